@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "math/integers.hpp"
+
+namespace warpsieve {
+
+/// The numbers from `start` to `stop`. Both are included, so 2^64-1 is no special case.
+struct Range {
+  u64 start = 0;
+  u64 stop = 0;
+
+  /// How many numbers there are. A double, because it can be 2^64: for estimates only.
+  constexpr double width() const { return static_cast<double>(stop - start) + 1; }
+
+  /// The first `count` numbers, or all if there are fewer. `count` is at least 1.
+  constexpr Range first(u64 count) const {
+    return {start, start + std::min(count - 1, stop - start)};
+  }
+
+  /// What is left once `head`, a start of this range, is taken.
+  constexpr std::optional<Range> after(Range head) const {
+    if (head.stop == stop) return std::nullopt;
+    return Range{head.stop + 1, stop};
+  }
+
+  constexpr bool contains(u64 number) const { return start <= number && number <= stop; }
+
+  constexpr bool operator==(const Range&) const = default;
+};
+
+}  // namespace warpsieve

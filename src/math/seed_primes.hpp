@@ -1,0 +1,25 @@
+// The primes below 2^16, from which the engines grow all others.
+#pragma once
+
+#include <span>
+
+#include "math/range.hpp"
+
+namespace warpsieve {
+
+inline constexpr u32 kSeedLimit = 65536;
+
+/// The primes up to kSeedLimit in order, sieved on first use.
+std::span<const u32> seed_primes();
+
+/// The seed primes that lie in the range.
+std::span<const u32> seed_primes(Range range);
+
+/// At least π(x), and within 1% of it.
+u64 prime_count_bound(u64 x);
+
+/// The longest start of `range` that an engine may sieve in one piece: either it ends by
+/// kSeedLimit, or it lies well above all of its sieving primes, so that none can cross itself off.
+Range clear_of_sieving_primes(Range range);
+
+}  // namespace warpsieve

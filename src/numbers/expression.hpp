@@ -1,0 +1,16 @@
+// Numbers as users type them. Each function throws RequestError with the cause.
+#pragma once
+
+#include <string_view>
+
+#include "math/integers.hpp"
+
+namespace warpsieve::numbers {
+
+/// An exact expression, such as `2^64-1` or `2.5e9`, whose value is a whole number below 2^64.
+u64 parse_number(std::string_view text);
+
+/// An expression with an optional unit, such as `1.5GiB` or `800MB`.
+u64 parse_byte_size(std::string_view text);
+
+}  // namespace warpsieve::numbers

@@ -1,0 +1,26 @@
+// What the host's processor offers this process.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "math/integers.hpp"
+
+namespace warpsieve {
+
+/// The threads that a job gets: `requested`, or else what OMP_NUM_THREADS and a container's CPU
+/// quota allow. Never more than the affinity mask has processors.
+u32 usable_threads(std::optional<u32> requested = std::nullopt);
+
+/// The tightest CPU quota on this process, in whole processors. `root` stands for "/".
+std::optional<u32> cpu_quota(const std::filesystem::path& root = "/");
+
+struct CacheSizes {
+  u32 level1;
+  u32 level2;
+};
+
+/// The data caches of one core, in bytes. Common sizes stand in where the system does not say.
+CacheSizes cache_sizes();
+
+}  // namespace warpsieve
