@@ -1,0 +1,13 @@
+file(GLOB data_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/pi-*.tsv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${data_files})
+set(data "")
+foreach(path IN LISTS data_files)
+  file(READ ${path} text)
+  string(APPEND data "${text}")
+endforeach()
+file(CONFIGURE OUTPUT embedded_data.hpp @ONLY CONTENT
+  "#pragma once\ninline constexpr const char* kEmbeddedData = R\"data(@data@)data\";\n")
+
+add_library(warpsieve_verify STATIC compare.cpp judges.cpp known_values.cpp reference_sieve.cpp)
+target_include_directories(warpsieve_verify PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(warpsieve_verify PUBLIC warpsieve_settings PRIVATE GMP::GMP OpenMP::OpenMP_CXX)
