@@ -1,0 +1,16 @@
+# The tests compile this same list for the host.
+set(sources
+  runtime/device.cpp
+  runtime/memory.cpp
+  runtime/stream.cpp
+  sieve/list_hits.cu
+  sieve/packed_primes.cu
+  sieve/sieve.cu)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(WARPSIEVE_KERNEL_SOURCES ${sources} PARENT_SCOPE)
+
+if(WARPSIEVE_HAS_CUDA)
+  add_library(warpsieve_kernels STATIC ${sources})
+  # The static runtime looks for the driver only when it is first called.
+  target_link_libraries(warpsieve_kernels PUBLIC warpsieve_settings CUDA::cudart_static)
+endif()

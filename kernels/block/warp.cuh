@@ -1,0 +1,70 @@
+// What the 32 lanes of a warp do together. Every lane must make each of these calls.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "math/integers.hpp"
+#include "runtime/device.hpp"
+
+namespace warpsieve::gpu {
+
+inline constexpr u32 kAllLanes = kMaxU32;
+
+__device__ inline u32 lane_index() { return threadIdx.x % kWarpSize; }
+__device__ inline u32 warp_index() { return threadIdx.x / kWarpSize; }
+__device__ inline u32 warps_in_block() { return blockDim.x / kWarpSize; }
+__device__ inline u32 warp_index_in_grid() { return blockIdx.x * warps_in_block() + warp_index(); }
+__device__ inline u32 warps_in_grid() { return gridDim.x * warps_in_block(); }
+
+template <class T>
+__device__ T from_lane(T value, u32 lane) {
+  return __shfl_sync(kAllLanes, value, static_cast<int>(lane));
+}
+
+template <class T>
+__device__ T from_last_lane(T value) {
+  return from_lane(value, kWarpSize - 1);
+}
+
+/// Gives every lane the combination of all lanes' values.
+template <class Combine>
+__device__ u32 warp_reduce(u32 value, Combine combine) {
+#pragma unroll
+  for (int distance = 1; distance < int{kWarpSize}; distance *= 2) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+
+__device__ inline u32 warp_sum(u32 value) {
+  return warp_reduce(value, [](u32 a, u32 b) { return a + b; });
+}
+
+__device__ inline u32 warp_min(u32 value) {
+  return warp_reduce(value, [](u32 a, u32 b) { return a < b ? a : b; });
+}
+
+__device__ inline u32 warp_max(u32 value) { return ~warp_min(~value); }
+
+/// The sum over this lane and those below it.
+__device__ inline u32 warp_inclusive_sum(u32 value) {
+#pragma unroll
+  for (u32 distance = 1; distance < kWarpSize; distance *= 2) {
+    const u32 below = __shfl_up_sync(kAllLanes, value, distance);
+    if (lane_index() >= distance) value += below;
+  }
+  return value;
+}
+
+/// Advances a counter once for the whole warp, and gives every lane its old value.
+__device__ inline u32 warp_claim(u32* counter, u32 amount) {
+  return from_lane(lane_index() == 0 ? atomicAdd(counter, amount) : 0, 0);
+}
+
+/// The index of the lowest set bit. There must be one.
+__device__ inline u32 lowest_bit(u32 bits) { return __ffs(static_cast<int>(bits)) - 1; }
+
+/// The index of the highest set bit. There must be one.
+__device__ inline u32 highest_bit(u32 bits) { return 31 - __clz(static_cast<int>(bits)); }
+
+}  // namespace warpsieve::gpu

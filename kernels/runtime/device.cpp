@@ -1,0 +1,79 @@
+#include "runtime/device.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/check.hpp"
+
+namespace warpsieve::gpu {
+namespace {
+
+constexpr int kOldestCapability = 75;  // Turing
+
+int attribute(cudaDeviceAttr which, int index) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, index), "report its properties");
+  return value;
+}
+
+DeviceLimits limits_of(int index) {
+  return {static_cast<u32>(attribute(cudaDevAttrMultiProcessorCount, index)),
+          static_cast<u32>(attribute(cudaDevAttrMaxThreadsPerBlock, index)),
+          static_cast<u32>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, index))};
+}
+
+std::string explain_missing_device(cudaError_t status) {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "report its driver");
+  if (driver == 0) return "no NVIDIA driver is installed";
+  if (status == cudaErrorInsufficientDriver) {
+    return fmt::format("the NVIDIA driver supports CUDA {}.{}, but this build needs CUDA {}",
+                       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+  }
+  if (status == cudaSuccess || status == cudaErrorNoDevice) return "no NVIDIA GPU is visible";
+  return fmt::format("the NVIDIA driver does not start ({})", cudaGetErrorString(status));
+}
+
+}  // namespace
+
+int device_count() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) throw MachineError(explain_missing_device(status));
+  return count;
+}
+
+DeviceDescription describe_device(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "report its properties");
+  return {properties.name, properties.major, properties.minor, properties.totalGlobalMem,
+          limits_of(index)};
+}
+
+void open_device(int index) {
+  if (const int count = device_count(); index >= count) {
+    throw MachineError(fmt::format("there is no GPU {}; the last one is {}", index, count - 1));
+  }
+  const int major = attribute(cudaDevAttrComputeCapabilityMajor, index);
+  const int minor = attribute(cudaDevAttrComputeCapabilityMinor, index);
+  if (10 * major + minor < kOldestCapability) {
+    throw MachineError(fmt::format(
+        "GPU {} is too old: it has compute capability {}.{}, and 7.5 (Turing) is needed", index,
+        major, minor));
+  }
+  check(cudaSetDevice(index), "start");
+}
+
+DeviceLimits current_device_limits() {
+  int index = 0;
+  check(cudaGetDevice(&index), "start");
+  return limits_of(index);
+}
+
+u64 free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "report its free memory");
+  return free;
+}
+
+}  // namespace warpsieve::gpu

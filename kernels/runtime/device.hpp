@@ -1,0 +1,45 @@
+// Finding a GPU and learning its sizes. This header needs no CUDA.
+#pragma once
+
+#include <string>
+
+#include "math/integers.hpp"
+
+namespace warpsieve::gpu {
+
+inline constexpr u32 kWarpSize = 32;
+inline constexpr u32 kMaxThreadsPerBlock = 1024;
+
+/// No kernel declares more shared memory than this beside its dynamic array.
+inline constexpr u32 kStaticSharedBytes = 512;
+
+/// The sizes that every launch is fitted to.
+struct DeviceLimits {
+  u32 multiprocessors = 0;
+  u32 threads_per_block = 0;
+  u32 shared_bytes_per_block = 0;
+
+  u32 dynamic_shared_bytes() const { return shared_bytes_per_block - kStaticSharedBytes; }
+};
+
+struct DeviceDescription {
+  std::string name;
+  int capability_major = 0;
+  int capability_minor = 0;
+  u64 memory_bytes = 0;
+  DeviceLimits limits;
+};
+
+/// How many GPUs there are. Throws MachineError with the reason if there is none.
+int device_count();
+
+DeviceDescription describe_device(int index);
+
+/// Makes a GPU current and creates its context. Throws MachineError if it cannot run our code.
+void open_device(int index);
+
+DeviceLimits current_device_limits();
+
+u64 free_device_bytes();
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,24 @@
+#include "runtime/memory.hpp"
+
+#include "runtime/check.hpp"
+
+namespace warpsieve::gpu {
+
+void* allocate_bytes(u64 bytes) {
+  void* memory = nullptr;
+  if (bytes != 0) check(cudaMalloc(&memory, bytes), "allocate memory");
+  return memory;
+}
+
+void release_bytes(void* memory) noexcept { check_release(cudaFree(memory)); }
+
+void zero_bytes(void* memory, u64 bytes, StreamHandle stream) {
+  if (bytes != 0) check(cudaMemsetAsync(memory, 0, bytes, stream), "clear memory");
+}
+
+void copy_bytes(void* to, const void* from, u64 bytes, StreamHandle stream) {
+  if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy memory");
+  check(cudaStreamSynchronize(stream), "finish its work");
+}
+
+}  // namespace warpsieve::gpu

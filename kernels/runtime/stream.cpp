@@ -1,0 +1,19 @@
+#include "runtime/stream.hpp"
+
+#include "runtime/check.hpp"
+
+namespace warpsieve::gpu {
+
+Stream::Stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  handle_.reset(stream);
+}
+
+void Stream::synchronize() const { check(cudaStreamSynchronize(handle()), "finish its work"); }
+
+void Stream::Destroy::operator()(StreamHandle stream) const noexcept {
+  check_release(cudaStreamDestroy(stream));
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,61 @@
+// A fold turns a block's survivors into a result. Each thread has its own copy, which gets
+// add(survivors) for each of the thread's words and then finish().
+#pragma once
+
+#include "block/warp.cuh"
+#include "math/primality.hpp"
+
+namespace warpsieve::gpu {
+
+/// A word of a segment. Bit j is set if first_number + j·stride survived.
+struct Survivors {
+  u32 bits;
+  u32 word;
+  u64 first_number;
+  u32 stride;
+};
+
+struct Count {
+  u64* total;
+  u32 count = 0;
+
+  __device__ void add(const Survivors& survivors) { count += __popc(survivors.bits); }
+
+  __device__ void finish() const {
+    const u32 sum = warp_sum(count);
+    // NOLINTNEXTLINE(google-runtime-int): the type that CUDA's atomics take
+    if (lane_index() == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
+  }
+};
+
+/// `planes` must be zero beforehand: rows past the end of the range are not written.
+struct Store {
+  u32* planes;
+  u32 words_per_block;
+
+  __device__ void add(const Survivors& survivors) const {
+    planes[u64{blockIdx.x} * words_per_block + survivors.word] = survivors.bits;
+  }
+
+  __device__ void finish() const {}
+};
+
+/// Passes on to another fold only the survivors that test prime.
+template <class Fold>
+struct Tested {
+  Fold fold;
+
+  __device__ void add(Survivors survivors) {
+    for (u32 untested = survivors.bits; untested != 0; untested &= untested - 1) {
+      const u32 bit = lowest_bit(untested);
+      if (!is_prime(survivors.first_number + u64{bit} * survivors.stride)) {
+        survivors.bits ^= 1U << bit;
+      }
+    }
+    fold.add(survivors);
+  }
+
+  __device__ void finish() const { fold.finish(); }
+};
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,31 @@
+// Listing the multiples of primes too large to visit. This header needs no CUDA.
+#pragma once
+
+#include "sieve/packed_primes.hpp"
+
+namespace warpsieve::gpu {
+
+/// A hit is listed as half its distance from the grid's base, in 32 bits.
+inline constexpr u64 kMaxListedWidth = u64{1} << 33;
+
+/// A key has this many values above its position.
+inline constexpr u32 kMaxListedBlocks = 1U << (32 - kPositionBits);
+
+/// The primes from index `begin` up to `end`, both multiples of kPrimeBatch. Each lies above
+/// CofactorFilter::kLargestPrime and below the range.
+struct LargePrimes {
+  PackedPrimes list;
+  u32 begin = 0;
+  u32 end = 0;
+};
+
+/// The size of the tiles that list_hits() makes on a device.
+u32 hit_tile_size(const DeviceLimits& limits);
+
+/// Lists the primes' hits in the grid, grouped by block. `*hits.tiles_needed` starts at zero.
+/// Every tile but one for each multiprocessor is full to within 1,024 hits.
+/// For Kernel::kMod6Bytes and Kernel::kMod2310Bits.
+void list_hits(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,
+               const DeviceLimits& limits, StreamHandle stream);
+
+}  // namespace warpsieve::gpu

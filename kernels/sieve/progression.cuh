@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "sieve/sieve.hpp"
+
+namespace warpsieve::gpu {
+
+template <class Wheel>
+__device__ constexpr std::array<u16, Wheel::kClasses> kResidues = Wheel::residues();
+
+/// The numbers first, first + modulus, first + 2·modulus, ... that one block sieves.
+struct Progression {
+  u64 first = 0;
+  u32 begin = 0;  // the positions from `begin` up to `end` lie in the range
+  u32 end = 0;
+};
+
+template <class Wheel>
+__device__ Progression progression_of_block(const SegmentGrid& grid) {
+  const u64 base = round_down(grid.range.start, Wheel::kModulus);
+  const u64 layer = blockIdx.x / Wheel::kClasses;
+  const u64 offset =
+      layer * grid.length * Wheel::kModulus + kResidues<Wheel>[blockIdx.x % Wheel::kClasses];
+  // Offsets are compared, not numbers, since base + offset may pass 2^64.
+  if (offset > grid.range.stop - base) return {};
+  const u64 first = base + offset;
+  const u64 in_range = (grid.range.stop - first) / Wheel::kModulus + 1;
+  return {first, first < grid.range.start ? 1U : 0U,
+          static_cast<u32>(std::min<u64>(in_range, grid.length))};
+}
+
+}  // namespace warpsieve::gpu

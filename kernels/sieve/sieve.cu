@@ -1,0 +1,109 @@
+// The sieve kernel: each block sieves one arithmetic progression in shared memory.
+#include "sieve/sieve.hpp"
+
+#include <stdexcept>
+#include <type_traits>
+
+#include "block/block.cuh"
+#include "runtime/launch.cuh"
+#include "sieve/folds.cuh"
+#include "sieve/marking.cuh"
+#include "sieve/patterns.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+// Each warp takes a stretch of rows, so that its patterns only ever step by one row.
+template <class Wheel, class Segment, class Fold>
+__device__ void fold_survivors(const Target<Segment>& target, Fold fold) {
+  const u32 rows = target.length / kRowLength;
+  const u32 share = divide_up(rows, warps_in_block());
+  const u32 begin = warp_index() * share * kWarpSize + lane_index();
+  const u32 end = min(begin + share * kWarpSize, rows * kWarpSize);
+  const u64 first = target.progression.first;
+
+  SmallPrimePatterns<Wheel, Segment> patterns(first, Segment::word_start(begin));
+  for (u32 word = begin; word < end; word += kWarpSize) {
+    fold.add({.bits = ~(target.segment.marks(word) | patterns.next()),
+              .word = word,
+              .first_number = first + u64{Segment::word_start(word)} * Wheel::kModulus,
+              .stride = Segment::kBitStride * Wheel::kModulus});
+  }
+  fold.finish();
+}
+
+template <class Wheel, class Segment, class Fold>
+__global__ void __launch_bounds__(kMaxThreadsPerBlock)
+    sieve_progressions(SieveLaunch sieve, Fold fold) {
+  __shared__ u32 next_medium_prime;
+  __shared__ u32 next_sparse_prime;
+  constexpr bool kHasMediumTier = std::is_same_v<Segment, BitSegment>;
+
+  const Progression progression = progression_of_block<Wheel>(sieve.grid);
+  if (progression.end == 0) return;
+  const Target<Segment> target{progression, Segment(shared_memory<u8>()),
+                               round_up(progression.end, kRowLength)};
+
+  block_clear(shared_memory<u8>(), target.length / Segment::kPositionsPerByte);
+  if (threadIdx.x == 0) {
+    next_medium_prime = sieve.tiers.dense_end;
+    next_sparse_prime = kHasMediumTier ? sieve.tiers.medium_end : sieve.tiers.dense_end;
+  }
+  __syncthreads();
+
+  mark_outside_range(target);
+  mark_dense_primes(target, sieve.tiers);
+  mark_listed_hits(target, sieve.hits);
+  if constexpr (kHasMediumTier) mark_medium_primes(target, sieve.tiers, &next_medium_prime);
+  mark_sparse_primes(target, sieve.tiers, &next_sparse_prime);
+  __syncthreads();
+
+  fold_survivors<Wheel>(target, fold);
+}
+
+template <Kernel Member>
+using SegmentOf = std::conditional_t<positions_per_byte(Member) == 1, ByteSegment, BitSegment>;
+
+// Launches the member of the family that the grid names. Only the listed ones are compiled.
+template <Kernel Member, Kernel... Others, class Fold>
+void launch_sieve(const SieveLaunch& sieve, Fold fold, StreamHandle stream) {
+  if (sieve.grid.kernel == Member) {
+    launch(sieve_progressions<Wheel<modulus_of(Member)>, SegmentOf<Member>, Fold>,
+           {sieve.grid.blocks(), sieve.threads,
+            sieve.grid.length / positions_per_byte(Member) + kSpareBytes},
+           stream, sieve, fold);
+  } else if constexpr (sizeof...(Others) != 0) {
+    launch_sieve<Others...>(sieve, fold, stream);
+  } else {
+    throw std::logic_error("this fold is not compiled for the planned kernel");
+  }
+}
+
+}  // namespace
+
+void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream) {
+  launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits, Kernel::kMod30030Bits>(sieve, Count{total},
+                                                                                stream);
+}
+
+void count_tested_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream) {
+  launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits>(sieve, Tested<Count>{{total}}, stream);
+}
+
+void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream) {
+  launch_sieve<Kernel::kMod30Bits>(sieve, Store{planes, sieve.grid.length / 32}, stream);
+}
+
+void require_kernel_code() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status =
+      cudaFuncGetAttributes(&attributes, sieve_progressions<Wheel<2310>, BitSegment, Count>);
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
+      status == cudaErrorUnsupportedPtxVersion) {
+    check_release(status);
+    throw MachineError("this build has no code for this GPU; build it again on this machine");
+  }
+  check(status, "load the sieve");
+}
+
+}  // namespace warpsieve::gpu

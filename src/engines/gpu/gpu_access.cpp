@@ -1,0 +1,21 @@
+#include "engines/gpu_access.hpp"
+
+#include "engines/gpu/gpu_engine.hpp"
+
+namespace warpsieve {
+
+std::vector<gpu::DeviceDescription> describe_gpus() {
+  std::vector<gpu::DeviceDescription> devices(gpu::device_count());
+  int index = 0;
+  for (auto& device : devices) device = gpu::describe_device(index++);
+  return devices;
+}
+
+void create_gpu_context(int device) { gpu::open_device(device); }
+
+std::unique_ptr<Engine> make_gpu_engine(const EngineOptions& options) {
+  gpu::require_kernel_code();
+  return std::make_unique<gpu::GpuEngine>(options, gpu::current_device_limits());
+}
+
+}  // namespace warpsieve

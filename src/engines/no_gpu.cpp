@@ -1,0 +1,15 @@
+#include "engines/gpu_access.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve {
+namespace {
+
+[[noreturn]] void refuse() { throw MachineError("this program was built without CUDA"); }
+
+}  // namespace
+
+std::vector<gpu::DeviceDescription> describe_gpus() { refuse(); }
+void create_gpu_context(int /*device*/) { refuse(); }
+std::unique_ptr<Engine> make_gpu_engine(const EngineOptions& /*options*/) { refuse(); }
+
+}  // namespace warpsieve
