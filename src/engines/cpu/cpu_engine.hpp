@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engines/cpu/large_primes.hpp"
+#include "engines/cpu/planner.hpp"
+#include "engines/engine.hpp"
+
+namespace warpsieve::cpu {
+
+/// A bit-packed wheel sieve for the host. Like the GPU's, each segment is one progression.
+class CpuEngine final : public Engine {
+ public:
+  CpuEngine(u32 threads, std::optional<u64> memory_cap, const VectorPath& path,
+            const Tuning& tuning)
+      : threads_(threads), memory_cap_(memory_cap), path_(path), tuning_(tuning) {}
+
+  std::string name() const override { return "cpu"; }
+  std::string kernel() const override { return std::string(path_.name); }
+  void prepare(Range job) override;
+  Range next_chunk(Range remaining) const override;
+  Pending<u64> count(Range chunk) override;
+
+  const JobPlan& plan() const { return plan_; }
+
+ private:
+  std::vector<u32> primes_up_to(u32 limit);
+  TierLimits tier_limits(u32 limit, double width) const;
+  u64 sieve_and_count(Range chunk);
+
+  u32 threads_;
+  std::optional<u64> memory_cap_;
+  VectorPath path_;
+  Tuning tuning_;
+
+  JobPlan plan_;
+  WheelPrimes primes_;
+  std::vector<Segment> segments_;
+  std::optional<LargePrimes> large_primes_;
+};
+
+}  // namespace warpsieve::cpu

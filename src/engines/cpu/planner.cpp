@@ -1,0 +1,141 @@
+#include "engines/cpu/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "engines/cpu/large_primes.hpp"
+#include "engines/memory_cap.hpp"
+#include "math/cofactor_filter.hpp"
+#include "math/seed_primes.hpp"
+
+namespace warpsieve::cpu {
+namespace {
+
+constexpr u64 kFixedBytes = kMiB;                 // the seed primes and the pre-sieve
+constexpr u64 kTestedWidthPerThread = 2'000'000;  // a tenth of a second or so
+constexpr u32 kSegmentsPerThread = 64;            // in a chunk, so that its last ones matter little
+constexpr double kNanosecondsPerThread = 100'000;  // less work than this is not worth a thread
+
+double count_up_to(u32 limit) { return static_cast<double>(prime_count_bound(limit)); }
+
+// Draws up the plans for one job and one wheel.
+class Drafter {
+ public:
+  Drafter(Range job, u32 modulus, u32 threads, const Tuning& tuning)
+      : job_(job), root_(square_root(job.stop)), tuning_(tuning) {
+    blank_.modulus = modulus;
+    blank_.threads = threads;
+    blank_.sieving_limit = root_;
+  }
+
+  JobPlan testing() const {
+    JobPlan plan = blank_;
+    plan.tests_survivors = true;
+    plan.chunk_width = kTestedWidthPerThread * plan.threads;
+    plan.sieving_limit = static_cast<u32>(std::min<double>(job_.width(), kSeedLimit));
+    plan.visited_limit = plan.sieving_limit;
+    return estimated(plan);
+  }
+
+  JobPlan visiting() const {
+    JobPlan plan = blank_;
+    const u32 layers = divide_up(kSegmentsPerThread * plan.threads, class_count(plan.modulus));
+    plan.chunk_width = u64{layers} * 8 * tuning_.segment_bytes * plan.modulus;
+    plan.visited_limit = root_;
+    return estimated(plan);
+  }
+
+  JobPlan bucketing(u64 bitmap_bytes) const {
+    JobPlan plan = blank_;
+    plan.chunk_width = 8 * bitmap_bytes / class_count(plan.modulus) * plan.modulus;
+    const SegmentGrid grid = usual_grid(plan);
+    const auto cut = static_cast<u32>(tuning_.bucketed_above_lengths * grid.length);
+    plan.visited_limit = std::min(root_, std::max(cut, kSeedLimit));
+    // Another chunk's grid may round each segment up by a word, and have one more layer.
+    const u64 rounding = u64{16} * (grid.segments() + class_count(plan.modulus) + plan.threads);
+    plan.bitmap_bytes = plan.uses_buckets() ? grid.positions() / 8 + rounding : 0;
+    return estimated(plan);
+  }
+
+ private:
+  double chunks(const JobPlan& plan) const {
+    return std::ceil(job_.width() / static_cast<double>(plan.chunk_width));
+  }
+
+  SegmentGrid usual_grid(const JobPlan& plan) const {
+    return plan_grid(next_chunk(job_, plan), plan, tuning_);
+  }
+
+  JobPlan estimated(JobPlan plan) const {
+    const SegmentGrid grid = usual_grid(plan);
+    const double visited = count_up_to(plan.visited_limit);
+    double cost = tuning_.new_prime_cost * visited +
+                  chunks(plan) * grid.segments() *
+                      (tuning_.segment_cost + tuning_.position_cost * grid.length +
+                       tuning_.visit_cost * visited);
+    if (plan.tests_survivors) cost += tuning_.tested_number_cost * job_.width();
+    if (plan.uses_buckets()) {
+      const double hits = CofactorFilter::expected_hits(job_.width(), plan.visited_limit, root_);
+      cost += tuning_.bucketed_hit_cost * hits +
+              tuning_.large_prime_cost * chunks(plan) * (count_up_to(root_) - visited);
+    }
+    plan.threads =
+        static_cast<u32>(std::clamp<double>(cost / kNanosecondsPerThread, 1, plan.threads));
+    plan.seconds = cost / plan.threads * 1e-9;
+    plan.memory_bytes =
+        kFixedBytes + plan.threads * Segment::bytes_needed(tuning_) +
+        prime_count_bound(plan.visited_limit) * (sizeof(SievingPrime) + sizeof(u32)) +
+        LargePrimes::bytes_needed(plan.bitmap_bytes, plan.threads, tuning_);
+    return plan;
+  }
+
+  Range job_;
+  u32 root_;
+  Tuning tuning_;
+  JobPlan blank_;
+};
+
+std::vector<JobPlan> draft_plans(Range job, u32 threads, const Tuning& tuning) {
+  const u32 root = square_root(job.stop);
+  const auto wanted_bitmap = static_cast<u64>(tuning.bitmap_bytes_per_prime * count_up_to(root));
+  std::vector<JobPlan> plans;
+  for (const u32 modulus : {30, 210, 2310}) {
+    const Drafter drafter(job, modulus, threads, tuning);
+    // Visits are worth a thought only while their table stays small.
+    if (root <= std::max(16 * tuning.segment_bytes, kSeedLimit))
+      plans.push_back(drafter.visiting());
+    if (root <= kSeedLimit) continue;
+    plans.push_back(drafter.testing());
+    // Smaller bitmaps are slower, and are there for when memory is capped.
+    u64 bitmap = std::min(threads * std::max(wanted_bitmap, tuning.least_bitmap_bytes),
+                          tuning.most_bitmap_bytes);
+    for (; bitmap >= tuning.least_bitmap_bytes / 4; bitmap = bitmap * 3 / 4) {
+      plans.push_back(drafter.bucketing(bitmap));
+    }
+  }
+  return plans;
+}
+
+}  // namespace
+
+JobPlan plan_job(Range job, u32 threads, std::optional<u64> memory_cap, const Tuning& tuning) {
+  std::vector<JobPlan> plans = draft_plans(job, threads, tuning);
+  require_within_cap(std::ranges::min(plans, {}, &JobPlan::memory_bytes).memory_bytes, memory_cap);
+  std::erase_if(
+      plans, [&](const JobPlan& plan) { return plan.memory_bytes > memory_cap.value_or(kMaxU64); });
+  return std::ranges::min(plans, {}, &JobPlan::seconds);
+}
+
+Range next_chunk(Range remaining, const JobPlan& plan) {
+  // Chunks of equal width: a short last one would pay for all the primes and use few of them.
+  const u64 span = remaining.stop - remaining.start;
+  const u64 chunks = span / plan.chunk_width + 1;
+  return remaining.first(span / chunks + 1);
+}
+
+SegmentGrid plan_grid(Range chunk, const JobPlan& plan, const Tuning& tuning) {
+  return SegmentGrid::covering(chunk, plan.modulus, 8 * tuning.segment_bytes, plan.threads);
+}
+
+}  // namespace warpsieve::cpu
