@@ -1,0 +1,76 @@
+# Finds nvcc, chooses the GPU architectures, and sets WARPSIEVE_HAS_CUDA.
+set(WARPSIEVE_HAS_CUDA OFF)
+if(NOT WARPSIEVE_CUDA)
+  return()
+endif()
+
+find_program(WARPSIEVE_NVCC NAMES ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc
+  HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin)
+if(NOT WARPSIEVE_NVCC)
+  message(STATUS "No CUDA toolkit found: building without the GPU engine")
+  return()
+endif()
+
+execute_process(COMMAND ${WARPSIEVE_NVCC} --version OUTPUT_VARIABLE nvcc_banner)
+if(NOT nvcc_banner MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
+  message(WARNING "${WARPSIEVE_NVCC} is older than CUDA 12: building without the GPU engine")
+  return()
+endif()
+
+# The architectures from Turing on that this toolkit knows, in ascending order.
+function(toolkit_architectures result)
+  execute_process(COMMAND ${WARPSIEVE_NVCC} --list-gpu-code OUTPUT_VARIABLE listing)
+  string(REGEX MATCHALL "[0-9]+" known "${listing}")
+  list(FILTER known EXCLUDE REGEX "^([1-6][0-9]|7[0-4])$")
+  list(REMOVE_DUPLICATES known)
+  list(SORT known COMPARE NATURAL)
+  set(${result} ${known} PARENT_SCOPE)
+endfunction()
+
+# A bare number gives both machine code and PTX, which later cards compile when they load it.
+function(choose_architectures result)
+  toolkit_architectures(known)
+  list(GET known -1 newest)
+  set(chosen)
+  if(WARPSIEVE_ALL_GPUS)
+    # Machine code also runs on the later minor versions of its generation.
+    foreach(architecture 75 80 86 89 90 100 120)
+      if(architecture IN_LIST known AND NOT architecture EQUAL newest)
+        list(APPEND chosen ${architecture}-real)
+      endif()
+    endforeach()
+    list(APPEND chosen 90-virtual ${newest})
+  else()
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+      OUTPUT_VARIABLE listing ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" installed "${listing}")
+    foreach(capability IN LISTS installed)
+      string(REPLACE "." "" architecture ${capability})
+      if(architecture IN_LIST known)
+        list(APPEND chosen ${architecture})
+      endif()
+    endforeach()
+    list(REMOVE_DUPLICATES chosen)
+  endif()
+  if(NOT chosen)
+    set(chosen 75)  # its PTX runs on every supported card
+  endif()
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  choose_architectures(architectures)
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile for")
+endif()
+
+set(CMAKE_CUDA_COMPILER ${WARPSIEVE_NVCC})
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # unknown to CMake before 3.25.2
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+set(WARPSIEVE_HAS_CUDA ON)
+message(STATUS "Building the GPU engine for ${CMAKE_CUDA_ARCHITECTURES}")

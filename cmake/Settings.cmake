@@ -1,0 +1,15 @@
+# The include paths and flags that all of the project's own code shares.
+add_library(warpsieve_settings INTERFACE)
+target_include_directories(warpsieve_settings INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels
+  ${PROJECT_SOURCE_DIR})
+target_compile_options(warpsieve_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+  # Kernels call the same constexpr arithmetic as the host.
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+target_link_libraries(warpsieve_settings INTERFACE fmt::fmt)
+
+if(WARPSIEVE_WERROR)
+  target_compile_options(warpsieve_settings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()

@@ -1,0 +1,52 @@
+// What a command is. Commands declare their options as plain data, so that only one file has to
+// compile CLI11.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warpsieve::cli {
+
+enum class ExitStatus { kDone = 0, kWrongData = 1, kWrongRequest = 2, kMachineFailed = 3 };
+
+/// A flag, an option with a value, or the positional arguments, as the target's type says.
+struct Option {
+  std::string names;
+  std::string value_name;
+  std::string help;
+  std::variant<bool*, std::optional<std::string>*, std::vector<std::string>*> target;
+};
+
+using Options = std::vector<Option>;
+
+struct CommandText {
+  std::string name;
+  std::string summary;
+  std::string example;
+};
+
+class Command {
+ public:
+  Command() = default;
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  virtual CommandText text() const = 0;
+  virtual void declare(Options& options) = 0;
+
+  /// Called once the options' targets are filled in.
+  virtual ExitStatus run() = 0;
+};
+
+std::unique_ptr<Command> make_count_command();
+std::unique_ptr<Command> make_verify_command();
+std::unique_ptr<Command> make_info_command();
+
+/// What runs when no command is named. Its name is empty.
+std::unique_ptr<Command> make_bare_command();
+
+}  // namespace warpsieve::cli

@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "engines/cpu/vector_path.hpp"
+#include "engines/gpu_access.hpp"
+#include "system/processor.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::cli {
+namespace {
+
+struct Machine {
+  u32 threads = usable_threads();
+  std::string_view vector_path = cpu::available_paths().front().name;
+  std::vector<gpu::DeviceDescription> gpus;
+  std::string gpu_problem;  // why the default GPU cannot be used, if it cannot
+};
+
+Machine survey_machine() {
+  Machine machine;
+  try {
+    machine.gpus = describe_gpus();
+    create_gpu_context(0);
+    make_gpu_engine({});
+  } catch (const MachineError& error) {
+    machine.gpu_problem = error.what();
+  }
+  return machine;
+}
+
+std::string capability_of(const gpu::DeviceDescription& gpu) {
+  return fmt::format("{}.{}", gpu.capability_major, gpu.capability_minor);
+}
+
+std::string as_text(const Machine& machine) {
+  std::string text =
+      fmt::format("warpsieve  {}, for numbers up to {}\n", WARPSIEVE_VERSION, kMaxU64);
+  text += fmt::format("cpu        {}, threads: {}\n", machine.vector_path, machine.threads);
+  text += fmt::format("reference  plain, threads: {}\n", machine.threads);
+  text += fmt::format("gpu        {}\n",
+                      machine.gpu_problem.empty() ? "ready" : "unusable: " + machine.gpu_problem);
+  for (std::size_t index = 0; index < machine.gpus.size(); ++index) {
+    const gpu::DeviceDescription& gpu = machine.gpus[index];
+    text += fmt::format("device {:<4}{}, compute capability {}, {} MiB\n", index, gpu.name,
+                        capability_of(gpu), gpu.memory_bytes / kMiB);
+    text += fmt::format("           {} multiprocessors, {} KiB of shared memory a block\n",
+                        gpu.limits.multiprocessors, gpu.limits.shared_bytes_per_block / kKiB);
+  }
+  return text;
+}
+
+std::string as_json(const Machine& machine) {
+  std::vector<JsonObject> engines(3);
+  engines[0].text("name", "gpu").flag("usable", machine.gpu_problem.empty());
+  if (!machine.gpu_problem.empty()) engines[0].text("reason", machine.gpu_problem);
+  engines[1].text("name", "cpu").flag("usable", true).text("kernel", machine.vector_path);
+  engines[2].text("name", "reference").flag("usable", true);
+
+  std::vector<JsonObject> devices;
+  for (const gpu::DeviceDescription& gpu : machine.gpus) {
+    JsonObject device;
+    device.integer("index", devices.size()).text("name", gpu.name);
+    device.text("compute_capability", capability_of(gpu)).integer("memory_bytes", gpu.memory_bytes);
+    device.integer("multiprocessors", gpu.limits.multiprocessors);
+    devices.push_back(device.integer("shared_bytes_per_block", gpu.limits.shared_bytes_per_block));
+  }
+  JsonObject json;
+  json.text("version", WARPSIEVE_VERSION)
+      .exact("max_stop", kMaxU64)
+      .integer("threads", machine.threads);
+  return json.objects("engines", engines).objects("devices", devices).line();
+}
+
+class InfoCommand final : public Command {
+ public:
+  CommandText text() const override {
+    return {"info", "Show the engines, the GPUs and their limits", "--json"};
+  }
+
+  void declare(Options& options) override {
+    options.push_back({"--json", "", "Print one JSON object", &json_});
+  }
+
+  ExitStatus run() override {
+    const Machine machine = survey_machine();
+    print_result(json_ ? as_json(machine) : as_text(machine));
+    return ExitStatus::kDone;
+  }
+
+ private:
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_info_command() { return std::make_unique<InfoCommand>(); }
+
+}  // namespace warpsieve::cli

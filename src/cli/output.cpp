@@ -1,0 +1,29 @@
+#include "cli/output.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <string>
+#include <system_error>
+
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::cli {
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw MachineError("cannot write to standard output: " +
+                       std::generic_category().message(errno));
+  }
+}
+
+void print_note(std::string_view text) noexcept {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void print_error(std::string_view message) noexcept {
+  print_note("warpsieve: ");
+  print_note(message);
+  print_note("\n");
+}
+
+}  // namespace warpsieve::cli
