@@ -1,0 +1,51 @@
+# Three programs: host_tests needs no kernels, shim_tests runs the kernels on the host, and
+# gpu_tests runs the same tests on a GPU.
+find_package(Catch2 REQUIRED)
+find_package(Boost REQUIRED COMPONENTS context)
+
+# Tests are quick enough unoptimised, and compile three times faster.
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_settings INTERFACE WARPSIEVE_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_compile_options(test_settings INTERFACE -O0)
+target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_host)
+
+add_library(common_tests OBJECT engines/shared_suite_test.cpp support/main.cpp support/oracle.cpp)
+target_link_libraries(common_tests PUBLIC test_settings)
+
+add_executable(host_tests
+  cli/process.cpp
+  cli/program_test.cpp
+  engines/cpu_engine_test.cpp
+  math/arithmetic_test.cpp
+  numbers/expression_test.cpp
+  support/platform_host.cpp
+  system/processor_test.cpp
+  verify/verify_test.cpp)
+target_link_libraries(host_tests PRIVATE common_tests warpsieve_cli OpenMP::OpenMP_CXX)
+add_dependencies(host_tests warpsieve)
+add_test(NAME host COMMAND host_tests)
+
+add_library(kernel_tests OBJECT
+  engines/gpu_engine_test.cpp
+  kernels/list_hits_test.cpp
+  support/devices.cpp)
+target_link_libraries(kernel_tests PUBLIC test_settings)
+
+add_subdirectory(shim)
+add_executable(shim_tests
+  engines/gpu_failure_test.cpp
+  engines/gpu_planner_test.cpp
+  support/platform_shim.cpp)
+target_link_libraries(shim_tests PRIVATE common_tests kernel_tests warpsieve_gpu_engine shim_kernels)
+add_test(NAME shim COMMAND shim_tests)
+
+if(WARPSIEVE_HAS_CUDA)
+  add_executable(gpu_tests support/platform_gpu.cpp)
+  target_link_libraries(gpu_tests PRIVATE
+    common_tests kernel_tests warpsieve_gpu_engine warpsieve_kernels)
+  add_test(NAME gpu COMMAND gpu_tests)
+else()
+  add_test(NAME gpu COMMAND sh -c "echo skipped: built without CUDA; exit 77")
+endif()
+set_tests_properties(gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

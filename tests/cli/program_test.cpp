@@ -1,0 +1,144 @@
+// The built program, as a user runs it.
+#include <algorithm>
+#include <csignal>
+#include <vector>
+
+#include "cli/process.hpp"
+#include "support/catch.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+void check_refusals(int status, const Cases& cases) {
+  for (const auto& [command, cause] : cases) {
+    CAPTURE(command);
+    const Outcome outcome = run(command);
+    CHECK(outcome.status == status);
+    CHECK(outcome.out.empty());
+    CHECK(contains(outcome.err, cause));
+    CHECK(std::ranges::count(outcome.err, '\n') <= 2);
+  }
+}
+
+TEST_CASE("standard output holds the count and nothing else") {
+  for (const auto& [command, count] :
+       Cases{{"warpsieve count 1e9", "50847534\n"},
+             {"warpsieve count 0", "0\n"},
+             {"warpsieve count 2 2", "1\n"},
+             {"warpsieve count 10 --dist 9", "4\n"},
+             {"warpsieve count -d 9 10", "4\n"},
+             {"warpsieve count '1 000' --engine reference -t 1", "168\n"},
+             {"warpsieve count 1e6 --engine=cpu --threads 1e9 --memory 1GiB -q", "78498\n"},
+             {"warpsieve count 2^64-59 2^64-1", "1\n"},
+             {"CUDA_VISIBLE_DEVICES= warpsieve count 1e6 --kernel mod6", "78498\n"},
+             {"warpsieve 0 1e8", "5761455\n"},
+             {"warpsieve 100 -c -t2 --no-status", "25\n"}}) {
+    CAPTURE(command);
+    const Outcome outcome = run(command);
+    CHECK(outcome.status == 0);
+    CHECK(outcome.out == count);
+    CHECK(outcome.err.empty());
+  }
+}
+
+TEST_CASE("--json has the numbers as strings, and --time goes to standard error") {
+  const Outcome outcome = run("warpsieve count 2^64-100 2^64-1 --engine cpu --json --time");
+  CHECK(outcome.out.starts_with(
+      R"({"start": "18446744073709551516", "stop": "18446744073709551615", )"
+      R"("count": "3", "engine": "cpu", "kernel": ")"));
+  CHECK(contains(outcome.out, R"("seconds": 0.)"));
+  CHECK(outcome.out.ends_with("\"startup_seconds\": 0.000000}\n"));
+  CHECK(contains(outcome.err, " s on cpu"));
+}
+
+TEST_CASE("a wrong request exits 2 with its cause") {
+  check_refusals(2, {{"warpsieve", "no range"},
+                     {"warpsieve count", "no range"},
+                     {"warpsieve count ''", "empty"},
+                     {"warpsieve count -5", "negative"},
+                     {"warpsieve count 2^64", "STOP '2^64' is above the limit"},
+                     {"warpsieve count 10 5", "START (10) is above STOP (5)"},
+                     {"warpsieve count 1 000 000", "Quote"},
+                     {"warpsieve count [1,2]", "not a number"},
+                     {"warpsieve count 1 2 -d 3", "not both"},
+                     {"warpsieve count 2^64-2 -d 2", "at most 1"},
+                     {"warpsieve count 5 -d", "--dist"},
+                     {"warpsieve count 5 --engine fast", "auto, gpu, cpu, reference"},
+                     {"warpsieve count 5 --engine cpu --kernel mod6", "GPU kernel"},
+                     {"warpsieve count 5 --threads 0", "at least 1"},
+                     {"warpsieve count 5 --device one", "--device"},
+                     {"warpsieve count 5 --memory lots", "--memory 'lots'"},
+                     {"warpsieve count 5 --fast", "--fast"},
+                     {"warpsieve cuont 5", "no command 'cuont'"},
+                     {"warpsieve --json count 5", "comes first"},
+                     {"warpsieve verify --known 5 100", "only a STOP"},
+                     {"warpsieve verify --known 1", "no published value"}});
+}
+
+TEST_CASE("a failing machine exits 3 with its cause") {
+  check_refusals(3, {{"CUDA_VISIBLE_DEVICES= warpsieve count 5 --engine gpu", "no usable GPU: "},
+                     {"warpsieve count 1e15 -d 1e9 --engine cpu --memory 1KiB", "use --memory "},
+                     {"warpsieve count 5 > /dev/full", "No space left"}});
+}
+
+TEST_CASE("verify says what it compared with what") {
+  for (const auto& [command, part] :
+       Cases{{"warpsieve verify 1e7 --engine cpu", "against  reference (plain)\nOK: 664579 primes"},
+             {"warpsieve verify 1e5 --engine reference",
+              "against  GMP (Baillie-PSW)\nOK: 9592 primes"},
+             {"warpsieve verify --known 1e7", "(OEIS A006880, OEIS A007053)\nOK: 664579 primes"},
+             {"warpsieve verify 100 --json",
+              R"({"ok": true, "start": "0", "stop": "100", "count": "25")"}}) {
+    CAPTURE(command);
+    const Outcome outcome = run(command);
+    CHECK(outcome.status == 0);
+    CHECK(contains(outcome.out, part));
+  }
+}
+
+TEST_CASE("info works without a GPU, and shows the threads that a job would get") {
+  const Outcome outcome = run("CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 warpsieve info");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.out, "gpu        unusable: "));
+  CHECK(contains(outcome.out, "threads: 1\n"));
+  CHECK(contains(run("taskset -c $(cut -d' ' -f39 /proc/self/stat) warpsieve info --json").out,
+                 R"("threads": 1,)"));
+}
+
+TEST_CASE("every help page has an example") {
+  for (const std::string command : {"", "count", "verify", "info"}) {
+    const Outcome outcome = run("warpsieve " + command + " --help");
+    CHECK(outcome.status == 0);
+    CHECK(contains(outcome.out, "Example:\n  warpsieve " + command));
+  }
+}
+
+TEST_CASE("a long job shows progress on a terminal, and a signal ends it with no result") {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    Process process("exec warpsieve count 1e16", Process::Errors::kToTerminal);
+    process.await_error(" left");
+    process.send(signal);
+    const Outcome outcome = process.finish();
+    CHECK(outcome.status == 128 + signal);
+    CHECK(outcome.out.empty());
+    CHECK(contains(outcome.err, "numbers/s"));
+    CHECK(contains(outcome.err, "\r\x1b[Kwarpsieve: interrupted"));
+  }
+}
+
+TEST_CASE("a pipe, or --quiet, gets no progress") {
+  const std::string command = "timeout -s KILL 1.5 warpsieve count 1e16";
+  CHECK_FALSE(contains(run(command).err, "%"));
+  CHECK_FALSE(contains(Process(command + " -q", Process::Errors::kToTerminal).finish().err, "%"));
+}
+
+TEST_CASE("a closed pipe ends the program in silence") {
+  const Outcome outcome = run(
+      "trap '' PIPE; { while echo; do :; done 2>/dev/null; warpsieve 100; echo $? >&2; } | true");
+  CHECK(outcome.err == "141\n");
+}
+
+}  // namespace
+}  // namespace warpsieve::test

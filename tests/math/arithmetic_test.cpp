@@ -1,0 +1,85 @@
+#include <numeric>
+
+#include "math/cofactor_filter.hpp"
+#include "math/primality.hpp"
+#include "math/seed_primes.hpp"
+#include "math/sieving_prime.hpp"
+#include "support/catch.hpp"
+#include "support/oracle.hpp"
+#include "verify/judges.hpp"
+#include "verify/known_values.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+TEST_CASE("square roots are exact on both sides of a square") {
+  for (const u64 root : {u64{1}, u64{2}, u64{65536}, u64{94'906'267}, u64{kMaxU32}}) {
+    CHECK(square_root(root * root - 1) == root - 1);
+    CHECK(square_root(root * root) == root);
+    CHECK(square_root(root * root + 2 * root) == root);
+  }
+}
+
+TEST_CASE("a first hit is a multiple, for any 64-bit start") {
+  std::mt19937_64 random(1);
+  for (const u32 prime : {17, 65537, 7'999'993, 1'073'741'789}) {
+    for (const u32 stride : {2, 6, 2310, 30030}) {
+      const SievingPrime sieving(prime, stride);
+      for (int round = 0; round < 5000; ++round) {
+        // Starts that are multiples themselves are the closest to rounding the wrong way.
+        const u64 any = round < 100 ? kMaxU64 - round : random() >> round % 64;
+        const u64 start = round % 3 == 0 ? round_down(any, prime) : any;
+        const u32 hit = sieving.first_hit(start);
+        REQUIRE(hit < prime);
+        REQUIRE((start % prime + u64{hit} * stride) % prime == 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("the cofactor filter passes exactly the numbers with no factor up to 47") {
+  const CofactorFilter filter;
+  std::mt19937_64 random(2);
+  for (u64 round = 0; round < 100'000; ++round) {
+    const u64 half = round < 90'000 ? round : random() / 4;
+    u32 expected = 0;
+    for (u32 bit = 0; bit < 32; ++bit) {
+      if (std::gcd(2 * (half + bit) + 1, u64{614'889'782'588'491'410}) == 1) expected |= 1U << bit;
+    }
+    REQUIRE(filter.passing(half) == expected);
+  }
+}
+
+TEST_CASE("the primality test agrees with GMP") {
+  std::vector<u64> numbers(kStrongPseudoprimes.begin(), kStrongPseudoprimes.end());
+  // The divisors of the bases, for which a base is zero.
+  numbers.insert(numbers.end(), {407521, 299210837, 450775, 598421674, 897632511, 1795265022});
+  std::mt19937_64 random(3);
+  for (u64 i = 0; i < 100'000; ++i) {
+    numbers.insert(numbers.end(), {i, kMaxU64 - i, random(), (kMaxU32 - i) * (kMaxU32 - i)});
+    // When both factors are prime, a quarter of all bases lie about such a product.
+    const u64 factor = 3'000'000'000 - 2 * i + 1;
+    numbers.push_back(factor * (2 * factor - 1));
+  }
+  for (const u64 number : numbers) {
+    CAPTURE(number);
+    REQUIRE(is_prime(number) == verify::is_prime_by_gmp(number));
+  }
+}
+
+TEST_CASE("the bound on the number of primes is above the published values, and close") {
+  for (const verify::KnownValue& known : verify::known_values(u64{1} << 32)) {
+    CHECK(prime_count_bound(known.x) >= known.primes);
+    CHECK(prime_count_bound(known.x) <= known.primes + known.primes / 100);
+  }
+}
+
+TEST_CASE("a piece never holds its own sieving primes") {
+  CHECK(clear_of_sieving_primes({0, kMaxU64}).stop == kSeedLimit);
+  CHECK(clear_of_sieving_primes({kSeedLimit + 1, kMaxU64}).stop == u64{1} << 30);
+  CHECK(clear_of_sieving_primes({(u64{1} << 33) - 1, kMaxU64}).stop == u64{kMaxU32} * kMaxU32);
+  CHECK(clear_of_sieving_primes({u64{1} << 33, kMaxU64}).stop == kMaxU64);
+}
+
+}  // namespace
+}  // namespace warpsieve::test

@@ -1,0 +1,6 @@
+# The real kernel sources, compiled as C++ against this folder's cuda_runtime.h.
+set_source_files_properties(${WARPSIEVE_KERNEL_SOURCES} PROPERTIES LANGUAGE CXX)
+add_library(shim_kernels STATIC fibers.cpp host_api.cpp ${WARPSIEVE_KERNEL_SOURCES})
+target_include_directories(shim_kernels BEFORE PRIVATE . ..)
+target_compile_options(shim_kernels PRIVATE -O2 -fno-strict-aliasing -Wno-unknown-pragmas)
+target_link_libraries(shim_kernels PUBLIC warpsieve_settings PRIVATE Boost::context)

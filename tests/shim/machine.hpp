@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+namespace shim {
+
+/// The GPU and driver that the shim pretends to have. A test may change them.
+struct Machine {
+  int driver_version = 13000;
+  int devices = 1;
+  int capability = 90;
+  bool has_kernel_code = true;
+  std::size_t memory_bytes = std::size_t{4} << 30;
+
+  std::size_t allocated_bytes = 0;
+  std::size_t peak_allocated_bytes = 0;
+  std::size_t launches = 0;
+  int open_streams = 0;
+};
+
+Machine& machine();
+
+}  // namespace shim

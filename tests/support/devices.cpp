@@ -1,0 +1,35 @@
+#include "support/devices.hpp"
+
+#include <fmt/core.h>
+
+#include "engines/gpu/gpu_engine.hpp"
+#include "support/platform.hpp"
+
+namespace warpsieve::test {
+
+gpu::DeviceLimits with_shared_kib(u32 kib) {
+  gpu::DeviceLimits limits = gpu::current_device_limits();
+  limits.shared_bytes_per_block = std::min<u32>(limits.shared_bytes_per_block, kib * kKiB);
+  return limits;
+}
+
+std::vector<gpu::DeviceLimits> all_shared_sizes() {
+  return {with_shared_kib(48), with_shared_kib(64), with_shared_kib(100),
+          gpu::current_device_limits()};
+}
+
+std::vector<NamedEngine> engines_under_test() {
+  std::vector<NamedEngine> engines;
+  for (const gpu::DeviceLimits& limits :
+       on_real_gpu() ? all_shared_sizes() : std::vector{with_shared_kib(48)}) {
+    for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
+      engines.push_back(
+          {fmt::format("{}, {} KiB", kernel == KernelChoice::kAuto ? "auto" : "mod6",
+                       limits.shared_bytes_per_block / kKiB),
+           std::make_unique<gpu::GpuEngine>(EngineOptions{.kernel = kernel}, limits)});
+    }
+  }
+  return engines;
+}
+
+}  // namespace warpsieve::test

@@ -1,0 +1,14 @@
+#define CATCH_CONFIG_RUNNER
+#include <iostream>
+
+#include "support/catch.hpp"
+#include "support/platform.hpp"
+
+int main(int argc, char** argv) {
+  constexpr int kSkipped = 77;
+  if (const auto reason = warpsieve::test::reason_to_skip()) {
+    std::cout << "skipped: " << *reason << '\n';
+    return kSkipped;
+  }
+  return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
+}

@@ -1,0 +1,45 @@
+#include "support/oracle.hpp"
+
+#include <map>
+
+#include "driver/driver.hpp"
+#include "support/catch.hpp"
+#include "system/processor.hpp"
+#include "verify/judges.hpp"
+
+namespace warpsieve::test {
+
+u64 expected_count(Range range) {
+  static const auto reference = verify::make_reference_engine(usable_threads(), std::nullopt);
+  static const auto gmp = verify::make_gmp_engine(usable_threads());
+  static std::map<std::pair<u64, u64>, u64> answers;
+  const auto [answer, is_new] = answers.try_emplace({range.start, range.stop});
+  if (is_new) {
+    const bool narrow = range.width() * 200 < square_root(range.stop);
+    answer->second = count_primes(narrow ? *gmp : *reference, range);
+  }
+  return answer->second;
+}
+
+void check_count(Engine& engine, Range range) {
+  CAPTURE(range.start, range.stop);
+  CHECK(count_primes(engine, range) == expected_count(range));
+}
+
+void check_around(Engine& engine, u64 edge, u64 width) {
+  for (const u64 end : {edge - 1, edge, edge == kMaxU64 ? edge - 2 : edge + 1}) {
+    check_count(engine, {end - std::min(end, width), end});
+    check_count(engine, Range{end, kMaxU64}.first(width));
+  }
+}
+
+Range random_range(std::mt19937_64& random, u32 start_bits, u32 width_bits) {
+  const auto below = [&](u32 bits) {
+    const u64 shift = 63 - random() % bits;
+    return (random() | u64{1} << 63) >> shift;
+  };
+  const u64 start = below(start_bits);
+  return Range{start, kMaxU64}.first(below(width_bits));
+}
+
+}  // namespace warpsieve::test

@@ -1,0 +1,26 @@
+// What differs between the test programs: host, shim and gpu. Each links its own definitions.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engines/engine.hpp"
+
+namespace warpsieve::test {
+
+std::optional<std::string> reason_to_skip();
+
+/// Whether kernels run on real hardware, so that tests can afford to be large.
+bool on_real_gpu();
+
+struct NamedEngine {
+  std::string label;
+  std::unique_ptr<Engine> engine;
+};
+
+/// The engines that take the shared suite.
+std::vector<NamedEngine> engines_under_test();
+
+}  // namespace warpsieve::test

@@ -1,0 +1,8 @@
+#include "support/platform.hpp"
+
+namespace warpsieve::test {
+
+std::optional<std::string> reason_to_skip() { return std::nullopt; }
+bool on_real_gpu() { return false; }
+
+}  // namespace warpsieve::test
