@@ -3,14 +3,18 @@ set(sources
   runtime/device.cpp
   runtime/memory.cpp
   runtime/stream.cpp
+  scatter/scatter.cu
+  search/search.cu
   sieve/list_hits.cu
   sieve/packed_primes.cu
-  sieve/sieve.cu)
+  sieve/sieve.cu
+  sort/sort.cu
+  stages.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(WARPSIEVE_KERNEL_SOURCES ${sources} PARENT_SCOPE)
 
 if(WARPSIEVE_HAS_CUDA)
   add_library(warpsieve_kernels STATIC ${sources})
   # The static runtime looks for the driver only when it is first called.
-  target_link_libraries(warpsieve_kernels PUBLIC warpsieve_settings CUDA::cudart_static)
+  target_link_libraries(warpsieve_kernels PUBLIC warpsieve_stages CUDA::cudart_static)
 endif()

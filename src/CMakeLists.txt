@@ -4,6 +4,9 @@ else()
   set(vector_paths engines/cpu/paths_generic.cpp)
 endif()
 
+add_library(warpsieve_stages STATIC stages/host_stages.cpp stages/shapes.cpp)
+target_link_libraries(warpsieve_stages PUBLIC warpsieve_settings)
+
 # Everything that runs on the host alone.
 add_library(warpsieve_host STATIC
   engines/cpu/cpu_engine.cpp

@@ -29,6 +29,9 @@ add_test(NAME host COMMAND host_tests)
 add_library(kernel_tests OBJECT
   engines/gpu_engine_test.cpp
   kernels/list_hits_test.cpp
+  stages/scatter_test.cpp
+  stages/search_test.cpp
+  stages/sort_test.cpp
   support/devices.cpp)
 target_link_libraries(kernel_tests PUBLIC test_settings)
 

@@ -82,9 +82,9 @@ u64 ReferenceSieve::count(Range range) const {
   const u64 pieces = (range.stop - range.start) / piece_width_ + 1;
 #pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads_) reduction(+ : total)
   for (u64 piece = 0; piece < pieces; ++piece) {
-    for (u32 index = 0; index < kResidues.size(); ++index) {
+    for (const u32 residue : kResidues) {
       const Range rest{range.start + piece * piece_width_, range.stop};
-      sieve_class(rest.first(piece_width_), kResidues[index],
+      sieve_class(rest.first(piece_width_), residue,
                   [&](u64 /*first*/, const std::vector<u8>& is_prime) {
                     total += std::accumulate(is_prime.begin(), is_prime.end(), u32{0});
                   });

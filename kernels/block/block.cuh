@@ -19,6 +19,17 @@ __device__ void block_copy(T* to, const T* from, u32 count) {
   for (u32 index = threadIdx.x; index < count; index += blockDim.x) to[index] = from[index];
 }
 
+__device__ inline u32 block_min(u32 value) {
+  __shared__ std::array<u32, kWarpSize> warp_values;
+  value = warp_min(value);
+  __syncthreads();  // an earlier call may still be reading
+  if (lane_index() == 0) warp_values[warp_index()] = value;
+  __syncthreads();
+  return warp_min(lane_index() < warps_in_block() ? warp_values[lane_index()] : kMaxU32);
+}
+
+__device__ inline u32 block_max(u32 value) { return ~block_min(~value); }
+
 /// Replaces each value by the sum of those before it, and returns the total. The values must be
 /// visible to the whole block on entry, and are again on return.
 __device__ inline u32 block_exclusive_scan(u32* values, u32 count) {

@@ -16,6 +16,9 @@ __device__ inline u32 warps_in_block() { return blockDim.x / kWarpSize; }
 __device__ inline u32 warp_index_in_grid() { return blockIdx.x * warps_in_block() + warp_index(); }
 __device__ inline u32 warps_in_grid() { return gridDim.x * warps_in_block(); }
 
+__device__ inline u64 thread_index_in_grid() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline u64 threads_in_grid() { return u64{gridDim.x} * blockDim.x; }
+
 template <class T>
 __device__ T from_lane(T value, u32 lane) {
   return __shfl_sync(kAllLanes, value, static_cast<int>(lane));
@@ -59,6 +62,17 @@ __device__ inline u32 warp_inclusive_sum(u32 value) {
 /// Advances a counter once for the whole warp, and gives every lane its old value.
 __device__ inline u32 warp_claim(u32* counter, u32 amount) {
   return from_lane(lane_index() == 0 ? atomicAdd(counter, amount) : 0, 0);
+}
+
+/// The same for an amount of one, in fewer instructions.
+__device__ inline u32 warp_take_ticket(u32* counter) {
+  return from_lane(lane_index() == 0 ? atomicInc(counter, kMaxU32 - 1) : 0, 0);
+}
+
+/// Adds all lanes' values to a total in global memory.
+__device__ inline void warp_add_to(u64* total, u32 value) {
+  const u32 sum = warp_sum(value);
+  if (lane_index() == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
 }
 
 /// The index of the lowest set bit. There must be one.

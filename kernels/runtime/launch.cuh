@@ -1,12 +1,14 @@
 #pragma once
 
+#include <algorithm>
+
 #include "math/integers.hpp"
 #include "runtime/check.hpp"
 #include "runtime/device.hpp"
 #include "runtime/stream.hpp"
 
-// Every kernel's dynamic shared memory, as CUDA declares it.
-extern __shared__ uint4 dynamic_shared_memory[];  // NOLINT(modernize-avoid-c-arrays)
+// Every kernel's dynamic shared memory, as CUDA declares it. It starts in bank 0.
+extern __shared__ __align__(128) uint4 dynamic_shared_memory[];  // NOLINT(modernize-avoid-c-arrays)
 
 namespace warpsieve::gpu {
 
@@ -20,6 +22,12 @@ struct Grid {
   u32 threads = 0;
   u64 shared_bytes = 0;
 };
+
+/// For a kernel whose threads stride through `items` on their own.
+inline Grid grid_for_items(u64 items, const DeviceLimits& limits) {
+  const u32 threads = std::min(limits.threads_per_block, 256U);
+  return {std::min(divide_up(items, threads), u64{64} * limits.multiprocessors), threads};
+}
 
 /// A kernel gets more shared memory than this only by asking. The ask is for all that the device
 /// has, so that host threads that launch different sizes cannot undercut each other.

@@ -16,8 +16,12 @@ void zero_bytes(void* memory, u64 bytes, StreamHandle stream) {
   if (bytes != 0) check(cudaMemsetAsync(memory, 0, bytes, stream), "clear memory");
 }
 
-void copy_bytes(void* to, const void* from, u64 bytes, StreamHandle stream) {
+void queue_copy(void* to, const void* from, u64 bytes, StreamHandle stream) {
   if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy memory");
+}
+
+void copy_bytes(void* to, const void* from, u64 bytes, StreamHandle stream) {
+  queue_copy(to, from, bytes, stream);
   check(cudaStreamSynchronize(stream), "finish its work");
 }
 

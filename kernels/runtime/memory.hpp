@@ -6,6 +6,7 @@
 
 #include "math/integers.hpp"
 #include "runtime/stream.hpp"
+#include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {
 
@@ -13,7 +14,8 @@ void* allocate_bytes(u64 bytes);
 void release_bytes(void* memory) noexcept;
 void zero_bytes(void* memory, u64 bytes, StreamHandle stream);
 
-/// Copies in either direction after the stream's earlier work, and waits for the copy.
+/// Copies in any direction after the stream's earlier work. The second waits for the copy.
+void queue_copy(void* to, const void* from, u64 bytes, StreamHandle stream);
 void copy_bytes(void* to, const void* from, u64 bytes, StreamHandle stream);
 
 /// Owns an uninitialised array on the current device.
@@ -27,6 +29,8 @@ class DeviceBuffer {
   T* data() const { return memory_.get(); }
   u64 size() const { return size_; }
   u64 bytes() const { return size_ * sizeof(T); }
+
+  DeviceSpan<T> span() const { return {data(), size_}; }
 
   void zero(StreamHandle stream) { zero_bytes(data(), bytes(), stream); }
 

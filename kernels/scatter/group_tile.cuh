@@ -7,10 +7,62 @@
 
 namespace warpsieve::gpu {
 
-using TileKeys = std::array<u32, kTileKeysPerThread>;
+/// A thread's share of a tile. Bit `slot` of `present` says whether that key counts.
+struct HeldKeys {
+  std::array<u32, kTileKeysPerThread> keys;
+  u32 present;
 
-/// Where a thread's `slot`-th key lies in its tile.
-__device__ inline u32 index_in_tile(u32 slot) { return slot * blockDim.x + threadIdx.x; }
+  /// Where the key in a slot lies in its tile. Each thread holds whole quads.
+  __device__ static u32 index_of(u32 slot) {
+    return (slot / 4 * blockDim.x + threadIdx.x) * 4 + slot % 4;
+  }
+
+  /// Reads all slots from a whole tile that is aligned to 16 bytes.
+  __device__ void read_quads(const u32* tile) {
+#pragma unroll
+    for (u32 slot = 0; slot < kTileKeysPerThread; slot += 4) {
+      const uint4 quad = *reinterpret_cast<const uint4*>(tile + index_of(slot));
+      keys[slot] = quad.x;
+      keys[slot + 1] = quad.y;
+      keys[slot + 2] = quad.z;
+      keys[slot + 3] = quad.w;
+    }
+  }
+
+  /// Keeps the slots that lie among the first `size` keys of the tile.
+  __device__ void keep_first(u32 size) {
+    const u32 whole_rounds = size / (4 * blockDim.x);
+    const u32 rest = size % (4 * blockDim.x);
+    const u32 slots = 4 * whole_rounds + min(rest - min(rest, 4 * threadIdx.x), 4U);
+    present = slots >= kTileKeysPerThread ? kMaxU32 : (1U << slots) - 1;
+  }
+
+  /// Visits the keys that count. Nearly all tiles are full, and those need no branch for each key.
+  template <class Visit>
+  __device__ void for_each(Visit visit) const {
+    if (present == kMaxU32) {
+#pragma unroll
+      for (const u32 key : keys) visit(key);
+      return;
+    }
+#pragma unroll
+    for (u32 slot = 0; slot < kTileKeysPerThread; ++slot) {
+      if ((present >> slot & 1) != 0) visit(keys[slot]);
+    }
+  }
+
+  /// Drops the keys above `last`, and returns how many there were.
+  __device__ u32 drop_above(u32 last) {
+    u32 above = 0;
+#pragma unroll
+    for (u32 slot = 0; slot < kTileKeysPerThread; ++slot) {
+      above |= keys[slot] > last ? 1U << slot : 0;
+    }
+    above &= present;
+    present ^= above;
+    return __popc(above);
+  }
+};
 
 /// A counting sort of one tile by band, in grouping_shared_bytes() of shared memory.
 class TileGrouper {
@@ -21,20 +73,14 @@ class TileGrouper {
   /// Room for a tile, free for the caller's use until it calls group().
   __device__ u32* staging() const { return keys_; }
 
-  /// Orders the block's keys in shared memory. Bit `slot` of `present` says which keys count.
-  __device__ void group(const TileKeys& keys, u32 present) const {
+  /// Orders the block's keys in shared memory.
+  __device__ void group(const HeldKeys& held) const {
     for (u32 band = threadIdx.x; band < tiles_.bands; band += blockDim.x) cursors_[band] = 0;
     __syncthreads();
-#pragma unroll
-    for (u32 slot = 0; slot < kTileKeysPerThread; ++slot) {
-      if ((present >> slot & 1) != 0) atomicAdd(cursor_of(keys[slot]), 1);
-    }
+    held.for_each([&](u32 key) { atomicAdd(cursor_of(key), 1); });
     __syncthreads();
     block_exclusive_scan(cursors_, tiles_.bands);
-#pragma unroll
-    for (u32 slot = 0; slot < kTileKeysPerThread; ++slot) {
-      if ((present >> slot & 1) != 0) keys_[atomicAdd(cursor_of(keys[slot]), 1)] = keys[slot];
-    }
+    held.for_each([&](u32 key) { keys_[atomicAdd(cursor_of(key), 1)] = key; });
     __syncthreads();
   }
 
@@ -64,11 +110,5 @@ class TileGrouper {
   u32* keys_;
   u32* cursors_;
 };
-
-/// The `present` mask of a tile that holds `size` keys.
-__device__ inline u32 slots_within(u32 size) {
-  const u32 slots = (size + blockDim.x - 1 - threadIdx.x) / blockDim.x;
-  return slots >= kTileKeysPerThread ? kMaxU32 : (1U << slots) - 1;
-}
 
 }  // namespace warpsieve::gpu

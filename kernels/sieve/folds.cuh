@@ -21,11 +21,7 @@ struct Count {
 
   __device__ void add(const Survivors& survivors) { count += __popc(survivors.bits); }
 
-  __device__ void finish() const {
-    const u32 sum = warp_sum(count);
-    // NOLINTNEXTLINE(google-runtime-int): the type that CUDA's atomics take
-    if (lane_index() == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
-  }
+  __device__ void finish() const { warp_add_to(total, count); }
 };
 
 /// `planes` must be zero beforehand: rows past the end of the range are not written.

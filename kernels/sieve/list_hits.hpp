@@ -6,13 +6,13 @@
 namespace warpsieve::gpu {
 
 /// A hit is listed as half its distance from the grid's base, in 32 bits.
-inline constexpr u64 kMaxListedWidth = u64{1} << 33;
+inline constexpr u64 kMaxListedWidth = (u64{1} << 33) - 1;
 
 /// A key has this many values above its position.
 inline constexpr u32 kMaxListedBlocks = 1U << (32 - kPositionBits);
 
 /// The primes from index `begin` up to `end`, both multiples of kPrimeBatch. Each lies above
-/// CofactorFilter::kLargestPrime and below the range.
+/// CofactorFilter::kLargestPrime and below the range, and has under 2^20 multiples in it.
 struct LargePrimes {
   PackedPrimes list;
   u32 begin = 0;
@@ -23,7 +23,7 @@ struct LargePrimes {
 u32 hit_tile_size(const DeviceLimits& limits);
 
 /// Lists the primes' hits in the grid, grouped by block. `*hits.tiles_needed` starts at zero.
-/// Every tile but one for each multiprocessor is full to within 1,024 hits.
+/// Every tile but one for each multiprocessor is full.
 /// For Kernel::kMod6Bytes and Kernel::kMod2310Bits.
 void list_hits(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,
                const DeviceLimits& limits, StreamHandle stream);

@@ -28,19 +28,20 @@ __device__ void mark_within_banks(const Target<Segment>& target,
                                   const std::array<u32, kCursors>& starts, u32 step) {
   std::array<typename Segment::Cursor, kCursors> cursors;
 #pragma unroll
-  for (u32 i = 0; i < kCursors; ++i) cursors[i] = typename Segment::Cursor(starts[i]);
+  for (u32 i = 0; i < kCursors; ++i)
+    cursors[i] = typename Segment::Cursor(target.segment, starts[i]);
 #pragma unroll 1
   for (u32 reach = step; reach <= target.length / 32; reach += step) {
 #pragma unroll
     for (auto& cursor : cursors) {
-      cursor.mark(target.segment);
+      cursor.mark();
       cursor.advance(step);
     }
   }
 #pragma unroll
   for (auto& cursor : cursors) {
-    cursor.clamp(target.length);
-    cursor.mark(target.segment);
+    cursor.clamp(target.segment, target.length);
+    cursor.mark();
   }
 }
 
@@ -55,11 +56,12 @@ __device__ void mark_outside_range(const Target<Segment>& target) {
 
 /// A warp for each prime. Its lanes take neighbouring multiples, which lie in different banks.
 template <class Segment>
-__device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTiers& tiers) {
+__device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTiers& tiers,
+                                  u32 warps) {
   // Primes are dealt back and forth, so no warp always gets the smallest of a round.
-  const u32 seat = lane_index() % 2 == 0 ? warp_index() : warps_in_block() - 1 - warp_index();
-  for (u32 first = 0; first < tiers.dense_end; first += blockDim.x) {
-    const u32 index = first + lane_index() * warps_in_block() + seat;
+  const u32 seat = lane_index() % 2 == 0 ? warp_index() : warps - 1 - warp_index();
+  for (u32 first = 0; first < tiers.dense_end; first += warps * kWarpSize) {
+    const u32 index = first + lane_index() * warps + seat;
     const SievingPrime held = index < tiers.dense_end ? tiers.primes[index] : SievingPrime();
     const u32 held_hit = held.first_hit(target.progression.first);
     const u32 holders = __popc(__ballot_sync(kAllLanes, index < tiers.dense_end));
@@ -77,8 +79,9 @@ __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTier
 /// A thread for each prime. It visits the banks in turn, starting from its lane's own, so the
 /// lanes of a warp never meet in one.
 __device__ inline void mark_medium_primes(const Target<BitSegment>& target, const PrimeTiers& tiers,
-                                          u32* next_prime) {
-  for (u32 first; (first = warp_claim(next_prime, kWarpSize)) < tiers.medium_end;) {
+                                          u32* tickets) {
+  for (u32 first;
+       (first = tiers.dense_end + warp_take_ticket(tickets) * kWarpSize) < tiers.medium_end;) {
     const SievingPrime held = tiers.primes[first + lane_index()];
     const u32 prime = held.value();
     const u32 hit = held.first_hit(target.progression.first);
@@ -98,12 +101,17 @@ __device__ inline void mark_medium_primes(const Target<BitSegment>& target, cons
   }
 }
 
+/// Bytes have no such tier: four of them share a bank.
+__device__ inline void mark_medium_primes(const Target<ByteSegment>& /*target*/,
+                                          const PrimeTiers& /*tiers*/, u32* /*tickets*/) {}
+
 /// A thread for each prime, in whatever banks its few multiples fall.
 template <class Segment>
 __device__ void mark_sparse_primes(const Target<Segment>& target, const PrimeTiers& tiers,
-                                   u32* next_prime) {
+                                   u32* tickets) {
   static_assert(kPrimeBatch == kCursors * kWarpSize);
-  for (u32 first; (first = warp_claim(next_prime, kPrimeBatch)) < tiers.sparse_end;) {
+  for (u32 first;
+       (first = tiers.medium_end + warp_take_ticket(tickets) * kPrimeBatch) < tiers.sparse_end;) {
     std::array<u32, kCursors> primes;
     std::array<u32, kCursors> positions;
 #pragma unroll

@@ -126,7 +126,8 @@ __global__ void pack_rows(SievedPlanes sieved, PackedPrimes list, ListEnd old_en
 
 __global__ void unpack_for_wheel(PackedPrimes list, u32 modulus, SievingPrime* primes) {
   const u32 group = warp_index_in_grid();
-  primes[group * kWarpSize + lane_index()] = SievingPrime(unpack_prime(list, group), modulus);
+  primes[group * kWarpSize + lane_index()] =
+      SievingPrime(PackedGroup(list, group).unpack(), modulus);
 }
 
 }  // namespace

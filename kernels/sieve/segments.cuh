@@ -6,6 +6,7 @@
 //   marks(word)       32 marks as bits, for the positions word_start(word) + bit·kBitStride
 #pragma once
 
+#include "block/ptx.cuh"
 #include "block/warp.cuh"
 #include "sieve/sieve.hpp"
 
@@ -13,6 +14,11 @@ namespace warpsieve::gpu {
 
 /// Independent marks in flight for each thread.
 inline constexpr u32 kCursors = 4;
+
+/// The shuffle keeps the compiler from working the address out again for every prime.
+__device__ inline u32 pinned_address(const u8* bytes) {
+  return from_lane(shared_address(bytes), 0);
+}
 
 /// A bit for each position. Position i lives in bank i % 32, at depth i / 32 of that bank's bits.
 class BitSegment {
@@ -23,12 +29,14 @@ class BitSegment {
   class Cursor {
    public:
     Cursor() = default;
-    __device__ explicit Cursor(u32 position)
-        : row_bits_(position / 8),
+    __device__ Cursor(const BitSegment& segment, u32 position)
+        : row_bits_(segment.address_ + position / 8),
           bank_bits_(position * 4),
           bit_(__funnelshift_l(0, 1, position / 32)) {}
 
-    __device__ void clamp(u32 length) { row_bits_ = min(row_bits_, length / 8); }
+    __device__ void clamp(const BitSegment& segment, u32 length) {
+      row_bits_ = min(row_bits_, segment.address_ + length / 8);
+    }
 
     /// Moves on by 32·`step` positions.
     __device__ void advance(u32 step) {
@@ -36,27 +44,29 @@ class BitSegment {
       bit_ = __funnelshift_l(bit_, bit_, step);
     }
 
-    __device__ void mark(const BitSegment& segment) const {
-      const u32 byte = (row_bits_ & ~127U) | (bank_bits_ & 127U);
-      atomicOr(reinterpret_cast<u32*>(segment.bytes_ + byte), bit_);
-    }
+    __device__ void mark() const { shared_or(select_bits(127, bank_bits_, row_bits_), bit_); }
 
    private:
-    u32 row_bits_ = 0;   // the word's byte address takes its high bits from here
+    u32 row_bits_ = 0;   // the word's address takes its high bits from here
     u32 bank_bits_ = 0;  // and its low seven from here
     u32 bit_ = 0;
   };
 
-  __device__ explicit BitSegment(u8* bytes) : bytes_(bytes) {}
+  __device__ explicit BitSegment(u8* bytes) : bytes_(bytes), address_(pinned_address(bytes)) {}
 
   __device__ static u32 spread(u32 lane, u32 cursor) { return lane + kWarpSize * cursor; }
   __device__ static u32 word_start(u32 word) { return word / 32 * kRowLength + word % 32; }
 
-  __device__ void mark(u32 position) const { Cursor(position).mark(*this); }
+  __device__ void mark(u32 position) const {
+    const u32 depth = position / 32;
+    shared_or(address_ + 4 * select_bits(31, position, depth), __funnelshift_l(0, 1, depth));
+  }
+
   __device__ u32 marks(u32 word) const { return reinterpret_cast<const u32*>(bytes_)[word]; }
 
  private:
   u8* bytes_;
+  u32 address_;
 };
 
 /// A byte for each position, in order. Marks are plain stores: threads that race for a byte all
@@ -69,22 +79,25 @@ class ByteSegment {
   class Cursor {
    public:
     Cursor() = default;
-    __device__ explicit Cursor(u32 position) : position_(position) {}
+    __device__ Cursor(const ByteSegment& segment, u32 position)
+        : address_(segment.address_ + position) {}
 
-    __device__ void clamp(u32 length) { position_ = min(position_, length); }
-    __device__ void advance(u32 step) { position_ += 32 * step; }
-    __device__ void mark(const ByteSegment& segment) const { segment.mark(position_); }
+    __device__ void clamp(const ByteSegment& segment, u32 length) {
+      address_ = min(address_, segment.address_ + length);
+    }
+    __device__ void advance(u32 step) { address_ += 32 * step; }
+    __device__ void mark() const { shared_store_byte(address_, 1); }
 
    private:
-    u32 position_ = 0;
+    u32 address_ = 0;
   };
 
-  __device__ explicit ByteSegment(u8* bytes) : bytes_(bytes) {}
+  __device__ explicit ByteSegment(u8* bytes) : bytes_(bytes), address_(pinned_address(bytes)) {}
 
   __device__ static u32 spread(u32 lane, u32 cursor) { return kCursors * lane + cursor; }
   __device__ static u32 word_start(u32 word) { return 32 * word; }
 
-  __device__ void mark(u32 position) const { bytes_[position] = 1; }
+  __device__ void mark(u32 position) const { Cursor(*this, position).mark(); }
 
   __device__ u32 marks(u32 word) const {
     const uint4* quads = reinterpret_cast<const uint4*>(bytes_) + u64{word} * 2;
@@ -101,6 +114,7 @@ class ByteSegment {
   }
 
   u8* bytes_;
+  u32 address_;
 };
 
 }  // namespace warpsieve::gpu

@@ -33,11 +33,10 @@ __device__ void fold_survivors(const Target<Segment>& target, Fold fold) {
 }
 
 template <class Wheel, class Segment, class Fold>
-__global__ void __launch_bounds__(kMaxThreadsPerBlock)
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     sieve_progressions(SieveLaunch sieve, Fold fold) {
-  __shared__ u32 next_medium_prime;
-  __shared__ u32 next_sparse_prime;
-  constexpr bool kHasMediumTier = std::is_same_v<Segment, BitSegment>;
+  __shared__ u32 medium_tickets;
+  __shared__ u32 sparse_tickets;
 
   const Progression progression = progression_of_block<Wheel>(sieve.grid);
   if (progression.end == 0) return;
@@ -45,17 +44,16 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock)
                                round_up(progression.end, kRowLength)};
 
   block_clear(shared_memory<u8>(), target.length / Segment::kPositionsPerByte);
-  if (threadIdx.x == 0) {
-    next_medium_prime = sieve.tiers.dense_end;
-    next_sparse_prime = kHasMediumTier ? sieve.tiers.medium_end : sieve.tiers.dense_end;
-  }
+  if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
   __syncthreads();
 
+  // Small primes are limited by arithmetic and large ones by bank conflicts, so they run together.
   mark_outside_range(target);
-  mark_dense_primes(target, sieve.tiers);
+  if (warp_index() < sieve.dense_warps) mark_dense_primes(target, sieve.tiers, sieve.dense_warps);
   mark_listed_hits(target, sieve.hits);
-  if constexpr (kHasMediumTier) mark_medium_primes(target, sieve.tiers, &next_medium_prime);
-  mark_sparse_primes(target, sieve.tiers, &next_sparse_prime);
+  if (warp_index() < sieve.dense_warps) mark_medium_primes(target, sieve.tiers, &medium_tickets);
+  mark_sparse_primes(target, sieve.tiers, &sparse_tickets);
+  mark_medium_primes(target, sieve.tiers, &medium_tickets);
   __syncthreads();
 
   fold_survivors<Wheel>(target, fold);

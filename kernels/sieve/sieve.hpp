@@ -19,9 +19,6 @@ inline constexpr u32 kPrimeBatch = 128;
 /// A segment is made of whole rows: one 32-bit word of results for each lane of a warp.
 inline constexpr u32 kRowLength = 32 * kWarpSize;
 
-/// Marks that fall past a segment's end go to these bytes after it, which is cheaper than a branch.
-inline constexpr u32 kSpareBytes = 128;
-
 /// A hit's key is its block above this many bits of position.
 inline constexpr u32 kPositionBits = 21;
 
@@ -72,6 +69,7 @@ struct SieveLaunch {
   PrimeTiers tiers;
   Hits hits;
   u32 threads = 0;
+  u32 dense_warps = 0;  // these begin with the small primes, and the others with the large
 };
 
 /// Adds the number of survivors to `*total`.

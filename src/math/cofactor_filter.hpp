@@ -20,14 +20,15 @@ class MultiplesTable {
     }
   }
 
+  static constexpr u32 kPeriod = (Primes * ...);
+
   /// Bit j is set if one of the primes divides 2·(half + j) + 1.
-  constexpr u32 window(u64 half) const {
-    const auto bit = static_cast<u32>(half % kPeriod);
+  constexpr u32 window(u32 half) const {
+    const u32 bit = half % kPeriod;
     return static_cast<u32>((u64{words_[bit / 32 + 1]} << 32 | words_[bit / 32]) >> bit % 32);
   }
 
  private:
-  static constexpr u32 kPeriod = (Primes * ...);
   static constexpr u32 kWords = kPeriod / 32 + 2;  // past the period, so a window never wraps
 
   std::array<u32, kWords> words_{};
@@ -36,6 +37,11 @@ class MultiplesTable {
 /// A large prime p need not cross off p·m when m has a small factor, since that factor does it.
 /// This filter finds the cofactors m that are free of primes up to 47, 32 odd ones at a time.
 class CofactorFilter {
+  using To13 = MultiplesTable<3, 5, 7, 11, 13>;
+  using To23 = MultiplesTable<17, 19, 23>;
+  using To37 = MultiplesTable<29, 31, 37>;
+  using To47 = MultiplesTable<41, 43, 47>;
+
  public:
   static constexpr u32 kLargestPrime = 47;
 
@@ -47,16 +53,41 @@ class CofactorFilter {
     return width * kDensity * std::log(std::log(greatest) / std::log(least));
   }
 
-  /// Bit j is set if 2·(half + j) + 1 passes.
-  constexpr u32 passing(u64 half) const {
-    return ~(to_13_.window(half) | to_23_.window(half) | to_37_.window(half) | to_47_.window(half));
+  /// An odd cofactor, kept as what the tables need of it. It can advance 2^25 times.
+  class Place {
+   public:
+    Place() = default;
+    constexpr explicit Place(u64 cofactor) {
+      const u64 half = cofactor / 2;
+      to_23_ = to_47_ = static_cast<u32>(half);
+      if (half < u64{3} << 30) return;
+      to_23_ = static_cast<u32>(half % (To13::kPeriod * To23::kPeriod));
+      to_47_ = static_cast<u32>(half % (To37::kPeriod * To47::kPeriod));
+    }
+
+    /// Moves on by 32 odd numbers.
+    constexpr void advance() {
+      to_23_ += 32;
+      to_47_ += 32;
+    }
+
+   private:
+    friend class CofactorFilter;
+    u32 to_23_ = 0;
+    u32 to_47_ = 0;
+  };
+
+  /// Bit j is set if the j-th odd number from the place passes.
+  constexpr u32 passing(Place place) const {
+    return ~(to_13_.window(place.to_23_) | to_23_.window(place.to_23_) |
+             to_37_.window(place.to_47_) | to_47_.window(place.to_47_));
   }
 
  private:
-  MultiplesTable<3, 5, 7, 11, 13> to_13_;
-  MultiplesTable<17, 19, 23> to_23_;
-  MultiplesTable<29, 31, 37> to_37_;
-  MultiplesTable<41, 43, 47> to_47_;
+  To13 to_13_;
+  To23 to_23_;
+  To37 to_37_;
+  To47 to_47_;
 };
 
 }  // namespace warpsieve

@@ -6,6 +6,7 @@
 #include "engines/gpu/planner.hpp"
 #include "runtime/memory.hpp"
 #include "support/catch.hpp"
+#include "support/device_arrays.hpp"
 #include "support/oracle.hpp"
 #include "verify/reference_sieve.hpp"
 
@@ -24,13 +25,6 @@ std::multiset<u64> expected_hits(const gpu::SegmentGrid& grid, std::span<const u
     }
   }
   return hits;
-}
-
-template <class T>
-std::vector<T> download(const T* from, u64 count) {
-  std::vector<T> values(count);
-  gpu::copy_bytes(values.data(), from, count * sizeof(T), nullptr);
-  return values;
 }
 
 std::multiset<u64> numbers_in(const gpu::Hits& hits, const gpu::SegmentGrid& grid) {
@@ -67,10 +61,8 @@ TEST_CASE("primes near 2^32 list exactly their hits near 2^64") {
     if (i % gpu::kWarpSize == 0) bases.push_back(primes[i]);
     half_gaps.push_back((primes[i + 1] - primes[i]) / 2);
   }
-  DeviceBuffer<u8> device_gaps(half_gaps.size());
-  DeviceBuffer<u32> device_bases(bases.size());
-  device_gaps.upload(half_gaps, nullptr);
-  device_bases.upload(bases, nullptr);
+  const DeviceBuffer<u8> device_gaps = upload(half_gaps);
+  const DeviceBuffer<u32> device_bases = upload(bases);
 
   const gpu::DeviceLimits limits = gpu::current_device_limits();
   for (const auto& [kernel, width] :

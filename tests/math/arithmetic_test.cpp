@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "math/cofactor_filter.hpp"
+#include "math/divisor.hpp"
 #include "math/primality.hpp"
 #include "math/seed_primes.hpp"
 #include "math/sieving_prime.hpp"
@@ -46,7 +47,7 @@ TEST_CASE("the cofactor filter passes exactly the numbers with no factor up to 4
     for (u32 bit = 0; bit < 32; ++bit) {
       if (std::gcd(2 * (half + bit) + 1, u64{614'889'782'588'491'410}) == 1) expected |= 1U << bit;
     }
-    REQUIRE(filter.passing(half) == expected);
+    REQUIRE(filter.passing(CofactorFilter::Place(2 * half + 1)) == expected);
   }
 }
 
@@ -79,6 +80,19 @@ TEST_CASE("a piece never holds its own sieving primes") {
   CHECK(clear_of_sieving_primes({kSeedLimit + 1, kMaxU64}).stop == u64{1} << 30);
   CHECK(clear_of_sieving_primes({(u64{1} << 33) - 1, kMaxU64}).stop == u64{kMaxU32} * kMaxU32);
   CHECK(clear_of_sieving_primes({u64{1} << 33, kMaxU64}).stop == kMaxU64);
+}
+
+TEST_CASE("division through estimates is exact beside every multiple") {
+  std::mt19937_64 random(9);
+  for (int round = 0; round < 100'000; ++round) {
+    const u32 value = std::max<u32>(1, static_cast<u32>(random()) >> random() % 32);
+    const Divisor divisor(value);
+    const u64 dividend = round_down(random() >> random() % 64, value) + random() % 3 - 1;
+    const Divisor::Division division = divisor.divide(dividend);
+    REQUIRE((division.quotient == dividend / value && division.remainder == dividend % value));
+    const auto small = static_cast<u32>(dividend % (u64{value} << 20));
+    REQUIRE(divisor.small_quotient(small) == small / value);
+  }
 }
 
 }  // namespace

@@ -13,11 +13,13 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __global__
 #define __device__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __forceinline__ inline
 #define __shared__ thread_local
 #define __launch_bounds__(...)
 
 struct dim3 {
-  constexpr dim3(unsigned size = 1) : x(size) {}
+  constexpr dim3(unsigned size = 1) : x(size) {}  // NOLINT(google-explicit-constructor)
   unsigned x;
 };
 
@@ -40,6 +42,10 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((std::uint64_t{high} << 32 | low) << shift % 32 >> 32);
 }
 
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+  return shift >= 32 ? low : __funnelshift_l(low, high, shift);
+}
+
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((std::uint64_t{high} << 32 | low) >> shift % 32);
 }
@@ -47,6 +53,10 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
 template <class T>
 T atomicAdd(T* target, std::type_identity_t<T> value) {
   return std::exchange(*target, *target + value);
+}
+
+inline unsigned atomicInc(unsigned* target, unsigned last) {
+  return std::exchange(*target, *target >= last ? 0 : *target + 1);
 }
 
 template <class T>

@@ -10,7 +10,7 @@
 #include "shim/device_api.hpp"
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): as the kernels declare it
-thread_local uint4 dynamic_shared_memory[(shim::kSharedBytes + 4096) / sizeof(uint4)];
+alignas(128) thread_local uint4 dynamic_shared_memory[(shim::kSharedBytes + 4096) / sizeof(uint4)];
 
 namespace shim {
 namespace {

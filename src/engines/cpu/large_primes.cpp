@@ -71,8 +71,9 @@ class LargePrimes::Lister {
     const u64 cofactor = (base_ / prime + 1) | 1;
     u64 offset = (cofactor * prime - base_) / 2;  // right even if the product wraps
     bool full = false;
-    for (u64 half = cofactor / 2; offset < offset_end_; half += 32, offset += 32 * prime) {
-      u32 hits = kFilter.passing(half);
+    for (CofactorFilter::Place place(cofactor); offset < offset_end_;
+         place.advance(), offset += 32 * prime) {
+      u32 hits = kFilter.passing(place);
       if (const u64 room = offset_end_ - 1 - offset; room < 31 * prime) {
         hits &= (2U << room / prime) - 1;
       }

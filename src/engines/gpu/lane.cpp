@@ -20,7 +20,7 @@ Hits Lane::hits_for(const SegmentGrid& grid) const {
 
 void Lane::start_count(const ChunkPlan& plan, const PrimeStore& primes, bool test_survivors) {
   results_.zero(stream_.handle());
-  SieveLaunch sieve{plan.grid, primes.visited_primes(plan), {}, limits_.threads_per_block};
+  SieveLaunch sieve = primes.launch_for(plan);
   if (plan.lists_hits()) {
     sieve.hits = hits_for(plan.grid);
     list_hits(plan.grid, primes.listed_primes(plan), sieve.hits, limits_, stream_.handle());

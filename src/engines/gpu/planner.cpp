@@ -46,7 +46,7 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
   const u32 dense_hits = bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits;
   return {.grid = grid,
           .dense_limit = grid.length / dense_hits,
-          .medium_limit = grid.length / tuning.medium_hits,
+          .medium_limit = bytes ? 0 : grid.length / tuning.medium_hits,
           .visited_limit = sieving_limit,
           .sieving_limit = sieving_limit};
 }
@@ -98,8 +98,7 @@ ChunkPlan Planner::plan_with(Kernel kernel, Range chunk) const {
 u64 Planner::hit_bytes(const ChunkPlan& plan) const {
   if (!plan.lists_hits()) return 0;
   const u32 tile_size = hit_tile_size(limits_);
-  const double usual_fill = tile_size - kRowLength / 4.0;
-  const auto full_tiles = static_cast<u64>(tuning_.hit_headroom * expected_hits(plan) / usual_fill);
+  const auto full_tiles = static_cast<u64>(tuning_.hit_headroom * expected_hits(plan) / tile_size);
   return (full_tiles + limits_.multiprocessors + 1) * tile_bytes(tile_size, plan.grid.blocks());
 }
 

@@ -96,8 +96,7 @@ void PrimeStore::sieve_beyond_seeds(u32 limit, const Stream& stream) {
   sieved.row_last_primes = sieved.row_counts + sieved.rows() + 1;
 
   work.zero(stream.handle());
-  store_survivors({plan.grid, tiers(plan, seeds.data()), {}, limits_.threads_per_block},
-                  work.data(), stream.handle());
+  store_survivors(launch_for(plan, seeds.data()), work.data(), stream.handle());
   const ListEnd end{static_cast<u32>(listed_seeds().size()), listed_seeds().back()};
   append_primes(sieved, packed(), end, limits_, stream.handle());
   const u32 appended = work.read(plane_words(plan.grid) + sieved.rows(), stream.handle());
@@ -119,14 +118,19 @@ SegmentGrid PrimeStore::grid_beyond_seeds(u32 limit) const {
 
 u32 PrimeStore::count_up_to(u32 limit) const { return std::min(room_for_primes(limit), size_); }
 
-PrimeTiers PrimeStore::tiers(const ChunkPlan& plan, const SievingPrime* primes) const {
+SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* primes) const {
   const u32 end = count_up_to(plan.visited_limit);
   const u32 dense_end = std::min(count_up_to(plan.dense_limit), end);
-  return {primes, dense_end, std::clamp(count_up_to(plan.medium_limit), dense_end, end), end};
+  const u32 medium_end = std::clamp(count_up_to(plan.medium_limit), dense_end, end);
+  const u32 warps = limits_.threads_per_block / kWarpSize;
+  return {.grid = plan.grid,
+          .tiers = {primes, dense_end, medium_end, end},
+          .threads = limits_.threads_per_block,
+          .dense_warps = std::max(1U, static_cast<u32>(tuning_.dense_share * warps))};
 }
 
-PrimeTiers PrimeStore::visited_primes(const ChunkPlan& plan) const {
-  return tiers(plan, visited_.at(plan.grid.kernel).data());
+SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan) const {
+  return launch_for(plan, visited_.at(plan.grid.kernel).data());
 }
 
 LargePrimes PrimeStore::listed_primes(const ChunkPlan& plan) const {

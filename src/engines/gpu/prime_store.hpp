@@ -25,14 +25,15 @@ class PrimeStore {
   /// Makes whatever the job needs and the store lacks, and waits for it.
   void prepare(const Planner& planner, const Stream& stream);
 
-  PrimeTiers visited_primes(const ChunkPlan& plan) const;
+  /// The launch that visits the plan's primes. It has no hits yet.
+  SieveLaunch launch_for(const ChunkPlan& plan) const;
   LargePrimes listed_primes(const ChunkPlan& plan) const;
 
  private:
   void start_with_seeds(u32 limit, const Stream& stream);
   void sieve_beyond_seeds(u32 limit, const Stream& stream);
   DeviceBuffer<SievingPrime> prepare_for(Kernel kernel, u32 count, const Stream& stream) const;
-  PrimeTiers tiers(const ChunkPlan& plan, const SievingPrime* primes) const;
+  SieveLaunch launch_for(const ChunkPlan& plan, const SievingPrime* primes) const;
   SegmentGrid grid_beyond_seeds(u32 limit) const;
   u32 count_up_to(u32 limit) const;
   PackedPrimes packed() const { return {half_gaps_.data(), group_bases_.data()}; }

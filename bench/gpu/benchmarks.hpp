@@ -1,0 +1,15 @@
+// Each benchmark checks its answers, and prints a Markdown table.
+#pragma once
+
+namespace warpsieve::bench {
+
+void run_tiers();
+void run_sweep();
+void run_limits();
+void run_scatter();
+void run_search();
+void run_sort();
+void run_marking();
+void run_divergence();
+
+}  // namespace warpsieve::bench

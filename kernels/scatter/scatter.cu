@@ -1,0 +1,185 @@
+// The scatter stage. Global atomics collapse once a bitset outgrows the L2 cache, so many indices
+// are grouped into bands, and each band is marked in shared memory.
+#include "scatter/scatter.hpp"
+
+#include "runtime/launch.cuh"
+#include "runtime/memory.hpp"
+#include "scatter/bit_window.cuh"
+#include "scatter/load_tile.cuh"
+#include "scatter/plan.hpp"
+#include "scatter/visit_band.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+// A tile whose keys span at most this many windows, as sorted ones do, is not worth grouping.
+constexpr u32 kMostWindowsPerTile = 4;
+
+__global__ void mark_directly(DeviceSpan<const u32> indices, Bitset bitset) {
+  u32 out_of_range = 0;
+  for (u64 i = thread_index_in_grid(); i < indices.size; i += threads_in_grid()) {
+    if (const u32 index = indices.data[i]; index < bitset.bit_count) {
+      atomicOr(bitset.words + index / 32, 1U << index % 32);
+    } else {
+      ++out_of_range;
+    }
+  }
+  if (__any_sync(kAllLanes, out_of_range != 0) != 0) warp_add_to(bitset.out_of_range, out_of_range);
+}
+
+struct Extent {
+  u32 least;
+  u32 greatest;
+};
+
+__device__ Extent extent_of_tile(const HeldKeys& held) {
+  Extent own{kMaxU32, 0};
+#pragma unroll
+  for (const u32 key : held.keys) own = {min(own.least, key), max(own.greatest, key)};
+  return {block_min(own.least), block_max(own.greatest)};
+}
+
+__device__ void mark_in_windows(const HeldKeys& held, Extent extent, u32 window_bits, u32* bitset) {
+  for (u64 first = round_down(extent.least, 32U); first <= extent.greatest; first += window_bits) {
+    const auto size = static_cast<u32>(std::min<u64>(extent.greatest - first + 1, window_bits));
+    const BitWindow window(shared_memory<u32>(), static_cast<u32>(first), size);
+#pragma unroll
+    for (const u32 key : held.keys) window.mark(key - static_cast<u32>(first));
+    window.close(bitset);
+  }
+}
+
+__device__ void keep_for_later(const HeldKeys& held, const Pass& pass) {
+  __shared__ u32 tile;
+  if (threadIdx.x == 0) tile = atomicAdd(pass.tile_count, 1);
+  const TileGrouper grouper(pass.tiles, shared_memory<u32>());
+  grouper.group(held);
+  grouper.store(tile);
+  for (u32 band = threadIdx.x; band < pass.tiles.bands; band += blockDim.x) {
+    if (const u32 size = grouper.run_length(band); size != 0)
+      atomicAdd(pass.band_sizes + band, size);
+  }
+}
+
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    group_or_mark_tiles(DeviceSpan<const u32> indices, Bitset bitset, Pass pass) {
+  const auto last_bit = static_cast<u32>(bitset.bit_count - 1);
+  const u32 window_bits = 32 * pass.tiles.tile_size;
+  const u64 stride = u64{gridDim.x} * pass.tiles.tile_size;
+
+  for (u64 first = u64{blockIdx.x} * pass.tiles.tile_size; first < indices.size; first += stride) {
+    HeldKeys held = load_tile(indices, first);
+    prefetch_tile(indices, first + stride);
+    Extent extent = extent_of_tile(held);
+    if (extent.greatest > last_bit) {
+      warp_add_to(bitset.out_of_range, held.drop_above(last_bit));
+      extent.greatest = last_bit;
+    }
+    if (extent.least > extent.greatest) continue;
+    if (extent.greatest - extent.least < kMostWindowsPerTile * window_bits) {
+      mark_in_windows(held, extent, window_bits, bitset.words);
+    } else {
+      keep_for_later(held, pass);
+    }
+  }
+}
+
+// Gives each band that holds keys a part, and a crowded one several.
+__global__ void __launch_bounds__(kMaxThreadsPerBlock) cut_bands_into_parts(Pass pass, u32 share) {
+  u32* first_parts = shared_memory<u32>();
+  for (u32 band = threadIdx.x; band < pass.tiles.bands; band += blockDim.x) {
+    first_parts[band] = divide_up(pass.band_sizes[band], share);
+  }
+  __syncthreads();
+  const u32 part_count = block_exclusive_scan(first_parts, pass.tiles.bands);
+  if (threadIdx.x == 0) *pass.part_count = part_count;
+
+  const u64 tiles = *pass.tile_count;
+  for (u32 band = threadIdx.x; band < pass.tiles.bands; band += blockDim.x) {
+    const u32 parts = divide_up(pass.band_sizes[band], share);
+    for (u32 part = 0; part < parts; ++part) {
+      pass.parts[first_parts[band] + part] = {band, static_cast<u32>(tiles * part / parts),
+                                              static_cast<u32>(tiles * (part + 1) / parts)};
+    }
+  }
+}
+
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    mark_bands(Bitset bitset, Pass pass, u32 slices, u32 slice_bits) {
+  if (blockIdx.x / slices >= *pass.part_count) return;
+  const BandPart part = pass.parts[blockIdx.x / slices];
+  const u32 skipped = blockIdx.x % slices * slice_bits;
+  const u64 first = (u64{part.band} << pass.tiles.band_shift) + skipped;
+  const u64 band_end = std::min(u64{part.band + 1} << pass.tiles.band_shift, bitset.bit_count);
+  if (first >= band_end) return;
+
+  const BitWindow window(shared_memory<u32>(), static_cast<u32>(first),
+                         static_cast<u32>(std::min<u64>(band_end - first, slice_bits)));
+  visit_band(pass.tiles, part.band, part.begin, part.end,
+             [&](u32 offset) { window.mark(offset - skipped); });
+  window.close(bitset.words);
+}
+
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    group_tiles(DeviceSpan<const u32> keys, Tiles tiles) {
+  HeldKeys held = load_tile(keys, u64{blockIdx.x} * tiles.tile_size);
+  const u64 band_end = u64{tiles.bands} << tiles.band_shift;
+  if (band_end <= kMaxU32) held.drop_above(static_cast<u32>(band_end - 1));
+  const TileGrouper grouper(tiles, shared_memory<u32>());
+  grouper.group(held);
+  grouper.store(blockIdx.x);
+}
+
+Grid grid_for_grouping(u64 blocks, const Tiles& tiles) {
+  return {blocks, tiles.tile_size / kTileKeysPerThread,
+          grouping_shared_bytes(tiles.tile_size, tiles.bands)};
+}
+
+void scatter_directly(DeviceSpan<const u32> indices, const Bitset& bitset,
+                      const DeviceLimits& limits, StreamHandle stream) {
+  launch(mark_directly, grid_for_items(indices.size, limits), stream, indices, bitset);
+}
+
+void scatter_in_bands(DeviceSpan<const u32> indices, const Bitset& bitset, const ScatterPlan& plan,
+                      Scratch scratch, const DeviceLimits& limits, StreamHandle stream) {
+  const Pass pass = plan.lay_out(scratch);
+  zero_bytes(scratch.data, plan.counter_bytes(), stream);
+  launch(group_or_mark_tiles, grid_for_grouping(limits.multiprocessors, pass.tiles), stream,
+         indices, bitset, pass);
+  launch(cut_bands_into_parts, {1, limits.threads_per_block, pass.tiles.bands * sizeof(u32)},
+         stream, pass, static_cast<u32>(divide_up(indices.size, plan.shares())));
+  launch(mark_bands,
+         {u64{plan.most_parts()} * plan.slices(), limits.threads_per_block,
+          plan.slice_bits() / 8 + kSpareBytes},
+         stream, bitset, pass, plan.slices(), plan.slice_bits());
+}
+
+}  // namespace
+
+u64 scatter_scratch_bytes(u64 index_count, u64 bit_count, const DeviceLimits& limits) {
+  const ScatterPlan plan(bit_count, limits);
+  const bool banded = bit_count != 0 && index_count >= plan.least_pass_size();
+  // The part-filled last tile must not take a small job over its share.
+  const u64 most = index_count * sizeof(u32) / 100 * 115;
+  return banded ? std::min(plan.scratch_bytes(index_count), most) : 0;
+}
+
+void scatter_bits(DeviceSpan<const u32> indices, const Bitset& bitset, Scratch scratch,
+                  const DeviceLimits& limits, StreamHandle stream) {
+  zero_bytes(bitset.out_of_range, sizeof(u64), stream);
+  const ScatterPlan plan(bitset.bit_count, limits);
+  const u64 room = plan.tiles_that_fit(scratch.size) * plan.tiles().tile_size;
+  while (bitset.bit_count != 0 && std::min(indices.size, room) >= plan.least_pass_size()) {
+    const u64 size = std::min(indices.size, room);
+    scatter_in_bands({indices.data, size}, bitset, plan, scratch, limits, stream);
+    indices = {indices.data + size, indices.size - size};
+  }
+  scatter_directly(indices, bitset, limits, stream);
+}
+
+void group_by_band(DeviceSpan<const u32> keys, const Tiles& tiles, StreamHandle stream) {
+  launch(group_tiles, grid_for_grouping(divide_up(keys.size, tiles.tile_size), tiles), stream, keys,
+         tiles);
+}
+
+}  // namespace warpsieve::gpu

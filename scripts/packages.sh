@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: finds the packages that are missing, and installs them.
+
+has_header() {
+  local compiler=${CXX:-c++} prefix flags=()
+  command -v "$compiler" > /dev/null || return 1
+  for prefix in ${CMAKE_PREFIX_PATH:+${CMAKE_PREFIX_PATH//:/ }}; do flags+=("-I$prefix/include"); done
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |
+    "$compiler" "${flags[@]}" -E -x c++ - &> /dev/null
+}
+
+# Takes Debian's name for a package, but looks for its files, so that any other copy serves too.
+has_package() {
+  case $1 in
+    g++) command -v "${CXX:-c++}" ;;
+    ninja-build) command -v ninja ;;
+    libcli11-dev) has_header CLI/CLI.hpp ;;
+    libfmt-dev) has_header fmt/core.h ;;
+    libgmp-dev) has_header gmpxx.h ;;
+    libxxhash-dev) has_header xxhash.h ;;
+    catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;
+    libboost-context-dev) has_header boost/context/fiber.hpp ;;
+    python3-numpy) python3 -c 'import numpy' || /usr/bin/python3 -c 'import numpy' ;;
+    python3-venv) python3 -c 'import ensurepip' ;;
+    *) command -v "$1" ;;
+  esac &> /dev/null
+}
+
+install_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do has_package "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing the missing packages: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  if ! { command -v apt-get > /dev/null && "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq --no-install-recommends "${missing[@]}"; } >&2; then
+    echo "They could not be installed. On Debian or Ubuntu, run this and try again:" >&2
+    echo "  sudo apt-get install ${missing[*]}" >&2
+    return 3
+  fi
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build libcli11-dev libfmt-dev libgmp-dev libxxhash-dev "$@"
+}

@@ -1,0 +1,43 @@
+"""Runs clang-tidy on every file that a build compiles as C++.
+
+Clang cannot parse every CUDA toolkit, so the kernels are linted as the tests' shim compiles them.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def host_commands(build: Path) -> dict[str, dict[str, str]]:
+    """One C++ compile command for each file."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    return {entry["file"]: entry for entry in entries if "nvcc" not in entry["command"].split()[0]}
+
+
+def main() -> int:
+    build = Path(sys.argv[1])
+    commands = host_commands(build)
+    database = build / "tidy"
+    database.mkdir(exist_ok=True)
+    (database / "compile_commands.json").write_text(json.dumps(list(commands.values())))
+
+    def is_clean(file: str) -> bool:
+        tidy = subprocess.run(
+            ["clang-tidy", "--quiet", "-p", database, file], capture_output=True, text=True
+        )
+        if tidy.returncode != 0:
+            print(tidy.stdout or tidy.stderr, flush=True)
+        return tidy.returncode == 0
+
+    files = [file for file in commands if all(word in file for word in sys.argv[2:])]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        clean = sum(pool.map(is_clean, files))
+    print(f"clang-tidy: {clean} of {len(files)} files are clean")
+    return 0 if files and clean == len(files) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

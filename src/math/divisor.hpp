@@ -1,0 +1,47 @@
+#pragma once
+
+#include "math/integers.hpp"
+
+namespace warpsieve {
+
+/// Exact division through single-precision estimates, which every GPU makes far more quickly than
+/// it divides integers. An estimate is never too large, and falls short by under one part in 2^20.
+class Divisor {
+ public:
+  Divisor() = default;
+  constexpr explicit Divisor(u32 value)
+      : value_(value), reciprocal_(kJustBelowOne / static_cast<float>(value)) {}
+
+  constexpr u32 value() const { return value_; }
+
+  /// For quotients below 2^20.
+  constexpr u32 small_quotient(u32 dividend) const {
+    const auto estimate = static_cast<u32>(static_cast<float>(dividend) * reciprocal_);
+    return estimate + (dividend - estimate * value_ >= value_ ? 1 : 0);
+  }
+
+  struct Division {
+    u64 quotient;
+    u32 remainder;
+  };
+
+  constexpr Division divide(u64 dividend) const {
+    u64 quotient = 0;
+    while (dividend >= u64{2} * value_) {
+      const auto estimate = static_cast<u64>(static_cast<float>(dividend) * reciprocal_);
+      quotient += estimate;
+      dividend -= estimate * value_;
+    }
+    const bool once_more = dividend >= value_;
+    return {quotient + (once_more ? 1 : 0), static_cast<u32>(dividend) - (once_more ? value_ : 0)};
+  }
+
+ private:
+  // Below one by more than the four roundings of an estimate, 2^-24 each, can make up.
+  static constexpr float kJustBelowOne = 1 - 0x1p-21F;
+
+  u32 value_ = 0;
+  float reciprocal_ = 0;
+};
+
+}  // namespace warpsieve
