@@ -74,7 +74,7 @@ void run_scatter() {
   compare_with("one hot band", Crowded{1 << 20, 10});
   compare_with("90% in one band", Crowded{1 << 20, 9});
   compare_with("Zipf", Zipf{});
-  for (const u32 stride : {32, 64, 160, 1024, 65536}) {
+  for (const u32 stride : {32, 64, 96, 160, 1024, 65536}) {
     compare_with("stride " + std::to_string(stride), Strided{stride});
   }
   compare_with("random, into 2^26 bits", Crowded{1 << 26, 10}, 1 << 26);
@@ -84,6 +84,10 @@ void run_scatter() {
     compare(power_of_two(power) + " indices, random", fewer);
     fill(fewer, Strided{160});
     compare(power_of_two(power) + " indices, stride 160", fewer);
+    fill(fewer, Strided{1024});
+    compare(power_of_two(power) + " indices, stride 1024", fewer);
+    fill(fewer, Strided{65536});
+    compare(power_of_two(power) + " indices, stride 65536", fewer);
   }
 }
 

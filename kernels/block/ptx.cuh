@@ -17,6 +17,17 @@ __device__ inline u32 select_bits(u32 mask, u32 ones, u32 zeros) {
   return result;
 }
 
+/// Adds the value of the lane `distance` below, if there is one. The shuffle itself says whether.
+__device__ inline u32 add_from_below(u32 value, u32 distance) {
+  asm volatile(
+      "{ .reg .u32 below; .reg .pred exists;"
+      "  shfl.sync.up.b32 below|exists, %0, %1, 0, 0xffffffff;"
+      "  @exists add.u32 %0, %0, below; }"
+      : "+r"(value)
+      : "r"(distance));
+  return value;
+}
+
 /// Shared memory by its own 32-bit addresses. A pointer would cost an addition at every mark.
 __device__ inline u32 shared_address(const void* memory) {
   return static_cast<u32>(__cvta_generic_to_shared(memory));

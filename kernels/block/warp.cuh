@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include "block/ptx.cuh"
 #include "math/integers.hpp"
 #include "runtime/device.hpp"
 
@@ -53,18 +54,12 @@ __device__ inline u32 warp_max(u32 value) { return ~warp_min(~value); }
 __device__ inline u32 warp_inclusive_sum(u32 value) {
 #pragma unroll
   for (u32 distance = 1; distance < kWarpSize; distance *= 2) {
-    const u32 below = __shfl_up_sync(kAllLanes, value, distance);
-    if (lane_index() >= distance) value += below;
+    value = add_from_below(value, distance);
   }
   return value;
 }
 
-/// Advances a counter once for the whole warp, and gives every lane its old value.
-__device__ inline u32 warp_claim(u32* counter, u32 amount) {
-  return from_lane(lane_index() == 0 ? atomicAdd(counter, amount) : 0, 0);
-}
-
-/// The same for an amount of one, in fewer instructions.
+/// Advances a counter by one for the whole warp, and gives every lane its old value.
 __device__ inline u32 warp_take_ticket(u32* counter) {
   return from_lane(lane_index() == 0 ? atomicInc(counter, kMaxU32 - 1) : 0, 0);
 }

@@ -58,6 +58,12 @@ class ScatterPlan {
     return std::max(bit_count_ / 128, u64{2} * limits_.multiprocessors * tiles_.tile_size);
   }
 
+  /// A tile that spans fewer bits than this is marked in place: its atomics then share cache lines,
+  /// or such tiles cover the bitset too few times for bands to save any traffic.
+  u64 local_span(u64 index_count) const {
+    return (80 + 2 * bit_count_ / index_count) * tiles_.tile_size;
+  }
+
   u64 scratch_bytes(u64 index_count) const {
     const u64 tiles = divide_up(std::min(index_count, kLongestPass), tiles_.tile_size);
     return header_bytes() + tiles * tile_bytes(tiles_.tile_size, tiles_.bands);

@@ -12,12 +12,12 @@
 namespace warpsieve::gpu {
 namespace {
 
-// A tile whose keys span at most this many windows, as sorted ones do, is not worth grouping.
-constexpr u32 kMostWindowsPerTile = 4;
-
-__global__ void mark_directly(DeviceSpan<const u32> indices, Bitset bitset) {
+// Threads take every `stride`-th index from their own first.
+__device__ void mark_in_place(DeviceSpan<const u32> indices, u64 first, u64 stride,
+                              const Bitset& bitset) {
   u32 out_of_range = 0;
-  for (u64 i = thread_index_in_grid(); i < indices.size; i += threads_in_grid()) {
+#pragma unroll 4
+  for (u64 i = first; i < indices.size; i += stride) {
     if (const u32 index = indices.data[i]; index < bitset.bit_count) {
       atomicOr(bitset.words + index / 32, 1U << index % 32);
     } else {
@@ -25,6 +25,10 @@ __global__ void mark_directly(DeviceSpan<const u32> indices, Bitset bitset) {
     }
   }
   if (__any_sync(kAllLanes, out_of_range != 0) != 0) warp_add_to(bitset.out_of_range, out_of_range);
+}
+
+__global__ void mark_directly(DeviceSpan<const u32> indices, Bitset bitset) {
+  mark_in_place(indices, thread_index_in_grid(), threads_in_grid(), bitset);
 }
 
 struct Extent {
@@ -39,14 +43,11 @@ __device__ Extent extent_of_tile(const HeldKeys& held) {
   return {block_min(own.least), block_max(own.greatest)};
 }
 
-__device__ void mark_in_windows(const HeldKeys& held, Extent extent, u32 window_bits, u32* bitset) {
-  for (u64 first = round_down(extent.least, 32U); first <= extent.greatest; first += window_bits) {
-    const auto size = static_cast<u32>(std::min<u64>(extent.greatest - first + 1, window_bits));
-    const BitWindow window(shared_memory<u32>(), static_cast<u32>(first), size);
+__device__ void mark_in_window(const HeldKeys& held, u32 first, u32 last, u32* bitset) {
+  const BitWindow window(shared_memory<u32>(), first, last - first + 1);
 #pragma unroll
-    for (const u32 key : held.keys) window.mark(key - static_cast<u32>(first));
-    window.close(bitset);
-  }
+  for (const u32 key : held.keys) window.mark(key - first);
+  window.close(bitset);
 }
 
 __device__ void keep_for_later(const HeldKeys& held, const Pass& pass) {
@@ -61,24 +62,25 @@ __device__ void keep_for_later(const HeldKeys& held, const Pass& pass) {
   }
 }
 
+// A tile whose indices lie close together, as sorted ones do, gains nothing from being grouped.
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    group_or_mark_tiles(DeviceSpan<const u32> indices, Bitset bitset, Pass pass) {
+    group_or_mark_tiles(DeviceSpan<const u32> indices, Bitset bitset, Pass pass, u64 local_span) {
   const auto last_bit = static_cast<u32>(bitset.bit_count - 1);
-  const u32 window_bits = 32 * pass.tiles.tile_size;
-  const u64 stride = u64{gridDim.x} * pass.tiles.tile_size;
+  const u32 tile_size = pass.tiles.tile_size;
+  const u64 stride = u64{gridDim.x} * tile_size;
 
-  for (u64 first = u64{blockIdx.x} * pass.tiles.tile_size; first < indices.size; first += stride) {
+  for (u64 first = u64{blockIdx.x} * tile_size; first < indices.size; first += stride) {
     HeldKeys held = load_tile(indices, first);
     prefetch_tile(indices, first + stride);
-    Extent extent = extent_of_tile(held);
-    if (extent.greatest > last_bit) {
-      warp_add_to(bitset.out_of_range, held.drop_above(last_bit));
-      extent.greatest = last_bit;
-    }
-    if (extent.least > extent.greatest) continue;
-    if (extent.greatest - extent.least < kMostWindowsPerTile * window_bits) {
-      mark_in_windows(held, extent, window_bits, bitset.words);
+    const auto [least, greatest] = extent_of_tile(held);
+    const bool in_range = greatest <= last_bit;
+    if (in_range && greatest - round_down(least, 32U) < 32 * tile_size) {
+      mark_in_window(held, round_down(least, 32U), greatest, bitset.words);
+    } else if (greatest - least < local_span) {
+      mark_in_place({indices.data, std::min(indices.size, first + tile_size)}, first + threadIdx.x,
+                    blockDim.x, bitset);
     } else {
+      if (!in_range) warp_add_to(bitset.out_of_range, held.drop_above(last_bit));
       keep_for_later(held, pass);
     }
   }
@@ -145,7 +147,7 @@ void scatter_in_bands(DeviceSpan<const u32> indices, const Bitset& bitset, const
   const Pass pass = plan.lay_out(scratch);
   zero_bytes(scratch.data, plan.counter_bytes(), stream);
   launch(group_or_mark_tiles, grid_for_grouping(limits.multiprocessors, pass.tiles), stream,
-         indices, bitset, pass);
+         indices, bitset, pass, plan.local_span(indices.size));
   launch(cut_bands_into_parts, {1, limits.threads_per_block, pass.tiles.bands * sizeof(u32)},
          stream, pass, static_cast<u32>(divide_up(indices.size, plan.shares())));
   launch(mark_bands,

@@ -15,8 +15,8 @@ constexpr u32 kGroupSize = 32;
 constexpr u32 kQueriesPerBlock = 8;  // so that 1,024 queries reach most multiprocessors
 
 // Sorting takes about as long as this many queries do in every group, or this many visits in all.
-constexpr u64 kQueriesWorthSorting = 2048;
-constexpr u64 kVisitsWorthSorting = u64{1} << 23;
+constexpr u64 kQueriesWorthSorting = 1024;
+constexpr u64 kVisitsWorthSorting = u64{1} << 25;
 
 // A block is given at most about this many groups, unless the queries alone fill the device.
 constexpr u32 kGroupsPerThread = 32;

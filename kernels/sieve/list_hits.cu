@@ -19,15 +19,18 @@ struct alignas(16) Tables {
 template <class Wheel>
 __device__ constexpr Tables<Wheel> kTables{};
 
+// How much of the tile the warps have claimed, which may overshoot it. Only the last lane's count
+// matters: giving each lane one is cheaper than a branch around the atomic.
+using Claims = std::array<u32, kWarpSize>;
+
 // Lists windows until the tile is full, and returns whether the warp has more.
 __device__ bool fill_tile(MultipleWalk& walk, const CofactorFilter& filter, u32* offsets,
-                          u32 tile_size, u32* claimed) {
+                          u32 tile_size, Claims& claims) {
   while (walk.has_window(filter)) {
     const u32 through_lane = warp_inclusive_sum(walk.hit_count());
-    const u32 total = from_last_lane(through_lane);
-    const u32 start = warp_claim(claimed, total);
+    const u32 start = from_last_lane(atomicAdd(&claims[lane_index()], through_lane));
     const u32 own_start = start + through_lane - walk.hit_count();
-    if (start + total > tile_size) {
+    if (__any_sync(kAllLanes, start + through_lane > tile_size) != 0) {
       for (u32 index = own_start; index < tile_size && walk.has_hits(); ++index) {
         offsets[index] = walk.take_hit();
       }
@@ -64,7 +67,7 @@ class KeyMaker {
 template <class Wheel>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     list_and_group(SegmentGrid grid, LargePrimes primes, Hits hits) {
-  __shared__ u32 claimed;  // may overshoot the tile
+  __shared__ Claims claims;
   __shared__ u32 tile;
   auto* tables = shared_memory<Tables<Wheel>>();
   block_copy(shared_memory<uint4>(), reinterpret_cast<const uint4*>(&kTables<Wheel>),
@@ -74,12 +77,12 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
   MultipleWalk walk(primes, round_down(grid.range.start, Wheel::kModulus), grid.range.stop);
 
   for (bool full = true; full;) {
-    if (threadIdx.x == 0) claimed = 0;
+    if (threadIdx.x < kWarpSize) claims[threadIdx.x] = 0;
     __syncthreads();
     const bool has_more =
-        fill_tile(walk, tables->filter, grouper.staging(), hits.tiles.tile_size, &claimed);
+        fill_tile(walk, tables->filter, grouper.staging(), hits.tiles.tile_size, claims);
     full = __syncthreads_or(has_more) != 0;
-    const u32 size = min(claimed, hits.tiles.tile_size);
+    const u32 size = min(claims.back(), hits.tiles.tile_size);
     if (size == 0) return;
     if (threadIdx.x == 0) tile = atomicAdd(hits.tiles_needed, 1);
 

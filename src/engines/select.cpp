@@ -12,7 +12,7 @@ namespace {
 
 // What starting and stopping CUDA adds to a process. Beside this, the GPU's own work on any job
 // that the CPU could rival takes no time.
-constexpr double kGpuOverheadSeconds = 0.35;
+constexpr double kGpuOverheadSeconds = 0.3;
 
 SelectedEngine start_gpu(const EngineOptions& options) {
   try {

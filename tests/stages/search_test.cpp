@@ -91,7 +91,7 @@ TEST_CASE("grouped keys are shared among blocks, or sorted, when that pays") {
   const u64 keys = on_real_gpu() ? 1'000'003 : 70'001;
   CHECK(gpu::search_scratch_bytes(keys, KeyOrder::kGroupsOf32, 10, limits) == 80);
   check_search(keys, KeyOrder::kGroupsOf32, 10, limits);
-  const u64 queries = on_real_gpu() ? 600'000 : 4000;
+  const u64 queries = on_real_gpu() ? 600'000 : 16000;
   CHECK(gpu::search_scratch_bytes(keys, KeyOrder::kGroupsOf32, queries, limits) > 8 * keys);
   check_search(keys, KeyOrder::kGroupsOf32, queries, limits);
 }

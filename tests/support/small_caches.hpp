@@ -13,6 +13,7 @@ inline cpu::Tuning small_caches() {
   tuning.bitmap_bytes_per_prime = 0.01;
   tuning.least_bitmap_bytes = 32 * kKiB;
   tuning.bucket_share = 0.02;
+  tuning.thread_cost = 1;
   return tuning;
 }
 

@@ -11,7 +11,7 @@
 namespace warpsieve::cpu {
 namespace {
 
-constexpr u32 kBandShift = 22;  // 512 KiB of the bitmap
+constexpr u32 kBandShift = 21;  // 256 KiB of the bitmap
 constexpr u32 kSourceModulus = 30;
 constexpr CofactorFilter kFilter;
 
@@ -22,12 +22,15 @@ u32 bucket_limit(u32 threads, const Tuning& tuning) {
   return static_cast<u32>(tuning.bucket_share * band_bytes / sizeof(u32) / threads) + 1;
 }
 
-// A prime above 2^16 hits each class at most once in 2^16 positions, and once more for each class
-// that the band cuts into. The odd number of cache lines keeps buckets out of each other's sets.
-u32 bucket_capacity(u32 limit) {
-  const u32 hits_of_one_prime = (1U << kBandShift) / kSeedLimit + class_count(2310) + 1;
-  return round_up(limit + hits_of_one_prime, 32U) + 16;
-}
+// Hits are gathered in batches, so that placing them is one long loop with no branch to miss.
+constexpr u32 kBatch = 256;
+constexpr u32 kBatchRoom = kBatch + 32 + 4;  // one more window, and what its last round overshoots
+
+// Buckets are too many for the processor to foresee, so each is fetched this many hits ahead.
+constexpr u32 kLookAhead = 32;
+
+// The odd number of cache lines keeps buckets out of each other's sets.
+u32 bucket_capacity(u32 limit) { return round_up(limit + kBatchRoom + kLookAhead, 32U) + 16; }
 
 // Turns an odd number, given as half its distance from the grid's base, into its bit.
 class BitFinder {
@@ -58,44 +61,66 @@ class BitFinder {
 class LargePrimes::Lister {
  public:
   Lister(LargePrimes& owner, const SegmentGrid& grid, u32 thread)
-      : bit_of_(grid),
+      : owner_(owner),
+        bit_of_(grid),
         base_(grid.base()),
         offset_end_((grid.range.stop - base_ + 1) / 2),
-        buckets_(owner.buckets_.data<u32>() + u64{thread} * owner.bands_ * owner.bucket_capacity_),
-        sizes_(owner.sizes_[thread].data()),
-        capacity_(owner.bucket_capacity_),
-        limit_(owner.bucket_limit_) {}
+        thread_(thread) {}
 
-  // Returns whether a bucket is now full.
-  bool list(u64 prime) const {
+  void list(u64 prime) {
     const u64 cofactor = (base_ / prime + 1) | 1;
     u64 offset = (cofactor * prime - base_) / 2;  // right even if the product wraps
-    bool full = false;
-    for (CofactorFilter::Place place(cofactor); offset < offset_end_;
-         place.advance(), offset += 32 * prime) {
-      u32 hits = kFilter.passing(place);
-      if (const u64 room = offset_end_ - 1 - offset; room < 31 * prime) {
-        hits &= (2U << room / prime) - 1;
-      }
-      for (; hits != 0; hits &= hits - 1) {
-        const u32 bit = bit_of_(offset + std::countr_zero(hits) * prime);
-        const u32 band = bit >> kBandShift;
-        const u32 size = sizes_[band]++;
-        buckets_[u64{band} * capacity_ + size] = bit;
-        full |= size >= limit_;
-      }
+    // The multiples in the range, from `offset` on.
+    u64 left = (offset_end_ + prime - 1 - offset) / prime;
+    for (CofactorFilter::Place place(cofactor);;
+         place.advance(), offset += 32 * prime, left -= 32) {
+      gather(kFilter.passing(place) & ((u64{1} << std::min<u64>(left, 32)) - 1), offset, prime);
+      if (batch_size_ >= kBatch) place_batch();
+      if (left <= 32) return;
     }
-    return full;
+  }
+
+  // Joins in a pause if any thread wants one, so no bucket gets a second batch past its limit.
+  [[gnu::noinline]] void place_batch() {
+    u32* const buckets = owner_.bucket(thread_, 0);
+    u32* const sizes = owner_.sizes_[thread_].data();
+    const u64 capacity = owner_.bucket_capacity_;
+    u32 fullest = 0;
+    for (const u64 offset : std::span(batch_.data(), std::exchange(batch_size_, 0))) {
+      const u32 bit = bit_of_(offset);
+      const u32 band = bit >> kBandShift;
+      const u32 size = sizes[band]++;
+      u32* const slot = buckets + band * capacity + size;
+      *slot = bit;
+      __builtin_prefetch(slot + kLookAhead, 1);
+      fullest = std::max(fullest, size);
+    }
+    if (fullest >= owner_.bucket_limit_) owner_.pause_wanted_ = true;
+    if (owner_.pause_wanted_.load(std::memory_order_relaxed)) owner_.empty_buckets();
   }
 
  private:
+  // In rounds of four, whether or not there are so many: the processor then predicts the loop.
+  void gather(u64 hits, u64 offset, u64 prime) {
+    u64 size = batch_size_;
+    do {
+#pragma GCC unroll 4
+      for (int slot = 0; slot < 4; ++slot) {
+        batch_[size] = offset + std::countr_zero(hits | u64{1} << 32) * prime;
+        size += hits != 0 ? 1 : 0;
+        hits &= hits - 1;
+      }
+    } while (hits != 0);
+    batch_size_ = static_cast<u32>(size);
+  }
+
+  LargePrimes& owner_;
   BitFinder bit_of_;
   u64 base_;
   u64 offset_end_;
-  u32* buckets_;
-  u32* sizes_;
-  u64 capacity_;
-  u64 limit_;
+  u32 thread_;
+  u32 batch_size_ = 0;
+  std::array<u64, kBatchRoom> batch_;
 };
 
 LargePrimes::LargePrimes(u64 bitmap_bytes, u32 threads, const VectorPath& path,
@@ -128,18 +153,24 @@ void LargePrimes::mark(const SegmentGrid& grid, Range primes, std::span<Segment>
 #pragma omp parallel num_threads(threads)
   {
     const auto thread = static_cast<u32>(omp_get_thread_num());
-    const Lister lister(*this, grid, thread);
+    Lister lister(*this, grid, thread);
     Segment& segment = segments[thread];
     for (u32 index = next_segment++; index < source.segments(); index = next_segment++) {
       segment.sieve(source.progression(seeds_.residues[index % classes], index / classes), seeds_,
                     seed_limit);
-      segment.for_each_survivor([&](u64 prime) {
-        if (lister.list(prime)) pause_wanted_ = true;
-        if (pause_wanted_.load(std::memory_order_relaxed)) empty_buckets();
-      });
+      segment.for_each_survivor([&](u64 prime) { lister.list(prime); });
     }
+    lister.place_batch();
     while (empty_buckets()) {
     }
+  }
+}
+
+// Memory gives a band far more quickly in order than as its hits would ask for it.
+void LargePrimes::fetch_band(u32 band) const {
+  const u64 end = std::min(bitmap_bytes_, (band + u64{1}) << kBandShift >> 3);
+  for (u64 byte = u64{band} << kBandShift >> 3; byte < end; byte += 64) {
+    static_cast<void>(bitmap_.data<volatile u8>()[byte]);
   }
 }
 
@@ -150,9 +181,10 @@ bool LargePrimes::empty_buckets() {
   u64* const bitmap = bitmap_.data<u64>();
 #pragma omp for schedule(dynamic)
   for (u32 band = 0; band < bands_; ++band) {
+    fetch_band(band);
     for (std::size_t thread = 0; thread < sizes_.size(); ++thread) {
-      const u32* bucket = buckets_.data<u32>() + (thread * bands_ + band) * bucket_capacity_;
-      for (const u32 bit : std::span(bucket, std::exchange(sizes_[thread][band], 0))) {
+      for (const u32 bit :
+           std::span(bucket(thread, band), std::exchange(sizes_[thread][band], 0))) {
         bitmap[bit / 64] |= u64{1} << bit % 64;
       }
     }

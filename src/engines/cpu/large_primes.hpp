@@ -30,12 +30,16 @@ class LargePrimes {
  private:
   class Lister;
 
+  u32* bucket(u64 thread, u32 band) const {
+    return buckets_.data<u32>() + (thread * bands_ + band) * bucket_capacity_;
+  }
+  void fetch_band(u32 band) const;
   bool empty_buckets();
 
   u64 bitmap_bytes_;
   u32 bands_;
   u32 bucket_limit_;     // a bucket this full asks for a pause
-  u32 bucket_capacity_;  // and has room for one more prime's hits
+  u32 bucket_capacity_;  // and has room for one more batch of hits
   u32 longest_segment_;
   WheelPrimes seeds_;
   Pages bitmap_;

@@ -15,7 +15,6 @@ namespace {
 constexpr u64 kFixedBytes = kMiB;                 // the seed primes and the pre-sieve
 constexpr u64 kTestedWidthPerThread = 2'000'000;  // a tenth of a second or so
 constexpr u32 kSegmentsPerThread = 64;            // in a chunk, so that its last ones matter little
-constexpr double kNanosecondsPerThread = 100'000;  // less work than this is not worth a thread
 
 double count_up_to(u32 limit) { return static_cast<double>(prime_count_bound(limit)); }
 
@@ -81,7 +80,7 @@ class Drafter {
               tuning_.large_prime_cost * chunks(plan) * (count_up_to(root_) - visited);
     }
     plan.threads =
-        static_cast<u32>(std::clamp<double>(cost / kNanosecondsPerThread, 1, plan.threads));
+        static_cast<u32>(std::clamp<double>(cost / tuning_.thread_cost, 1, plan.threads));
     plan.seconds = cost / plan.threads * 1e-9;
     plan.memory_bytes =
         kFixedBytes + plan.threads * Segment::bytes_needed(tuning_) +
@@ -108,8 +107,8 @@ std::vector<JobPlan> draft_plans(Range job, u32 threads, const Tuning& tuning) {
     if (root <= kSeedLimit) continue;
     plans.push_back(drafter.testing());
     // Smaller bitmaps are slower, and are there for when memory is capped.
-    u64 bitmap = std::min(threads * std::max(wanted_bitmap, tuning.least_bitmap_bytes),
-                          tuning.most_bitmap_bytes);
+    u64 bitmap =
+        std::min(threads * wanted_bitmap + tuning.least_bitmap_bytes, tuning.most_bitmap_bytes);
     for (; bitmap >= tuning.least_bitmap_bytes / 4; bitmap = bitmap * 3 / 4) {
       plans.push_back(drafter.bucketing(bitmap));
     }

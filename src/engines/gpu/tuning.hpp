@@ -11,10 +11,10 @@ struct Tuning {
   u32 dense_hits_in_bytes = 50;
 
   /// A prime walks the banks if it hits a segment this often: the walk takes 32 marks at least.
-  u32 medium_hits = 100;
+  u32 medium_hits = 64;
 
   /// The share of a block's warps that begin with the small primes.
-  double dense_share = 0.5;
+  double dense_share = 0.625;
 
   /// Primes above this many segment lengths have their hits listed, as most visits would miss.
   double listed_above_lengths = 2.5;

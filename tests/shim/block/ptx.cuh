@@ -12,6 +12,11 @@ inline void prefetch_to_l2(const void* /*memory*/) {}
 
 inline u32 select_bits(u32 mask, u32 ones, u32 zeros) { return (mask & ones) | (~mask & zeros); }
 
+inline u32 add_from_below(u32 value, u32 distance) {
+  const u32 below = __shfl_up_sync(kMaxU32, value, distance);
+  return threadIdx.x % 32 >= distance ? value + below : value;
+}
+
 // Not zero, as on a GPU, where other variables come first.
 inline constexpr u32 kFirstSharedAddress = 1024 + 128;
 

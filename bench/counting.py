@@ -1,0 +1,153 @@
+"""Counting primes, beside primesieve and CUDASieve."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import chart
+from markdown import duration, table
+from programs import Run, Unavailable, cudasieve, peak_mib, race, reported, require_same, run
+
+
+@dataclass(frozen=True)
+class Job:
+    arguments: str
+    start: int
+    stop: int
+    count: int  # as primesieve or primecount gives it
+    with_peers: bool = True
+
+
+GPU_JOBS = [
+    Job("1e10", 0, 10**10, 455052511),
+    Job("1e12", 0, 10**12, 37607912018),
+    Job("1e12 --kernel mod6", 0, 10**12, 37607912018, with_peers=False),
+    Job("1e13", 0, 10**13, 346065536839, with_peers=False),
+    Job("1e15 -d 1e11", 10**15, 10**15 + 10**11, 2895317534),
+    Job("1e18 -d 1e11", 10**18, 10**18 + 10**11, 2412731214),
+    Job("2^64-2e11 -d 1e11", 2**64 - 2 * 10**11, 2**64 - 10**11, 2254168579),
+]
+
+
+def primesieve(start: int, stop: int) -> Run:
+    return run(f"primesieve {start} {stop} -q")
+
+
+def peer_seconds(
+    peer: Callable[[int, int], Run], start: int, stop: int, count: str
+) -> float | None:
+    try:
+        result = peer(start, stop)
+    except Unavailable:
+        return None
+    require_same(result.output, count)
+    return result.seconds
+
+
+def gpu() -> str:
+    rows = []
+    for job in GPU_JOBS:
+        report, seconds = reported(f"count {job.arguments} --engine gpu", repeats=5)
+        require_same(report["count"], str(job.count))
+        rows.append([f"`count {job.arguments}`", report["count"], duration(seconds)])
+        for peer in (cudasieve, primesieve):
+            theirs = (
+                peer_seconds(peer, job.start, job.stop, report["count"]) if job.with_peers else None
+            )
+            rows[-1].append(f"{duration(theirs)} ({theirs / seconds:.0f}×)" if theirs else "")
+    return table(["job", "primes", "warpsieve", "CUDASieve", "primesieve"], rows)
+
+
+def throughput(docs: Path | None) -> str:
+    width = 10**10
+    starts = [10**power for power in range(10, 20)]
+    lines: dict[str, list[tuple[int, float]]] = {}
+    for start in starts:
+        report, ours = reported(f"count {start} -d {width} --engine gpu", repeats=1)
+        on_cpu = run(f"warpsieve count {start} -d {width} --engine cpu")
+        require_same(on_cpu.output, report["count"])
+        for name, seconds in {
+            "warpsieve, GPU": ours,
+            "CUDASieve": peer_seconds(cudasieve, start, start + width, report["count"]),
+            "warpsieve, CPU": on_cpu.seconds,
+            "primesieve": peer_seconds(primesieve, start, start + width, report["count"]),
+        }.items():
+            if seconds:
+                lines.setdefault(name, []).append((start, width / seconds))
+    if docs:
+        svg = chart.log_log("start of a range of 1e10 numbers", "numbers a second", lines)
+        (docs / "throughput.svg").write_text(svg)
+    return "![Throughput against the start of the range](throughput.svg)\n"
+
+
+def startup() -> str:
+    context, whole = race(["gpu_bench context", "warpsieve count 1e12"], budget_seconds=8)
+    require_same(whole.output, "37607912018")
+    return table(
+        ["whole process", "time"],
+        [
+            ["a CUDA context, and nothing else", duration(context.seconds)],
+            ["`warpsieve count 1e12`", duration(whole.seconds)],
+        ],
+    )
+
+
+def auto() -> str:
+    rows = []
+    for power in range(6, 13):
+        engines = ["auto", "gpu", "cpu"] if power < 12 else ["auto", "gpu"]
+        runs = race([f"warpsieve count 1e{power} --engine {engine}" for engine in engines], 2.5)
+        require_same(*(r.output for r in runs))
+        rows.append([f"`count 1e{power}`", *(duration(r.seconds) for r in runs), ""][:4])
+    return table(["whole process", "auto", "gpu", "cpu"], rows)
+
+
+def cpu() -> str:
+    rows = []
+    threads = len(os.sched_getaffinity(0))
+    for job, used in [
+        ("1e6", threads),
+        ("1e10", 1),
+        ("1e10", threads),
+        ("1e11", threads),
+        ("1e15 -d 1e10", threads),
+        ("1e18 -d 1e10", threads),
+    ]:
+        commands = [
+            f"warpsieve count {job} -t {used} --engine cpu",
+            f"primesieve {job} -t {used} -q",
+        ]
+        ours, theirs = race(commands, budget_seconds=3 if threads > 4 else 30)
+        require_same(ours.output, theirs.output)
+        rows.append(
+            [
+                f"`count {job}`",
+                str(used),
+                duration(ours.seconds),
+                duration(theirs.seconds),
+                f"{ours.seconds / theirs.seconds:.2f}",
+                *(f"{peak_mib(command):.0f}" for command in commands),
+            ]
+        )
+    return table(
+        ["job", "threads", "warpsieve", "primesieve", "share", "MiB, ours", "MiB, theirs"], rows
+    )
+
+
+def small_jobs() -> str:
+    narrow, narrow_peer = race(["warpsieve count 1e19 -d 1e4", "primesieve 1e19 -d 1e4 -q"])
+    plain, plain_peer = race(["warpsieve count 1e10 --engine reference", "primesieve 1e10 -q"])
+    require_same(narrow.output, narrow_peer.output)
+    require_same(plain.output, plain_peer.output)
+    return table(
+        ["whole process", "warpsieve", "primesieve"],
+        [
+            ["`count 1e19 -d 1e4`", duration(narrow.seconds), duration(narrow_peer.seconds)],
+            [
+                "`count 1e10 --engine reference`",
+                duration(plain.seconds),
+                duration(plain_peer.seconds),
+            ],
+        ],
+    )

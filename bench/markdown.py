@@ -1,0 +1,23 @@
+"""Tables, and the marked blocks of a page that hold them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |\n" for cells in (headings, *rows)]
+    lines.insert(1, "|---|" + "--:|" * (len(headings) - 1) + "\n")
+    return "".join(lines)
+
+
+def with_block(page: str, name: str, text: str) -> str:
+    """The page with new text between `<!-- name -->` and `<!-- end -->`."""
+    block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+    changed, count = block.subn(lambda match: match[1] + text + match[2], page)
+    if count != 1:
+        raise ValueError(f"the page has no block named {name}")
+    return changed

@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Measures warpsieve beside its peers, checks every answer, and prints the tables of
+docs/performance.md. Peers are looked for on the PATH, as `primesieve` and `cudasieve`."""
+
+import argparse
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import counting
+from divergence import divergence
+from markdown import with_block
+from programs import Unavailable, run
+
+ROOT = Path(__file__).resolve().parent.parent
+GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort"]
+
+
+def gpu_bench(name: str) -> str:
+    return run(f"gpu_bench {name}").output
+
+
+def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
+    return {
+        "gpu": counting.gpu,
+        "throughput": partial(counting.throughput, docs),
+        "startup": counting.startup,
+        "auto": counting.auto,
+        "cpu": counting.cpu,
+        "small-jobs": counting.small_jobs,
+        "divergence": divergence,
+        **{name: partial(gpu_bench, name) for name in GPU_BENCHMARKS},
+    }
+
+
+def build() -> None:
+    for command in ("cmake --preset test", "cmake --build build --target warpsieve benchmarks"):
+        subprocess.run(command.split(), cwd=ROOT, stdout=sys.stderr, check=True)
+    os.environ["PATH"] = f"{ROOT}/build:{ROOT}/build/bench:{os.environ['PATH']}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(sections(None))}")
+    parser.add_argument("--write", action="store_true", help="put the tables and chart in docs/")
+    parser.add_argument("--no-build", action="store_true", help="take our programs from the PATH")
+    arguments = parser.parse_args()
+    known = sections(ROOT / "docs" if arguments.write else None)
+    if unknown := set(arguments.names) - set(known):
+        parser.error(f"there is no benchmark named {', '.join(unknown)}")
+
+    if not arguments.no_build:
+        build()
+    page = ROOT / "docs/performance.md"
+    for name in arguments.names or known:
+        try:
+            text = known[name]()
+        except Unavailable as reason:
+            print(f"{name}: skipped, as {reason}\n", flush=True)
+            continue
+        print(f"{name}:\n{text}", flush=True)
+        if arguments.write:
+            page.write_text(with_block(page.read_text(), name, text))
+
+
+if __name__ == "__main__":
+    main()
