@@ -35,6 +35,9 @@ add_library(kernel_tests OBJECT
   support/devices.cpp)
 target_link_libraries(kernel_tests PUBLIC test_settings)
 
+# On a GPU, this makes hundreds of millions of keys.
+set_source_files_properties(stages/scatter_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
 add_subdirectory(shim)
 add_executable(shim_tests
   engines/gpu_failure_test.cpp

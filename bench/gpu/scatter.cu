@@ -78,7 +78,7 @@ void run_scatter() {
     compare_with("stride " + std::to_string(stride), Strided{stride});
   }
   compare_with("random, into 2^26 bits", Crowded{1 << 26, 10}, 1 << 26);
-  for (const u32 power : {20, 25}) {
+  for (const u32 power : {20, 26}) {
     const DeviceBuffer<u32> fewer(u64{1} << power);
     fill(fewer, Random{2});
     compare(power_of_two(power) + " indices, random", fewer);

@@ -29,6 +29,14 @@ struct HeldKeys {
     }
   }
 
+  __device__ void write_quads(u32* tile) const {
+#pragma unroll
+    for (u32 slot = 0; slot < kTileKeysPerThread; slot += 4) {
+      *reinterpret_cast<uint4*>(tile + index_of(slot)) = {keys[slot], keys[slot + 1],
+                                                          keys[slot + 2], keys[slot + 3]};
+    }
+  }
+
   /// Keeps the slots that lie among the first `size` keys of the tile.
   __device__ void keep_first(u32 size) {
     const u32 whole_rounds = size / (4 * blockDim.x);

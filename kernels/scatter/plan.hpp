@@ -55,7 +55,7 @@ class ScatterPlan {
 
   /// Fewer indices than this do not repay the clearing and flushing of every band.
   u64 least_pass_size() const {
-    return std::max(bit_count_ / 128, u64{2} * limits_.multiprocessors * tiles_.tile_size);
+    return std::max(bit_count_ / 64, u64{2} * limits_.multiprocessors * tiles_.tile_size);
   }
 
   /// A tile that spans fewer bits than this is marked in place: its atomics then share cache lines,

@@ -50,6 +50,13 @@ __device__ void mark_in_window(const HeldKeys& held, u32 first, u32 last, u32* b
   window.close(bitset);
 }
 
+// Through shared memory, so that neighbouring lanes mark neighbouring indices.
+__device__ void mark_in_order(const HeldKeys& held, u64 size, const Bitset& bitset) {
+  held.write_quads(shared_memory<u32>());
+  __syncthreads();
+  mark_in_place({shared_memory<u32>(), size}, threadIdx.x, blockDim.x, bitset);
+}
+
 __device__ void keep_for_later(const HeldKeys& held, const Pass& pass) {
   __shared__ u32 tile;
   if (threadIdx.x == 0) tile = atomicAdd(pass.tile_count, 1);
@@ -71,15 +78,15 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
 
   for (u64 first = u64{blockIdx.x} * tile_size; first < indices.size; first += stride) {
     HeldKeys held = load_tile(indices, first);
-    prefetch_tile(indices, first + stride);
     const auto [least, greatest] = extent_of_tile(held);
     const bool in_range = greatest <= last_bit;
     if (in_range && greatest - round_down(least, 32U) < 32 * tile_size) {
+      prefetch_tile(indices, first + stride);
       mark_in_window(held, round_down(least, 32U), greatest, bitset.words);
     } else if (greatest - least < local_span) {
-      mark_in_place({indices.data, std::min(indices.size, first + tile_size)}, first + threadIdx.x,
-                    blockDim.x, bitset);
+      mark_in_order(held, std::min<u64>(indices.size - first, tile_size), bitset);
     } else {
+      prefetch_tile(indices, first + stride);
       if (!in_range) warp_add_to(bitset.out_of_range, held.drop_above(last_bit));
       keep_for_later(held, pass);
     }

@@ -26,7 +26,8 @@ using Claims = std::array<u32, kWarpSize>;
 // Lists windows until the tile is full, and returns whether the warp has more.
 __device__ bool fill_tile(MultipleWalk& walk, const CofactorFilter& filter, u32* offsets,
                           u32 tile_size, Claims& claims) {
-  while (walk.has_window(filter)) {
+  for (bool left_over = walk.warp_has_hits(); left_over || walk.next_window(filter);
+       left_over = false) {
     const u32 through_lane = warp_inclusive_sum(walk.hit_count());
     const u32 start = from_last_lane(atomicAdd(&claims[lane_index()], through_lane));
     const u32 own_start = start + through_lane - walk.hit_count();

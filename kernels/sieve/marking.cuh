@@ -23,13 +23,12 @@ struct Target {
 
 /// Marks every 32·`step`-th position from each start. All starts lie within the first such stride,
 /// so only the last round can pass the end.
-template <class Segment>
+template <class Cursor, class Segment>
 __device__ void mark_within_banks(const Target<Segment>& target,
                                   const std::array<u32, kCursors>& starts, u32 step) {
-  std::array<typename Segment::Cursor, kCursors> cursors;
+  std::array<Cursor, kCursors> cursors;
 #pragma unroll
-  for (u32 i = 0; i < kCursors; ++i)
-    cursors[i] = typename Segment::Cursor(target.segment, starts[i]);
+  for (u32 i = 0; i < kCursors; ++i) cursors[i] = Cursor(target.segment, starts[i]);
 #pragma unroll 1
   for (u32 reach = step; reach <= target.length / 32; reach += step) {
 #pragma unroll
@@ -54,7 +53,20 @@ __device__ void mark_outside_range(const Target<Segment>& target) {
   }
 }
 
-/// A warp for each prime. Its lanes take neighbouring multiples, which lie in different banks.
+/// The lanes of a warp take neighbouring multiples, which lie in different banks. Each takes
+/// `Sweeps` · kCursors of them in a stride.
+template <class Cursor, u32 Sweeps, class Segment>
+__device__ void mark_with_warp(const Target<Segment>& target, u32 prime, u32 hit) {
+#pragma unroll 1
+  for (u32 sweep = 0; sweep < Sweeps; ++sweep, hit += kCursors * kWarpSize * prime) {
+    std::array<u32, kCursors> starts;
+#pragma unroll
+    for (u32 i = 0; i < kCursors; ++i) starts[i] = hit + Segment::spread(lane_index(), i) * prime;
+    mark_within_banks<Cursor>(target, starts, Sweeps * kCursors * prime);
+  }
+}
+
+/// A warp for each prime.
 template <class Segment>
 __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTiers& tiers,
                                   u32 warps) {
@@ -68,10 +80,11 @@ __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTier
     for (u32 holder = 0; holder < holders; ++holder) {
       const u32 prime = from_lane(held.value(), holder);
       const u32 hit = from_lane(held_hit, holder);
-      std::array<u32, kCursors> starts;
-#pragma unroll
-      for (u32 i = 0; i < kCursors; ++i) starts[i] = hit + Segment::spread(lane_index(), i) * prime;
-      mark_within_banks(target, starts, kCursors * prime);
+      if (prime < tiers.row_stride_limit) {
+        mark_with_warp<typename Segment::RowCursor, 32 / kCursors>(target, prime, hit);
+      } else {
+        mark_with_warp<typename Segment::Cursor, 1>(target, prime, hit);
+      }
     }
   }
 }
@@ -96,7 +109,7 @@ __device__ inline void mark_medium_primes(const Target<BitSegment>& target, cons
         position += inverse * prime;
         position = min(position, position - 32 * prime);  // the first multiple in the next bank
       }
-      mark_within_banks(target, starts, prime);
+      mark_within_banks<BitSegment::Cursor>(target, starts, prime);
     }
   }
 }

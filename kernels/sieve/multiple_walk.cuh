@@ -19,9 +19,9 @@ class MultipleWalk {
     read_ahead();
   }
 
-  /// Makes sure that the warp has a window to list. False once it is out of primes.
-  __device__ bool has_window(const CofactorFilter& filter) {
-    while (__all_sync(kAllLanes, hits_ == 0) != 0) {
+  /// Moves the warp on to its next window with a hit. False once it is out of primes.
+  __device__ bool next_window(const CofactorFilter& filter) {
+    do {
       if (__any_sync(kAllLanes, multiples_left_ > 32) != 0) {
         multiples_left_ -= min(multiples_left_, 32U);
         offset_ += 32 * prime_;
@@ -30,10 +30,11 @@ class MultipleWalk {
         return false;
       }
       hits_ = filter.passing(place_) & __funnelshift_lc(kMaxU32, 0, multiples_left_);
-    }
+    } while (!warp_has_hits());
     return true;
   }
 
+  __device__ bool warp_has_hits() const { return __any_sync(kAllLanes, has_hits()) != 0; }
   __device__ bool has_hits() const { return hits_ != 0; }
   __device__ u32 hit_count() const { return __popc(hits_); }
 

@@ -10,7 +10,7 @@ class Divisor {
  public:
   Divisor() = default;
   constexpr explicit Divisor(u32 value)
-      : value_(value), reciprocal_(kJustBelowOne / static_cast<float>(value)) {}
+      : value_(value), reciprocal_(1 / static_cast<float>(value) * kJustBelowOne) {}
 
   constexpr u32 value() const { return value_; }
 
@@ -37,7 +37,7 @@ class Divisor {
   }
 
  private:
-  // Below one by more than the four roundings of an estimate, 2^-24 each, can make up.
+  // Below one by more than the five roundings of an estimate, 2^-24 each, can make up.
   static constexpr float kJustBelowOne = 1 - 0x1p-21F;
 
   u32 value_ = 0;

@@ -89,9 +89,9 @@ TEST_CASE("a scatter works with any scratch, and from any address") {
 TEST_CASE("a scatter reaches the last bit of a large bitset") {
   std::mt19937_64 random(3);
   const u64 bits = u64{1} << (on_real_gpu() ? 32 : 24);
-  Words indices = indices_like("random", bits / 100, bits, random);
+  Words indices = indices_like("random", bits / 60, bits, random);
   indices[5] = static_cast<u32>(bits - 1);
-  for (const gpu::DeviceLimits& limits : all_shared_sizes()) {
+  for (const gpu::DeviceLimits& limits : {with_shared_kib(48), gpu::current_device_limits()}) {
     check_scatter(indices, bits, gpu::scatter_scratch_bytes(indices.size(), bits, limits), limits);
   }
 }

@@ -20,13 +20,15 @@ std::vector<gpu::DeviceLimits> all_shared_sizes() {
 
 std::vector<NamedEngine> engines_under_test() {
   std::vector<NamedEngine> engines;
+  gpu::Tuning tuning;
+  tuning.making_start_cost = 0;  // so that the suite's narrow ranges are sieved, if they are low
   for (const gpu::DeviceLimits& limits :
        on_real_gpu() ? all_shared_sizes() : std::vector{with_shared_kib(48)}) {
     for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
       engines.push_back(
           {fmt::format("{}, {} KiB", kernel == KernelChoice::kAuto ? "auto" : "mod6",
                        limits.shared_bytes_per_block / kKiB),
-           std::make_unique<gpu::GpuEngine>(EngineOptions{.kernel = kernel}, limits)});
+           std::make_unique<gpu::GpuEngine>(EngineOptions{.kernel = kernel}, limits, tuning)});
     }
   }
   return engines;

@@ -45,6 +45,7 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
   const bool bytes = positions_per_byte(grid.kernel) == 1;
   const u32 dense_hits = bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits;
   return {.grid = grid,
+          .row_stride_limit = bytes ? 0 : grid.length / tuning.row_stride_hits,
           .dense_limit = grid.length / dense_hits,
           .medium_limit = bytes ? 0 : grid.length / tuning.medium_hits,
           .visited_limit = sieving_limit,
@@ -56,10 +57,11 @@ Planner::Planner(Range job, KernelChoice choice, const DeviceLimits& limits, con
     : job_(job), limits_(limits), tuning_(tuning) {
   const u32 root = square_root(job.stop);
   if (root > kSeedLimit) {
-    const double per_prime =
-        tuning.large_prime_cost + (root > known_prime_limit ? tuning.new_prime_cost : 0);
+    const auto primes = static_cast<double>(prime_count_bound(root));
+    const double making =
+        tuning.making_start_cost * limits.multiprocessors + tuning.new_prime_cost * primes;
     tests_survivors_ = job.width() * tuning.tested_number_cost <
-                       static_cast<double>(prime_count_bound(root)) * per_prime;
+                       tuning.large_prime_cost * primes + (root > known_prime_limit ? making : 0);
   }
 
   kernels_ = {choice == KernelChoice::kMod6 ? Kernel::kMod6Bytes : Kernel::kMod2310Bits};

@@ -6,15 +6,18 @@ namespace warpsieve::gpu {
 
 /// The numbers that shape the GPU sieve's work, as measured on an H100. None can change a count.
 struct Tuning {
+  /// A prime strides by whole rows if it hits a segment this often: that takes 1,024 cursors.
+  u32 row_stride_hits = 5000;
+
   /// A prime gets a whole warp if it hits a segment this often: a warp makes 128 marks at once.
   u32 dense_hits_in_bits = 450;
   u32 dense_hits_in_bytes = 50;
 
   /// A prime walks the banks if it hits a segment this often: the walk takes 32 marks at least.
-  u32 medium_hits = 64;
+  u32 medium_hits = 100;
 
   /// The share of a block's warps that begin with the small primes.
-  double dense_share = 0.625;
+  double dense_share = 0.69;
 
   /// Primes above this many segment lengths have their hits listed, as most visits would miss.
   double listed_above_lengths = 2.5;
@@ -39,9 +42,10 @@ struct Tuning {
   double position_cost = 0.04;
   double visit_cost = 0.7;        // a prime, for each block
   double listed_hit_cost = 1.4;   // listing, grouping and marking
-  double large_prime_cost = 1.5;  // a prime, for each chunk
+  double large_prime_cost = 2.5;  // a prime, for each chunk
   double listing_start_cost = 30000;
-  double new_prime_cost = 5;  // making a sieving prime
+  double making_start_cost = 200000;
+  double new_prime_cost = 3;  // making a sieving prime
   double tested_number_cost = 60;
 };
 
