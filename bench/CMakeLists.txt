@@ -13,5 +13,5 @@ add_executable(gpu_bench
   gpu/search.cu
   gpu/sieve.cpp
   gpu/sort.cu)
-target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels)
+target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels warpsieve_verify)
 add_dependencies(benchmarks gpu_bench warpsieve)

@@ -7,6 +7,10 @@ target_compile_options(warpsieve_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
   # Kernels call the same constexpr arithmetic as the host.
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # This version sees overlaps in std::string that are not there.
+  target_compile_options(warpsieve_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+endif()
 target_link_libraries(warpsieve_settings INTERFACE fmt::fmt)
 
 if(WARPSIEVE_WERROR)

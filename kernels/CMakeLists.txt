@@ -1,10 +1,15 @@
 # The tests compile this same list for the host.
 set(sources
+  bits/fold.cu
+  bits/weave.cu
+  lists/lists.cu
   runtime/device.cpp
   runtime/memory.cpp
   runtime/stream.cpp
+  scan/scan.cu
   scatter/scatter.cu
   search/search.cu
+  sieve/factor.cu
   sieve/list_hits.cu
   sieve/packed_primes.cu
   sieve/sieve.cu

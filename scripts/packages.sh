@@ -13,6 +13,7 @@ has_header() {
 has_package() {
   case $1 in
     g++) command -v "${CXX:-c++}" ;;
+    primesieve-bin) command -v primesieve ;;
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
     libfmt-dev) has_header fmt/core.h ;;

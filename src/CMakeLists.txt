@@ -9,28 +9,61 @@ target_link_libraries(warpsieve_stages PUBLIC warpsieve_settings)
 
 # Everything that runs on the host alone.
 add_library(warpsieve_host STATIC
+  driver/driver.cpp
   engines/cpu/cpu_engine.cpp
+  engines/cpu/interleave.cpp
   engines/cpu/large_primes.cpp
+  ${vector_paths}
   engines/cpu/planner.cpp
   engines/cpu/portable_path.cpp
   engines/cpu/presieve.cpp
   engines/cpu/segment.cpp
   engines/cpu/tuning.cpp
   engines/cpu/wheel_primes.cpp
-  ${vector_paths}
-  engines/select.cpp
+  engines/engine.cpp
+  factors/host_sieve.cpp
+  factors/rho.cpp
+  files/background_writer.cpp
+  files/descriptor.cpp
+  files/output_file.cpp
+  folds/on_host.cpp
+  lists/binary_list.cpp
+  lists/cells.cpp
+  lists/read_list.cpp
+  lists/shape.cpp
+  lists/text_lines.cpp
+  math/estimates.cpp
   math/seed_primes.cpp
   numbers/expression.cpp
   numbers/literal.cpp
+  plots/chart.cpp
+  plots/plots.cpp
+  questions/gaps.cpp
+  questions/nth.cpp
+  questions/prime_list.cpp
+  questions/totals.cpp
+  questions/tuplets.cpp
   system/pages.cpp
-  system/processor.cpp)
-target_link_libraries(warpsieve_host PUBLIC warpsieve_verify PRIVATE GMP::GMP OpenMP::OpenMP_CXX)
+  system/processor.cpp
+  tables/export.cpp
+  tables/format.cpp
+  tables/layout.cpp
+  tables/table_engine.cpp
+  tables/table_file.cpp
+  text/number_lines.cpp
+  text/ordered_text.cpp)
+target_link_libraries(warpsieve_host
+  PUBLIC warpsieve_stages PRIVATE GMP::GMP OpenMP::OpenMP_CXX xxHash::xxhash)
 
 # Plain C++, which is linked with the real kernels or with the tests' host build of them.
 add_library(warpsieve_gpu_engine OBJECT EXCLUDE_FROM_ALL
+  engines/gpu/bit_reader.cpp
+  engines/gpu/courier.cpp
+  engines/gpu/factoring.cpp
   engines/gpu/gpu_access.cpp
   engines/gpu/gpu_engine.cpp
   engines/gpu/lane.cpp
+  engines/gpu/list_work.cpp
   engines/gpu/planner.cpp
   engines/gpu/prime_store.cpp)
 target_link_libraries(warpsieve_gpu_engine PUBLIC warpsieve_host)
@@ -38,22 +71,36 @@ target_link_libraries(warpsieve_gpu_engine PUBLIC warpsieve_host)
 add_library(warpsieve_no_gpu OBJECT EXCLUDE_FROM_ALL engines/no_gpu.cpp)
 target_link_libraries(warpsieve_no_gpu PUBLIC warpsieve_host)
 
+# The choice among all engines, the reference included.
+add_library(warpsieve_engines STATIC engines/select.cpp)
+target_link_libraries(warpsieve_engines PUBLIC warpsieve_verify)
+
 add_library(warpsieve_cli STATIC
   cli/arguments.cpp
   cli/command_line.cpp
-  cli/count_command.cpp
-  cli/info_command.cpp
   cli/json.cpp
   cli/output.cpp
   cli/progress.cpp
+  cli/range_command.cpp
+  cli/rows.cpp
+  cli/run.cpp
   cli/signals.cpp
-  cli/timed_engine.cpp
-  cli/verify_command.cpp
-  cli/verify_report.cpp)
+  cli/verify_report.cpp
+  cli/commands/bare.cpp
+  cli/commands/count.cpp
+  cli/commands/export.cpp
+  cli/commands/factors.cpp
+  cli/commands/gaps.cpp
+  cli/commands/info.cpp
+  cli/commands/isprime.cpp
+  cli/commands/list.cpp
+  cli/commands/nth.cpp
+  cli/commands/sum.cpp
+  cli/commands/verify.cpp)
 target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpsieve_cli PUBLIC warpsieve_host PRIVATE CLI11::CLI11)
-# Optimising CLI11 takes longer than any other file, and saves nothing that a user could notice.
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(warpsieve_cli PUBLIC warpsieve_engines PRIVATE CLI11::CLI11)
+# More would slow the first build, and save nothing that a user could notice.
+target_compile_options(warpsieve_cli PRIVATE -O1)
 
 add_executable(warpsieve cli/main.cpp)
 set_target_properties(warpsieve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -8,21 +8,31 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_settings INTERFACE WARPSIEVE_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_compile_options(test_settings INTERFACE -O0)
-target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_host)
+target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_engines)
 
-add_library(common_tests OBJECT engines/shared_suite_test.cpp support/main.cpp support/oracle.cpp)
+add_library(common_tests OBJECT
+  engines/answers_test.cpp
+  engines/shared_suite_test.cpp
+  support/main.cpp
+  support/oracle.cpp)
 target_link_libraries(common_tests PUBLIC test_settings)
 
 add_executable(host_tests
+  cli/files_test.cpp
   cli/process.cpp
   cli/program_test.cpp
+  cli/questions_test.cpp
   engines/cpu_engine_test.cpp
+  lists/read_list_test.cpp
   math/arithmetic_test.cpp
   numbers/expression_test.cpp
+  questions/questions_test.cpp
   support/platform_host.cpp
   system/processor_test.cpp
+  tables/table_test.cpp
   verify/verify_test.cpp)
-target_link_libraries(host_tests PRIVATE common_tests warpsieve_cli OpenMP::OpenMP_CXX)
+target_link_libraries(host_tests PRIVATE common_tests warpsieve_cli warpsieve_no_gpu OpenMP::OpenMP_CXX)
+target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 add_dependencies(host_tests warpsieve)
 add_test(NAME host COMMAND host_tests)
 

@@ -8,6 +8,13 @@ endforeach()
 file(CONFIGURE OUTPUT embedded_data.hpp @ONLY CONTENT
   "#pragma once\ninline constexpr const char* kEmbeddedData = R\"data(@data@)data\";\n")
 
-add_library(warpsieve_verify STATIC compare.cpp judges.cpp known_values.cpp reference_sieve.cpp)
+add_library(warpsieve_verify STATIC
+  audit.cpp
+  compare.cpp
+  compare_answers.cpp
+  judges.cpp
+  known_values.cpp
+  plain_answers.cpp
+  reference_sieve.cpp)
 target_include_directories(warpsieve_verify PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpsieve_verify PUBLIC warpsieve_settings PRIVATE GMP::GMP OpenMP::OpenMP_CXX)
+target_link_libraries(warpsieve_verify PUBLIC warpsieve_host PRIVATE GMP::GMP OpenMP::OpenMP_CXX)

@@ -1,4 +1,4 @@
-// Checks an engine's counts against something that shares no code with it.
+// Checks an engine against something that shares no sieving code with it.
 #pragma once
 
 #include <memory>
@@ -9,9 +9,8 @@
 namespace warpsieve::verify {
 
 struct Mismatch {
-  Range range;
-  u64 counted;
-  u64 expected;
+  std::string subject;  // a number, or what was counted
+  std::string fault;
 };
 
 struct Comparison {
@@ -22,16 +21,26 @@ struct Comparison {
   u64 primes = 0;                    // as the engine counted them
   std::vector<Mismatch> mismatches;  // the first few
 
-  void record(Range range, u64 counted, u64 expected);
+  /// One check, which passes if the two are the same.
+  void record(const std::string& subject, const std::string& found, const std::string& expected);
+  void record(const std::string& subject, u64 found, u64 expected);
+
+  /// A check that failed. `describe` gives a Mismatch, and is called only if that is kept.
+  template <class Describe>
+  void fail(Describe describe) {
+    ++failed_checks;
+    if (mismatches.size() < kMismatchesKept) mismatches.push_back(describe());
+  }
+
   bool agrees() const { return failed_checks == 0; }
 };
 
 /// The reference, or GMP if `engine` is the reference itself.
-std::unique_ptr<Engine> make_judge_for(const Engine& engine, u32 threads);
+std::unique_ptr<Engine> make_judge_for(const Engine& engine);
 
-/// Compares the counts of each of the engine's own chunks.
-Comparison compare_chunks(Engine& engine, Engine& judge, Range range,
-                          const ProgressCallback& progress = {});
+/// Compares every bit, and asks GMP who is right where they differ. Then it compares the count,
+/// which engines work out by other code.
+Comparison compare_bits(Engine& engine, Engine& judge, const Job& job);
 
 /// Compares with each published π(x) up to `stop`.
 Comparison compare_known(Engine& engine, u64 stop, const ProgressCallback& progress = {});

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <span>
 
 namespace warpsieve::verify {
 namespace {
@@ -91,6 +92,22 @@ u64 ReferenceSieve::count(Range range) const {
     }
   }
   return total;
+}
+
+void ReferenceSieve::set_bits(Range range, u8* bytes) const {
+  const u64 origin = range.start / 30 * 30;  // so that no two pieces share a byte
+  const u64 pieces = (range.stop - origin) / piece_width_ + 1;
+#pragma omp parallel for schedule(dynamic) num_threads(threads_)
+  for (u64 piece = 0; piece < pieces; ++piece) {
+    Range own = Range{origin + piece * piece_width_, range.stop}.first(piece_width_);
+    own.start = std::max(own.start, range.start);
+    for (u32 bit = 0; bit < kResidues.size(); ++bit) {
+      sieve_class(own, kResidues[bit], [&](u64 first, std::span<const u8> is_prime) {
+        u8* byte = bytes + (first - origin) / 30;
+        for (const u8 flag : is_prime) *byte++ |= flag << bit;
+      });
+    }
+  }
 }
 
 std::vector<u64> ReferenceSieve::primes(Range range) const {

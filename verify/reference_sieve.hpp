@@ -17,8 +17,12 @@ class ReferenceSieve {
   /// The primes in order.
   std::vector<u64> primes(Range range) const;
 
+  /// Sets bit k of byte i for each prime 30·(range.start / 30 + i) + (1, 7, 11, ..., 29)[k].
+  void set_bits(Range range, u8* bytes) const;
+
   /// A range of this width keeps every thread busy.
   u64 efficient_width() const { return 4 * piece_width_ * threads_; }
+  u64 piece_width() const { return piece_width_; }
 
   /// About how much memory a sieve for these arguments takes.
   static u64 bytes_needed(u64 stop, u32 threads);

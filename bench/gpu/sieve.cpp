@@ -35,8 +35,9 @@ u64 power_of_ten(u32 exponent) { return exponent == 0 ? 1 : 10 * power_of_ten(ex
 class TierTimer {
  public:
   explicit TierTimer(Range chunk_within)
-      : planner_(chunk_within, KernelChoice::kAuto, limits_, {}, 0), store_(limits_, {}) {
-    store_.prepare(planner_, stream_);
+      : planner_(chunk_within, Need::kCount, KernelChoice::kAuto, limits_, {}, 0),
+        store_(limits_, {}) {
+    store_.prepare(planner_.prime_needs(), stream_);
     plan_ = planner_.plan(planner_.next_chunk(chunk_within));
   }
 
@@ -129,7 +130,7 @@ void run_limits() {
     std::vector<u64> counts;
     for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
       GpuEngine engine({.kernel = kernel}, gpu::current_device_limits());
-      engine.prepare(job);
+      engine.prepare(job, Need::kCount);
       double longest = 0;
       u64& count = counts.emplace_back();
       for (std::optional<Range> rest = job; rest;) {

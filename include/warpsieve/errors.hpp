@@ -10,6 +10,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Stored data is wrong: a table that is damaged, or that this version cannot read.
+class DataError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The request is wrong: a bad number, range, option or shape.
 class RequestError : public Error {
  public:

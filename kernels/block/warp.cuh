@@ -31,8 +31,8 @@ __device__ T from_last_lane(T value) {
 }
 
 /// Gives every lane the combination of all lanes' values.
-template <class Combine>
-__device__ u32 warp_reduce(u32 value, Combine combine) {
+template <class T, class Combine>
+__device__ T warp_reduce(T value, Combine combine) {
 #pragma unroll
   for (int distance = 1; distance < int{kWarpSize}; distance *= 2) {
     value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
@@ -40,8 +40,9 @@ __device__ u32 warp_reduce(u32 value, Combine combine) {
   return value;
 }
 
-__device__ inline u32 warp_sum(u32 value) {
-  return warp_reduce(value, [](u32 a, u32 b) { return a + b; });
+template <class T>
+__device__ T warp_sum(T value) {
+  return warp_reduce(value, [](T a, T b) { return a + b; });
 }
 
 __device__ inline u32 warp_min(u32 value) {
@@ -65,8 +66,9 @@ __device__ inline u32 warp_take_ticket(u32* counter) {
 }
 
 /// Adds all lanes' values to a total in global memory.
-__device__ inline void warp_add_to(u64* total, u32 value) {
-  const u32 sum = warp_sum(value);
+template <class T>
+__device__ void warp_add_to(u64* total, T value) {
+  const T sum = warp_sum(value);
   if (lane_index() == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
 }
 

@@ -12,6 +12,16 @@ void* allocate_bytes(u64 bytes) {
 
 void release_bytes(void* memory) noexcept { check_release(cudaFree(memory)); }
 
+PinnedBuffer::PinnedBuffer(u64 bytes) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes), "pin host memory");
+  memory_.reset(static_cast<u8*>(memory));
+}
+
+void PinnedBuffer::Release::operator()(u8* memory) const noexcept {
+  check_release(cudaFreeHost(memory));
+}
+
 void zero_bytes(void* memory, u64 bytes, StreamHandle stream) {
   if (bytes != 0) check(cudaMemsetAsync(memory, 0, bytes, stream), "clear memory");
 }

@@ -18,6 +18,20 @@ void zero_bytes(void* memory, u64 bytes, StreamHandle stream);
 void queue_copy(void* to, const void* from, u64 bytes, StreamHandle stream);
 void copy_bytes(void* to, const void* from, u64 bytes, StreamHandle stream);
 
+/// Owns host memory that the device can copy to while the host goes on.
+class PinnedBuffer {
+ public:
+  explicit PinnedBuffer(u64 bytes);
+
+  u8* data() const { return memory_.get(); }
+
+ private:
+  struct Release {
+    void operator()(u8* memory) const noexcept;
+  };
+  std::unique_ptr<u8, Release> memory_;
+};
+
 /// Owns an uninitialised array on the current device.
 template <class T>
 class DeviceBuffer {

@@ -24,7 +24,6 @@ struct Count {
   __device__ void finish() const { warp_add_to(total, count); }
 };
 
-/// `planes` must be zero beforehand: rows past the end of the range are not written.
 struct Store {
   u32* planes;
   u32 words_per_block;

@@ -75,7 +75,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
              sizeof(Tables<Wheel>) / sizeof(uint4));
   const TileGrouper grouper(hits.tiles, reinterpret_cast<u32*>(tables + 1));
   const KeyMaker<Wheel> key_of(grid, *tables);
-  MultipleWalk walk(primes, round_down(grid.range.start, Wheel::kModulus), grid.range.stop);
+  MultipleWalk walk(primes, SegmentGrid::base_for(grid.range.start, Wheel::kModulus),
+                    grid.range.stop);
 
   for (bool full = true; full;) {
     if (threadIdx.x < kWarpSize) claims[threadIdx.x] = 0;

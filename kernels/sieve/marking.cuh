@@ -47,7 +47,7 @@ __device__ void mark_within_banks(const Target<Segment>& target,
 /// Positions outside the range are crossed off like composites, so that no fold need know of them.
 template <class Segment>
 __device__ void mark_outside_range(const Target<Segment>& target) {
-  if (threadIdx.x < target.progression.begin) target.segment.mark(threadIdx.x);
+  for (u32 i = threadIdx.x; i < target.progression.begin; i += blockDim.x) target.segment.mark(i);
   for (u32 i = target.progression.end + threadIdx.x; i < target.length; i += blockDim.x) {
     target.segment.mark(i);
   }

@@ -1,7 +1,8 @@
 #include "sieve/packed_primes.hpp"
 
-#include "block/block.cuh"
+#include "math/prime_bits.hpp"
 #include "runtime/launch.cuh"
+#include "scan/scan.hpp"
 #include "sieve/unpack_primes.cuh"
 
 namespace warpsieve::gpu {
@@ -38,9 +39,7 @@ class PlaneRow {
   }
 
   __device__ u32 number(u32 step, u32 plane) const {
-    constexpr u64 kResidueBytes = 0x1d'17'13'11'0d'0b'07'01;
-    const u32 residue = kResidueBytes >> 8 * plane & 0xff;
-    return first_number_ + step * kWarpSize * Wheel30::kModulus + residue;
+    return first_number_ + step * kWarpSize * Wheel30::kModulus + offset_of_bit(plane);
   }
 
   __device__ u32 own_count() const {
@@ -73,20 +72,6 @@ __global__ void survey_rows(SievedPlanes sieved) {
   if (lane_index() != 0) return;
   sieved.row_counts[row] = count;
   sieved.row_last_primes[row] = last_prime;
-}
-
-__global__ void __launch_bounds__(kMaxThreadsPerBlock) sum_row_counts(SievedPlanes sieved) {
-  // In pieces, so that neighbouring threads read neighbouring counts.
-  const u32 piece_size = 4 * blockDim.x;
-  u32 total = 0;
-  for (u32 first = 0; first < sieved.rows(); first += piece_size) {
-    u32* piece = sieved.row_counts + first;
-    const u32 size = min(piece_size, sieved.rows() - first);
-    const u32 piece_total = block_exclusive_scan(piece, size);
-    for (u32 row = threadIdx.x; row < size; row += blockDim.x) piece[row] += total;
-    total += piece_total;
-  }
-  if (threadIdx.x == 0) sieved.row_counts[sieved.rows()] = total;
 }
 
 __device__ void push(const PackedPrimes& list, ListEnd& end, u32 prime) {
@@ -136,7 +121,7 @@ void append_primes(const SievedPlanes& sieved, PackedPrimes list, ListEnd end,
                    const DeviceLimits& limits, StreamHandle stream) {
   const Grid warp_per_row{divide_up(sieved.rows(), kThreads / kWarpSize), kThreads};
   launch(survey_rows, warp_per_row, stream, sieved);
-  launch(sum_row_counts, {1, limits.threads_per_block}, stream, sieved);
+  scan_counts(sieved.row_counts, sieved.rows(), limits, stream);
   launch(pack_rows, warp_per_row, stream, sieved, list, end);
 }
 

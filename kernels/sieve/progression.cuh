@@ -18,7 +18,7 @@ struct Progression {
 
 template <class Wheel>
 __device__ Progression progression_of_block(const SegmentGrid& grid) {
-  const u64 base = round_down(grid.range.start, Wheel::kModulus);
+  const u64 base = SegmentGrid::base_for(grid.range.start, Wheel::kModulus);
   const u64 layer = blockIdx.x / Wheel::kClasses;
   const u64 offset =
       layer * grid.length * Wheel::kModulus + kResidues<Wheel>[blockIdx.x % Wheel::kClasses];
@@ -26,7 +26,9 @@ __device__ Progression progression_of_block(const SegmentGrid& grid) {
   if (offset > grid.range.stop - base) return {};
   const u64 first = base + offset;
   const u64 in_range = (grid.range.stop - first) / Wheel::kModulus + 1;
-  return {first, first < grid.range.start ? 1U : 0U,
+  return {first,
+          divide_up(static_cast<u32>(grid.range.start - std::min(first, grid.range.start)),
+                    Wheel::kModulus),
           static_cast<u32>(std::min<u64>(in_range, grid.length))};
 }
 

@@ -77,19 +77,24 @@ void launch_sieve(const SieveLaunch& sieve, Fold fold, StreamHandle stream) {
   }
 }
 
+// A fold's own wheel never needs a test: it is for ranges that are long, or low.
+template <Kernel Own, class Fold>
+void launch_sieve_or_test(const SieveLaunch& sieve, Fold fold, StreamHandle stream) {
+  if (sieve.tests_survivors) {
+    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits>(sieve, Tested<Fold>{fold}, stream);
+  } else {
+    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits, Own>(sieve, fold, stream);
+  }
+}
+
 }  // namespace
 
 void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream) {
-  launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits, Kernel::kMod30030Bits>(sieve, Count{total},
-                                                                                stream);
-}
-
-void count_tested_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream) {
-  launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits>(sieve, Tested<Count>{{total}}, stream);
+  launch_sieve_or_test<Kernel::kMod30030Bits>(sieve, Count{total}, stream);
 }
 
 void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream) {
-  launch_sieve<Kernel::kMod30Bits>(sieve, Store{planes, sieve.grid.length / 32}, stream);
+  launch_sieve_or_test<Kernel::kMod30Bits>(sieve, Store{planes, sieve.grid.length / 32}, stream);
 }
 
 void require_kernel_code() {

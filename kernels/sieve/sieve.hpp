@@ -44,8 +44,15 @@ struct SegmentGrid {
 
   constexpr u32 blocks() const { return layers * classes_of(kernel); }
 
-  /// Layer 0 starts here.
-  constexpr u64 base() const { return round_down(range.start, modulus_of(kernel)); }
+  /// Layer 0 starts here, which is also the start of a word of PrimeBits.
+  constexpr u64 base() const { return base_for(range.start, modulus_of(kernel)); }
+
+  static constexpr u64 base_for(u64 start, u32 modulus) {
+    return round_down(start, modulus == 6 ? 240 : 8 * modulus);
+  }
+
+  /// The room that store_survivors() needs.
+  constexpr u64 plane_words() const { return u64{blocks()} * length / 32; }
 };
 
 /// The primes that every block visits, in order. Each lies below the range. The three tiers mark
@@ -69,6 +76,7 @@ struct SieveLaunch {
   SegmentGrid grid;
   PrimeTiers tiers;
   Hits hits;
+  bool tests_survivors = false;  // for a range that is only lightly sieved
   u32 threads = 0;
   u32 dense_warps = 0;  // these begin with the small primes, and the others with the large
 };
@@ -76,11 +84,9 @@ struct SieveLaunch {
 /// Adds the number of survivors to `*total`.
 void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream);
 
-/// The same for a range that is only lightly sieved: a survivor counts if it tests prime.
-void count_tested_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream);
-
-/// Writes each block's survivors to `length / 32` words of its own. Bit j of word 32·row + lane
-/// stands for position 1024·row + 32·j + lane. For Kernel::kMod30Bits.
+/// Writes each block's survivors to `length / 32` words of its own, but no row past the range.
+/// In bit segments, bit j of word 32·row + lane stands for position 1024·row + 32·j + lane. In byte
+/// segments the positions are in order. Not for Kernel::kMod30030Bits.
 void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream);
 
 /// Throws MachineError if this build holds no code for the current device.

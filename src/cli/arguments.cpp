@@ -1,10 +1,13 @@
 #include "cli/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
-#include <limits>
+#include <algorithm>
 
+#include "cli/output.hpp"
 #include "numbers/expression.hpp"
+#include "questions/tuplets.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -18,17 +21,6 @@ u64 parse_for(std::string_view option, std::string_view text, u64 (*parse)(std::
   }
 }
 
-template <class Choice>
-Choice choice_for(std::string_view option, std::string_view text,
-                  std::initializer_list<std::pair<std::string_view, Choice>> choices) {
-  std::string names;
-  for (const auto& [name, choice] : choices) {
-    if (name == text) return choice;
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
-  }
-  throw RequestError(fmt::format("{} '{}' is unknown; choose from {}", option, text, names));
-}
-
 int device_for(std::string_view text) {
   if (text.empty() || text.size() > 4 ||
       text.find_first_not_of("0123456789") != std::string::npos) {
@@ -38,16 +30,37 @@ int device_for(std::string_view text) {
   return static_cast<int>(numbers::parse_number(text));
 }
 
-u32 threads_for(std::string_view text) {
-  const u64 threads = number_for("--threads", text);
-  if (threads == 0) throw RequestError("--threads must be at least 1");
-  return static_cast<u32>(std::min<u64>(threads, kMaxU32));
-}
-
 }  // namespace
 
-u64 number_for(std::string_view option, std::string_view text) {
-  return parse_for(option, text, numbers::parse_number);
+u64 number_for(std::string_view option, std::string_view text, Range allowed) {
+  const u64 number = parse_for(option, text, numbers::parse_number);
+  if (number < allowed.start)
+    throw RequestError(fmt::format("{} must be at least {}", option, allowed.start));
+  if (number > allowed.stop)
+    throw RequestError(fmt::format("{} must be at most {}", option, allowed.stop));
+  return number;
+}
+
+u32 tuplet_for(const std::optional<std::string>& text) {
+  return text ? static_cast<u32>(number_for("--tuplet", *text, {2, kLongestTuplet})) : 1;
+}
+
+std::size_t index_for(std::string_view option, std::string_view text,
+                      const std::vector<std::string_view>& names) {
+  if (const auto name = std::ranges::find(names, text); name != names.end())
+    return name - names.begin();
+  throw RequestError(
+      fmt::format("{} '{}' is unknown; choose from {}", option, text, fmt::join(names, ", ")));
+}
+
+void refuse_more_than_one(std::initializer_list<std::pair<std::string_view, bool>> options) {
+  std::vector<std::string_view> given;
+  for (const auto& [name, is_given] : options) {
+    if (is_given) given.push_back(name);
+  }
+  if (given.size() > 1)
+    throw RequestError(
+        fmt::format("{} and {} cannot be used together; drop one", given[0], given[1]));
 }
 
 void RangeArguments::declare(Options& options) {
@@ -68,8 +81,9 @@ Range RangeArguments::range() const {
     }
     return {start, start + span};
   }
-  if (bounds.empty())
+  if (bounds.empty()) {
     throw RequestError("no range is given\nTry 'warpsieve count 1e9', or --help.");
+  }
   if (bounds.size() > 2) {
     throw RequestError(fmt::format(
         "a range is [START] STOP, but {} arguments are given\nQuote a number that has spaces.",
@@ -89,6 +103,8 @@ void EngineArguments::declare(Options& options) {
   options.push_back(
       {"--engine", "NAME", "auto (whichever finishes first), gpu, cpu or reference", &engine});
   options.push_back({"--kernel", "NAME", "The GPU's kernel: auto (the fastest) or mod6", &kernel});
+  options.push_back(
+      {"--table", "FILE", "Answer from a stored table; the range defaults to its own", &table});
   options.push_back({"--device", "N", "The GPU to use (default: 0)", &device});
   options.push_back({"-t,--threads", "N", "The most CPU threads to use", &threads});
   options.push_back({"--memory", "SIZE", "The most memory for the engine, such as 2GiB", &memory});
@@ -105,7 +121,8 @@ EngineOptions EngineArguments::options() const {
       choice_for<KernelChoice>("--kernel", kernel.value_or("auto"),
                                {{"auto", KernelChoice::kAuto}, {"mod6", KernelChoice::kMod6}});
   if (device) chosen.device = device_for(*device);
-  if (threads) chosen.threads = threads_for(*threads);
+  if (threads)
+    chosen.threads = std::min<u64>(number_for("--threads", *threads, {1, kMaxU64}), kMaxU32);
   if (memory) chosen.memory_bytes = parse_for("--memory", *memory, numbers::parse_byte_size);
 
   const bool on_host =
@@ -113,6 +130,11 @@ EngineOptions EngineArguments::options() const {
   if (on_host && chosen.kernel != KernelChoice::kAuto) {
     throw RequestError("--kernel names a GPU kernel, but --engine rules the GPU out; drop one");
   }
+  chosen.table = table;
+  refuse_more_than_one(
+      {{"--table", table.has_value()}, {"--engine", chosen.engine != EngineChoice::kAuto}});
+  refuse_more_than_one(
+      {{"--table", table.has_value()}, {"--kernel", chosen.kernel != KernelChoice::kAuto}});
   return chosen;
 }
 
@@ -120,6 +142,32 @@ void ReportArguments::declare(Options& options) {
   options.push_back({"--json", "", "Print one JSON object", &json});
   options.push_back({"--time", "", "Print the time taken on standard error", &time});
   options.push_back({"-q,--quiet", "", "Show no progress bar", &quiet});
+}
+
+void FileArguments::declare(Options& options) {
+  options.push_back({names, value_name, help, &path});
+  options.push_back({"--force", "", "Replace that file if it exists", &force});
+}
+
+void check_standard_output(const std::string& path, bool is_binary, const ReportArguments& wishes) {
+  if (path != "-") return;
+  if (wishes.json)
+    throw RequestError("--json and the data would both go to standard output; add -o FILE");
+  if (is_binary && isatty(STDOUT_FILENO) != 0)
+    throw RequestError("binary data would garble the terminal; add -o FILE, or a pipe");
+}
+
+void ListArguments::declare(Options& options) {
+  options.push_back({name, "FILE", help, &path});
+  options.push_back(
+      {"--column", "NAME|N", "The column of that file to read, counted from 1; or all", &column});
+}
+
+std::optional<lists::ListFile> ListArguments::file() const {
+  if (column && !path)
+    throw RequestError(fmt::format("--column picks from a file; give {} FILE too", name));
+  if (!path) return std::nullopt;
+  return lists::ListFile{*path, column, print_error};
 }
 
 }  // namespace warpsieve::cli

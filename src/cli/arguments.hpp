@@ -3,12 +3,30 @@
 
 #include "cli/command.hpp"
 #include "engines/options.hpp"
+#include "lists/read_list.hpp"
 #include "math/range.hpp"
 
 namespace warpsieve::cli {
 
-/// Parses a number, and names the option in any error.
-u64 number_for(std::string_view option, std::string_view text);
+/// Each of these names the option in any error.
+u64 number_for(std::string_view option, std::string_view text, Range allowed = {0, kMaxU64});
+
+/// The k of --tuplet, or 1 without it.
+u32 tuplet_for(const std::optional<std::string>& text);
+
+std::size_t index_for(std::string_view option, std::string_view text,
+                      const std::vector<std::string_view>& names);
+
+template <class Choice>
+Choice choice_for(std::string_view option, std::string_view text,
+                  std::initializer_list<std::pair<std::string_view, Choice>> choices) {
+  std::vector<std::string_view> names;
+  for (const auto& choice : choices) names.push_back(choice.first);
+  return choices.begin()[index_for(option, text, names)].second;
+}
+
+/// Takes options, each with whether it was given.
+void refuse_more_than_one(std::initializer_list<std::pair<std::string_view, bool>> options);
 
 struct RangeArguments {
   std::vector<std::string> bounds;
@@ -22,6 +40,7 @@ struct RangeArguments {
 struct EngineArguments {
   std::optional<std::string> engine;
   std::optional<std::string> kernel;
+  std::optional<std::string> table;
   std::optional<std::string> device;
   std::optional<std::string> threads;
   std::optional<std::string> memory;
@@ -36,6 +55,31 @@ struct ReportArguments {
   bool quiet = false;
 
   void declare(Options& options);
+};
+
+/// An option that names a file to write, and --force.
+struct FileArguments {
+  std::string names;
+  std::string value_name;
+  std::string help;
+  std::optional<std::string> path;
+  bool force = false;
+
+  void declare(Options& options);
+};
+
+/// If `path` is "-": refuses bytes for a terminal, and a report that would mix with the output.
+void check_standard_output(const std::string& path, bool is_binary, const ReportArguments& wishes);
+
+/// An option that names a list to read, and --column.
+struct ListArguments {
+  std::string name;
+  std::string help;
+  std::optional<std::string> path;
+  std::optional<std::string> column;
+
+  void declare(Options& options);
+  std::optional<lists::ListFile> file() const;
 };
 
 }  // namespace warpsieve::cli

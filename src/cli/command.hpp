@@ -38,11 +38,23 @@ class Command {
   virtual CommandText text() const = 0;
   virtual void declare(Options& options) = 0;
 
+  /// A chance to put the arguments in a form that the parser takes.
+  virtual std::vector<std::string> respell(const std::vector<std::string>& arguments) const {
+    return arguments;
+  }
+
   /// Called once the options' targets are filled in.
   virtual ExitStatus run() = 0;
 };
 
 std::unique_ptr<Command> make_count_command();
+std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_nth_command();
+std::unique_ptr<Command> make_sum_command();
+std::unique_ptr<Command> make_gaps_command();
+std::unique_ptr<Command> make_factors_command();
+std::unique_ptr<Command> make_isprime_command();
+std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_verify_command();
 std::unique_ptr<Command> make_info_command();
 

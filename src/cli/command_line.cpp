@@ -15,9 +15,11 @@ using Commands = std::vector<std::unique_ptr<Command>>;
 
 Commands named_commands() {
   Commands commands;
-  commands.push_back(make_count_command());
-  commands.push_back(make_verify_command());
-  commands.push_back(make_info_command());
+  for (const auto make : {make_count_command, make_list_command, make_nth_command, make_sum_command,
+                          make_gaps_command, make_factors_command, make_isprime_command,
+                          make_export_command, make_verify_command, make_info_command}) {
+    commands.push_back(make());
+  }
   return commands;
 }
 
@@ -75,6 +77,7 @@ ExitStatus parse_and_run(Command& command, std::vector<std::string> arguments,
     }
   }
   try {
+    arguments = command.respell(arguments);
     std::ranges::reverse(arguments);  // as CLI11 takes them
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {

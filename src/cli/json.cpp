@@ -42,6 +42,12 @@ JsonObject& JsonObject::flag(std::string_view key, bool value) {
   return field(key, value ? "true" : "false");
 }
 
+JsonObject& JsonObject::exacts(std::string_view key, const std::vector<u64>& values) {
+  std::string list;
+  for (const u64 value : values) list += fmt::format("{}\"{}\"", list.empty() ? "" : ", ", value);
+  return field(key, "[" + list + "]");
+}
+
 JsonObject& JsonObject::objects(std::string_view key, const std::vector<JsonObject>& values) {
   std::string list;
   for (const JsonObject& value : values) list += (list.empty() ? "" : ", ") + value.braced();

@@ -15,6 +15,9 @@ ExitStatus run_and_report_errors(int argc, char** argv) {
   } catch (const RequestError& error) {
     print_error(error.what());
     return ExitStatus::kWrongRequest;
+  } catch (const DataError& error) {
+    print_error(error.what());
+    return ExitStatus::kWrongData;
   } catch (const std::bad_alloc&) {
     print_error("out of memory\nCap what the job may use with --memory.");
   } catch (const std::exception& error) {

@@ -40,13 +40,18 @@ void ProgressBar::advance(Range done) {
   if (!enabled_ || elapsed < next_drawing_) return;
   next_drawing_ = elapsed + kSecondsBetweenDrawings;
 
-  const double finished = Range{job_.start, done.stop}.width();
+  const double finished = Range{job_.start, std::clamp(done.stop, job_.start, job_.stop)}.width();
   const double share = finished / job_.width();
   const std::string bar(static_cast<std::size_t>(share * kBarWidth), '#');
   line_is_shown = true;
   print_note(fmt::format("{}[{:<{}}] {:.1f}%  {:.2e} numbers/s  {} left", kEraseLine, bar,
                          kBarWidth, 100 * share, finished / elapsed,
                          in_plain_units(elapsed / share - elapsed)));
+}
+
+void make_way_for_results() {
+  static const bool to_terminal = isatty(STDOUT_FILENO) != 0;
+  if (to_terminal) erase_progress_line();
 }
 
 void erase_progress_line() {

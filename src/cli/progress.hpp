@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/driver.hpp"
+#include "math/range.hpp"
 #include "system/stopwatch.hpp"
 
 namespace warpsieve::cli {
@@ -13,18 +13,17 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  ProgressCallback callback() {
-    return [this](Range done) { advance(done); };
-  }
-
- private:
   void advance(Range done);
 
+ private:
   Range job_;
   bool enabled_;
   Stopwatch stopwatch_;
   double next_drawing_ = 0.5;  // seconds
 };
+
+/// Erases the progress line if standard output shares its terminal.
+void make_way_for_results();
 
 /// Safe in a signal handler.
 void erase_progress_line();

@@ -1,37 +1,65 @@
 #include "cli/verify_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpsieve::cli {
+namespace {
+
+std::string line_for(std::string_view label, const verify::Finding& finding) {
+  if (finding.count == 0) return "";
+  return fmt::format("{:<11}{}: {}{}\n", label, finding.count, fmt::join(finding.examples, ", "),
+                     finding.count > finding.examples.size() ? ", ..." : "");
+}
+
+JsonObject json_for(const verify::Finding& finding) {
+  return JsonObject().exact("count", finding.count).exacts("first", finding.examples);
+}
+
+}  // namespace
 
 std::string VerifyReport::text() const {
   std::string report = fmt::format("range    {} to {}\nengine   {}\nagainst  {}\n", range.start,
                                    range.stop, engine, against);
   for (const verify::Mismatch& mismatch : comparison.mismatches) {
-    report += fmt::format("differs  {} to {}: counted {}, expected {}\n", mismatch.range.start,
-                          mismatch.range.stop, mismatch.counted, mismatch.expected);
+    report += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
   }
-  const std::string checks =
-      fmt::format("{} {}{}", comparison.checks, unit, comparison.checks == 1 ? "" : "s");
-  if (comparison.agrees()) {
+  if (comparison.agrees())
     return report +
-           fmt::format("OK: {} primes, and no difference in {}\n", comparison.primes, checks);
-  }
-  return report + fmt::format("MISMATCH in {} of {}\n", comparison.failed_checks, checks);
+           fmt::format("OK: {} primes, and no difference in {}\n", comparison.primes, compared);
+  return report + fmt::format("MISMATCH in {} of {}\n", comparison.failed_checks, compared);
 }
 
 JsonObject VerifyReport::json() const {
   std::vector<JsonObject> mismatches;
   for (const verify::Mismatch& mismatch : comparison.mismatches) {
-    JsonObject& entry = mismatches.emplace_back();
-    entry.exact("start", mismatch.range.start).exact("stop", mismatch.range.stop);
-    entry.exact("count", mismatch.counted).exact("expected", mismatch.expected);
+    mismatches.emplace_back().text("subject", mismatch.subject).text("fault", mismatch.fault);
   }
   JsonObject json;
   json.flag("ok", comparison.agrees()).exact("start", range.start).exact("stop", range.stop);
   json.exact("count", comparison.primes).text("against", against);
   json.exact("checks", comparison.checks).exact("failed_checks", comparison.failed_checks);
   return json.objects("mismatches", mismatches);
+}
+
+std::string AuditReport::text() const {
+  std::string report = fmt::format("range      {} to {}\nagainst    {}\nentries    {}\n",
+                                   range.start, range.stop, engine, audit.entries);
+  if (audit.outside != 0)
+    report += fmt::format("unchecked  {}, which lie outside the range\n", audit.outside);
+  report += line_for("not prime", audit.not_prime) + line_for("missing", audit.missing) +
+            line_for("repeated", audit.repeated);
+  if (audit.is_clean())
+    return report + fmt::format("OK: each of the {} primes is listed once\n", audit.primes);
+  return report + fmt::format("MISMATCH: {} not prime, {} missing, {} repeated\n",
+                              audit.not_prime.count, audit.missing.count, audit.repeated.count);
+}
+
+JsonObject AuditReport::json() const {
+  JsonObject json;
+  json.flag("ok", audit.is_clean()).exact("start", range.start).exact("stop", range.stop);
+  json.exact("count", audit.primes).exact("entries", audit.entries).exact("outside", audit.outside);
+  json.object("not_prime", json_for(audit.not_prime)).object("missing", json_for(audit.missing));
+  return json.object("repeated", json_for(audit.repeated));
 }
 
 }  // namespace warpsieve::cli

@@ -1,19 +1,28 @@
+// What `verify` compared with what, and what it found. The last line of a text starts with OK or
+// MISMATCH.
 #pragma once
 
 #include "cli/json.hpp"
-#include "verify/compare.hpp"
+#include "verify/audit.hpp"
 
 namespace warpsieve::cli {
 
-/// What `verify` compared with what, and what it found.
 struct VerifyReport {
   Range range;
   std::string engine;
   std::string against;
-  std::string unit;  // what one check covers
+  std::string compared;
   verify::Comparison comparison;
 
-  /// The last line starts with OK or MISMATCH.
+  std::string text() const;
+  JsonObject json() const;
+};
+
+struct AuditReport {
+  Range range;
+  std::string engine;
+  verify::Audit audit;
+
   std::string text() const;
   JsonObject json() const;
 };

@@ -1,9 +1,7 @@
 // The one loop that takes a job through an engine.
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <optional>
 
 #include "engines/engine.hpp"
 
@@ -12,38 +10,28 @@ namespace warpsieve {
 /// Told of each finished piece of a job, in order.
 using ProgressCallback = std::function<void(Range done)>;
 
-/// Runs `start(chunk)`, which gives a Pending result, on every chunk of the job, and hands the
-/// results in order to `merge(chunk, result)`.
-template <class Start, class Merge>
-void for_each_chunk(Engine& engine, Range job, Start start, Merge merge) {
-  struct Started {
-    Range chunk;
-    std::invoke_result_t<Start, Range> result;
-  };
-  engine.prepare(job);
-  std::deque<Started> in_flight;
-  std::optional<Range> remaining = job;
-  while (remaining || !in_flight.empty()) {
-    if (remaining && in_flight.size() < Engine::kChunksInFlight) {
-      const Range chunk = engine.next_chunk(*remaining);
-      in_flight.push_back({chunk, start(chunk)});
-      remaining = remaining->after(chunk);
-    } else {
-      merge(in_flight.front().chunk, in_flight.front().result());
-      in_flight.pop_front();
-    }
-  }
-}
+struct Job {
+  Range range;
+  ProgressCallback progress;
+};
 
-inline u64 count_primes(Engine& engine, Range job, const ProgressCallback& progress = {}) {
-  u64 total = 0;
-  for_each_chunk(
-      engine, job, [&](Range chunk) { return engine.count(chunk); },
-      [&](Range chunk, u64 count) {
-        total += count;
-        if (progress) progress(chunk);
-      });
-  return total;
-}
+/// How a job is cut, beyond what its engine asks for.
+struct Chunking {
+  Need need = Need::kBits;
+
+  /// The start of what remains that no chunk may pass.
+  std::function<Range(Range remaining)> limit;
+};
+
+/// Calls `start` for each chunk, and awaits the results in order. Chunks of bits meet at the edges
+/// of words.
+void for_each_chunk(Engine& engine, const Job& job, const Chunking& chunking,
+                    const std::function<Pending<void>(Range chunk)>& start);
+
+u64 count_primes(Engine& engine, Range range, const ProgressCallback& progress = {});
+
+void read_bits(Engine& engine, const Job& job, const BitSink& sink);
+void fold_primes(Engine& engine, const Job& job, const Fold& fold, const TallySink& sink);
+void pick_primes(Engine& engine, const Job& job, const Pick& pick, const PickSink& sink);
 
 }  // namespace warpsieve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "math/integers.hpp"
 
@@ -13,6 +14,7 @@ enum class KernelChoice { kAuto, kMod6 };
 struct EngineOptions {
   EngineChoice engine = EngineChoice::kAuto;
   KernelChoice kernel = KernelChoice::kAuto;
+  std::optional<std::string> table;  // answer from this file instead
   std::optional<int> device;
   std::optional<u32> threads;
   std::optional<u64> memory_bytes;

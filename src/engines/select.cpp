@@ -4,6 +4,7 @@
 #include "engines/gpu_access.hpp"
 #include "system/processor.hpp"
 #include "system/stopwatch.hpp"
+#include "tables/table_engine.hpp"
 #include "verify/judges.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -32,16 +33,20 @@ SelectedEngine start_cpu(const EngineOptions& options) {
                                            cpu::tuning_for_this_machine())};
 }
 
-bool gpu_is_worth_starting(const EngineOptions& options, Range job) {
+bool gpu_is_worth_starting(const EngineOptions& options, const Workload& work) {
   if (options.kernel != KernelChoice::kAuto) return true;
-  const cpu::JobPlan plan = cpu::plan_job(job, usable_threads(options.threads), std::nullopt,
-                                          cpu::tuning_for_this_machine());
-  return plan.seconds > kGpuOverheadSeconds;
+  const u32 threads = usable_threads(options.threads);
+  const cpu::JobPlan plan =
+      cpu::plan_job(work.range, work.need, threads, std::nullopt, cpu::tuning_for_this_machine());
+  return plan.seconds + 1e-9 * work.nanoseconds_per_number * work.range.width() / threads >
+         kGpuOverheadSeconds;
 }
 
 }  // namespace
 
-SelectedEngine select_engine(const EngineOptions& options, Range job) {
+SelectedEngine select_engine(const EngineOptions& options, const Workload& work) {
+  if (options.table)
+    return {std::make_unique<tables::TableEngine>(*options.table, usable_threads(options.threads))};
   switch (options.engine) {
     case EngineChoice::kGpu:
       return start_gpu(options);
@@ -52,7 +57,7 @@ SelectedEngine select_engine(const EngineOptions& options, Range job) {
     case EngineChoice::kAuto:
       break;
   }
-  if (!gpu_is_worth_starting(options, job)) return start_cpu(options);
+  if (!gpu_is_worth_starting(options, work)) return start_cpu(options);
   try {
     return start_gpu(options);
   } catch (const MachineError&) {

@@ -12,8 +12,16 @@ struct SelectedEngine {
   double startup_seconds = 0;  // spent on creating the CUDA context
 };
 
-/// The engine that the options name. Left to choose, it takes the one that should finish `job`
+/// What the choice of an engine rests on.
+struct Workload {
+  Range range;
+  Need need = Need::kCount;
+  double nanoseconds_per_number =
+      0;  // what one CPU thread needs beside sieving, and a GPU does not
+};
+
+/// The engine that the options name. Left to choose, it takes the one that should finish the work
 /// first, and does not touch CUDA unless that is the GPU.
-SelectedEngine select_engine(const EngineOptions& options, Range job);
+SelectedEngine select_engine(const EngineOptions& options, const Workload& work);
 
 }  // namespace warpsieve

@@ -68,4 +68,11 @@ constexpr bool is_prime(u64 n) {
   return true;
 }
 
+/// The same, and far quicker on numbers that have not been sieved.
+constexpr bool is_prime_by_trial_and_test(u64 n) {
+  const bool has_small_factor = n % 3 == 0 || n % 5 == 0 || n % 7 == 0 || n % 11 == 0 ||
+                                n % 13 == 0 || n % 17 == 0 || n % 19 == 0 || n % 23 == 0;
+  return (n <= 23 || !has_small_factor) && is_prime(n);
+}
+
 }  // namespace warpsieve

@@ -8,12 +8,12 @@ namespace warpsieve {
 namespace {
 
 std::vector<u32> sieve_seed_primes() {
-  std::vector<u8> odd_composite(kSeedLimit / 2);
+  std::vector<u8> odd_composite(kSeedLimit / 2 + 1);
   std::vector<u32> primes{2};
-  for (u32 n = 3; n < kSeedLimit; n += 2) {
+  for (u32 n = 3; n <= kSeedLimit; n += 2) {
     if (odd_composite[n / 2] != 0) continue;
     primes.push_back(n);
-    for (u32 half = n * n / 2; half < odd_composite.size(); half += n) odd_composite[half] = 1;
+    for (u64 half = u64{n} * n / 2; half < odd_composite.size(); half += n) odd_composite[half] = 1;
   }
   return primes;
 }

@@ -1,4 +1,4 @@
-// The primes below 2^16, from which the engines grow all others.
+// The primes up to just past 2^16, from which the engines grow all others.
 #pragma once
 
 #include <span>
@@ -7,7 +7,9 @@
 
 namespace warpsieve {
 
-inline constexpr u32 kSeedLimit = 65536;
+/// The end of a word of PrimeBits, so that no word is part seed and part sieved.
+inline constexpr u32 kSeedLimit = 274 * 240 - 1;
+inline constexpr u32 kFirstPrimeBeyondSeeds = 65761;
 
 /// The primes up to kSeedLimit in order, sieved on first use.
 std::span<const u32> seed_primes();

@@ -1,46 +1,23 @@
 // The built program, as a user runs it.
-#include <algorithm>
 #include <csignal>
-#include <vector>
 
-#include "cli/process.hpp"
-#include "support/catch.hpp"
+#include "cli/expectations.hpp"
 
 namespace warpsieve::test {
 namespace {
 
-using Cases = std::vector<std::pair<std::string, std::string>>;
-
-void check_refusals(int status, const Cases& cases) {
-  for (const auto& [command, cause] : cases) {
-    CAPTURE(command);
-    const Outcome outcome = run(command);
-    CHECK(outcome.status == status);
-    CHECK(outcome.out.empty());
-    CHECK(contains(outcome.err, cause));
-    CHECK(std::ranges::count(outcome.err, '\n') <= 2);
-  }
-}
-
 TEST_CASE("standard output holds the count and nothing else") {
-  for (const auto& [command, count] :
-       Cases{{"warpsieve count 1e9", "50847534\n"},
-             {"warpsieve count 0", "0\n"},
-             {"warpsieve count 2 2", "1\n"},
-             {"warpsieve count 10 --dist 9", "4\n"},
-             {"warpsieve count -d 9 10", "4\n"},
-             {"warpsieve count '1 000' --engine reference -t 1", "168\n"},
-             {"warpsieve count 1e6 --engine=cpu --threads 1e9 --memory 1GiB -q", "78498\n"},
-             {"warpsieve count 2^64-59 2^64-1", "1\n"},
-             {"CUDA_VISIBLE_DEVICES= warpsieve count 1e6 --kernel mod6", "78498\n"},
-             {"warpsieve 0 1e8", "5761455\n"},
-             {"warpsieve 100 -c -t2 --no-status", "25\n"}}) {
-    CAPTURE(command);
-    const Outcome outcome = run(command);
-    CHECK(outcome.status == 0);
-    CHECK(outcome.out == count);
-    CHECK(outcome.err.empty());
-  }
+  check_outputs({{"warpsieve count 1e9", "50847534\n"},
+                 {"warpsieve count 0", "0\n"},
+                 {"warpsieve count 2 2", "1\n"},
+                 {"warpsieve count 10 --dist 9", "4\n"},
+                 {"warpsieve count -d 9 10", "4\n"},
+                 {"warpsieve count '1 000' --engine reference -t 1", "168\n"},
+                 {"warpsieve count 1e6 --engine=cpu --threads 1e9 --memory 1GiB -q", "78498\n"},
+                 {"warpsieve count 2^64-59 2^64-1", "1\n"},
+                 {"CUDA_VISIBLE_DEVICES= warpsieve count 1e6 --kernel mod6", "78498\n"},
+                 {"warpsieve 0 1e8", "5761455\n"},
+                 {"warpsieve 100 -c -t2 --no-status", "25\n"}});
 }
 
 TEST_CASE("--json has the numbers as strings, and --time goes to standard error") {
@@ -88,6 +65,7 @@ TEST_CASE("verify says what it compared with what") {
        Cases{{"warpsieve verify 1e7 --engine cpu", "against  reference (plain)\nOK: 664579 primes"},
              {"warpsieve verify 1e5 --engine reference",
               "against  GMP (Baillie-PSW)\nOK: 9592 primes"},
+             {"warpsieve verify 1e6 --folds", "the count and 20 other answers\n"},
              {"warpsieve verify --known 1e7", "(OEIS A006880, OEIS A007053)\nOK: 664579 primes"},
              {"warpsieve verify 100 --json",
               R"({"ok": true, "start": "0", "stop": "100", "count": "25")"}}) {
@@ -108,7 +86,8 @@ TEST_CASE("info works without a GPU, and shows the threads that a job would get"
 }
 
 TEST_CASE("every help page has an example") {
-  for (const std::string command : {"", "count", "verify", "info"}) {
+  for (const std::string command : {"", "count", "list", "nth", "sum", "gaps", "factors", "isprime",
+                                    "export", "verify", "info"}) {
     const Outcome outcome = run("warpsieve " + command + " --help");
     CHECK(outcome.status == 0);
     CHECK(contains(outcome.out, "Example:\n  warpsieve " + command));

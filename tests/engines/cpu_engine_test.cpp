@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include "driver/driver.hpp"
+#include "math/seed_primes.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/small_caches.hpp"
@@ -31,6 +32,15 @@ TEST_CASE("buckets give the same count on every path and any number of threads")
   }
 }
 
+TEST_CASE("the CPU's answers are right over many chunks, with and without buckets") {
+  CpuEngine engine(3, std::nullopt, cpu::available_paths().front(), never_testing(small_caches()));
+  check_answers(engine, {1'000'001, 9'000'000});
+  const Range high = Range{kQuadrillion / 1000 + 7, kMaxU64}.first(9'000'000);
+  check_bits(engine, high);
+  engine.prepare(high, Need::kBits);
+  CHECK((engine.plan().uses_buckets() && engine.next_chunk(high) != high));
+}
+
 TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {
   CpuEngine engine(4, std::nullopt, cpu::kPortablePath, never_testing(small_caches()));
   const Range job = Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000);
@@ -42,7 +52,8 @@ TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {
 
 TEST_CASE("the full CPU sieve reaches the squares of its largest primes, and 2^64-1") {
   CpuEngine engine(2, std::nullopt, cpu::available_paths().front(), never_testing({}));
-  for (const u64 prime : {65537, 8'388'617, 99'999'989}) check_around(engine, prime * prime, 2000);
+  for (const u64 prime : {kFirstPrimeBeyondSeeds, 8'388'617U, 99'999'989U})
+    check_around(engine, prime * prime, 2000);
   check_count(engine, {kMaxU64 - 100'000, kMaxU64});
   CHECK(engine.plan().uses_buckets());
 }
@@ -77,9 +88,9 @@ TEST_CASE("a cap on the CPU's memory changes the plan, not the count") {
     return std::make_unique<CpuEngine>(2, mib * kMiB, cpu::available_paths().front(),
                                        cpu::Tuning{});
   };
-  const u64 least =
-      named_mebibytes(message_of<MachineError>([&] { engine_within(1)->prepare(job); }));
-  CHECK_THROWS_AS(engine_within(least - 1)->prepare(job), MachineError);
+  const u64 least = named_mebibytes(
+      message_of<MachineError>([&] { engine_within(1)->prepare(job, Need::kCount); }));
+  CHECK_THROWS_AS(engine_within(least - 1)->prepare(job, Need::kCount), MachineError);
   check_count(*engine_within(least), job.first(2'000'000));
   const auto engine = engine_within(8);
   check_count(*engine, job);

@@ -1,6 +1,7 @@
 #include "engines/gpu/gpu_engine.hpp"
 
 #include "driver/driver.hpp"
+#include "math/seed_primes.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
 #include "support/oracle.hpp"
@@ -46,7 +47,7 @@ TEST_CASE("segment and launch boundaries hold at plus and minus one") {
     GpuEngine engine({.kernel = kernel}, limits, tuning);
 
     const u64 start = u64{2310} * 1000;
-    engine.prepare({start, 100 * start});
+    engine.prepare({start, 100 * start}, Need::kCount);
     REQUIRE(engine.next_chunk({start, 100 * start}).stop == start + 2 * layer_width - 1);
     for (const u64 edge : {start + layer_width, start + 2 * layer_width}) {
       for (const u64 stop : {edge - 2, edge - 1, edge, edge + 1}) {
@@ -75,8 +76,8 @@ TEST_CASE("the largest wheel is chosen for long ranges") {
 TEST_CASE("the full sieve crosses off the square of its largest prime") {
   for (const KernelChoice kernel : kKernels) {
     GpuEngine engine({.kernel = kernel}, gpu::current_device_limits(), never_testing());
-    for (const u64 prime :
-         {u64{65537}, u64{999'983}, on_real_gpu() ? kLastPrimeBelow2To32 : 7'999'993}) {
+    for (const u64 prime : {u64{kFirstPrimeBeyondSeeds}, u64{999'983},
+                            on_real_gpu() ? kLastPrimeBelow2To32 : 7'999'993}) {
       check_count(engine, {prime * prime - 2000, prime * prime});
       check_count(engine, {prime * prime, prime * prime + 2000});
     }
@@ -91,8 +92,29 @@ TEST_CASE("a chunk whose hits overflow is split, and still right") {
     GpuEngine engine({.kernel = kernel}, with_shared_kib(48), tuning);
     check_count(engine,
                 Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
-    CHECK(engine.split_chunks() > 0);
+    const u64 splits = engine.split_chunks();
+    check_bits(engine, Range{100 * kTrillion + 77, kMaxU64}.first(on_real_gpu() ? 2'000'000'000
+                                                                                : 3'000'000));
+    CHECK((splits > 0 && engine.split_chunks() > splits));
   }
+}
+
+TEST_CASE("the GPU's answers are right over many chunks, layers and parcels") {
+  gpu::Tuning tuning;
+  tuning.least_hit_budget = tuning.hit_budget_per_root = tuning.bit_budget = 0;
+  tuning.parcel_bytes = gpu::kMostPickedInSlice * sizeof(u64);
+  tuning.factored_segment = 7000;
+  gpu::DeviceLimits limits = with_shared_kib(48);
+  limits.threads_per_block = on_real_gpu() ? limits.threads_per_block : 32;
+  for (const KernelChoice kernel : kKernels) {
+    GpuEngine engine({.kernel = kernel}, limits, tuning);
+    const Range job = Range{5'000'000'001, kMaxU64}.first(on_real_gpu() ? 200'000'000 : 12'000'000);
+    engine.prepare(job, Need::kBits);
+    CHECK(engine.next_chunk(job) != job);
+    check_answers(engine, job);
+  }
+  GpuEngine layered({}, with_shared_kib(48));
+  if (on_real_gpu()) check_bits(layered, {kTrillion + 1, kTrillion + 3'000'000'000});
 }
 
 TEST_CASE("the usual room for hits is enough") {
@@ -120,7 +142,7 @@ TEST_CASE("a cap that is too small names the least that works") {
   };
   const auto refusal = [&](u64 mib) {
     GpuEngine engine({.memory_bytes = mib * kMiB}, gpu::current_device_limits(), never_testing());
-    return message_of<MachineError>([&] { engine.prepare(job); });
+    return message_of<MachineError>([&] { engine.prepare(job, Need::kCount); });
   };
   const u64 least = named_mebibytes(refusal(1));
   CHECK(named_mebibytes(refusal(least - 1)) == least);

@@ -28,21 +28,21 @@ TEST_CASE("without a usable GPU, auto takes the CPU and gpu says why") {
            {{.capability = 61}, "too old: it has compute capability 6.1"},
            {{.has_kernel_code = false}, "no code for this GPU"}}) {
     const Pretending pretending(machine);
-    CHECK(select_engine({}, kLongJob).engine->name() == "cpu");
-    CHECK(contains(message_of<MachineError>([] { select_engine({EngineChoice::kGpu}, kLongJob); }),
-                   reason));
+    CHECK(select_engine({}, {kLongJob}).engine->name() == "cpu");
+    CHECK(contains(
+        message_of<MachineError>([] { select_engine({EngineChoice::kGpu}, {kLongJob}); }), reason));
   }
 }
 
 TEST_CASE("auto takes the GPU only for a job that repays its start") {
-  CHECK(select_engine({}, kLongJob).engine->name() == "gpu");
-  CHECK(select_engine({}, {0, 1'000'000}).engine->name() == "cpu");
-  CHECK(select_engine({}, {kMaxU64 - 10'000, kMaxU64}).engine->name() == "cpu");
-  CHECK(select_engine({.kernel = KernelChoice::kMod6}, {0, 1'000'000}).engine->name() == "gpu");
+  CHECK(select_engine({}, {kLongJob}).engine->name() == "gpu");
+  CHECK(select_engine({}, {{0, 1'000'000}}).engine->name() == "cpu");
+  CHECK(select_engine({}, {{kMaxU64 - 10'000, kMaxU64}}).engine->name() == "cpu");
+  CHECK(select_engine({.kernel = KernelChoice::kMod6}, {{0, 1'000'000}}).engine->name() == "gpu");
 }
 
 TEST_CASE("a GPU that was named and is missing is an error") {
-  CHECK(contains(message_of<MachineError>([] { select_engine({.device = 3}, kLongJob); }),
+  CHECK(contains(message_of<MachineError>([] { select_engine({.device = 3}, {kLongJob}); }),
                  "no GPU 3"));
 }
 
@@ -50,7 +50,7 @@ TEST_CASE("a job that cannot fit in the free memory says what it needs") {
   const Pretending pretending({.memory_bytes = 200 * kMiB});
   const SelectedEngine gpu = select_engine({EngineChoice::kGpu}, {});
   CHECK(contains(message_of<MachineError>([&] {
-                   gpu.engine->prepare({0, kMaxU64});
+                   gpu.engine->prepare({0, kMaxU64}, Need::kCount);
                  }),
                  "and only 199 MiB are free"));
   check_count(*gpu.engine, {0, 1'000'000});
@@ -74,10 +74,10 @@ TEST_CASE("the cap holds at every moment, and everything is freed") {
 TEST_CASE("sieving primes are kept between jobs") {
   const Pretending pretending({});
   const SelectedEngine gpu = select_engine({EngineChoice::kGpu}, {});
-  gpu.engine->prepare(kHighJob);
+  gpu.engine->prepare(kHighJob, Need::kCount);
   const std::size_t launches = shim::machine().launches;
-  gpu.engine->prepare(kHighJob);
-  gpu.engine->prepare({0, kHighJob.start / 100});
+  gpu.engine->prepare(kHighJob, Need::kCount);
+  gpu.engine->prepare({0, kHighJob.start / 100}, Need::kCount);
   CHECK(launches > 0);
   CHECK(shim::machine().launches == launches);
 }

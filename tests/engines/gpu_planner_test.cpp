@@ -1,5 +1,6 @@
 #include "engines/gpu/planner.hpp"
 #include "engines/gpu/prime_store.hpp"
+#include "math/seed_primes.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 
@@ -15,12 +16,15 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
   for (int round = 0; round < 3000; ++round) {
     const gpu::DeviceLimits limits = std::array{kSmallTuring, kAda, kHopper}[round % 3];
     Range job = random_range(random, 64, 50);
-    job = {std::max<u64>(job.start, 65537), std::max<u64>(job.stop, 65537)};
-    gpu::Planner planner(job, round % 2 == 0 ? KernelChoice::kAuto : KernelChoice::kMod6, limits,
-                         {}, 0);
-    const u64 hit_bytes = round % 5 == 0 ? planner.least_hit_bytes() : planner.wanted_hit_bytes();
-    planner.limit_hit_bytes(hit_bytes);
-    const gpu::ChunkPlan plan = planner.plan(planner.next_chunk(job));
+    job = {std::max<u64>(job.start, kFirstPrimeBeyondSeeds),
+           std::max<u64>(job.stop, kFirstPrimeBeyondSeeds)};
+    const Need need = round % 7 < 3 ? Need::kBits : Need::kCount;
+    gpu::Planner planner(job, need, round % 2 == 0 ? KernelChoice::kAuto : KernelChoice::kMod6,
+                         limits, {}, 0);
+    const u64 lane_bytes =
+        round % 5 == 0 ? planner.least_lane_bytes() : planner.wanted_lane_bytes();
+    planner.limit_lane_bytes(lane_bytes);
+    const gpu::ChunkPlan plan = planner.plan(cut_at_word(planner.next_chunk(job), job));
     const gpu::SegmentGrid& grid = plan.grid;
 
     CAPTURE(round, job.start, job.stop);
@@ -32,10 +36,13 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
     REQUIRE(grid.length / positions_per_byte(grid.kernel) + gpu::kSpareBytes <=
             limits.dynamic_shared_bytes());
     REQUIRE(grid.blocks() <= 48 * limits.multiprocessors);
+    const u64 bit_bytes = need == Need::kBits ? gpu::bytes_for_bits(grid) : 0;
+    REQUIRE(bit_bytes <= lane_bytes);
+    if (need == Need::kBits) REQUIRE(words_covering(grid.range) < u64{1} << 26);
     if (plan.lists_hits()) {
       REQUIRE(grid.blocks() <= gpu::kMaxListedBlocks);
       REQUIRE(grid.range.stop - grid.base() < gpu::kMaxListedWidth);
-      REQUIRE(hit_bytes >
+      REQUIRE(lane_bytes - bit_bytes >
               limits.multiprocessors * gpu::tile_bytes(gpu::hit_tile_size(limits), grid.blocks()));
     }
   }
@@ -44,9 +51,10 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
 TEST_CASE("the memory that a job must have does not grow with its length") {
   const gpu::PrimeStore store(kHopper, {});
   for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
-    const gpu::Planner everything({0, kMaxU64}, kernel, kHopper, {}, 0);
-    CHECK(store.bytes_for(everything) + store.working_bytes_for(everything) +
-              2 * everything.least_hit_bytes() <
+    const gpu::Planner everything({0, kMaxU64}, Need::kBits, kernel, kHopper, {}, 0);
+    CHECK(store.bytes_for(everything.prime_needs()) +
+              store.working_bytes_for(everything.prime_needs()) +
+              2 * everything.least_lane_bytes() <
           kGiB / 2);
   }
 }

@@ -10,14 +10,6 @@
 namespace warpsieve::test {
 namespace {
 
-template <class Test>
-void for_each_engine(Test test) {
-  for (const NamedEngine& named : engines_under_test()) {
-    INFO("engine: " << named.label);
-    test(*named.engine);
-  }
-}
-
 TEST_CASE("every range within [0, 300] is counted") {
   for_each_engine([](Engine& engine) {
     for (u64 start = 0; start <= 300; ++start) {
@@ -64,8 +56,8 @@ TEST_CASE("2^32 and 2^64-1 are reached from both sides") {
 
 TEST_CASE("squares of primes are not counted") {
   for_each_engine([](Engine& engine) {
-    for (const u64 prime :
-         {u64{257}, u64{65521}, u64{65537}, u64{1'000'003}, kLastPrimeBelow2To32}) {
+    for (const u64 prime : {u64{257}, u64{65521}, u64{kFirstPrimeBeyondSeeds}, u64{1'000'003},
+                            kLastPrimeBelow2To32}) {
       check_around(engine, prime * prime, 3000);
     }
   });
@@ -81,13 +73,13 @@ TEST_CASE("chunks tile the job, and each is right by itself") {
   for_each_engine([](Engine& engine) {
     const Range job{0, on_real_gpu() ? u64{5'000'000'000} : 100'000'000};
     u64 next = job.start;
-    for_each_chunk(
-        engine, job, [&](Range chunk) { return engine.count(chunk); },
-        [&](Range chunk, u64 count) {
-          REQUIRE(chunk.start == next);
-          CHECK(count == expected_count(chunk));
-          next = chunk.stop + 1;
-        });
+    for_each_chunk(engine, {job}, {Need::kCount}, [&](Range chunk) {
+      return [&next, chunk, count = engine.count(chunk)] {
+        REQUIRE(chunk.start == next);
+        CHECK(count() == expected_count(chunk));
+        next = chunk.stop + 1;
+      };
+    });
     CHECK(next == job.stop + 1);
   });
 }

@@ -5,20 +5,44 @@
 #include "driver/driver.hpp"
 #include "support/catch.hpp"
 #include "system/processor.hpp"
+#include "verify/compare_answers.hpp"
 #include "verify/judges.hpp"
 
 namespace warpsieve::test {
 
-u64 expected_count(Range range) {
+namespace {
+
+Engine& judge_for(Range range) {
   static const auto reference = verify::make_reference_engine(usable_threads(), std::nullopt);
   static const auto gmp = verify::make_gmp_engine(usable_threads());
+  return range.width() * 200 < square_root(range.stop) ? *gmp : *reference;
+}
+
+void check_agrees(const verify::Comparison& comparison, Range range) {
+  CAPTURE(range.start, range.stop);
+  CHECK(comparison.checks > 0);
+  for (const verify::Mismatch& mismatch : comparison.mismatches)
+    FAIL_CHECK(mismatch.subject << ": " << mismatch.fault);
+}
+
+}  // namespace
+
+u64 expected_count(Range range) {
   static std::map<std::pair<u64, u64>, u64> answers;
   const auto [answer, is_new] = answers.try_emplace({range.start, range.stop});
-  if (is_new) {
-    const bool narrow = range.width() * 200 < square_root(range.stop);
-    answer->second = count_primes(narrow ? *gmp : *reference, range);
-  }
+  if (is_new) answer->second = count_primes(judge_for(range), range);
   return answer->second;
+}
+
+void check_bits(Engine& engine, Range range) {
+  check_agrees(verify::compare_bits(engine, judge_for(range), {range}), range);
+}
+
+void check_answers(Engine& engine, Range range, bool with_factors) {
+  verify::Comparison comparison;
+  verify::compare_answers(engine, judge_for(range), {range}, comparison);
+  if (with_factors && engine.name() != "table") verify::compare_factors(engine, range, comparison);
+  check_agrees(comparison, range);
 }
 
 void check_count(Engine& engine, Range range) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engines/engine.hpp"
+#include "support/catch.hpp"
 
 namespace warpsieve::test {
 
@@ -22,5 +23,13 @@ struct NamedEngine {
 
 /// The engines that take the shared suite.
 std::vector<NamedEngine> engines_under_test();
+
+template <class Test>
+void for_each_engine(Test test) {
+  for (const NamedEngine& named : engines_under_test()) {
+    INFO("engine: " << named.label);
+    test(*named.engine);
+  }
+}
 
 }  // namespace warpsieve::test

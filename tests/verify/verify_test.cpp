@@ -1,30 +1,12 @@
 #include "cli/verify_report.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
-#include "verify/judges.hpp"
+#include "support/wrapped_engine.hpp"
+#include "verify/compare_answers.hpp"
 #include "verify/reference_sieve.hpp"
 
 namespace warpsieve::test {
 namespace {
-
-// An engine that misses one prime.
-class Missing final : public Engine {
- public:
-  explicit Missing(u64 prime) : prime_(prime) {}
-
-  std::string name() const override { return "faulty"; }
-  std::string kernel() const override { return "none"; }
-  void prepare(Range job) override { sound_->prepare(job); }
-  Range next_chunk(Range remaining) const override { return remaining.first(1000); }
-
-  Pending<u64> count(Range chunk) override {
-    return [this, chunk] { return sound_->count(chunk)() - (chunk.contains(prime_) ? 1 : 0); };
-  }
-
- private:
-  u64 prime_;
-  std::unique_ptr<Engine> sound_ = verify::make_reference_engine(1, std::nullopt);
-};
 
 std::vector<u64> primes_by_gmp(Range range) {
   std::vector<u64> primes;
@@ -64,25 +46,35 @@ TEST_CASE("the reference gives the published values") {
 }
 
 TEST_CASE("the reference is judged by GMP, and every other engine by the reference") {
-  CHECK(verify::make_judge_for(*verify::make_reference_engine(1, std::nullopt), 1)->name() ==
-        "GMP");
-  CHECK(verify::make_judge_for(Missing(2), 1)->name() == "reference");
+  CHECK(verify::make_judge_for(*verify::make_reference_engine(1, std::nullopt))->name() == "GMP");
+  CHECK(verify::make_judge_for(WrappedEngine(1000))->name() == "reference");
 }
 
-TEST_CASE("one missed prime is a mismatch that names its chunk") {
-  Missing engine(7919);
-  const auto judge = verify::make_judge_for(engine, 1);
-  const cli::VerifyReport report{
-      {0, 9999}, "faulty", "reference", "chunk", verify::compare_chunks(engine, *judge, {0, 9999})};
-  CHECK(contains(report.text(),
-                 "7000 to 7999: counted 106, expected 107\nMISMATCH in 1 of 10 chunks\n"));
-  CHECK(contains(report.json().line(), R"("ok": false)"));
+std::string report_of(Engine&& engine, Engine&& judge) {
+  const Range range{0, 9999};
+  return cli::VerifyReport{range, "", "", "all", verify::compare_bits(engine, judge, {range})}
+      .text();
+}
+
+TEST_CASE("one wrong bit is named, and GMP says whose it is") {
+  CHECK(contains(report_of(WrappedEngine(1000, 7919), WrappedEngine(3000)),
+                 "differs  7919: composite by the engine, which GMP shows to be wrong\n"
+                 "differs  the count: found 1228, expected 1229\nMISMATCH in 2 of all\n"));
+  CHECK(contains(report_of(WrappedEngine(3000), WrappedEngine(1000, 49)),
+                 "49: composite by the engine and by GMP, so the reference is wrong"));
+}
+
+TEST_CASE("one missed prime fails each answer that it bears on") {
+  WrappedEngine engine(1000, 19);
+  WrappedEngine judge(1000);
+  verify::Comparison comparison;
+  verify::compare_answers(engine, judge, {{0, 9999}}, comparison);
+  CHECK(comparison.failed_checks == comparison.checks - 1);  // all but the gaps of 30 and more
 }
 
 TEST_CASE("one missed prime fails every published value from there on") {
-  Missing engine(7919);
-  const verify::Comparison found = verify::compare_known(engine, 20'000);
-  CHECK(found.failed_checks == 3);  // 8192, 10000 and 16384
+  WrappedEngine engine(1000, 7919);
+  CHECK(verify::compare_known(engine, 20'000).failed_checks == 3);  // 8192, 10000 and 16384
 }
 
 }  // namespace

@@ -2,7 +2,11 @@
 
 #include <omp.h>
 
-#include "math/primality.hpp"
+#include <atomic>
+#include <cstring>
+
+#include "engines/cpu/interleave.hpp"
+#include "engines/seed_bits.hpp"
 #include "math/seed_primes.hpp"
 
 namespace warpsieve::cpu {
@@ -11,12 +15,6 @@ namespace {
 // Below this width, large pre-sieve tables take longer to build than they save.
 constexpr double kLeastWidthForTables = 3e7;
 constexpr u32 kSmallPresieveLimit = 23;
-
-u64 count_tested(const Segment& segment) {
-  u64 count = 0;
-  segment.for_each_survivor([&](u64 number) { count += is_prime(number) ? 1 : 0; });
-  return count;
-}
 
 }  // namespace
 
@@ -43,18 +41,23 @@ std::vector<u32> CpuEngine::primes_up_to(u32 limit) {
   return primes;
 }
 
-void CpuEngine::prepare(Range job) {
-  plan_ = plan_job(job, threads_, memory_cap_, tuning_);
+void CpuEngine::prepare(Range job, Need need) {
+  plan_ = plan_job(job, need, threads(), memory_cap_, tuning_);
   large_primes_.reset();
   segments_.clear();
+  planes_ = {};
   if (job.stop <= kSeedLimit) return;
 
   for (u32 thread = 0; thread < plan_.threads; ++thread) segments_.emplace_back(path_, tuning_);
   primes_ = {};
   primes_ = make_wheel_primes(plan_.modulus, primes_up_to(plan_.visited_limit),
                               tier_limits(plan_.visited_limit, job.width()), plan_.threads);
-  if (plan_.uses_buckets())
+  if (plan_.uses_buckets()) {
     large_primes_.emplace(plan_.bitmap_bytes, plan_.threads, path_, tuning_);
+  } else {
+    planes_ = Pages(plan_.bitmap_bytes);
+  }
+  piece_ = Pages(plan_.piece_words * sizeof(u64));
 }
 
 Range CpuEngine::next_chunk(Range remaining) const {
@@ -66,24 +69,67 @@ Pending<u64> CpuEngine::count(Range chunk) {
   return [this, chunk] { return sieve_and_count(chunk); };
 }
 
-u64 CpuEngine::sieve_and_count(Range chunk) {
-  const SegmentGrid grid = plan_grid(chunk, plan_, tuning_);
-  const u32 limit = std::min(square_root(chunk.stop), plan_.sieving_limit);
-  LargePrimes* const large =
-      large_primes_ && limit > plan_.visited_limit ? &*large_primes_ : nullptr;
-  if (large != nullptr) large->mark(grid, {plan_.visited_limit + u64{1}, limit}, segments_);
+Pending<void> CpuEngine::bits(Range chunk, BitSink sink) {
+  return [this, chunk, sink = std::move(sink)] {
+    if (chunk.stop <= kSeedLimit) return give_seed_bits(chunk, sink);
+    sieve_to_bits(chunk, sink);
+  };
+}
 
-  u64 total = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(plan_.threads) reduction(+ : total)
+// Calls use(segment, where its words start among the grid's) for each segment, on any thread.
+template <class Use>
+void CpuEngine::sieve(const SegmentGrid& grid, Use use) {
+  const u32 limit = std::min(square_root(grid.range.stop), plan_.sieving_limit);
+  const bool has_large = large_primes_ && limit > plan_.visited_limit;
+  if (has_large) large_primes_->mark(grid, {plan_.visited_limit + u64{1}, limit}, segments_);
+
+#pragma omp parallel for schedule(dynamic) num_threads(plan_.threads)
   for (u32 index = 0; index < grid.segments(); ++index) {
-    const u32 wheel_class = index / grid.layers;
-    const u32 layer = index % grid.layers;
+    const u64 first_word = u64{index} * grid.length / 64;
     Segment& segment = segments_[omp_get_thread_num()];
-    segment.sieve(grid.progression(primes_.residues[wheel_class], layer), primes_, limit);
-    if (large != nullptr) segment.absorb(large->marks_of(grid, wheel_class, layer));
-    total += plan_.tests_survivors ? count_tested(segment) : segment.count_survivors();
+    segment.sieve(grid.progression(primes_.residues[index / grid.layers], index % grid.layers),
+                  primes_, limit);
+    if (has_large) segment.absorb(large_primes_->bitmap() + first_word);
+    if (plan_.tests_survivors) segment.cross_off_composites();
+    use(segment, first_word);
   }
+}
+
+u64 CpuEngine::sieve_and_count(Range chunk) {
+  std::atomic<u64> total = 0;
+  sieve(plan_grid(chunk, plan_, tuning_),
+        [&](const Segment& segment, u64 /*first_word*/) { total += segment.count_survivors(); });
   return total;
+}
+
+// Each class's survivors make one plane. The planes are then woven together, a piece at a time.
+void CpuEngine::sieve_to_bits(Range chunk, const BitSink& sink) {
+  const SegmentGrid grid = plan_grid(chunk, plan_, tuning_);
+  u64* const planes = large_primes_ ? large_primes_->bitmap() : planes_.data<u64>();
+  sieve(grid, [&](const Segment& segment, u64 first_word) {
+    segment.store_survivors({planes + first_word, grid.length / 64});
+  });
+
+  const u64 plane_bytes = grid.positions() / 64;
+  for (std::optional<Range> rest = chunk; rest;) {
+    const PrimeBits piece{first_words(*rest, plan_.piece_words), piece_.data<u64>()};
+    const u64 skipped = (piece.origin() - grid.base()) / kWordWidth;
+    const u32 share = divide_up(piece.size(), plan_.threads);
+#pragma omp parallel for num_threads(plan_.threads)
+    for (u32 first = 0; first < piece.size(); first += share) {
+      const u32 size = std::min(share, piece.size() - first);
+      std::array<u8*, 8> from{};
+      for (u32 plane = 0; plane < 8; ++plane) {
+        from[plane] = reinterpret_cast<u8*>(planes) + plane * plane_bytes + skipped + first;
+      }
+      interleave_planes(from, size, piece_.data() + u64{first} * sizeof(u64));
+      for (u8* plane : from) {
+        if (large_primes_) std::memset(plane, 0, size);
+      }
+    }
+    sink(piece);
+    rest = rest->after(piece.range);
+  }
 }
 
 }  // namespace warpsieve::cpu

@@ -137,7 +137,6 @@ LargePrimes::LargePrimes(u64 bitmap_bytes, u32 threads, const VectorPath& path,
       sizes_(threads, std::vector<u32>(bands_ + 16)) {}  // 16 keeps threads off each other's lines
 
 u64 LargePrimes::bytes_needed(u64 bitmap_bytes, u32 threads, const Tuning& tuning) {
-  if (bitmap_bytes == 0) return 0;
   const u64 buckets = u64{threads} * band_count(bitmap_bytes);
   return bitmap_bytes + buckets * bucket_capacity(bucket_limit(threads, tuning)) * sizeof(u32);
 }

@@ -22,10 +22,8 @@ class LargePrimes {
   /// `segments` has one for each thread.
   void mark(const SegmentGrid& grid, Range primes, std::span<Segment> segments);
 
-  /// The marks for a segment. They must be left zero for the next chunk.
-  u64* marks_of(const SegmentGrid& grid, u32 wheel_class, u32 layer) const {
-    return bitmap_.data<u64>() + (u64{wheel_class} * grid.layers + layer) * grid.length / 64;
-  }
+  /// The marks, segment by segment. They must be left zero for the next chunk.
+  u64* bitmap() const { return bitmap_.data<u64>(); }
 
  private:
   class Lister;

@@ -16,16 +16,19 @@ constexpr u64 kFixedBytes = kMiB;                 // the seed primes and the pre
 constexpr u64 kTestedWidthPerThread = 2'000'000;  // a tenth of a second or so
 constexpr u32 kSegmentsPerThread = 64;            // in a chunk, so that its last ones matter little
 
+constexpr u32 kStoredSegmentsPerThread = 4;  // fewer, when their bits must be kept
+
 double count_up_to(u32 limit) { return static_cast<double>(prime_count_bound(limit)); }
 
 // Draws up the plans for one job and one wheel.
 class Drafter {
  public:
-  Drafter(Range job, u32 modulus, u32 threads, const Tuning& tuning)
+  Drafter(Range job, Need need, u32 modulus, u32 threads, const Tuning& tuning)
       : job_(job), root_(square_root(job.stop)), tuning_(tuning) {
     blank_.modulus = modulus;
     blank_.threads = threads;
     blank_.sieving_limit = root_;
+    blank_.piece_words = need == Need::kBits ? threads * tuning.segment_bytes / 16 : 0;
   }
 
   JobPlan testing() const {
@@ -39,7 +42,8 @@ class Drafter {
 
   JobPlan visiting() const {
     JobPlan plan = blank_;
-    const u32 layers = divide_up(kSegmentsPerThread * plan.threads, class_count(plan.modulus));
+    const u32 segments = plan.piece_words == 0 ? kSegmentsPerThread : kStoredSegmentsPerThread;
+    const u32 layers = divide_up(segments * plan.threads, class_count(plan.modulus));
     plan.chunk_width = u64{layers} * 8 * tuning_.segment_bytes * plan.modulus;
     plan.visited_limit = root_;
     return estimated(plan);
@@ -51,9 +55,6 @@ class Drafter {
     const SegmentGrid grid = usual_grid(plan);
     const auto cut = static_cast<u32>(tuning_.bucketed_above_lengths * grid.length);
     plan.visited_limit = std::min(root_, std::max(cut, kSeedLimit));
-    // Another chunk's grid may round each segment up by a word, and have one more layer.
-    const u64 rounding = u64{16} * (grid.segments() + class_count(plan.modulus) + plan.threads);
-    plan.bitmap_bytes = plan.uses_buckets() ? grid.positions() / 8 + rounding : 0;
     return estimated(plan);
   }
 
@@ -66,8 +67,17 @@ class Drafter {
     return plan_grid(next_chunk(job_, plan), plan, tuning_);
   }
 
+  // Enough for any chunk, whose grid may round each segment up by a word.
+  u64 bitmap_bytes_for(const JobPlan& plan) const {
+    const SegmentGrid grid =
+        plan_grid(Range{0, job_.stop - job_.start}.first(plan.chunk_width), plan, tuning_);
+    return grid.positions() / 8 +
+           u64{16} * (grid.segments() + 2 * class_count(plan.modulus) + plan.threads);
+  }
+
   JobPlan estimated(JobPlan plan) const {
     const SegmentGrid grid = usual_grid(plan);
+    if (plan.uses_buckets() || plan.piece_words != 0) plan.bitmap_bytes = bitmap_bytes_for(plan);
     const double visited = count_up_to(plan.visited_limit);
     double cost = tuning_.new_prime_cost * visited +
                   chunks(plan) * grid.segments() *
@@ -85,7 +95,9 @@ class Drafter {
     plan.memory_bytes =
         kFixedBytes + plan.threads * Segment::bytes_needed(tuning_) +
         prime_count_bound(plan.visited_limit) * (sizeof(SievingPrime) + sizeof(u32)) +
-        LargePrimes::bytes_needed(plan.bitmap_bytes, plan.threads, tuning_);
+        plan.piece_words * sizeof(u64) +
+        (plan.uses_buckets() ? LargePrimes::bytes_needed(plan.bitmap_bytes, plan.threads, tuning_)
+                             : plan.bitmap_bytes);
     return plan;
   }
 
@@ -95,15 +107,17 @@ class Drafter {
   JobPlan blank_;
 };
 
-std::vector<JobPlan> draft_plans(Range job, u32 threads, const Tuning& tuning) {
+std::vector<JobPlan> draft_plans(Range job, Need need, u32 threads, const Tuning& tuning) {
   const u32 root = square_root(job.stop);
   const auto wanted_bitmap = static_cast<u64>(tuning.bitmap_bytes_per_prime * count_up_to(root));
   std::vector<JobPlan> plans;
   for (const u32 modulus : {30, 210, 2310}) {
-    const Drafter drafter(job, modulus, threads, tuning);
+    if (need == Need::kBits && modulus != kByteWidth) break;
+    const Drafter drafter(job, need, modulus, threads, tuning);
     // Visits are worth a thought only while their table stays small.
-    if (root <= std::max(16 * tuning.segment_bytes, kSeedLimit))
+    if (root <= std::max(16 * tuning.segment_bytes, kSeedLimit)) {
       plans.push_back(drafter.visiting());
+    }
     if (root <= kSeedLimit) continue;
     plans.push_back(drafter.testing());
     // Smaller bitmaps are slower, and are there for when memory is capped.
@@ -118,8 +132,9 @@ std::vector<JobPlan> draft_plans(Range job, u32 threads, const Tuning& tuning) {
 
 }  // namespace
 
-JobPlan plan_job(Range job, u32 threads, std::optional<u64> memory_cap, const Tuning& tuning) {
-  std::vector<JobPlan> plans = draft_plans(job, threads, tuning);
+JobPlan plan_job(Range job, Need need, u32 threads, std::optional<u64> memory_cap,
+                 const Tuning& tuning) {
+  std::vector<JobPlan> plans = draft_plans(job, need, threads, tuning);
   require_within_cap(std::ranges::min(plans, {}, &JobPlan::memory_bytes).memory_bytes, memory_cap);
   std::erase_if(
       plans, [&](const JobPlan& plan) { return plan.memory_bytes > memory_cap.value_or(kMaxU64); });

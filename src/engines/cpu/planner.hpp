@@ -4,6 +4,7 @@
 
 #include "engines/cpu/segment_grid.hpp"
 #include "engines/cpu/tuning.hpp"
+#include "engines/engine.hpp"
 
 namespace warpsieve::cpu {
 
@@ -17,7 +18,8 @@ struct JobPlan {
   u32 sieving_limit = 0;
   bool tests_survivors = false;  // a narrow job is only sieved lightly
 
-  u64 bitmap_bytes = 0;
+  u64 bitmap_bytes = 0;  // a bit for each position of a chunk: for buckets, or to give bits
+  u32 piece_words = 0;   // bits are given this many at a time
   u64 memory_bytes = 0;  // in all
   double seconds = 0;    // estimated
 
@@ -25,7 +27,8 @@ struct JobPlan {
 };
 
 /// The quickest plan within the cap. Throws MachineError, naming the least cap, if there is none.
-JobPlan plan_job(Range job, u32 threads, std::optional<u64> memory_cap, const Tuning& tuning);
+JobPlan plan_job(Range job, Need need, u32 threads, std::optional<u64> memory_cap,
+                 const Tuning& tuning);
 
 Range next_chunk(Range remaining, const JobPlan& plan);
 

@@ -1,7 +1,10 @@
 #include "engines/cpu/segment.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
+
+#include "math/primality.hpp"
 
 namespace warpsieve::cpu {
 namespace {
@@ -55,7 +58,7 @@ void Segment::sieve(const Progression& progression, const WheelPrimes& primes, u
   path_.mark_sparse(up_to(limit, primes.sparse), first_, bytes_, progression.end);
 
   // Positions outside the range are crossed off like composites.
-  words_.front() |= progression.begin;
+  words_.front() |= (1U << progression.begin) - 1;
   if (progression.end % 64 != 0) words_.back() |= kMaxU64 << progression.end % 64;
 }
 
@@ -76,6 +79,21 @@ void Segment::mark_dense_primes(const WheelPrimes& primes, u32 limit) {
     mark_rounds<3>(cursors_[1], bytes_, end);
     mark_rounds<5>(cursors_[2], bytes_, end);
     mark_rounds<7>(cursors_[3], bytes_, end);
+  }
+}
+
+void Segment::store_survivors(std::span<u64> plane) const {
+  const auto rest = std::ranges::transform(words_, plane.begin(), std::bit_not<>()).out;
+  std::fill(rest, plane.end(), 0);
+}
+
+void Segment::cross_off_composites() {
+  u64 word_start = first_;
+  for (u64& word : words_) {
+    for (u64 bits = ~word; bits != 0; bits &= bits - 1) {
+      if (!is_prime(word_start + std::countr_zero(bits) * u64{modulus_})) word |= bits & (0 - bits);
+    }
+    word_start += u64{64} * modulus_;
   }
 }
 

@@ -23,6 +23,12 @@ class Segment {
   /// Takes over marks made elsewhere, and leaves zeros in their place.
   void absorb(u64* marks);
 
+  /// Finishes a light sieving with a primality test of each survivor.
+  void cross_off_composites();
+
+  /// Sets a bit for each survivor, and clears the rest of the plane.
+  void store_survivors(std::span<u64> plane) const;
+
   u64 count_survivors() const { return 64 * words_.size() - path_.count_bits(words_); }
 
   /// Calls `visit(number)` for each survivor, in order.

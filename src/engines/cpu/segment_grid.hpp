@@ -6,7 +6,7 @@
 namespace warpsieve::cpu {
 
 /// The numbers first, first + modulus, ... of one segment. Positions from `begin` up to `end` lie
-/// in the range.
+/// in the range, and `begin` is at most 8.
 struct Progression {
   u64 first = 0;
   u32 begin = 0;
@@ -31,7 +31,8 @@ struct SegmentGrid {
     return grid;
   }
 
-  u64 base() const { return round_down(range.start, modulus); }
+  /// With a wheel of 30, the start of a word of PrimeBits.
+  u64 base() const { return round_down(range.start, 8 * modulus); }
   u32 segments() const { return layers * class_count(modulus); }
   u64 positions() const { return u64{segments()} * length; }
 
@@ -40,7 +41,7 @@ struct SegmentGrid {
     const u64 offset = u64{layer} * length * modulus + residue;
     if (offset > range.stop - base()) return {};
     const u64 first = base() + offset;
-    return {first, first < range.start ? 1U : 0U,
+    return {first, static_cast<u32>(divide_up(range.start - std::min(first, range.start), modulus)),
             static_cast<u32>(std::min<u64>((range.stop - first) / modulus + 1, length))};
   }
 };

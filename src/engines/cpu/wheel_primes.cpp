@@ -26,8 +26,9 @@ WheelPrimes make_wheel_primes(u32 modulus, std::span<const u32> primes, TierLimi
   const std::span<const u32> sparse(dense_end, sparse_end);
   wheel.sparse.resize(sparse.size());
 #pragma omp parallel for num_threads(threads) if (sparse.size() > 10'000)
-  for (std::size_t i = 0; i < sparse.size(); ++i)
+  for (std::size_t i = 0; i < sparse.size(); ++i) {
     wheel.sparse[i] = SievingPrime(sparse[i], modulus);
+  }
   return wheel;
 }
 

@@ -16,9 +16,16 @@ class GpuEngine final : public Engine {
 
   std::string name() const override { return "gpu"; }
   std::string kernel() const override;
-  void prepare(Range job) override;
+  bool works_ahead() const override { return true; }
+  void prepare(Range job, Need need) override;
   Range next_chunk(Range remaining) const override;
   Pending<u64> count(Range chunk) override;
+  Pending<void> bits(Range chunk, BitSink sink) override;
+  Pending<void> fold(Range chunk, const Fold& fold, TallySink sink) override;
+  Pending<void> pick(Range chunk, const Pick& pick, PickSink sink) override;
+  void test(std::span<const u64> numbers, std::span<u8> answers) override;
+  void match(std::span<const u64> primes, std::span<u64> entries, std::span<u32> listed) override;
+  void factor(Range job, const TextSink& sink, const std::function<void(Range)>& done) override;
 
   /// The device memory held between jobs.
   u64 device_bytes() const;
@@ -27,9 +34,15 @@ class GpuEngine final : public Engine {
   u64 split_chunks() const { return split_chunks_; }
 
  private:
-  u64 affordable_hit_bytes() const;
-  void start_count(Lane& lane, Range chunk);
-  u64 finish_count(Lane& lane, Range chunk);
+  // Queues a chunk's work on a lane, and returns what takes its result once the lane is done.
+  using Collect = std::function<void(u64 count)>;
+  using Start = std::function<Collect(Lane& lane, const ChunkPlan& plan)>;
+
+  Pending<void> run(Range chunk, const Start& start);
+  Pending<void> run_on(Lane& lane, Range chunk, const Start& start);
+  u64 affordable_lane_bytes(u64 other_bytes) const;
+  void free_lanes();
+  Courier& courier();
 
   EngineOptions options_;
   DeviceLimits limits_;
@@ -37,6 +50,7 @@ class GpuEngine final : public Engine {
   PrimeStore primes_;
   Planner planner_;
   std::vector<Lane> lanes_;
+  std::optional<Courier> courier_;
   u64 chunks_started_ = 0;
   u64 split_chunks_ = 0;
   std::map<Kernel, double> width_by_kernel_;

@@ -1,36 +1,49 @@
 #include "engines/gpu/lane.hpp"
 
+#include <stdexcept>
+
+#include "bits/weave.hpp"
+
 namespace warpsieve::gpu {
 
-void Lane::resize_hit_memory(u64 bytes) {
-  if (bytes == hit_bytes()) return;
-  hit_memory_ = {};
-  hit_memory_ = DeviceBuffer<u8>(bytes);
+void Lane::resize(u64 bytes) {
+  if (bytes == memory_.bytes()) return;
+  memory_ = {};
+  memory_ = DeviceBuffer<u8>(bytes);
 }
 
-Hits Lane::hits_for(const SegmentGrid& grid) const {
-  const u32 tile_size = hit_tile_size(limits_);
-  const auto capacity = static_cast<u32>(hit_bytes() / tile_bytes(tile_size, grid.blocks()));
-  auto* keys = reinterpret_cast<u32*>(hit_memory_.data());
-  auto* run_ends = reinterpret_cast<u16*>(keys + u64{capacity} * tile_size);
-  return {{keys, run_ends, tile_size, grid.blocks(), kPositionBits},
-          capacity,
-          &results_.data()->tiles_needed};
-}
-
-void Lane::start_count(const ChunkPlan& plan, const PrimeStore& primes, bool test_survivors) {
+SieveLaunch Lane::start_listing(const ChunkPlan& plan, const PrimeStore& primes, u64 taken) {
   results_.zero(stream_.handle());
   SieveLaunch sieve = primes.launch_for(plan);
-  if (plan.lists_hits()) {
-    sieve.hits = hits_for(plan.grid);
-    list_hits(plan.grid, primes.listed_primes(plan), sieve.hits, limits_, stream_.handle());
-  }
-  tile_capacity_ = sieve.hits.capacity;
-  const auto count = test_survivors ? count_tested_survivors : count_survivors;
-  count(sieve, &results_.data()->count, stream_.handle());
+  tile_capacity_ = 0;
+  if (!plan.lists_hits()) return sieve;
+
+  const u32 tile_size = hit_tile_size(limits_);
+  const u32 blocks = plan.grid.blocks();
+  tile_capacity_ = static_cast<u32>((bytes() - taken) / tile_bytes(tile_size, blocks));
+  auto* keys = reinterpret_cast<u32*>(memory_.data() + taken);
+  auto* run_ends = reinterpret_cast<u16*>(keys + u64{tile_capacity_} * tile_size);
+  sieve.hits = {{keys, run_ends, tile_size, blocks, kPositionBits},
+                tile_capacity_,
+                &results_.data()->tiles_needed};
+  list_hits(plan.grid, primes.listed_primes(plan), sieve.hits, limits_, stream_.handle());
+  return sieve;
 }
 
-std::optional<u64> Lane::finish_count() {
+void Lane::start_count(const ChunkPlan& plan, const PrimeStore& primes) {
+  count_survivors(start_listing(plan, primes, 0), &results_.data()->count, stream_.handle());
+}
+
+LaneBits Lane::start_bits(const ChunkPlan& plan, const PrimeStore& primes) {
+  if (bytes_for_bits(plan.grid) > bytes()) throw std::logic_error("a chunk outgrew its lane");
+  u8* const woven = memory_.data() + LaneBits::kRoomBytes;
+  auto* const planes = reinterpret_cast<u32*>(woven + woven_bytes(plan.grid));
+  store_survivors(start_listing(plan, primes, bytes_for_bits(plan.grid)), planes, stream_.handle());
+  return {weave_planes(plan.grid, planes, woven, limits_, stream_.handle()), memory_.data(),
+          stream_.handle()};
+}
+
+std::optional<u64> Lane::finish() {
   const Results results = results_.read(0, stream_.handle());
   if (results.tiles_needed > tile_capacity_) return std::nullopt;
   return results.count;

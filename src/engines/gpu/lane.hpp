@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engines/gpu/bit_reader.hpp"
 #include "engines/gpu/prime_store.hpp"
 
 namespace warpsieve::gpu {
@@ -13,13 +14,15 @@ class Lane {
 
   const Stream& stream() const { return stream_; }
 
-  u64 hit_bytes() const { return hit_memory_.bytes(); }
-  void resize_hit_memory(u64 bytes);
+  u64 bytes() const { return memory_.bytes(); }
+  void resize(u64 bytes);
 
-  void start_count(const ChunkPlan& plan, const PrimeStore& primes, bool test_survivors);
+  void start_count(const ChunkPlan& plan, const PrimeStore& primes);
+  LaneBits start_bits(const ChunkPlan& plan, const PrimeStore& primes);
 
-  /// Waits for the count. There is none if the chunk's hits did not fit.
-  std::optional<u64> finish_count();
+  /// Waits for the chunk, and gives its count if that was started. There is no result, and the
+  /// bits are wrong, if its hits did not fit.
+  std::optional<u64> finish();
 
  private:
   struct Results {
@@ -27,12 +30,13 @@ class Lane {
     u32 tiles_needed;
   };
 
-  Hits hits_for(const SegmentGrid& grid) const;
+  // Lists the chunk's hits, if it has any, in the memory after the first `taken` bytes.
+  SieveLaunch start_listing(const ChunkPlan& plan, const PrimeStore& primes, u64 taken);
 
   DeviceLimits limits_;
   Stream stream_;
   DeviceBuffer<Results> results_;
-  DeviceBuffer<u8> hit_memory_;
+  DeviceBuffer<u8> memory_;
   u32 tile_capacity_ = 0;
 };
 

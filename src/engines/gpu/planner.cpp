@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "bits/weave.hpp"
+#include "engines/gpu/bit_reader.hpp"
 #include "math/cofactor_filter.hpp"
 #include "math/seed_primes.hpp"
 #include "sieve/list_hits.hpp"
@@ -31,6 +33,10 @@ double expected_hits(const ChunkPlan& plan) {
 
 }  // namespace
 
+u64 bytes_for_bits(const SegmentGrid& grid) {
+  return LaneBits::kRoomBytes + woven_bytes(grid) + grid.plane_words() * sizeof(u32);
+}
+
 SegmentGrid plan_grid(Kernel kernel, Range range, const DeviceLimits& limits) {
   SegmentGrid grid{kernel, range};
   const u64 positions = (range.stop - grid.base()) / modulus_of(kernel) + 1;
@@ -52,9 +58,9 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
           .sieving_limit = sieving_limit};
 }
 
-Planner::Planner(Range job, KernelChoice choice, const DeviceLimits& limits, const Tuning& tuning,
-                 u32 known_prime_limit)
-    : job_(job), limits_(limits), tuning_(tuning) {
+Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& limits,
+                 const Tuning& tuning, u32 known_prime_limit)
+    : job_(job), need_(need), limits_(limits), tuning_(tuning) {
   const u32 root = square_root(job.stop);
   if (root > kSeedLimit) {
     const auto primes = static_cast<double>(prime_count_bound(root));
@@ -65,9 +71,18 @@ Planner::Planner(Range job, KernelChoice choice, const DeviceLimits& limits, con
   }
 
   kernels_ = {choice == KernelChoice::kMod6 ? Kernel::kMod6Bytes : Kernel::kMod2310Bits};
-  if (choice == KernelChoice::kAuto && !tests_survivors_) kernels_.push_back(Kernel::kMod30030Bits);
-  hit_budget_ =
-      std::max({tuning.least_hit_budget, tuning.hit_budget_per_root * root, least_hit_bytes()});
+  if (choice == KernelChoice::kAuto && need == Need::kCount && !tests_survivors_) {
+    kernels_.push_back(Kernel::kMod30030Bits);
+  }
+  const u64 for_hits = std::max(tuning.least_hit_budget, tuning.hit_budget_per_root * root);
+  lane_budget_ =
+      std::max(for_hits + (need == Need::kBits ? tuning.bit_budget : 0), least_lane_bytes());
+}
+
+PrimeNeeds Planner::prime_needs() const {
+  PrimeNeeds needs{sieving_limit(), {}};
+  for (const Kernel kernel : kernels_) needs.visited_limits[kernel] = visited_limit(kernel);
+  return needs;
 }
 
 u32 Planner::sieving_limit(Range range) const {
@@ -90,7 +105,8 @@ std::optional<ChunkPlan> Planner::plan_listing(const ChunkPlan& visiting) const 
 
 ChunkPlan Planner::plan_with(Kernel kernel, Range chunk) const {
   const SegmentGrid grid = plan_grid(kernel, chunk, limits_);
-  const ChunkPlan visiting = plan_visits(grid, sieving_limit(chunk), tuning_);
+  ChunkPlan visiting = plan_visits(grid, sieving_limit(chunk), tuning_);
+  visiting.tests_survivors = tests_survivors_;
   const std::optional<ChunkPlan> listing = plan_listing(visiting);
   if (!listing) return visiting;
   if (visiting.visited_limit > visited_limit(kernel)) return *listing;
@@ -104,19 +120,29 @@ u64 Planner::hit_bytes(const ChunkPlan& plan) const {
   return (full_tiles + limits_.multiprocessors + 1) * tile_bytes(tile_size, plan.grid.blocks());
 }
 
-u64 Planner::least_hit_bytes() const {
-  if (sieving_limit() <= visited_limit(kernels_.front())) return 0;
-  // Each multiprocessor ends on a part-filled tile. Twice that keeps the chunks worth launching.
-  const u64 tiles = u64{2} * (limits_.multiprocessors + 1);
-  return tiles * tile_bytes(hit_tile_size(limits_), kMaxListedBlocks);
+u64 Planner::lane_bytes(const ChunkPlan& plan) const {
+  // A part of a chunk may round each of its layers up by a row.
+  SegmentGrid roomy = plan.grid;
+  roomy.length += kRowLength;
+  return hit_bytes(plan) + (need_ == Need::kBits ? bytes_for_bits(roomy) : 0);
 }
 
-u64 Planner::wanted_hit_bytes() const {
+u64 Planner::least_lane_bytes() const {
+  const Range short_chunk{0, u64{4} * kRowLength * modulus_of(Kernel::kMod2310Bits)};
+  const u64 for_bits =
+      need_ == Need::kBits ? bytes_for_bits(plan_grid(kernels_.front(), short_chunk, limits_)) : 0;
+  if (sieving_limit() <= visited_limit(kernels_.front())) return for_bits;
+  // Each multiprocessor ends on a part-filled tile. Twice that keeps the chunks worth launching.
+  const u64 tiles = u64{2} * (limits_.multiprocessors + 1);
+  return for_bits + tiles * tile_bytes(hit_tile_size(limits_), kMaxListedBlocks);
+}
+
+u64 Planner::wanted_lane_bytes() const {
   // The top of the job has the most hits.
   const Range top{job_.stop - std::min(job_.stop - job_.start, kMaxListedWidth), job_.stop};
   const Kernel kernel = kernels_.front();
-  const u64 bytes = hit_bytes(plan_with(kernel, longest_chunk(kernel, top).value_or(top)));
-  return std::max(least_hit_bytes(), bytes);
+  const u64 bytes = lane_bytes(plan_with(kernel, longest_chunk(kernel, top).value_or(top)));
+  return std::max(least_lane_bytes(), bytes);
 }
 
 bool Planner::fits(const ChunkPlan& plan) const {
@@ -125,9 +151,11 @@ bool Planner::fits(const ChunkPlan& plan) const {
   // The first kernel always runs a whole layer, however small the device.
   const bool is_least_launch = grid.layers == 1 && grid.kernel == kernels_.front();
   if (grid.blocks() > most_blocks && !is_least_launch) return false;
-  if (!plan.lists_hits()) return plan.visited_limit <= visited_limit(grid.kernel);
-  return grid.blocks() <= kMaxListedBlocks && grid.range.stop - grid.base() < kMaxListedWidth &&
-         hit_bytes(plan) <= hit_budget_;
+  if (lane_bytes(plan) > lane_budget_) return false;
+  // Bits have the same limit as hits, which keeps their indices within 32 bits.
+  const bool is_narrow = grid.range.stop - grid.base() < kMaxListedWidth;
+  if (plan.lists_hits()) return is_narrow && grid.blocks() <= kMaxListedBlocks;
+  return plan.visited_limit <= visited_limit(grid.kernel) && (is_narrow || need_ == Need::kCount);
 }
 
 double Planner::cost(const ChunkPlan& plan) const {
@@ -146,7 +174,7 @@ double Planner::cost(const ChunkPlan& plan) const {
 std::optional<Range> Planner::longest_chunk(Kernel kernel, Range remaining) const {
   const u64 layer_width = u64{longest_segment(kernel, limits_)} * modulus_of(kernel);
   const u32 most_blocks = tuning_.blocks_per_multiprocessor * limits_.multiprocessors;
-  const u64 before_start = remaining.start % modulus_of(kernel);
+  const u64 before_start = remaining.start - SegmentGrid{kernel, remaining}.base();
 
   // Whole layers while any fit, and then ever shorter segments.
   u64 width = std::max(most_blocks / classes_of(kernel), 1U) * layer_width;

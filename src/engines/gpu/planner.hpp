@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
+#include "engines/engine.hpp"
 #include "engines/gpu/tuning.hpp"
 #include "engines/options.hpp"
 #include "sieve/sieve.hpp"
@@ -19,8 +21,19 @@ struct ChunkPlan {
   u32 visited_limit = 0;
   u32 sieving_limit = 0;
 
+  bool tests_survivors = false;
+
   bool lists_hits() const { return visited_limit < sieving_limit; }
 };
+
+/// The sieving primes of a job: all up to `limit`, and those that each kernel's blocks visit.
+struct PrimeNeeds {
+  u32 limit = 0;
+  std::map<Kernel, u32> visited_limits;
+};
+
+/// What a lane needs for a grid's bits, beside its hits.
+u64 bytes_for_bits(const SegmentGrid& grid);
 
 /// The grid with the fewest blocks that covers the range and still fills the device.
 SegmentGrid plan_grid(Kernel kernel, Range range, const DeviceLimits& limits);
@@ -31,46 +44,45 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
 /// Chooses a job's method, and each chunk's size and kernel, by estimated cost.
 class Planner {
  public:
-  Planner(Range job, KernelChoice choice, const DeviceLimits& limits, const Tuning& tuning,
-          u32 known_prime_limit);
+  Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& limits,
+          const Tuning& tuning, u32 known_prime_limit);
 
-  /// Whether the job is so narrow that it is only sieved lightly, and its survivors tested.
-  bool tests_survivors() const { return tests_survivors_; }
-
-  /// The largest sieving prime that the job may need.
-  u32 sieving_limit() const { return sieving_limit(job_); }
+  PrimeNeeds prime_needs() const;
 
   const std::vector<Kernel>& kernels() const { return kernels_; }
 
   /// The largest prime that a block of this kernel may visit.
   u32 visited_limit(Kernel kernel) const;
 
-  /// The memory for one chunk's hits: what the job would like, and the least that will do.
-  u64 wanted_hit_bytes() const;
-  u64 least_hit_bytes() const;
+  /// The memory for one chunk's hits and bits: what the job would like, and the least that will do.
+  u64 wanted_lane_bytes() const;
+  u64 least_lane_bytes() const;
 
-  /// Keeps later chunks small enough for their hits to fit.
-  void limit_hit_bytes(u64 bytes) { hit_budget_ = bytes; }
+  /// Keeps later chunks small enough to fit.
+  void limit_lane_bytes(u64 bytes) { lane_budget_ = bytes; }
 
   /// For ranges above kSeedLimit. A chunk, and any part of one, can be planned.
   Range next_chunk(Range remaining) const;
   ChunkPlan plan(Range chunk) const;
 
  private:
+  u32 sieving_limit() const { return sieving_limit(job_); }
   u32 sieving_limit(Range range) const;
   std::optional<ChunkPlan> plan_listing(const ChunkPlan& visiting) const;
   ChunkPlan plan_with(Kernel kernel, Range chunk) const;
   std::optional<Range> longest_chunk(Kernel kernel, Range remaining) const;
   bool fits(const ChunkPlan& plan) const;
   u64 hit_bytes(const ChunkPlan& plan) const;
+  u64 lane_bytes(const ChunkPlan& plan) const;
   double cost(const ChunkPlan& plan) const;
 
   Range job_;
+  Need need_;
   DeviceLimits limits_;
   Tuning tuning_;
-  bool tests_survivors_ = false;
+  bool tests_survivors_ = false;  // a narrow job is only sieved lightly
   std::vector<Kernel> kernels_;
-  u64 hit_budget_ = 0;
+  u64 lane_budget_ = 0;
 };
 
 }  // namespace warpsieve::gpu

@@ -18,11 +18,9 @@ u32 room_for_primes(u32 limit) {
   return static_cast<u32>(round_up(count, kPrimeBatch));
 }
 
-u64 plane_words(const SegmentGrid& grid) { return u64{grid.blocks()} * grid.length / 32; }
-
 // The planes, and two words for each row.
 u64 working_words(const SegmentGrid& grid) {
-  return plane_words(grid) + u64{2} * SievedPlanes{grid}.rows() + 1;
+  return grid.plane_words() + u64{2} * SievedPlanes{grid}.rows() + 1;
 }
 
 }  // namespace
@@ -33,33 +31,32 @@ u64 PrimeStore::bytes() const {
   return total;
 }
 
-u64 PrimeStore::bytes_for(const Planner& planner) const {
-  const u64 room = room_for_primes(std::max({limit_, planner.sieving_limit(), kSeedLimit}));
+u64 PrimeStore::bytes_for(const PrimeNeeds& needs) const {
+  const u64 room = room_for_primes(std::max({limit_, needs.limit, kSeedLimit}));
   u64 total = room + room / kWarpSize * sizeof(u32);
-  for (const Kernel kernel : planner.kernels()) {
+  for (const auto& [kernel, visited_limit] : needs.visited_limits) {
     const auto held = visited_.find(kernel);
     total += std::max<u64>(held == visited_.end() ? 0 : held->second.bytes(),
-                           room_for_primes(planner.visited_limit(kernel)) * sizeof(SievingPrime));
+                           room_for_primes(visited_limit) * sizeof(SievingPrime));
   }
   return total;
 }
 
-u64 PrimeStore::working_bytes_for(const Planner& planner) const {
-  if (planner.sieving_limit() <= std::max(limit_, kSeedLimit)) return 0;
-  return working_words(grid_beyond_seeds(planner.sieving_limit())) * sizeof(u32) +
+u64 PrimeStore::working_bytes_for(const PrimeNeeds& needs) const {
+  if (needs.limit <= std::max(limit_, kSeedLimit)) return 0;
+  return working_words(grid_beyond_seeds(needs.limit)) * sizeof(u32) +
          room_for_primes(kSeedLimit) * sizeof(SievingPrime);
 }
 
-void PrimeStore::prepare(const Planner& planner, const Stream& stream) {
-  std::erase_if(visited_, [&](const auto& entry) {
-    return std::ranges::count(planner.kernels(), entry.first) == 0;
-  });
-  if (const u32 limit = std::max(planner.sieving_limit(), kSeedLimit); limit > limit_) {
+void PrimeStore::prepare(const PrimeNeeds& needs, const Stream& stream) {
+  std::erase_if(visited_,
+                [&](const auto& entry) { return !needs.visited_limits.contains(entry.first); });
+  if (const u32 limit = std::max(needs.limit, kSeedLimit); limit > limit_) {
     start_with_seeds(limit, stream);
     if (limit > kSeedLimit) sieve_beyond_seeds(limit, stream);
   }
-  for (const Kernel kernel : planner.kernels()) {
-    const u32 count = count_up_to(planner.visited_limit(kernel));
+  for (const auto& [kernel, visited_limit] : needs.visited_limits) {
+    const u32 count = count_up_to(visited_limit);
     if (visited_[kernel].size() >= count) continue;
     visited_.erase(kernel);
     visited_[kernel] = prepare_for(kernel, count, stream);
@@ -92,14 +89,14 @@ void PrimeStore::sieve_beyond_seeds(u32 limit, const Stream& stream) {
   const ChunkPlan plan = plan_visits(grid_beyond_seeds(limit), square_root(limit), tuning_);
   const DeviceBuffer<SievingPrime> seeds = prepare_for(plan.grid.kernel, size_, stream);
   DeviceBuffer<u32> work(working_words(plan.grid));
-  SievedPlanes sieved{plan.grid, work.data(), work.data() + plane_words(plan.grid)};
+  SievedPlanes sieved{plan.grid, work.data(), work.data() + plan.grid.plane_words()};
   sieved.row_last_primes = sieved.row_counts + sieved.rows() + 1;
 
   work.zero(stream.handle());
   store_survivors(launch_for(plan, seeds.data()), work.data(), stream.handle());
   const ListEnd end{static_cast<u32>(listed_seeds().size()), listed_seeds().back()};
   append_primes(sieved, packed(), end, limits_, stream.handle());
-  const u32 appended = work.read(plane_words(plan.grid) + sieved.rows(), stream.handle());
+  const u32 appended = work.read(plan.grid.plane_words() + sieved.rows(), stream.handle());
   size_ = round_up(end.size + appended, kPrimeBatch);
   limit_ = limit;
 }
@@ -112,8 +109,9 @@ DeviceBuffer<SievingPrime> PrimeStore::prepare_for(Kernel kernel, u32 count,
 }
 
 SegmentGrid PrimeStore::grid_beyond_seeds(u32 limit) const {
-  static_assert(kSeedLimit + 1 == 65537, "a prime, so there is always one to append");
-  return plan_grid(Kernel::kMod30Bits, {kSeedLimit + 1, limit}, limits_);
+  // There must be a prime to append.
+  return plan_grid(Kernel::kMod30Bits, {kSeedLimit + 1, std::max(limit, kFirstPrimeBeyondSeeds)},
+                   limits_);
 }
 
 u32 PrimeStore::count_up_to(u32 limit) const { return std::min(room_for_primes(limit), size_); }
@@ -125,6 +123,7 @@ SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* pr
   const u32 warps = limits_.threads_per_block / kWarpSize;
   return {.grid = plan.grid,
           .tiers = {primes, dense_end, medium_end, end, plan.row_stride_limit},
+          .tests_survivors = plan.tests_survivors,
           .threads = limits_.threads_per_block,
           .dense_warps = std::max(1U, static_cast<u32>(tuning_.dense_share * warps))};
 }

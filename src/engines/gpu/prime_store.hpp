@@ -19,15 +19,19 @@ class PrimeStore {
   u64 bytes() const;
 
   /// What bytes() will be at most after prepare(), and what that call needs besides for a moment.
-  u64 bytes_for(const Planner& planner) const;
-  u64 working_bytes_for(const Planner& planner) const;
+  u64 bytes_for(const PrimeNeeds& needs) const;
+  u64 working_bytes_for(const PrimeNeeds& needs) const;
 
   /// Makes whatever the job needs and the store lacks, and waits for it.
-  void prepare(const Planner& planner, const Stream& stream);
+  void prepare(const PrimeNeeds& needs, const Stream& stream);
 
   /// The launch that visits the plan's primes. It has no hits yet.
   SieveLaunch launch_for(const ChunkPlan& plan) const;
   LargePrimes listed_primes(const ChunkPlan& plan) const;
+
+  /// Whole batches that hold the primes up to `limit`, and perhaps a few more.
+  u32 count_up_to(u32 limit) const;
+  PackedPrimes packed() const { return {half_gaps_.data(), group_bases_.data()}; }
 
  private:
   void start_with_seeds(u32 limit, const Stream& stream);
@@ -35,8 +39,6 @@ class PrimeStore {
   DeviceBuffer<SievingPrime> prepare_for(Kernel kernel, u32 count, const Stream& stream) const;
   SieveLaunch launch_for(const ChunkPlan& plan, const SievingPrime* primes) const;
   SegmentGrid grid_beyond_seeds(u32 limit) const;
-  u32 count_up_to(u32 limit) const;
-  PackedPrimes packed() const { return {half_gaps_.data(), group_bases_.data()}; }
 
   DeviceLimits limits_;
   Tuning tuning_;

@@ -37,6 +37,16 @@ struct Tuning {
   u64 least_hit_budget = 96 * kMiB;
   u64 hit_budget_per_root = 32;
 
+  /// The memory for one chunk's bits: two layers, or about seven blocks for each multiprocessor.
+  u64 bit_budget = 448 * kMiB;
+
+  /// Results reach the host in parcels of this size. Pinning memory is slow, and this fills the
+  /// bus.
+  u64 parcel_bytes = 8 * kMiB;
+
+  /// The numbers that are factored at once. Their text must stay under 2^32 characters.
+  u64 factored_segment = 4 * kMiB;
+
   /// Costs in cycles of one multiprocessor, for choosing between methods.
   double block_cost = 4000;
   double position_cost = 0.04;

@@ -6,6 +6,7 @@
 #include "engines/cpu/vector_path.hpp"
 #include "engines/gpu_access.hpp"
 #include "system/processor.hpp"
+#include "tables/table_file.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -73,23 +74,47 @@ std::string as_json(const Machine& machine) {
   return json.objects("engines", engines).objects("devices", devices).line();
 }
 
+std::string as_text(const tables::TableFile& table) {
+  const tables::Header& header = table.header();
+  return fmt::format(
+      "range    {} to {}\nprimes   {}\nlayout   {}\nformat   version {}\nsize     {} bytes; "
+      "blocks: {}\n",
+      header.range.start, header.range.stop, table.primes(), name_of(header.layout), header.version,
+      header.file_bytes(), header.blocks());
+}
+
+std::string as_json(const tables::TableFile& table) {
+  const tables::Header& header = table.header();
+  JsonObject json;
+  json.exact("start", header.range.start)
+      .exact("stop", header.range.stop)
+      .exact("count", table.primes());
+  json.text("layout", name_of(header.layout)).integer("format_version", header.version);
+  return json.exact("bytes", header.file_bytes()).exact("blocks", header.blocks()).line();
+}
+
 class InfoCommand final : public Command {
  public:
   CommandText text() const override {
-    return {"info", "Show the engines, the GPUs and their limits", "--json"};
+    return {"info", "Show the engines, the GPUs and their limits, or describe a table", "--json"};
   }
 
   void declare(Options& options) override {
+    options.push_back({"table", "[FILE]", "A table to describe", &tables_});
     options.push_back({"--json", "", "Print one JSON object", &json_});
   }
 
   ExitStatus run() override {
-    const Machine machine = survey_machine();
-    print_result(json_ ? as_json(machine) : as_text(machine));
+    const auto print = [&](const auto& subject) {
+      print_result(json_ ? as_json(subject) : as_text(subject));
+    };
+    if (tables_.size() > 1) throw RequestError("info describes one table at a time");
+    tables_.empty() ? print(survey_machine()) : print(tables::TableFile(tables_.front()));
     return ExitStatus::kDone;
   }
 
  private:
+  std::vector<std::string> tables_;
   bool json_ = false;
 };
 

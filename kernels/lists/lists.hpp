@@ -1,0 +1,17 @@
+// Work on lists of numbers in device memory. This header needs no CUDA.
+#pragma once
+
+#include "runtime/device.hpp"
+#include "runtime/stream.hpp"
+#include "warpsieve/stages.hpp"
+
+namespace warpsieve::gpu {
+
+void test_numbers(DeviceSpan<const u64> numbers, u8* answers, const DeviceLimits& limits,
+                  StreamHandle stream);
+
+/// Moves past any end the place of each entry that is not -1.
+void drop_unmatched(DeviceSpan<const u64> entries, u32* places, const DeviceLimits& limits,
+                    StreamHandle stream);
+
+}  // namespace warpsieve::gpu

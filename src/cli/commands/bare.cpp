@@ -1,0 +1,114 @@
+// With no command, the arguments mean what they mean to primesieve.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands/nth.hpp"
+#include "cli/output.hpp"
+#include "cli/range_command.hpp"
+#include "questions/prime_list.hpp"
+#include "questions/tuplets.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::cli {
+namespace {
+
+constexpr std::array kLabels{
+    "Primes",          "Twin primes", "Prime triplets", "Prime quadruplets", "Prime quintuplets",
+    "Prime sextuplets"};
+
+bool names_tuplets(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("123456") == std::string::npos;
+}
+
+class BareCommand final : public RangeCommand {
+ public:
+  CommandText text() const override {
+    return {"",
+            "A prime sieve for the GPU and the CPU. With no command, it takes primesieve's flags.",
+            "0 1e8"};
+  }
+
+  // The values of -c and -p are optional, and those of -c add up.
+  std::vector<std::string> respell(const std::vector<std::string>& arguments) const override {
+    std::vector<std::string> spelled;
+    std::string counted;
+    for (auto next = arguments.begin(); next != arguments.end();) {
+      std::string argument = *next++;
+      if (argument == "-c" || argument == "--count" || argument == "-p" || argument == "--print") {
+        argument += argument.size() == 2 ? "" : "=";
+        argument += next != arguments.end() && names_tuplets(*next) ? *next++ : "1";
+      }
+      if (argument.starts_with("-c") || argument.starts_with("--count=")) {
+        counted += argument.substr(argument[1] == 'c' ? 2 : 8);
+      } else {
+        spelled.push_back(argument);
+      }
+    }
+    if (!counted.empty()) spelled.insert(spelled.begin(), "--count=" + counted);
+    return spelled;
+  }
+
+  ExitStatus run() override {
+    if (nth_) {
+      print_nth_prime(nth_query(), engine_.options(), report_);
+      return ExitStatus::kDone;
+    }
+    const std::string counted = count_.value_or(print_ ? "" : "1");
+    if (count_ && !names_tuplets(counted))
+      throw RequestError(fmt::format("--count '{}' is not made of the digits 1 to 6", counted));
+    if (report_.json && (print_ || counted != "1"))
+      throw RequestError("--json needs a command here: use 'warpsieve count' or 'warpsieve list'");
+    const auto listed =
+        static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLongestTuplet}) : 0);
+
+    Run run = start(counted == "1" && !print_ ? Need::kCount : Need::kBits,
+                    print_ ? kNanosecondsToPrint : 0);
+    if (print_) {
+      write_list(run.engine(), run.job(), listed, ListFormat::kText, [](std::span<const u8> text) {
+        print_result({reinterpret_cast<const char*>(text.data()), text.size()});
+      });
+    }
+    const bool has_labels = counted.find_first_not_of(counted.substr(0, 1)) != std::string::npos;
+    std::string text;
+    u64 count = 0;
+    for (u32 k = 1; k <= kLongestTuplet; ++k) {
+      if (counted.find(std::to_string(k)) == std::string::npos) continue;
+      count = count_tuplets(run.engine(), run.job(), k);
+      text +=
+          has_labels ? fmt::format("{}: {}\n", kLabels[k - 1], count) : fmt::format("{}\n", count);
+    }
+    run.finish(text, run.json().exact("count", count));
+    return ExitStatus::kDone;
+  }
+
+ private:
+  void declare_own(Options& options) override {
+    options.push_back({"-c,--count", "[K...]",
+                       "Count primes (1, the default) or k-tuplets, as in -c2 or -c123", &count_});
+    options.push_back({"-p,--print", "[K]", "List primes or k-tuplets, as in -p or -p2", &print_});
+    options.push_back(
+        {"-n,--nth-prime,--nthprime", "", "With N [START]: the N-th prime after START", &nth_});
+    options.push_back({"--no-status", "", "The same as --quiet", &report_.quiet});
+  }
+
+  // To primesieve, the 0th prime is the first from START on, START included.
+  NthQuery nth_query() const {
+    const std::vector<std::string>& given = range_.bounds;
+    if (given.empty() || given.size() > 2 || range_.distance)
+      throw RequestError("-n takes N, or N and START");
+    const u64 n = number_for("N", given.front());
+    const u64 origin = given.size() == 2 ? number_for("START", given.back()) : 0;
+    return n == 0 ? NthQuery{1, std::max<u64>(origin, 1) - 1} : NthQuery{n, origin};
+  }
+
+  std::optional<std::string> count_;
+  std::optional<std::string> print_;
+  bool nth_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_bare_command() { return std::make_unique<BareCommand>(); }
+
+}  // namespace warpsieve::cli

@@ -1,0 +1,58 @@
+#include "cli/plot_file.hpp"
+#include "cli/range_command.hpp"
+#include "plots/plots.hpp"
+
+namespace warpsieve::cli {
+namespace {
+
+class GapsCommand final : public RangeCommand {
+ public:
+  CommandText text() const override {
+    return {"gaps", "Find the record gaps between the primes in a range", "1e9 --min 250"};
+  }
+
+  ExitStatus run() override {
+    const u64 least = least_ ? number_for("--min", *least_) : 0;
+    if (plot_.path && !histogram_) throw RequestError("--plot draws --histogram; give that too");
+    PlotFile file(plot_.path, plot_.force);
+    Run run = start(Need::kBits, kNanosecondsToVisit);
+    Rows& rows = run.rows(run.json(), "gaps");
+    const auto add_gap = [&](u64 gap, u64 prime) {
+      rows.add({{"gap", gap}, {"first_prime", prime}});
+    };
+
+    if (histogram_) {
+      std::vector<GapClass> classes = gap_histogram(run.engine(), run.job());
+      std::erase_if(classes, [&](const GapClass& row) { return row.gap < least; });
+      if (file) file.save(plots::gap_chart(run.range(), classes));
+      for (const GapClass& row : classes)
+        rows.add({{"gap", row.gap}, {"count", row.count}, {"first_prime", row.first_prime}});
+    } else if (least_) {
+      list_gaps(run.engine(), run.job(), least, add_gap);
+    } else {
+      for (const GapClass& row : record_gaps(gap_histogram(run.engine(), run.job())))
+        add_gap(row.gap, row.first_prime);
+    }
+    run.finish();
+    return ExitStatus::kDone;
+  }
+
+ private:
+  void declare_own(Options& options) override {
+    options.push_back(
+        {"--min", "G", "Print every gap of at least G, and not only the records", &least_});
+    options.push_back(
+        {"--histogram", "", "Print each size of gap, its count and its first prime", &histogram_});
+    plot_.declare(options);
+  }
+
+  std::optional<std::string> least_;
+  bool histogram_ = false;
+  FileArguments plot_{"--plot", "FILE.svg", "Draw the result of --histogram"};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_gaps_command() { return std::make_unique<GapsCommand>(); }
+
+}  // namespace warpsieve::cli

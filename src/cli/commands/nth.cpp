@@ -1,0 +1,62 @@
+#include "cli/commands/nth.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/run.hpp"
+#include "tables/table_file.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::cli {
+namespace {
+
+class NthCommand final : public Command {
+ public:
+  CommandText text() const override { return {"nth", "Find the n-th prime", "1e6 --after 1e18"}; }
+
+  void declare(Options& options) override {
+    options.push_back({"n", "N", "1 is the first prime", &n_});
+    options.push_back(
+        {"--after", "X", "Count upwards from X, which is left out (default: 0)", &after_});
+    options.push_back({"--before", "X", "Count downwards from X, which is left out", &before_});
+    engine_.declare(options);
+    report_.declare(options);
+  }
+
+  ExitStatus run() override {
+    if (n_.size() != 1)
+      throw RequestError(
+          "nth takes one number\nTry 'warpsieve nth 1e6', and --after X for another start.");
+    refuse_more_than_one({{"--after", after_.has_value()}, {"--before", before_.has_value()}});
+    NthQuery query{number_for("N", n_.front(), {1, kMaxU64}), 0, before_.has_value()};
+    if (after_) query.origin = number_for("--after", *after_);
+    if (before_) query.origin = number_for("--before", *before_);
+    if (engine_.table && !after_ && !before_) {
+      query.origin = std::max<u64>(tables::TableFile(*engine_.table).header().range.start, 1) - 1;
+    }
+    print_nth_prime(query, engine_.options(), report_);
+    return ExitStatus::kDone;
+  }
+
+ private:
+  std::vector<std::string> n_;
+  std::optional<std::string> after_;
+  std::optional<std::string> before_;
+  EngineArguments engine_;
+  ReportArguments report_;
+};
+
+}  // namespace
+
+void print_nth_prime(const NthQuery& query, const EngineOptions& options,
+                     const ReportArguments& wishes) {
+  Run run(options, {likely_range(query)}, wishes);
+  const u64 prime = nth_prime(run.engine(), query, run.job().progress);
+  run.finish(fmt::format("{}\n", prime), JsonObject()
+                                             .exact("n", query.n)
+                                             .exact(query.before ? "before" : "after", query.origin)
+                                             .exact("prime", prime));
+}
+
+std::unique_ptr<Command> make_nth_command() { return std::make_unique<NthCommand>(); }
+
+}  // namespace warpsieve::cli

@@ -1,0 +1,27 @@
+#include <fmt/format.h>
+
+#include "cli/range_command.hpp"
+#include "questions/totals.hpp"
+
+namespace warpsieve::cli {
+namespace {
+
+class SumCommand final : public RangeCommand {
+ public:
+  CommandText text() const override {
+    return {"sum", "Add up the primes in a range, exactly", "2e6"};
+  }
+
+  ExitStatus run() override {
+    Run run = start(Need::kBits, kNanosecondsToVisit);
+    const std::string sum = fmt::to_string(sum_primes(run.engine(), run.job()));
+    run.finish(sum + "\n", run.json().text("sum", sum));
+    return ExitStatus::kDone;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_sum_command() { return std::make_unique<SumCommand>(); }
+
+}  // namespace warpsieve::cli

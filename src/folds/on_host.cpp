@@ -1,0 +1,124 @@
+#include "folds/on_host.hpp"
+
+#include <memory>
+#include <numeric>
+
+#include "system/popcount_clones.hpp"
+
+namespace warpsieve {
+namespace {
+
+// Fewer words than this are not worth a thread. Their numbers also fit its L2 cache.
+constexpr u32 kSliceWords = 4096;
+
+struct Slice {
+  u32 begin;
+  u32 end;
+};
+
+struct HostCounters {
+  u32* counters;
+  u32* firsts;
+
+  void add(u32 index, u32 amount) const { counters[index] += amount; }
+  void note_first(u32 index, u32 bit) const { firsts[index] = std::max(firsts[index], ~bit); }
+};
+
+template <class Kind>
+WARPSIEVE_POPCOUNT_CLONES void fold_slice(PrimeBits bits, Slice slice, Kind fold, Tally& tally) {
+  HostCounters counters{tally.counters.data(), tally.first_bit_complements.data()};
+  Summary summary;
+  for (u32 word = slice.begin; word < slice.end; ++word) {
+    summary.add_word(word, bits.words[word], fold.add(bits, word, counters));
+  }
+  tally.summary = summary;
+}
+
+void merge(const Tally& from, Tally& into) {
+  Summary& summary = into.summary;
+  summary.primes += from.summary.primes;
+  summary.total += from.summary.total;
+  summary.first_bit_complement =
+      std::max(summary.first_bit_complement, from.summary.first_bit_complement);
+  summary.last_bit = std::max(summary.last_bit, from.summary.last_bit);
+  for (std::size_t i = 0; i < from.counters.size(); ++i) into.counters[i] += from.counters[i];
+  for (std::size_t i = 0; i < from.first_bit_complements.size(); ++i) {
+    into.first_bit_complements[i] =
+        std::max(into.first_bit_complements[i], from.first_bit_complements[i]);
+  }
+}
+
+template <class Kind>
+Tally fold_with(const PrimeBits& bits, const Kind& fold, u32 threads) {
+  const u32 counters = fold.counters(bits.range);
+  // Each slice has its own counters, so it must be long enough to repay them.
+  const u32 slices = std::clamp(bits.size() / std::max(kSliceWords, counters / 8), 1U, threads);
+  const u32 share = divide_up(bits.size(), slices);
+  std::vector<Tally> tallies(slices, {bits.range,
+                                      {},
+                                      std::vector<u32>(counters),
+                                      std::vector<u32>(Kind::kNotesFirsts ? counters : 0)});
+#pragma omp parallel for num_threads(threads) if (slices > 1)
+  for (u32 slice = 0; slice < slices; ++slice) {
+    fold_slice(bits, {slice * share, std::min(bits.size(), (slice + 1) * share)}, fold,
+               tallies[slice]);
+  }
+  for (u32 slice = 1; slice < slices; ++slice) merge(tallies[slice], tallies.front());
+  return std::move(tallies.front());
+}
+
+template <class Picker>
+WARPSIEVE_POPCOUNT_CLONES u32 count_slice(PrimeBits bits, Slice slice, Picker picker) {
+  u32 count = 0;
+  for (u32 word = slice.begin; word < slice.end; ++word)
+    count += numbers_picked<Picker>(picker.mask(bits, word));
+  return count;
+}
+
+template <class Picker>
+void write_slice(PrimeBits bits, Slice slice, Picker picker, u64* out) {
+  for (u32 word = slice.begin; word < slice.end; ++word) {
+    out = write_picked<Picker>(bits, word, picker.mask(bits, word), out);
+  }
+}
+
+template <class Picker>
+void pick_with(const PrimeBits& bits, const Picker& picker, u32 threads, const NumberSink& sink) {
+  const u32 slices = divide_up(bits.size(), kSliceWords);
+  const auto slice_at = [&](u32 index) {
+    return Slice{index * kSliceWords, std::min(bits.size(), (index + 1) * kSliceWords)};
+  };
+  std::vector<u64> starts(slices + 1);
+#pragma omp parallel for num_threads(threads) if (slices > 1)
+  for (u32 slice = 0; slice < slices; ++slice)
+    starts[slice + 1] = count_slice(bits, slice_at(slice), picker);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  thread_local std::vector<u64> spare;  // fresh pages for every piece would cost more than the work
+  std::vector<u64> numbers = std::move(spare);
+  for (u32 first = 0; first < slices; first += threads) {
+    const u32 end = std::min(first + threads, slices);
+    const u64 count = starts[end] - starts[first];
+    if (count == 0) continue;
+    if (numbers.size() < count) numbers.resize(count);
+#pragma omp parallel for num_threads(threads) if (slices > 1)
+    for (u32 slice = first; slice < end; ++slice) {
+      write_slice(bits, slice_at(slice), picker, numbers.data() + (starts[slice] - starts[first]));
+    }
+    sink({numbers.data(), count});
+  }
+  spare = std::move(numbers);
+}
+
+}  // namespace
+
+Tally fold_on_host(const PrimeBits& bits, const Fold& fold, u32 threads) {
+  return std::visit([&](const auto& kind) { return fold_with(bits, kind, threads); }, fold);
+}
+
+void pick_on_host(const PrimeBits& bits, const Pick& pick, u32 threads, const PickSink& sink) {
+  if (sink.ends) sink.ends(fold_with(bits, FindEnds{}, threads));
+  std::visit([&](const auto& picker) { pick_with(bits, picker, threads, sink.numbers); }, pick);
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "math/prime_bits.hpp"
+
+namespace warpsieve {
+
+/// What any fold learns of some words. All zeros is the summary of none, and "first" bits are kept
+/// complemented, so that summaries merge by sums and maxima alone.
+struct Summary {
+  u64 primes = 0;
+  u64 total = 0;
+  u32 first_bit_complement = 0;
+  u32 last_bit = 0;
+
+  WARPSIEVE_PORTABLE void add_word(u32 word, u64 bits, u64 amount) {
+    if (bits == 0) return;
+    primes += count_ones(bits);
+    total += amount;
+    if (first_bit_complement == 0) first_bit_complement = ~(64 * word + lowest_one(bits));
+    last_bit = 64 * word + highest_one(bits);  // each thread's words ascend
+  }
+};
+
+/// A fold's result for one piece of a job.
+struct Tally {
+  Range range;
+  Summary summary;
+  std::vector<u32> counters;
+  std::vector<u32> first_bit_complements;  // for each counter, if the fold notes them
+
+  /// The first and the last prime that have bits.
+  std::optional<Range> ends() const {
+    if (summary.primes == 0) return std::nullopt;
+    const PrimeBits bits{range};
+    return Range{bits.number_at(~summary.first_bit_complement), bits.number_at(summary.last_bit)};
+  }
+
+  u64 first_prime_of(u32 counter) const {
+    return PrimeBits{range}.number_at(~first_bit_complements[counter]);
+  }
+};
+
+// What sinks are given lasts only for the call.
+using BitSink = std::function<void(const PrimeBits&)>;
+using TallySink = std::function<void(const Tally&)>;
+using NumberSink = std::function<void(std::span<const u64>)>;
+using TextSink = std::function<void(std::string_view)>;
+
+/// Each piece gives its ends, if they are wanted, and then its numbers in any number of calls.
+struct PickSink {
+  TallySink ends;
+  NumberSink numbers;
+};
+
+}  // namespace warpsieve

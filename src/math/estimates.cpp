@@ -1,0 +1,40 @@
+#include "math/estimates.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "math/seed_primes.hpp"
+
+namespace warpsieve {
+
+long double logarithmic_integral(long double x) {
+  if (x < 2) return 0;
+  // li(x) = γ + ln ln x + the sum of (ln x)^n / (n · n!).
+  const long double log = std::log(x);
+  long double sum = std::numbers::egamma_v<long double> + std::log(log);
+  long double power = 1;
+  for (int n = 1; n < 150; ++n) {
+    power *= log / n;
+    sum += power / n;
+  }
+  return sum;
+}
+
+double expected_primes(Range range) {
+  const u64 span = range.stop - range.start;
+  if (span > range.start / 1000 || range.start < 2) {
+    return static_cast<double>(logarithmic_integral(range.stop) -
+                               logarithmic_integral(range.start));
+  }
+  // Simpson's rule, where the difference would cancel.
+  const auto density = [&](long double share) { return 1 / std::log(range.start + share * span); };
+  return static_cast<double>(span * (density(0) + 4 * density(0.5) + density(1)) / 6);
+}
+
+double most_primes(Range range) {
+  // Brun and Titchmarsh, in the form of Montgomery and Vaughan: at most 2y / ln y in any y numbers.
+  const double width = std::max(range.width(), 2.0);
+  return std::min(2 * width / std::log(width), static_cast<double>(prime_count_bound(range.stop)));
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,81 @@
+// The one form in which every engine gives its primes.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "math/bits.hpp"
+#include "math/range.hpp"
+
+namespace warpsieve {
+
+/// A byte stands for 30 numbers, with a bit for each of the residues 1, 7, 11, 13, 17, 19, 23, 29.
+inline constexpr u32 kByteWidth = 30;
+inline constexpr u32 kWordWidth = 8 * kByteWidth;
+
+/// These have no bit. Whoever reads bits adds the ones that the range contains.
+inline constexpr std::array<u64, 3> kPrimesWithoutBits{2, 3, 5};
+
+/// How far a bit's number lies from the start of its word.
+constexpr u32 offset_of_bit(u32 bit) {
+  constexpr u64 kResidueBytes = 0x1d'17'13'11'0d'0b'07'01;
+  return bit / 8 * kByteWidth + static_cast<u32>(kResidueBytes >> bit % 8 * 8 & 0xff);
+}
+
+/// The first bit of a word whose offset is at least `offset`, which is at most kWordWidth.
+constexpr u32 first_bit_from(u32 offset) {
+  u32 bit = offset / kByteWidth * 8;
+  while (bit < 64 && offset_of_bit(bit) < offset) ++bit;
+  return bit;
+}
+
+/// The bits of a word whose offsets are below `offset`.
+constexpr u64 bits_below(u32 offset) {
+  const u32 bit = first_bit_from(offset);
+  return bit == 64 ? kMaxU64 : (u64{1} << bit) - 1;
+}
+
+constexpr u64 words_covering(Range range) {
+  return range.stop / kWordWidth - range.start / kWordWidth + 1;
+}
+
+/// The primes of a range, in order, on the host or on the device. Words start at multiples of
+/// kWordWidth, and bits outside the range are zero. There are fewer than 2^32 bits.
+struct PrimeBits {
+  Range range;
+  const u64* words = nullptr;
+
+  constexpr u64 origin() const { return round_down(range.start, kWordWidth); }
+  constexpr u32 size() const { return static_cast<u32>(words_covering(range)); }
+
+  constexpr u64 number_at(u32 word, u32 bit) const {
+    return origin() + u64{word} * kWordWidth + offset_of_bit(bit);
+  }
+  constexpr u64 number_at(u32 bit) const { return number_at(bit / 64, bit % 64); }
+
+  /// The same primes within `part`, which is cut at the edges of words.
+  constexpr PrimeBits within(Range part) const {
+    return {part, words + (part.start - origin()) / kWordWidth};
+  }
+};
+
+/// Clears the bits that lie outside the range, in the words that cover it.
+inline void clear_outside(Range range, u64* words) {
+  words[0] &= ~bits_below(range.start % kWordWidth);
+  words[words_covering(range) - 1] &= bits_below(range.stop % kWordWidth + 1);
+}
+
+/// The start of `range` that at most `words` words cover.
+constexpr Range first_words(Range range, u64 words) {
+  return range.first(words * kWordWidth - range.start % kWordWidth);
+}
+
+/// `head`, a start of `whole`, cut back to the end of a word unless it is all of it.
+/// A head within one word grows to that word's end instead.
+constexpr Range cut_at_word(Range head, Range whole) {
+  if (head.stop == whole.stop) return head;
+  const u64 words = (head.stop + 1) / kWordWidth - head.start / kWordWidth;
+  return first_words(whole, std::max<u64>(words, 1));
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,37 @@
+// Checks someone's list of primes.
+#pragma once
+
+#include "verify/compare.hpp"
+
+namespace warpsieve::verify {
+
+struct Finding {
+  static constexpr std::size_t kExamplesKept = 10;
+
+  u64 count = 0;
+  std::vector<u64> examples;  // the least few
+
+  void add(u64 number) {
+    ++count;
+    if (examples.size() < kExamplesKept) examples.push_back(number);
+  }
+};
+
+struct Audit {
+  u64 entries = 0;
+  u64 outside = 0;  // the range, and so not checked
+  u64 primes = 0;
+  Finding not_prime;
+  Finding missing;
+  Finding repeated;
+
+  bool is_clean() const { return not_prime.count + missing.count + repeated.count == 0; }
+};
+
+/// From the least entry to the greatest. Throws RequestError if there is none, or if sieving that
+/// would be a long job that nothing in the list suggests.
+Range range_of_list(std::span<const u64> entries);
+
+Audit audit_list(Engine& engine, const Job& job, std::vector<u64> entries);
+
+}  // namespace warpsieve::verify

@@ -1,0 +1,136 @@
+#include "verify/compare_answers.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "questions/nth.hpp"
+#include "questions/totals.hpp"
+#include "questions/tuplets.hpp"
+#include "verify/judges.hpp"
+#include "verify/plain_answers.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::verify {
+namespace {
+
+constexpr u32 kModulus = 1009;
+constexpr u64 kLeastListedGap = 30;
+constexpr u64 kFactoredNumbers = 20'000;
+
+PlainAnswers work_out(Engine& judge, const Job& job) {
+  PlainAnswers plain(job.range, kModulus, (job.range.stop - job.range.start) / 1000 + 1,
+                     kLeastListedGap);
+  for (const u64 prime : {2, 3, 5}) {
+    if (job.range.contains(prime)) plain.add(prime);
+  }
+  read_bits(judge, job, [&](const PrimeBits& bits) {
+    for (u32 word = 0; word < bits.size(); ++word) {
+      for (u64 left = bits.words[word]; left != 0; left &= left - 1)
+        plain.add(bits.number_at(word, lowest_one(left)));
+    }
+  });
+  plain.finish();
+  return plain;
+}
+
+void add_row(Digest& digest, std::initializer_list<u64> row) {
+  for (const u64 number : row) digest.add(number);
+}
+
+void compare_tuplets(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  for (u32 k = 1; k <= kLongestTuplet; ++k) {
+    const Digest& expected = plain.tuplets[k - 1];
+    comparison.record(fmt::format("count --tuplet {}", k), count_tuplets(engine, {plain.range}, k),
+                      expected.length / k);
+    Digest listed;
+    list_tuplets(engine, {plain.range}, k, [&](std::span<const u64> members) {
+      for (const u64 member : members) listed.add(member);
+    });
+    comparison.record(fmt::format("list --tuplet {}", k), listed.text(), expected.text());
+  }
+}
+
+void compare_totals(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  comparison.record("sum", fmt::to_string(sum_primes(engine, {plain.range})),
+                    fmt::to_string(plain.sum));
+  const std::vector<u64> residues = count_residues(engine, {plain.range}, kModulus);
+  const u64 wrong = std::min<u64>(
+      std::ranges::mismatch(residues, plain.residues).in1 - residues.begin(), kModulus - 1);
+  comparison.record(fmt::format("count --mod {}, residue {}", kModulus, wrong), residues[wrong],
+                    plain.residues[wrong]);
+  Digest rows;
+  count_every(engine, {plain.range}, plain.step, [&](u64 x, u64 count) {
+    add_row(rows, {x, count});
+  });
+  comparison.record(fmt::format("count --every {}", plain.step), rows.text(),
+                    plain.running_counts.text());
+}
+
+void compare_gaps(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  Digest found;
+  Digest expected;
+  for (const GapClass& row : gap_histogram(engine, {plain.range}))
+    add_row(found, {row.gap, row.count, row.first_prime});
+  for (const auto& [gap, row] : plain.gaps) add_row(expected, {gap, row.count, row.first_prime});
+  comparison.record("gaps --histogram", found.text(), expected.text());
+  Digest listed;
+  list_gaps(engine, {plain.range}, plain.least_gap, [&](u64 gap, u64 prime) {
+    add_row(listed, {gap, prime});
+  });
+  comparison.record(fmt::format("gaps --min {}", plain.least_gap), listed.text(),
+                    plain.large_gaps.text());
+}
+
+void compare_nth(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  if (plain.count < 2) return;
+  const u64 last = plain.latest.back();
+  const auto answer = [&](u64 origin, bool before) -> std::string {
+    try {
+      return std::to_string(nth_prime(engine, {plain.count - 1, origin, before}));
+    } catch (const RequestError& error) {
+      return error.what();  // an engine that misses primes may run out of them
+    }
+  };
+  comparison.record("nth --after", answer(plain.first, false), std::to_string(last));
+  comparison.record("nth --before", answer(last, true), std::to_string(plain.first));
+}
+
+// A line is right if its factors are primes, in order, whose product is the number.
+bool is_right(const std::string& line, u64 number) {
+  std::istringstream parts(line);
+  std::string head;
+  u128 product = 1;
+  parts >> head;
+  for (u64 previous = 0, factor = 0; parts >> factor && product <= number; previous = factor) {
+    if (factor < previous || !is_prime_by_gmp(factor)) return false;
+    product *= factor;
+  }
+  return parts.eof() && head == fmt::format("{}:", number) && product == std::max<u64>(number, 1);
+}
+
+}  // namespace
+
+void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& comparison) {
+  const PlainAnswers plain = work_out(judge, job);
+  compare_tuplets(engine, plain, comparison);
+  compare_totals(engine, plain, comparison);
+  compare_gaps(engine, plain, comparison);
+  compare_nth(engine, plain, comparison);
+}
+
+void compare_factors(Engine& engine, Range range, Comparison& comparison) {
+  range.start = range.stop - std::min(range.stop - range.start, kFactoredNumbers - 1);
+  std::stringstream text;
+  engine.factor(range, [&](std::string_view lines) { text << lines; }, {});
+  u64 lines = 0;
+  u64 right = 0;
+  for (std::string line; std::getline(text, line); ++lines)
+    right += is_right(line, range.start + lines) ? 1 : 0;
+  const u64 numbers = range.stop - range.start + 1;
+  comparison.record(fmt::format("factors {} {}", range.start, range.stop),
+                    fmt::format("{} of {} lines right", right, lines),
+                    fmt::format("{0} of {0} lines right", numbers));
+}
+
+}  // namespace warpsieve::verify

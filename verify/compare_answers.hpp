@@ -1,0 +1,14 @@
+#pragma once
+
+#include "verify/compare.hpp"
+
+namespace warpsieve::verify {
+
+/// Puts every kind of question to the engine, and works each answer out again from the judge's
+/// primes, one prime at a time and with none of the folds' code. Adds the checks to `comparison`.
+void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& comparison);
+
+/// Checks with GMP the factors of the range's last 20,000 numbers.
+void compare_factors(Engine& engine, Range range, Comparison& comparison);
+
+}  // namespace warpsieve::verify
