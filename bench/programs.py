@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 class Unavailable(Exception):
@@ -52,7 +53,7 @@ def race(commands: Sequence[str], budget_seconds: float = 3) -> list[Run]:
     ]
 
 
-def reported(arguments: str, repeats: int = 3) -> tuple[dict[str, str], float]:
+def reported(arguments: str, repeats: int = 3) -> tuple[dict[str, Any], float]:
     """warpsieve's JSON, and the median of its `seconds`."""
     reports = [json.loads(run(f"warpsieve {arguments} --json").output) for _ in range(repeats)]
     return reports[0], statistics.median(report["seconds"] for report in reports)

@@ -15,6 +15,8 @@ from divergence import divergence
 from markdown import with_block
 from programs import Unavailable, run
 
+import questions
+
 ROOT = Path(__file__).resolve().parent.parent
 GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort"]
 
@@ -31,6 +33,9 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "auto": counting.auto,
         "cpu": counting.cpu,
         "small-jobs": counting.small_jobs,
+        "folds": questions.folds,
+        "gpu-output": questions.gpu_output,
+        "cpu-output": questions.cpu_output,
         "divergence": divergence,
         **{name: partial(gpu_bench, name) for name in GPU_BENCHMARKS},
     }
@@ -46,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(sections(None))}")
     parser.add_argument("--write", action="store_true", help="put the tables and chart in docs/")
+    parser.add_argument("--label", default="", help="with --write: a suffix for the tables' names")
     parser.add_argument("--no-build", action="store_true", help="take our programs from the PATH")
     arguments = parser.parse_args()
     known = sections(ROOT / "docs" if arguments.write else None)
@@ -63,7 +69,7 @@ def main() -> None:
             continue
         print(f"{name}:\n{text}", flush=True)
         if arguments.write:
-            page.write_text(with_block(page.read_text(), name, text))
+            page.write_text(with_block(page.read_text(), name + arguments.label, text))
 
 
 if __name__ == "__main__":
