@@ -23,9 +23,10 @@ struct Target {
 
 /// Marks every 32·`step`-th position from each start. All starts lie within the first such stride,
 /// so only the last round can pass the end.
-template <class Cursor, class Segment>
+template <class Segment>
 __device__ void mark_within_banks(const Target<Segment>& target,
                                   const std::array<u32, kCursors>& starts, u32 step) {
+  using Cursor = typename Segment::Cursor;
   std::array<Cursor, kCursors> cursors;
 #pragma unroll
   for (u32 i = 0; i < kCursors; ++i) cursors[i] = Cursor(target.segment, starts[i]);
@@ -53,20 +54,8 @@ __device__ void mark_outside_range(const Target<Segment>& target) {
   }
 }
 
-/// The lanes of a warp take neighbouring multiples, which lie in different banks. Each takes
-/// `Sweeps` · kCursors of them in a stride.
-template <class Cursor, u32 Sweeps, class Segment>
-__device__ void mark_with_warp(const Target<Segment>& target, u32 prime, u32 hit) {
-#pragma unroll 1
-  for (u32 sweep = 0; sweep < Sweeps; ++sweep, hit += kCursors * kWarpSize * prime) {
-    std::array<u32, kCursors> starts;
-#pragma unroll
-    for (u32 i = 0; i < kCursors; ++i) starts[i] = hit + Segment::spread(lane_index(), i) * prime;
-    mark_within_banks<Cursor>(target, starts, Sweeps * kCursors * prime);
-  }
-}
-
-/// A warp for each prime.
+/// The first `warps` warps take a prime each. Lanes take neighbouring multiples, which lie in
+/// different banks.
 template <class Segment>
 __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTiers& tiers,
                                   u32 warps) {
@@ -80,11 +69,10 @@ __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTier
     for (u32 holder = 0; holder < holders; ++holder) {
       const u32 prime = from_lane(held.value(), holder);
       const u32 hit = from_lane(held_hit, holder);
-      if (prime < tiers.row_stride_limit) {
-        mark_with_warp<typename Segment::RowCursor, 32 / kCursors>(target, prime, hit);
-      } else {
-        mark_with_warp<typename Segment::Cursor, 1>(target, prime, hit);
-      }
+      std::array<u32, kCursors> starts;
+#pragma unroll
+      for (u32 i = 0; i < kCursors; ++i) starts[i] = hit + Segment::spread(lane_index(), i) * prime;
+      mark_within_banks(target, starts, kCursors * prime);
     }
   }
 }
@@ -109,7 +97,7 @@ __device__ inline void mark_medium_primes(const Target<BitSegment>& target, cons
         position += inverse * prime;
         position = min(position, position - 32 * prime);  // the first multiple in the next bank
       }
-      mark_within_banks<BitSegment::Cursor>(target, starts, prime);
+      mark_within_banks(target, starts, prime);
     }
   }
 }

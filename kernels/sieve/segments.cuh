@@ -1,7 +1,6 @@
 // The two ways to keep a segment in shared memory. Both offer:
 //   mark(position)    cross one position off
 //   Cursor            the same in fewer instructions, for strides that keep to one bank
-//   RowCursor         the same in fewer still, for strides of whole rows: the bit never changes
 //   Cursor::clamp     move a cursor that has passed the end to the spare bytes
 //   spread(lane, i)   which multiple a lane's i-th cursor takes, so that lanes never share a bank
 //   marks(word)       32 marks as bits, for the positions word_start(word) + bit·kBitStride
@@ -45,29 +44,12 @@ class BitSegment {
       bit_ = __funnelshift_l(bit_, bit_, step);
     }
 
-    __device__ void mark() const { shared_or(address(), bit_); }
+    __device__ void mark() const { shared_or(select_bits(127, bank_bits_, row_bits_), bit_); }
 
-   protected:
-    __device__ u32 address() const { return select_bits(127, bank_bits_, row_bits_); }
-
+   private:
     u32 row_bits_ = 0;   // the word's address takes its high bits from here
     u32 bank_bits_ = 0;  // and its low seven from here
     u32 bit_ = 0;
-  };
-
-  class RowCursor : Cursor {
-   public:
-    RowCursor() = default;
-    __device__ RowCursor(const BitSegment& segment, u32 position) : Cursor(segment, position) {
-      row_bits_ = address();
-    }
-
-    __device__ void clamp(const BitSegment& segment, u32 length) {
-      Cursor::clamp(segment, length);
-      row_bits_ = address();
-    }
-    __device__ void advance(u32 step) { row_bits_ += 4 * step; }
-    __device__ void mark() const { shared_or(row_bits_, bit_); }
   };
 
   __device__ explicit BitSegment(u8* bytes) : bytes_(bytes), address_(pinned_address(bytes)) {}
@@ -109,8 +91,6 @@ class ByteSegment {
    private:
     u32 address_ = 0;
   };
-
-  using RowCursor = Cursor;
 
   __device__ explicit ByteSegment(u8* bytes) : bytes_(bytes), address_(pinned_address(bytes)) {}
 

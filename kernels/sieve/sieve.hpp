@@ -62,7 +62,6 @@ struct PrimeTiers {
   u32 dense_end = 0;
   u32 medium_end = 0;
   u32 sparse_end = 0;
-  u32 row_stride_limit = 0;  // dense primes below this value stride by whole rows
 };
 
 /// The multiples of the primes too large to visit, listed beforehand. A band is a block.

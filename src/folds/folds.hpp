@@ -38,25 +38,41 @@ struct CountTuplets : FindEnds {
 struct SumOffsets : FindEnds {
   template <class Counters>
   WARPSIEVE_PORTABLE u64 add(const PrimeBits& bits, u32 word, Counters& /*counters*/) const {
-    u32 sum = 0;
-    for (u64 left = bits.words[word]; left != 0; left &= left - 1)
-      sum += offset_of_bit(lowest_one(left));
-    return sum + u64{word} * kWordWidth * count_ones(bits.words[word]);
+    const u64 primes = bits.words[word];
+    return u64{word} * kWordWidth * count_ones(primes) + sum_digits(primes);
+  }
+
+ private:
+  // The offsets within a word, added up a binary digit at a time.
+  template <u32 Digit = 7>
+  WARPSIEVE_PORTABLE static u32 sum_digits(u64 primes) {
+    constexpr u64 kHaveDigit = bits_with_digit(Digit);
+    const u32 sum = count_ones(primes & kHaveDigit) << Digit;
+    if constexpr (Digit == 0) {
+      return sum;
+    } else {
+      return sum + sum_digits<Digit - 1>(primes);
+    }
+  }
+
+  static constexpr u64 bits_with_digit(u32 digit) {
+    u64 bits = 0;
+    for (u32 bit = 0; bit < 64; ++bit) bits |= u64{offset_of_bit(bit) >> digit & 1} << bit;
+    return bits;
   }
 };
 
-/// A counter for each residue. The modulus is at most kMostCounters.
+/// Counter i belongs to the residue i % modulus. The spare ones save a division for every prime.
 struct CountResidues : FindEnds {
   u32 modulus = 1;
 
-  constexpr u32 counters(Range /*range*/) const { return modulus; }
+  constexpr u32 counters(Range /*range*/) const { return modulus + kWordWidth; }
 
   template <class Counters>
   WARPSIEVE_PORTABLE u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
-    const u32 start = static_cast<u32>(bits.origin() % modulus) + word % modulus * kWordWidth;
-    for (u64 left = bits.words[word]; left != 0; left &= left - 1) {
-      counters.add((start + offset_of_bit(lowest_one(left))) % modulus, 1);
-    }
+    const u32 start =
+        (static_cast<u32>(bits.origin() % modulus) + word % modulus * kWordWidth) % modulus;
+    for_each_one(bits.words[word], [&](u32 bit) { counters.add(start + offset_of_bit(bit), 1); });
     return 0;
   }
 };
@@ -78,7 +94,7 @@ struct CountSteps : FindEnds {
       const u64 stretch = stretch_of(prime);
       const u64 reach = stretch * step - prime;  // right even if the product wraps
       const u32 end =
-          offset_of_bit(lowest_one(left)) + 1 + static_cast<u32>(std::min<u64>(reach, 240));
+          offset_of_bit(lowest_one(left)) + 1 + static_cast<u32>(std::min(reach, u64{kWordWidth}));
       const u64 within = end >= kWordWidth ? left : left & bits_below(end);
       counters.add(static_cast<u32>(stretch - stretch_of(bits.range.start)), count_ones(within));
       left ^= within;

@@ -23,18 +23,17 @@ WARPSIEVE_PORTABLE u32 offset_of_following(const PrimeBits& bits, u32 word) {
 /// Calls `visit(bit, gap)` for each prime of a word that has a successor.
 template <class Visit>
 WARPSIEVE_PORTABLE void for_each_gap(const PrimeBits& bits, u32 word, Visit visit) {
-  u64 primes = bits.words[word];
+  const u64 primes = bits.words[word];
   if (primes == 0) return;
   const u32 following = offset_of_following(bits, word);
   u32 bit = lowest_one(primes);
   u32 offset = offset_of_bit(bit);
-  while ((primes &= primes - 1) != 0) {
-    const u32 next_bit = lowest_one(primes);
+  for_each_one(primes & (primes - 1), [&](u32 next_bit) {
     const u32 next_offset = offset_of_bit(next_bit);
     visit(bit, next_offset - offset);
     bit = next_bit;
     offset = next_offset;
-  }
+  });
   if (following != 0) visit(bit, following - offset);
 }
 
@@ -79,14 +78,14 @@ WARPSIEVE_PORTABLE u32 numbers_picked(u64 mask) {
 template <class Picker>
 WARPSIEVE_PORTABLE u64* write_picked(const PrimeBits& bits, u32 word, u64 mask, u64* out) {
   const u64 start = bits.origin() + u64{word} * kWordWidth;
-  for (; mask != 0; mask &= mask - 1) {
-    *out++ = start + offset_of_bit(lowest_one(mask));
+  for_each_one(mask, [&](u32 bit) {
+    *out++ = start + offset_of_bit(bit);
     if constexpr (Picker::kWithSuccessor) {
-      const u64 later = bits.words[word] & ~(mask ^ (mask - 1));
+      const u64 later = bits.words[word] & ~u64{1} << bit;
       *out++ =
           start + (later != 0 ? offset_of_bit(lowest_one(later)) : offset_of_following(bits, word));
     }
-  }
+  });
   return out;
 }
 

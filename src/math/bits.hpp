@@ -11,15 +11,42 @@
 
 namespace warpsieve {
 
-// The last two need a set bit.
+// lowest_one() and highest_one() need a set bit. for_each_one() visits the set bits in order.
+// shift_pair() gives 32 bits of high·2^32 + low, from bit `shift % 32` on.
 #ifdef __CUDA_ARCH__
+
 WARPSIEVE_PORTABLE u32 count_ones(u64 bits) { return __popcll(bits); }
 WARPSIEVE_PORTABLE u32 lowest_one(u64 bits) { return __ffsll(bits) - 1; }
 WARPSIEVE_PORTABLE u32 highest_one(u64 bits) { return 63 - __clzll(bits); }
+WARPSIEVE_PORTABLE u32 shift_pair(u32 low, u32 high, u32 shift) {
+  return __funnelshift_r(low, high, shift);
+}
+
+// Counting bits is slow on a GPU. This way does it once a step, and lowest_one() three times.
+template <class Visit>
+WARPSIEVE_PORTABLE void for_each_one(u64 bits, Visit visit) {
+#pragma unroll
+  for (u32 first = 0; first < 64; first += 32) {
+    for (auto half = static_cast<u32>(bits >> first); half != 0; half &= half - 1) {
+      visit(first + __popc(~half & (half - 1)));
+    }
+  }
+}
+
 #else
+
 WARPSIEVE_PORTABLE u32 count_ones(u64 bits) { return __builtin_popcountll(bits); }
 WARPSIEVE_PORTABLE u32 lowest_one(u64 bits) { return __builtin_ctzll(bits); }
 WARPSIEVE_PORTABLE u32 highest_one(u64 bits) { return 63 - __builtin_clzll(bits); }
+WARPSIEVE_PORTABLE u32 shift_pair(u32 low, u32 high, u32 shift) {
+  return static_cast<u32>((u64{high} << 32 | low) >> shift % 32);
+}
+
+template <class Visit>
+WARPSIEVE_PORTABLE void for_each_one(u64 bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(lowest_one(bits));
+}
+
 #endif
 
 }  // namespace warpsieve

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "math/integers.hpp"
+#include "math/bits.hpp"
 
 namespace warpsieve {
 
@@ -23,9 +23,9 @@ class MultiplesTable {
   static constexpr u32 kPeriod = (Primes * ...);
 
   /// Bit j is set if one of the primes divides 2·(half + j) + 1.
-  constexpr u32 window(u32 half) const {
+  WARPSIEVE_PORTABLE u32 window(u32 half) const {
     const u32 bit = half % kPeriod;
-    return static_cast<u32>((u64{words_[bit / 32 + 1]} << 32 | words_[bit / 32]) >> bit % 32);
+    return shift_pair(words_[bit / 32], words_[bit / 32 + 1], bit);
   }
 
  private:
@@ -78,7 +78,7 @@ class CofactorFilter {
   };
 
   /// Bit j is set if the j-th odd number from the place passes.
-  constexpr u32 passing(Place place) const {
+  WARPSIEVE_PORTABLE u32 passing(Place place) const {
     return ~(to_13_.window(place.to_23_) | to_23_.window(place.to_23_) |
              to_37_.window(place.to_47_) | to_47_.window(place.to_47_));
   }

@@ -27,11 +27,14 @@ class Divisor {
 
   constexpr Division divide(u64 dividend) const {
     u64 quotient = 0;
-    while (dividend >= u64{2} * value_) {
+    do {
       const auto estimate = static_cast<u64>(static_cast<float>(dividend) * reciprocal_);
       quotient += estimate;
       dividend -= estimate * value_;
-    }
+    } while (dividend >> 20 >= value_);
+    const auto estimate = static_cast<u32>(static_cast<float>(dividend) * reciprocal_);
+    quotient += estimate;
+    dividend -= u64{estimate} * value_;
     const bool once_more = dividend >= value_;
     return {quotient + (once_more ? 1 : 0), static_cast<u32>(dividend) - (once_more ? value_ : 0)};
   }

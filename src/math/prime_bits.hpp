@@ -18,8 +18,8 @@ inline constexpr std::array<u64, 3> kPrimesWithoutBits{2, 3, 5};
 
 /// How far a bit's number lies from the start of its word.
 constexpr u32 offset_of_bit(u32 bit) {
-  constexpr u64 kResidueBytes = 0x1d'17'13'11'0d'0b'07'01;
-  return bit / 8 * kByteWidth + static_cast<u32>(kResidueBytes >> bit % 8 * 8 & 0xff);
+  constexpr u32 kHalfResidues = 0xeb98'6530;  // a hexadecimal digit each
+  return bit / 8 * kByteWidth + 2 * (kHalfResidues >> bit % 8 * 4 & 0xf) + 1;
 }
 
 /// The first bit of a word whose offset is at least `offset`, which is at most kWordWidth.

@@ -58,12 +58,15 @@ u128 sum_primes(Engine& engine, const Job& job) {
 }
 
 std::vector<u64> count_residues(Engine& engine, const Job& job, u32 modulus) {
-  static_assert(kLargestModulus <= kMostCounters);
+  static_assert(kLargestModulus + kWordWidth <= kMostCounters);
   std::vector<u64> counts(modulus);
   for (const u64 prime : kPrimesWithoutBits)
     counts[prime % modulus] += job.range.contains(prime) ? 1 : 0;
   fold_primes(engine, job, CountResidues{{}, modulus}, [&](const Tally& piece) {
-    for (u32 residue = 0; residue < modulus; ++residue) counts[residue] += piece.counters[residue];
+    for (u32 index = 0, residue = 0; index < piece.counters.size(); ++index) {
+      counts[residue] += piece.counters[index];
+      if (++residue == modulus) residue = 0;
+    }
   });
   return counts;
 }

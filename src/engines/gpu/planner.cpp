@@ -51,7 +51,6 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
   const bool bytes = positions_per_byte(grid.kernel) == 1;
   const u32 dense_hits = bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits;
   return {.grid = grid,
-          .row_stride_limit = bytes ? 0 : grid.length / tuning.row_stride_hits,
           .dense_limit = grid.length / dense_hits,
           .medium_limit = bytes ? 0 : grid.length / tuning.medium_hits,
           .visited_limit = sieving_limit,

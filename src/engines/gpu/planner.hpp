@@ -15,7 +15,6 @@ namespace warpsieve::gpu {
 /// from there to `sieving_limit` have their hits listed.
 struct ChunkPlan {
   SegmentGrid grid;
-  u32 row_stride_limit = 0;
   u32 dense_limit = 0;
   u32 medium_limit = 0;
   u32 visited_limit = 0;

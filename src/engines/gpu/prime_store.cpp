@@ -122,7 +122,7 @@ SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* pr
   const u32 medium_end = std::clamp(count_up_to(plan.medium_limit), dense_end, end);
   const u32 warps = limits_.threads_per_block / kWarpSize;
   return {.grid = plan.grid,
-          .tiers = {primes, dense_end, medium_end, end, plan.row_stride_limit},
+          .tiers = {primes, dense_end, medium_end, end},
           .tests_survivors = plan.tests_survivors,
           .threads = limits_.threads_per_block,
           .dense_warps = std::max(1U, static_cast<u32>(tuning_.dense_share * warps))};

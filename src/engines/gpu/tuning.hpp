@@ -6,9 +6,6 @@ namespace warpsieve::gpu {
 
 /// The numbers that shape the GPU sieve's work, as measured on an H100. None can change a count.
 struct Tuning {
-  /// A prime strides by whole rows if it hits a segment this often: that takes 1,024 cursors.
-  u32 row_stride_hits = 5000;
-
   /// A prime gets a whole warp if it hits a segment this often: a warp makes 128 marks at once.
   u32 dense_hits_in_bits = 450;
   u32 dense_hits_in_bytes = 50;
