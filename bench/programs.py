@@ -68,12 +68,12 @@ def peak_mib(command: str) -> float:
 
 def cudasieve(start: int, stop: int) -> Run:
     """CUDASieve's count, and its own timing, which leaves out its start-up."""
+    if stop >= 2**63:
+        raise Unavailable("CUDASieve reads its bounds as signed numbers")
     output = run(f"cudasieve -b {start} -t {stop}").output
-    count = re.search(r"(\d+) primes counted", output)
-    timing = re.search(r"kernel time: ([\d.]+) (ms|seconds)", output)
-    if count is None or timing is None:
-        raise Unavailable("CUDASieve does not take this range")
-    return Run(count[1], float(timing[1]) / (1000 if timing[2] == "ms" else 1))
+    counts = re.findall(r"(\d+) primes counted", output)  # all but the last show its progress
+    timings = re.findall(r"kernel time: ([\d.]+) (ms|seconds)", output)
+    return Run(counts[-1], sum(float(n) / (1000 if unit == "ms" else 1) for n, unit in timings))
 
 
 def require_same(*answers: str) -> None:

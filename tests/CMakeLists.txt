@@ -56,6 +56,8 @@ add_executable(shim_tests
 target_link_libraries(shim_tests PRIVATE common_tests kernel_tests warpsieve_gpu_engine shim_kernels)
 add_test(NAME shim COMMAND shim_tests)
 
+add_subdirectory(docs)
+
 if(WARPSIEVE_HAS_CUDA)
   add_executable(gpu_tests support/platform_gpu.cpp)
   target_link_libraries(gpu_tests PRIVATE

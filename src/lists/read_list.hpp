@@ -1,4 +1,4 @@
-// Lists of numbers as people save them. docs/commands.md has the rules.
+// Lists of numbers as people save them. docs/input.md has the rules.
 #pragma once
 
 #include <optional>

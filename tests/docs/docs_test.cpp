@@ -1,0 +1,67 @@
+// The manual's examples do what it says.
+#include <fmt/core.h>
+
+#include "cli/expectations.hpp"
+#include "support/folder.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+// NumPy may belong to the system's Python, and another one come first on the PATH.
+std::string python() {
+  return run("python3 -c 'import numpy'").status == 0 ? "python3" : "/usr/bin/python3";
+}
+
+// The commands that follow "$ " in a page's code blocks, each with the lines below it.
+Cases transcripts(const std::string& page) {
+  Cases cases;
+  std::istringstream lines(read_file(page));
+  bool in_output = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("$ ")) {
+      cases.emplace_back(line.substr(2), "");
+      in_output = true;
+    } else if (line.starts_with("```")) {
+      in_output = false;
+    } else if (in_output) {
+      cases.back().second += line + "\n";
+    }
+  }
+  return cases;
+}
+
+TEST_CASE("the commands in the manual print what it shows") {
+  const Folder folder;
+  const Cases cases = transcripts(WARPSIEVE_DOCS "/commands.md");
+  CHECK(cases.size() >= 15);
+  for (const auto& [command, output] : cases) {
+    CAPTURE(command);
+    CHECK(run(folder.in(command)).out == output);
+  }
+}
+
+TEST_CASE("the NumPy reader reads every layout") {
+  const Folder folder;
+  const std::string reader = python() + " " WARPSIEVE_DOCS_CODE "/read_table.py";
+  for (const char* layout : {"mod30", "mod6", "odd"}) {
+    for (const char* range : {"0 1e5", "3 31", "2^64-1e4 2^64-1"}) {
+      check_outputs({{folder.in(fmt::format("warpsieve export {} --layout {} -o t --force && {} t",
+                                            range, layout, reader)),
+                      run(fmt::format("warpsieve list {}", range)).out}});
+    }
+  }
+}
+
+TEST_CASE("NumPy loads a list") {
+  const Folder folder;
+  check_outputs({{folder.in("warpsieve list 10 --format npy -o p.npy && " + python() +
+                            " -c \"import numpy; print(repr(numpy.load('p.npy')))\""),
+                  "array([2, 3, 5, 7], dtype=uint64)\n"}});
+}
+
+TEST_CASE("the example of the stages prints what its comments say") {
+  check_outputs({{WARPSIEVE_DOCS_CODE "/stages_example_on_shim", "9 1\n-1 4\n4 1\n"}});
+}
+
+}  // namespace
+}  // namespace warpsieve::test
