@@ -14,12 +14,13 @@
 namespace warpsieve::verify {
 namespace {
 
-constexpr u32 kModulus = 1009;
+// Engines count residues in one way for each of these, which all divide the last.
+constexpr std::array<u32, 3> kModuli{30, 1009, 30 * 1009};
 constexpr u64 kLeastListedGap = 30;
 constexpr u64 kFactoredNumbers = 20'000;
 
 PlainAnswers work_out(Engine& judge, const Job& job) {
-  PlainAnswers plain(job.range, kModulus, (job.range.stop - job.range.start) / 1000 + 1,
+  PlainAnswers plain(job.range, kModuli.back(), (job.range.stop - job.range.start) / 1000 + 1,
                      kLeastListedGap);
   for (const u64 prime : {2, 3, 5}) {
     if (job.range.contains(prime)) plain.add(prime);
@@ -51,14 +52,23 @@ void compare_tuplets(Engine& engine, const PlainAnswers& plain, Comparison& comp
   }
 }
 
+void compare_residues(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  for (const u32 modulus : kModuli) {
+    std::vector<u64> expected(modulus);
+    for (u32 residue = 0; residue < plain.residues.size(); ++residue) {
+      expected[residue % modulus] += plain.residues[residue];
+    }
+    const std::vector<u64> found = count_residues(engine, {plain.range}, modulus);
+    const u64 wrong =
+        std::min<u64>(std::ranges::mismatch(found, expected).in1 - found.begin(), modulus - 1);
+    comparison.record(fmt::format("count --mod {}, residue {}", modulus, wrong), found[wrong],
+                      expected[wrong]);
+  }
+}
+
 void compare_totals(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   comparison.record("sum", fmt::to_string(sum_primes(engine, {plain.range})),
                     fmt::to_string(plain.sum));
-  const std::vector<u64> residues = count_residues(engine, {plain.range}, kModulus);
-  const u64 wrong = std::min<u64>(
-      std::ranges::mismatch(residues, plain.residues).in1 - residues.begin(), kModulus - 1);
-  comparison.record(fmt::format("count --mod {}, residue {}", kModulus, wrong), residues[wrong],
-                    plain.residues[wrong]);
   Digest rows;
   count_every(engine, {plain.range}, plain.step, [&](u64 x, u64 count) {
     add_row(rows, {x, count});
@@ -115,6 +125,7 @@ void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& 
   const PlainAnswers plain = work_out(judge, job);
   compare_tuplets(engine, plain, comparison);
   compare_totals(engine, plain, comparison);
+  compare_residues(engine, plain, comparison);
   compare_gaps(engine, plain, comparison);
   compare_nth(engine, plain, comparison);
 }

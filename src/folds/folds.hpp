@@ -77,6 +77,27 @@ struct CountResidues : FindEnds {
   }
 };
 
+/// Counts the primes under each of a few masks, which is quicker than a step for each prime.
+/// Each mask has a row of counters, so that the lanes of a warp never meet in one.
+struct CountMasked : FindEnds {
+  static constexpr u32 kMostMasks = 8;
+  static constexpr u32 kRow = 32;
+
+  std::array<u64, kMostMasks> masks{};
+
+  constexpr u32 counters(Range /*range*/) const { return kMostMasks * kRow; }
+
+  template <class Counters>
+  WARPSIEVE_PORTABLE u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
+    const u64 primes = bits.words[word];
+    for (u32 mask = 0; mask < kMostMasks; ++mask) {
+      if (masks[mask] == 0) break;
+      counters.add(mask * kRow + word % kRow, count_ones(primes & masks[mask]));
+    }
+    return 0;
+  }
+};
+
 /// A counter for each stretch that ends at a multiple of the step, from the range's first on.
 struct CountSteps : FindEnds {
   u64 step = 1;
@@ -121,6 +142,6 @@ struct CountGaps {
   }
 };
 
-using Fold = std::variant<FindEnds, CountTuplets, SumOffsets, CountResidues, CountSteps, CountGaps>;
+using Fold = std::variant<FindEnds, CountTuplets, SumOffsets, CountResidues, CountMasked, CountSteps, CountGaps>;
 
 }  // namespace warpsieve

@@ -1,6 +1,7 @@
 #include "questions/totals.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace warpsieve {
 namespace {
@@ -46,6 +47,41 @@ void fold_steps(Engine& engine, const Job& job, u64 step, const Row& row) {
   report(job.range.stop);
 }
 
+void add_residues_by_prime(Engine& engine, const Job& job, std::span<u64> counts) {
+  const auto modulus = static_cast<u32>(counts.size());
+  fold_primes(engine, job, CountResidues{{}, modulus}, [&](const Tally& piece) {
+    for (u32 index = 0, residue = 0; index < piece.counters.size(); ++index) {
+      counts[residue] += piece.counters[index];
+      if (++residue == modulus) residue = 0;
+    }
+  });
+}
+
+// If the modulus divides the width of a word, each bit has the same residue in every word.
+std::map<u32, u64> masks_by_residue(u32 modulus) {
+  std::map<u32, u64> masks;
+  for (u32 bit = 0; bit < 64; ++bit) masks[offset_of_bit(bit) % modulus] |= u64{1} << bit;
+  return masks;
+}
+
+bool has_few_masks(u32 modulus) {
+  return kWordWidth % modulus == 0 && masks_by_residue(modulus).size() <= CountMasked::kMostMasks;
+}
+
+void add_residues_by_mask(Engine& engine, const Job& job, std::span<u64> counts) {
+  CountMasked fold;
+  std::vector<u32> residues;
+  for (const auto& [residue, mask] : masks_by_residue(static_cast<u32>(counts.size()))) {
+    fold.masks[residues.size()] = mask;
+    residues.push_back(residue);
+  }
+  fold_primes(engine, job, fold, [&](const Tally& piece) {
+    for (u32 index = 0; index < residues.size() * CountMasked::kRow; ++index) {
+      counts[residues[index / CountMasked::kRow]] += piece.counters[index];
+    }
+  });
+}
+
 }  // namespace
 
 u128 sum_primes(Engine& engine, const Job& job) {
@@ -62,12 +98,7 @@ std::vector<u64> count_residues(Engine& engine, const Job& job, u32 modulus) {
   std::vector<u64> counts(modulus);
   for (const u64 prime : kPrimesWithoutBits)
     counts[prime % modulus] += job.range.contains(prime) ? 1 : 0;
-  fold_primes(engine, job, CountResidues{{}, modulus}, [&](const Tally& piece) {
-    for (u32 index = 0, residue = 0; index < piece.counters.size(); ++index) {
-      counts[residue] += piece.counters[index];
-      if (++residue == modulus) residue = 0;
-    }
-  });
+  (has_few_masks(modulus) ? add_residues_by_mask : add_residues_by_prime)(engine, job, counts);
   return counts;
 }
 
