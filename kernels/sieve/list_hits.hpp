@@ -5,8 +5,10 @@
 
 namespace warpsieve::gpu {
 
-/// A hit is listed as half its distance from the grid's base, in 32 bits.
-inline constexpr u64 kMaxListedWidth = (u64{1} << 33) - 1;
+/// A hit is listed as half its distance from the grid's base, in 32 bits. A wide grid needs a 33rd,
+/// which makes each hit a little dearer.
+inline constexpr u64 kMaxNarrowWidth = (u64{1} << 33) - 1;
+inline constexpr u64 kMaxWideWidth = (u64{1} << 34) - 8192;
 
 /// A key has this many values above its position.
 inline constexpr u32 kMaxListedBlocks = 1U << (32 - kPositionBits);
@@ -21,6 +23,9 @@ struct LargePrimes {
 
 /// The size of the tiles that list_hits() makes on a device.
 u32 hit_tile_size(const DeviceLimits& limits);
+
+/// Whether a device has room for the 33rd bits. Only Kernel::kMod2310Bits can be that wide.
+bool can_list_wide_grids(const DeviceLimits& limits);
 
 /// Lists the primes' hits in the grid, grouped by block. `*hits.tiles_needed` starts at zero.
 /// Every tile but one for each multiprocessor is full.

@@ -9,6 +9,7 @@ namespace warpsieve::gpu {
 
 /// A warp's walk through its share of the large primes. Each lane has one prime, and a window of
 /// its next 32 odd multiples. Those are counted from an even base: number = base + 2·offset + 1.
+template <class Offset>
 class MultipleWalk {
  public:
   __device__ MultipleWalk(const LargePrimes& primes, u64 base, u64 stop)
@@ -24,7 +25,7 @@ class MultipleWalk {
     do {
       if (__any_sync(kAllLanes, multiples_left_ > 32) != 0) {
         multiples_left_ -= min(multiples_left_, 32U);
-        offset_ += 32 * prime_;
+        offset_ += Offset{32} * prime_;
         place_.advance();
       } else if (!take_next_primes()) {
         return false;
@@ -39,10 +40,10 @@ class MultipleWalk {
   __device__ u32 hit_count() const { return __popc(hits_); }
 
   /// Removes a hit from this lane's window, and returns its offset.
-  __device__ u32 take_hit() {
+  __device__ Offset take_hit() {
     const u32 bit = highest_bit(hits_);
     hits_ ^= 1U << bit;
-    return offset_ + bit * prime_;
+    return offset_ + Offset{bit} * prime_;
   }
 
  private:
@@ -70,12 +71,12 @@ class MultipleWalk {
 
   const LargePrimes& primes_;
   u64 base_;
-  u32 offset_end_;
+  Offset offset_end_;
   u32 next_group_;
   PackedGroup next_primes_;
 
   u32 prime_ = 0;
-  u32 offset_ = 0;          // of the window's first multiple
+  Offset offset_ = 0;       // of the window's first multiple
   u32 multiples_left_ = 0;  // in the range, from there on
   CofactorFilter::Place place_;
   u32 hits_ = 0;

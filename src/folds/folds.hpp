@@ -142,6 +142,7 @@ struct CountGaps {
   }
 };
 
-using Fold = std::variant<FindEnds, CountTuplets, SumOffsets, CountResidues, CountMasked, CountSteps, CountGaps>;
+using Fold = std::variant<FindEnds, CountTuplets, SumOffsets, CountResidues, CountMasked,
+                          CountSteps, CountGaps>;
 
 }  // namespace warpsieve

@@ -15,9 +15,10 @@ class Divisor {
   constexpr u32 value() const { return value_; }
 
   /// For quotients below 2^20.
-  constexpr u32 small_quotient(u32 dividend) const {
+  template <class Dividend>
+  constexpr u32 small_quotient(Dividend dividend) const {
     const auto estimate = static_cast<u32>(static_cast<float>(dividend) * reciprocal_);
-    return estimate + (dividend - estimate * value_ >= value_ ? 1 : 0);
+    return estimate + (dividend - Dividend{estimate} * value_ >= value_ ? 1 : 0);
   }
 
   struct Division {

@@ -41,7 +41,8 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
     if (need == Need::kBits) REQUIRE(words_covering(grid.range) < u64{1} << 26);
     if (plan.lists_hits()) {
       REQUIRE(grid.blocks() <= gpu::kMaxListedBlocks);
-      REQUIRE(grid.range.stop - grid.base() < gpu::kMaxListedWidth);
+      REQUIRE(grid.range.stop - grid.base() <
+              (gpu::can_list_wide_grids(limits) ? gpu::kMaxWideWidth : gpu::kMaxNarrowWidth));
       REQUIRE(lane_bytes - bit_bytes >
               limits.multiprocessors * gpu::tile_bytes(gpu::hit_tile_size(limits), grid.blocks()));
     }

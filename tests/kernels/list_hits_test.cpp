@@ -66,8 +66,11 @@ TEST_CASE("primes near 2^32 list exactly their hits near 2^64") {
 
   const gpu::DeviceLimits limits = gpu::current_device_limits();
   for (const auto& [kernel, width] :
-       {std::pair{gpu::Kernel::kMod2310Bits, gpu::kMaxListedWidth - 20000},
+       {std::pair{gpu::Kernel::kMod2310Bits, gpu::kMaxNarrowWidth - 20000},
+        std::pair{gpu::Kernel::kMod2310Bits, gpu::kMaxNarrowWidth},
+        std::pair{gpu::Kernel::kMod2310Bits, u64{17'000'000'000}},
         std::pair{gpu::Kernel::kMod6Bytes, u64{300'000'000}}}) {
+    if (width >= gpu::kMaxNarrowWidth && !gpu::can_list_wide_grids(limits)) continue;
     const gpu::SegmentGrid grid =
         gpu::plan_grid(kernel, {kMaxU64 - width, kMaxU64}, {1, 1024, 227 * kKiB});
     const u32 capacity = limits.multiprocessors + 20;

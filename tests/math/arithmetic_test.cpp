@@ -90,8 +90,9 @@ TEST_CASE("division through estimates is exact beside every multiple") {
     const u64 dividend = round_down(random() >> random() % 64, value) + random() % 3 - 1;
     const Divisor::Division division = divisor.divide(dividend);
     REQUIRE((division.quotient == dividend / value && division.remainder == dividend % value));
-    const auto small = static_cast<u32>(dividend % (u64{value} << 20));
+    const u64 small = dividend % (u64{value} << 20);
     REQUIRE(divisor.small_quotient(small) == small / value);
+    REQUIRE(divisor.small_quotient(static_cast<u32>(small)) == static_cast<u32>(small) / value);
   }
 }
 

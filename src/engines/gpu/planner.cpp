@@ -73,6 +73,11 @@ Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& 
   if (choice == KernelChoice::kAuto && need == Need::kCount && !tests_survivors_) {
     kernels_.push_back(Kernel::kMod30030Bits);
   }
+  // Bits stay narrow, which keeps their indices within 32 bits.
+  const bool is_wide =
+      need == Need::kCount && root >= tuning.wide_chunks_from_root && can_list_wide_grids(limits);
+  width_limit_ = is_wide ? kMaxWideWidth : kMaxNarrowWidth;
+
   const u64 for_hits = std::max(tuning.least_hit_budget, tuning.hit_budget_per_root * root);
   lane_budget_ =
       std::max(for_hits + (need == Need::kBits ? tuning.bit_budget : 0), least_lane_bytes());
@@ -138,7 +143,7 @@ u64 Planner::least_lane_bytes() const {
 
 u64 Planner::wanted_lane_bytes() const {
   // The top of the job has the most hits.
-  const Range top{job_.stop - std::min(job_.stop - job_.start, kMaxListedWidth), job_.stop};
+  const Range top{job_.stop - std::min(job_.stop - job_.start, width_limit_), job_.stop};
   const Kernel kernel = kernels_.front();
   const u64 bytes = lane_bytes(plan_with(kernel, longest_chunk(kernel, top).value_or(top)));
   return std::max(least_lane_bytes(), bytes);
@@ -151,10 +156,10 @@ bool Planner::fits(const ChunkPlan& plan) const {
   const bool is_least_launch = grid.layers == 1 && grid.kernel == kernels_.front();
   if (grid.blocks() > most_blocks && !is_least_launch) return false;
   if (lane_bytes(plan) > lane_budget_) return false;
-  // Bits have the same limit as hits, which keeps their indices within 32 bits.
-  const bool is_narrow = grid.range.stop - grid.base() < kMaxListedWidth;
-  if (plan.lists_hits()) return is_narrow && grid.blocks() <= kMaxListedBlocks;
-  return plan.visited_limit <= visited_limit(grid.kernel) && (is_narrow || need_ == Need::kCount);
+  const bool is_within_limit = grid.range.stop - grid.base() < width_limit_;
+  if (plan.lists_hits()) return is_within_limit && grid.blocks() <= kMaxListedBlocks;
+  return plan.visited_limit <= visited_limit(grid.kernel) &&
+         (is_within_limit || need_ == Need::kCount);
 }
 
 double Planner::cost(const ChunkPlan& plan) const {

@@ -81,6 +81,7 @@ class Planner {
   Tuning tuning_;
   bool tests_survivors_ = false;  // a narrow job is only sieved lightly
   std::vector<Kernel> kernels_;
+  u64 width_limit_ = 0;  // for chunks with listed hits, or with bits
   u64 lane_budget_ = 0;
 };
 

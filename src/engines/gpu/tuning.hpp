@@ -34,6 +34,9 @@ struct Tuning {
   u64 least_hit_budget = 96 * kMiB;
   u64 hit_budget_per_root = 32;
 
+  /// From this largest sieving prime on, chunks of twice the width repay their dearer hits.
+  u32 wide_chunks_from_root = 2'800'000'000;
+
   /// The memory for one chunk's bits: two layers, or about seven blocks for each multiprocessor.
   u64 bit_budget = 448 * kMiB;
 
