@@ -53,7 +53,7 @@ class TierTimer {
                                     {"sparse", whole.tiers.sparse_end}}) {
       double marks = 0;
       for (u32 index = begin; index < end; ++index) {
-        marks += static_cast<double>(whole.grid.blocks()) * whole.grid.length / primes[index];
+        marks += static_cast<double>(whole.grid.segments()) * whole.grid.length / primes[index];
       }
       const double time = time_up_to(whole, end);
       const double scale = 1e12 / whole.grid.range.width();

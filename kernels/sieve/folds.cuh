@@ -10,6 +10,7 @@ namespace warpsieve::gpu {
 /// A word of a segment. Bit j is set if first_number + j·stride survived.
 struct Survivors {
   u32 bits;
+  u32 segment;
   u32 word;
   u64 first_number;
   u32 stride;
@@ -26,10 +27,10 @@ struct Count {
 
 struct Store {
   u32* planes;
-  u32 words_per_block;
+  u32 words_per_segment;
 
   __device__ void add(const Survivors& survivors) const {
-    planes[u64{blockIdx.x} * words_per_block + survivors.word] = survivors.bits;
+    planes[u64{survivors.segment} * words_per_segment + survivors.word] = survivors.bits;
   }
 
   __device__ void finish() const {}

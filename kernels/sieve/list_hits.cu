@@ -64,7 +64,7 @@ __device__ bool fill_tile(MultipleWalk<Offset>& walk, const CofactorFilter& filt
   return false;
 }
 
-// Turns an offset into its block and position.
+// Turns an offset into its segment and position.
 template <class Wheel>
 class KeyMaker {
  public:
@@ -80,8 +80,8 @@ class KeyMaker {
     const u32 turn = rest / kTurnLength + high * u32{kCarry / kTurnLength};
     // turn / length, exact while (turn / kRowLength)·(rows in a segment) < 2^31.
     const u32 layer = multiply_high(turn / kRowLength * 2, inverse_rows_);
-    const u32 block = layer * Wheel::kClasses + tables_.classes[rest % kTurnLength];
-    return block << kPositionBits | (turn - layer * length_);
+    const u32 segment = layer * Wheel::kClasses + tables_.classes[rest % kTurnLength];
+    return segment << kPositionBits | (turn - layer * length_);
   }
 
  private:
@@ -149,11 +149,11 @@ void launch_listing(const SegmentGrid& grid, const LargePrimes& primes, const Hi
 u32 hit_tile_size(const DeviceLimits& limits) {
   constexpr u32 kTableBytes = sizeof(Tables<Wheel<2310>>);
   const u32 room = std::max(limits.dynamic_shared_bytes(), kTableBytes) - kTableBytes;
-  return largest_tile_size(kMaxListedBlocks, room, limits.threads_per_block);
+  return largest_tile_size(kMaxListedSegments, room, limits.threads_per_block);
 }
 
 bool can_list_wide_grids(const DeviceLimits& limits) {
-  return shared_bytes_for<Wheel<2310>, u64>(hit_tile_size(limits), kMaxListedBlocks) <=
+  return shared_bytes_for<Wheel<2310>, u64>(hit_tile_size(limits), kMaxListedSegments) <=
          limits.dynamic_shared_bytes();
 }
 

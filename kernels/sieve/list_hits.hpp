@@ -11,7 +11,7 @@ inline constexpr u64 kMaxNarrowWidth = (u64{1} << 33) - 1;
 inline constexpr u64 kMaxWideWidth = (u64{1} << 34) - 8192;
 
 /// A key has this many values above its position.
-inline constexpr u32 kMaxListedBlocks = 1U << (32 - kPositionBits);
+inline constexpr u32 kMaxListedSegments = 1U << (32 - kPositionBits);
 
 /// The primes from index `begin` up to `end`, both multiples of kPrimeBatch. Each lies above
 /// CofactorFilter::kLargestPrime and below the range, and has under 2^20 multiples in it.
@@ -27,7 +27,7 @@ u32 hit_tile_size(const DeviceLimits& limits);
 /// Whether a device has room for the 33rd bits. Only Kernel::kMod2310Bits can be that wide.
 bool can_list_wide_grids(const DeviceLimits& limits);
 
-/// Lists the primes' hits in the grid, grouped by block. `*hits.tiles_needed` starts at zero.
+/// Lists the primes' hits in the grid, grouped by segment. `*hits.tiles_needed` starts at zero.
 /// Every tile but one for each multiprocessor is full.
 /// For Kernel::kMod6Bytes and Kernel::kMod2310Bits.
 void list_hits(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,

@@ -137,7 +137,7 @@ __device__ void mark_sparse_primes(const Target<Segment>& target, const PrimeTie
 template <class Segment>
 __device__ void mark_listed_hits(const Target<Segment>& target, const Hits& hits) {
   if (hits.capacity == 0) return;
-  visit_band(hits.tiles, blockIdx.x, 0, min(*hits.tiles_needed, hits.capacity),
+  visit_band(hits.tiles, target.progression.index, 0, min(*hits.tiles_needed, hits.capacity),
              [&](u32 position) { target.segment.mark(min(position, target.spare_position())); });
 }
 

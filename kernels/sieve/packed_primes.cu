@@ -23,8 +23,8 @@ class PlaneRow {
     const u32 rows_per_layer = sieved.grid.length / kRowLength;
 #pragma unroll
     for (u32 plane = 0; plane < Wheel30::kClasses; ++plane) {
-      const u32 block = row / rows_per_layer * Wheel30::kClasses + plane;
-      const u32 stored_row = block * rows_per_layer + row % rows_per_layer;
+      const u32 segment = row / rows_per_layer * Wheel30::kClasses + plane;
+      const u32 stored_row = segment * rows_per_layer + row % rows_per_layer;
       words_[plane] = sieved.planes[stored_row * kWarpSize + lane_index()];
     }
   }

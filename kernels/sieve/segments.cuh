@@ -3,8 +3,10 @@
 //   Cursor            the same in fewer instructions, for strides that keep to one bank
 //   Cursor::clamp     move a cursor that has passed the end to the spare bytes
 //   spread(lane, i)   which multiple a lane's i-th cursor takes, so that lanes never share a bank
-//   marks(word)       32 marks as bits, for the positions word_start(word) + bit·kBitStride
+//   take_marks(word)  clear 32 marks, and give them as bits: word_start(word) + bit·kBitStride
 #pragma once
+
+#include <utility>
 
 #include "block/ptx.cuh"
 #include "block/warp.cuh"
@@ -62,7 +64,9 @@ class BitSegment {
     shared_or(address_ + 4 * select_bits(31, position, depth), __funnelshift_l(0, 1, depth));
   }
 
-  __device__ u32 marks(u32 word) const { return reinterpret_cast<const u32*>(bytes_)[word]; }
+  __device__ u32 take_marks(u32 word) const {
+    return std::exchange(reinterpret_cast<u32*>(bytes_)[word], 0);
+  }
 
  private:
   u8* bytes_;
@@ -99,10 +103,10 @@ class ByteSegment {
 
   __device__ void mark(u32 position) const { Cursor(*this, position).mark(); }
 
-  __device__ u32 marks(u32 word) const {
-    const uint4* quads = reinterpret_cast<const uint4*>(bytes_) + u64{word} * 2;
-    const uint4 low = quads[0];
-    const uint4 high = quads[1];
+  __device__ u32 take_marks(u32 word) const {
+    uint4* quads = reinterpret_cast<uint4*>(bytes_) + u64{word} * 2;
+    const uint4 low = std::exchange(quads[0], uint4{});
+    const uint4 high = std::exchange(quads[1], uint4{});
     return pack(low.x, low.y) | pack(low.z, low.w) << 8 | pack(high.x, high.y) << 16 |
            pack(high.z, high.w) << 24;
   }

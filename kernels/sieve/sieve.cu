@@ -1,4 +1,4 @@
-// The sieve kernel: each block sieves one arithmetic progression in shared memory.
+// The sieve kernel: a block sieves one arithmetic progression at a time, in shared memory.
 #include "sieve/sieve.hpp"
 
 #include <stdexcept>
@@ -15,7 +15,7 @@ namespace {
 
 // Each warp takes a stretch of rows, so that its patterns only ever step by one row.
 template <class Wheel, class Segment, class Fold>
-__device__ void fold_survivors(const Target<Segment>& target, Fold fold) {
+__device__ void fold_survivors(const Target<Segment>& target, Fold& fold) {
   const u32 rows = target.length / kRowLength;
   const u32 share = divide_up(rows, warps_in_block());
   const u32 begin = warp_index() * share * kWarpSize + lane_index();
@@ -24,30 +24,22 @@ __device__ void fold_survivors(const Target<Segment>& target, Fold fold) {
 
   SmallPrimePatterns<Wheel, Segment> patterns(first, Segment::word_start(begin));
   for (u32 word = begin; word < end; word += kWarpSize) {
-    fold.add({.bits = ~(target.segment.marks(word) | patterns.next()),
+    fold.add({.bits = ~(target.segment.take_marks(word) | patterns.next()),
+              .segment = target.progression.index,
               .word = word,
               .first_number = first + u64{Segment::word_start(word)} * Wheel::kModulus,
               .stride = Segment::kBitStride * Wheel::kModulus});
   }
-  fold.finish();
 }
 
-template <class Wheel, class Segment, class Fold>
-__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    sieve_progressions(SieveLaunch sieve, Fold fold) {
+// Small primes are limited by arithmetic and large ones by bank conflicts, so they run together.
+template <class Segment>
+__device__ void mark_composites(const Target<Segment>& target, const SieveLaunch& sieve) {
   __shared__ u32 medium_tickets;
   __shared__ u32 sparse_tickets;
-
-  const Progression progression = progression_of_block<Wheel>(sieve.grid);
-  if (progression.end == 0) return;
-  const Target<Segment> target{progression, Segment(shared_memory<u8>()),
-                               round_up(progression.end, kRowLength)};
-
-  block_clear(shared_memory<u8>(), target.length / Segment::kPositionsPerByte);
   if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
   __syncthreads();
 
-  // Small primes are limited by arithmetic and large ones by bank conflicts, so they run together.
   mark_outside_range(target);
   if (warp_index() < sieve.dense_warps) mark_dense_primes(target, sieve.tiers, sieve.dense_warps);
   mark_listed_hits(target, sieve.hits);
@@ -55,8 +47,23 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
   mark_sparse_primes(target, sieve.tiers, &sparse_tickets);
   mark_medium_primes(target, sieve.tiers, &medium_tickets);
   __syncthreads();
+}
 
-  fold_survivors<Wheel>(target, fold);
+// Folding a segment clears it for the next, which is never longer.
+template <class Wheel, class Segment, class Fold>
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    sieve_progressions(SieveLaunch sieve, Fold fold) {
+  const Segment segment(shared_memory<u8>());
+  block_clear(shared_memory<u8>(), sieve.grid.length / Segment::kPositionsPerByte);
+
+  for (u32 index = blockIdx.x; index < sieve.grid.layers * Wheel::kClasses; index += gridDim.x) {
+    const Progression progression = progression_at<Wheel>(sieve.grid, index);
+    if (progression.end == 0) break;
+    const Target<Segment> target{progression, segment, round_up(progression.end, kRowLength)};
+    mark_composites(target, sieve);
+    fold_survivors<Wheel>(target, fold);
+  }
+  fold.finish();
 }
 
 template <Kernel Member>
@@ -66,10 +73,10 @@ using SegmentOf = std::conditional_t<positions_per_byte(Member) == 1, ByteSegmen
 template <Kernel Member, Kernel... Others, class Fold>
 void launch_sieve(const SieveLaunch& sieve, Fold fold, StreamHandle stream) {
   if (sieve.grid.kernel == Member) {
-    launch(sieve_progressions<Wheel<modulus_of(Member)>, SegmentOf<Member>, Fold>,
-           {sieve.grid.blocks(), sieve.threads,
-            sieve.grid.length / positions_per_byte(Member) + kSpareBytes},
-           stream, sieve, fold);
+    launch(
+        sieve_progressions<Wheel<modulus_of(Member)>, SegmentOf<Member>, Fold>,
+        {sieve.blocks, sieve.threads, sieve.grid.length / positions_per_byte(Member) + kSpareBytes},
+        stream, sieve, fold);
   } else if constexpr (sizeof...(Others) != 0) {
     launch_sieve<Others...>(sieve, fold, stream);
   } else {

@@ -19,7 +19,7 @@ inline constexpr u32 kPrimeBatch = 128;
 /// A segment is made of whole rows: one 32-bit word of results for each lane of a warp.
 inline constexpr u32 kRowLength = 32 * kWarpSize;
 
-/// A hit's key is its block above this many bits of position.
+/// A hit's key is its segment above this many bits of position.
 inline constexpr u32 kPositionBits = 21;
 
 /// A member of the kernel family: a wheel and a way of marking. Its value is the wheel's modulus.
@@ -34,15 +34,15 @@ constexpr u32 modulus_of(Kernel kernel) { return static_cast<u32>(kernel); }
 constexpr u32 classes_of(Kernel kernel) { return class_count(modulus_of(kernel)); }
 constexpr u32 positions_per_byte(Kernel kernel) { return kernel == Kernel::kMod6Bytes ? 1 : 8; }
 
-/// How one launch cuts a range into segments, one for each block. Block b sieves `length`
-/// positions of class b % classes, in layer b / classes; each layer follows the one before.
+/// How one launch cuts a range into segments. Segment s has `length`
+/// positions of class s % classes, in layer s / classes; each layer follows the one before.
 struct SegmentGrid {
   Kernel kernel = Kernel::kMod6Bytes;
   Range range;
   u32 length = 0;
   u32 layers = 0;
 
-  constexpr u32 blocks() const { return layers * classes_of(kernel); }
+  constexpr u32 segments() const { return layers * classes_of(kernel); }
 
   /// Layer 0 starts here, which is also the start of a word of PrimeBits.
   constexpr u64 base() const { return base_for(range.start, modulus_of(kernel)); }
@@ -52,7 +52,7 @@ struct SegmentGrid {
   }
 
   /// The room that store_survivors() needs.
-  constexpr u64 plane_words() const { return u64{blocks()} * length / 32; }
+  constexpr u64 plane_words() const { return u64{segments()} * length / 32; }
 };
 
 /// The primes that every block visits, in order. Each lies below the range. The three tiers mark
@@ -64,7 +64,7 @@ struct PrimeTiers {
   u32 sparse_end = 0;
 };
 
-/// The multiples of the primes too large to visit, listed beforehand. A band is a block.
+/// The multiples of the primes too large to visit, listed beforehand. A band is a segment.
 struct Hits {
   Tiles tiles;
   u32 capacity = 0;             // in tiles; 0 if there are no such primes
@@ -76,6 +76,7 @@ struct SieveLaunch {
   PrimeTiers tiers;
   Hits hits;
   bool tests_survivors = false;  // for a range that is only lightly sieved
+  u32 blocks = 0;                // they take the segments in turn
   u32 threads = 0;
   u32 dense_warps = 0;  // these begin with the small primes, and the others with the large
 };
@@ -83,7 +84,7 @@ struct SieveLaunch {
 /// Adds the number of survivors to `*total`.
 void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream);
 
-/// Writes each block's survivors to `length / 32` words of its own, but no row past the range.
+/// Writes each segment's survivors to `length / 32` words of its own, but no row past the range.
 /// In bit segments, bit j of word 32·row + lane stands for position 1024·row + 32·j + lane. In byte
 /// segments the positions are in order. Not for Kernel::kMod30030Bits.
 void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream);

@@ -42,7 +42,7 @@ TEST_CASE("segment and launch boundaries hold at plus and minus one") {
     limits.multiprocessors = 1;
     limits.shared_bytes_per_block = gpu::kStaticSharedBytes + gpu::kSpareBytes + shared_bytes;
     gpu::Tuning tuning;
-    tuning.blocks_per_multiprocessor = kernel == KernelChoice::kAuto ? 960 : 4;
+    tuning.segments_per_multiprocessor = kernel == KernelChoice::kAuto ? 960 : 4;
     tuning.listed_above_lengths = 1000;
     GpuEngine engine({.kernel = kernel}, limits, tuning);
 
@@ -62,7 +62,7 @@ TEST_CASE("the largest wheel is chosen for long ranges") {
   gpu::DeviceLimits limits = with_shared_kib(on_real_gpu() ? 48 : 1);
   limits.threads_per_block = on_real_gpu() ? limits.threads_per_block : 32;
   gpu::Tuning tuning;
-  tuning.blocks_per_multiprocessor = 6000;
+  tuning.segments_per_multiprocessor = 6000;
   GpuEngine engine({}, limits, tuning);
   // π(1e12) - π(1e11), and π(1e9) - π(1e8).
   if (on_real_gpu()) {

@@ -35,16 +35,17 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
             grid.range.stop - grid.base());
     REQUIRE(grid.length / positions_per_byte(grid.kernel) + gpu::kSpareBytes <=
             limits.dynamic_shared_bytes());
-    REQUIRE(grid.blocks() <= 48 * limits.multiprocessors);
+    REQUIRE(grid.segments() <= 48 * limits.multiprocessors);
     const u64 bit_bytes = need == Need::kBits ? gpu::bytes_for_bits(grid) : 0;
     REQUIRE(bit_bytes <= lane_bytes);
     if (need == Need::kBits) REQUIRE(words_covering(grid.range) < u64{1} << 26);
     if (plan.lists_hits()) {
-      REQUIRE(grid.blocks() <= gpu::kMaxListedBlocks);
+      REQUIRE(grid.segments() <= gpu::kMaxListedSegments);
       REQUIRE(grid.range.stop - grid.base() <
               (gpu::can_list_wide_grids(limits) ? gpu::kMaxWideWidth : gpu::kMaxNarrowWidth));
       REQUIRE(lane_bytes - bit_bytes >
-              limits.multiprocessors * gpu::tile_bytes(gpu::hit_tile_size(limits), grid.blocks()));
+              limits.multiprocessors *
+                  gpu::tile_bytes(gpu::hit_tile_size(limits), grid.segments()));
     }
   }
 }

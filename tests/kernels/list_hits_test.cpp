@@ -37,13 +37,13 @@ std::multiset<u64> numbers_in(const gpu::Hits& hits, const gpu::SegmentGrid& gri
   REQUIRE(tiles <= hits.capacity);
   std::multiset<u64> numbers;
   for (u64 tile = 0; tile < tiles; ++tile) {
-    const auto ends = download(hits.tiles.run_ends + tile * grid.blocks(), grid.blocks());
+    const auto ends = download(hits.tiles.run_ends + tile * grid.segments(), grid.segments());
     const auto keys = download(hits.tiles.keys + tile * hits.tiles.tile_size, ends.back());
-    for (u32 block = 0, index = 0; block < grid.blocks(); ++block) {
-      for (; index < ends[block]; ++index) {
+    for (u32 segment = 0, index = 0; segment < grid.segments(); ++segment) {
+      for (; index < ends[segment]; ++index) {
         const u64 position =
-            block / residues.size() * grid.length + keys[index] - (block << gpu::kPositionBits);
-        numbers.insert(grid.base() + position * modulus + residues[block % residues.size()]);
+            segment / residues.size() * grid.length + keys[index] - (segment << gpu::kPositionBits);
+        numbers.insert(grid.base() + position * modulus + residues[segment % residues.size()]);
       }
     }
   }
@@ -76,10 +76,10 @@ TEST_CASE("primes near 2^32 list exactly their hits near 2^64") {
     const u32 capacity = limits.multiprocessors + 20;
     const u32 tile_size = gpu::hit_tile_size(limits);
     const DeviceBuffer<u32> keys(u64{capacity} * tile_size);
-    const DeviceBuffer<u16> ends(u64{capacity} * grid.blocks());
+    const DeviceBuffer<u16> ends(u64{capacity} * grid.segments());
     DeviceBuffer<u32> needed(1);
     needed.zero(nullptr);
-    const gpu::Hits hits{{keys.data(), ends.data(), tile_size, grid.blocks(), gpu::kPositionBits},
+    const gpu::Hits hits{{keys.data(), ends.data(), tile_size, grid.segments(), gpu::kPositionBits},
                          capacity,
                          needed.data()};
     gpu::list_hits(grid, {{device_gaps.data(), device_bases.data()}, 0, kPrimes}, hits, limits,

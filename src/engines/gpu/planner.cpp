@@ -121,7 +121,7 @@ u64 Planner::hit_bytes(const ChunkPlan& plan) const {
   if (!plan.lists_hits()) return 0;
   const u32 tile_size = hit_tile_size(limits_);
   const auto full_tiles = static_cast<u64>(tuning_.hit_headroom * expected_hits(plan) / tile_size);
-  return (full_tiles + limits_.multiprocessors + 1) * tile_bytes(tile_size, plan.grid.blocks());
+  return (full_tiles + limits_.multiprocessors + 1) * tile_bytes(tile_size, plan.grid.segments());
 }
 
 u64 Planner::lane_bytes(const ChunkPlan& plan) const {
@@ -138,7 +138,7 @@ u64 Planner::least_lane_bytes() const {
   if (sieving_limit() <= visited_limit(kernels_.front())) return for_bits;
   // Each multiprocessor ends on a part-filled tile. Twice that keeps the chunks worth launching.
   const u64 tiles = u64{2} * (limits_.multiprocessors + 1);
-  return for_bits + tiles * tile_bytes(hit_tile_size(limits_), kMaxListedBlocks);
+  return for_bits + tiles * tile_bytes(hit_tile_size(limits_), kMaxListedSegments);
 }
 
 u64 Planner::wanted_lane_bytes() const {
@@ -151,22 +151,22 @@ u64 Planner::wanted_lane_bytes() const {
 
 bool Planner::fits(const ChunkPlan& plan) const {
   const SegmentGrid& grid = plan.grid;
-  const u32 most_blocks = tuning_.blocks_per_multiprocessor * limits_.multiprocessors;
+  const u32 most_segments = tuning_.segments_per_multiprocessor * limits_.multiprocessors;
   // The first kernel always runs a whole layer, however small the device.
   const bool is_least_launch = grid.layers == 1 && grid.kernel == kernels_.front();
-  if (grid.blocks() > most_blocks && !is_least_launch) return false;
+  if (grid.segments() > most_segments && !is_least_launch) return false;
   if (lane_bytes(plan) > lane_budget_) return false;
   const bool is_within_limit = grid.range.stop - grid.base() < width_limit_;
-  if (plan.lists_hits()) return is_within_limit && grid.blocks() <= kMaxListedBlocks;
+  if (plan.lists_hits()) return is_within_limit && grid.segments() <= kMaxListedSegments;
   return plan.visited_limit <= visited_limit(grid.kernel) &&
          (is_within_limit || need_ == Need::kCount);
 }
 
 double Planner::cost(const ChunkPlan& plan) const {
   const auto visited = static_cast<double>(prime_count_bound(plan.visited_limit));
-  const double per_block =
-      tuning_.block_cost + tuning_.position_cost * plan.grid.length + tuning_.visit_cost * visited;
-  double total = per_block * plan.grid.blocks();
+  const double per_segment = tuning_.segment_cost + tuning_.position_cost * plan.grid.length +
+                             tuning_.visit_cost * visited;
+  double total = per_segment * plan.grid.segments();
   if (plan.lists_hits()) {
     const auto large = static_cast<double>(prime_count_bound(plan.sieving_limit)) - visited;
     total += tuning_.listed_hit_cost * expected_hits(plan) + tuning_.large_prime_cost * large +
@@ -177,11 +177,11 @@ double Planner::cost(const ChunkPlan& plan) const {
 
 std::optional<Range> Planner::longest_chunk(Kernel kernel, Range remaining) const {
   const u64 layer_width = u64{longest_segment(kernel, limits_)} * modulus_of(kernel);
-  const u32 most_blocks = tuning_.blocks_per_multiprocessor * limits_.multiprocessors;
+  const u32 most_segments = tuning_.segments_per_multiprocessor * limits_.multiprocessors;
   const u64 before_start = remaining.start - SegmentGrid{kernel, remaining}.base();
 
   // Whole layers while any fit, and then ever shorter segments.
-  u64 width = std::max(most_blocks / classes_of(kernel), 1U) * layer_width;
+  u64 width = std::max(most_segments / classes_of(kernel), 1U) * layer_width;
   while (width > before_start) {
     const Range chunk = remaining.first(width - before_start);
     if (fits(plan_with(kernel, chunk))) return chunk;

@@ -34,7 +34,7 @@ struct PrimeNeeds {
 /// What a lane needs for a grid's bits, beside its hits.
 u64 bytes_for_bits(const SegmentGrid& grid);
 
-/// The grid with the fewest blocks that covers the range and still fills the device.
+/// The grid with the fewest segments that covers the range and still fills the device.
 SegmentGrid plan_grid(Kernel kernel, Range range, const DeviceLimits& limits);
 
 /// A plan in which every block visits all primes up to `sieving_limit`.

@@ -124,6 +124,9 @@ SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* pr
   return {.grid = plan.grid,
           .tiers = {primes, dense_end, medium_end, end},
           .tests_survivors = plan.tests_survivors,
+          // Between listings, single segments fill the other lane's gaps better.
+          .blocks = plan.lists_hits() ? plan.grid.segments()
+                                      : std::min(plan.grid.segments(), limits_.multiprocessors),
           .threads = limits_.threads_per_block,
           .dense_warps = std::max(1U, static_cast<u32>(tuning_.dense_share * warps))};
 }

@@ -11,10 +11,10 @@ struct Tuning {
   u32 dense_hits_in_bytes = 50;
 
   /// A prime walks the banks if it hits a segment this often: the walk takes 32 marks at least.
-  u32 medium_hits = 100;
+  u32 medium_hits = 70;
 
   /// The share of a block's warps that begin with the small primes.
-  double dense_share = 0.69;
+  double dense_share = 0.63;
 
   /// Primes above this many segment lengths have their hits listed, as most visits would miss.
   double listed_above_lengths = 2.5;
@@ -22,9 +22,9 @@ struct Tuning {
   /// No block visits primes above this many segment lengths, which bounds their table.
   double visited_up_to_lengths = 4;
 
-  /// The blocks that a launch gives each multiprocessor. A block takes well under a millisecond,
-  /// so no display watchdog fires.
-  u32 blocks_per_multiprocessor = 48;
+  /// The segments that a launch gives each multiprocessor. A segment takes well under a
+  /// millisecond, so no display watchdog fires.
+  u32 segments_per_multiprocessor = 48;
 
   /// Room for listed hits, as a multiple of the expected number. If it runs out, a chunk is halved.
   double hit_headroom = 1.04;
@@ -37,7 +37,7 @@ struct Tuning {
   /// From this largest sieving prime on, chunks of twice the width repay their dearer hits.
   u32 wide_chunks_from_root = 2'800'000'000;
 
-  /// The memory for one chunk's bits: two layers, or about seven blocks for each multiprocessor.
+  /// The memory for one chunk's bits: two layers, or about seven segments for each multiprocessor.
   u64 bit_budget = 448 * kMiB;
 
   /// Results reach the host in parcels of this size. Pinning memory is slow, and this fills the
@@ -48,9 +48,9 @@ struct Tuning {
   u64 factored_segment = 4 * kMiB;
 
   /// Costs in cycles of one multiprocessor, for choosing between methods.
-  double block_cost = 4000;
+  double segment_cost = 4000;
   double position_cost = 0.04;
-  double visit_cost = 0.7;        // a prime, for each block
+  double visit_cost = 0.7;        // a prime, for each segment
   double listed_hit_cost = 1.4;   // listing, grouping and marking
   double large_prime_cost = 2.5;  // a prime, for each chunk
   double listing_start_cost = 30000;
