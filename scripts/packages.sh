@@ -43,6 +43,5 @@ install_packages() {
   fi
 }
 
-install_build_packages() {
-  install_packages g++ cmake ninja-build libcli11-dev libfmt-dev libgmp-dev libxxhash-dev "$@"
-}
+# shellcheck disable=SC2034  # the scripts that source this file use it
+build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libgmp-dev libxxhash-dev)

@@ -10,11 +10,20 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# Thrust and CUB need the real toolkit.
+BEYOND_THE_SHIM = {"baselines.cu"}
+
 
 def host_commands(build: Path) -> dict[str, dict[str, str]]:
     """One C++ compile command for each file."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    return {entry["file"]: entry for entry in entries if "nvcc" not in entry["command"].split()[0]}
+    commands = {e["file"]: e for e in entries if "nvcc" not in e["command"].split()[0]}
+    model = next(entry for file, entry in commands.items() if file.endswith(".cu"))
+    for file in {entry["file"] for entry in entries} - set(commands):
+        if Path(file).name not in BEYOND_THE_SHIM:
+            command = model["command"].replace(model["file"], file)
+            commands[file] = {**model, "file": file, "command": command}
+    return commands
 
 
 def main() -> int:

@@ -1,6 +1,6 @@
 #include "plots/plots.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -11,7 +11,10 @@ namespace {
 
 constexpr u64 kMostPoints = 1000;
 
-std::string span_of(Range range) { return fmt::format("from {} to {}", range.start, range.stop); }
+std::string span_of(Range range) {
+  return fmt::format("from {} to {}", fmt::group_digits(range.start),
+                     fmt::group_digits(range.stop));
+}
 
 }  // namespace
 
