@@ -4,8 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 
+def three_digits(number: float) -> str:
+    return f"{float(f'{number:.3g}'):g}"
+
+
 def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+    if seconds >= 0.9995:
+        return f"{three_digits(seconds)} s"
+    return f"{three_digits(1000 * seconds)} ms"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from markdown import duration, table
+from markdown import duration, table, three_digits
 from programs import peak_mib, race, reported, require_same, run
 
 TRILLION_PRIMES = 37607912018
@@ -54,7 +54,14 @@ def folds() -> str:
 
 def compared(job: str, ours: str, baseline: str, theirs: float, seconds: float) -> list[str]:
     memory = f"{peak_mib(ours):.0f}"
-    return [job, duration(seconds), baseline, duration(theirs), f"{theirs / seconds:.3g}", memory]
+    return [
+        job,
+        duration(seconds),
+        baseline,
+        duration(theirs),
+        three_digits(theirs / seconds),
+        memory,
+    ]
 
 
 HEADINGS = ["job", "time", "baseline", "its time", "times faster", "host MiB"]

@@ -45,9 +45,9 @@ __global__ void weave_large_wheel(SegmentGrid grid, const u32* planes, u8* out) 
   const u32 first_lane = blockIdx.x % 2 * kRunTurns;
   const u32 words_per_plane = grid.length / 32;
   const u32 rows_per_layer = grid.length / kRowLength;
-  const u32* own_planes = planes +
-                          u64{row / rows_per_layer} * LargeWheel::kClasses * words_per_plane +
-                          row % rows_per_layer * kWarpSize + first_lane;
+  const u32 own_word = row % rows_per_layer * kWarpSize + first_lane;
+  const u32* own_planes =
+      planes + u64{row / rows_per_layer} * LargeWheel::kClasses * words_per_plane + own_word;
   // The sieve stores no row that starts past the range.
   const u64 reach = grid.range.stop - grid.base() - u64{row} * kRowLength * LargeWheel::kModulus;
   const auto last_offset = static_cast<u32>(std::min<u64>(reach, LargeWheel::kModulus));
@@ -64,7 +64,8 @@ __global__ void weave_large_wheel(SegmentGrid grid, const u32* planes, u8* out) 
       words[bit] = stored ? own_planes[plane * words_per_plane + turn] : 0;
     }
     transpose(words);
-    u8* bytes = shared_memory<u8>() + turn * kTurnBytes + 4 * group;
+    const u32 first_byte = turn * kTurnBytes + 4 * group;
+    u8* bytes = shared_memory<u8>() + first_byte;
 #pragma unroll
     for (u32 byte = 0; byte < 4; ++byte) {
       if (4 * group + byte >= kTurnBytes) break;
@@ -87,7 +88,7 @@ __global__ void weave_wheel_of_6(SegmentGrid grid, const u32* planes, u32* out, 
   const u32 words_per_plane = grid.length / 32;
   const u64 reach = grid.range.stop - grid.base();
   const auto word_of = [&](u32 wheel_class, u32 word) -> u64 {
-    if (u64{word} * 32 * 6 + 1 + 4 * wheel_class > reach) return 0;
+    if (u64{word} * 32 * 6 + 1 + u64{4} * wheel_class > reach) return 0;
     return planes[(word / words_per_plane * 2 + wheel_class) * words_per_plane +
                   word % words_per_plane];
   };

@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     std::array<u64, kQueriesPerThread> queries;
 #pragma unroll
     for (u32 i = 0; i < kQueriesPerThread; ++i) {
-      const u64 index = first + i * blockDim.x + threadIdx.x;
+      const u64 index = first + u64{i} * blockDim.x + threadIdx.x;
       queries[i] = index < all_queries.size ? all_queries.data[index] : 0;
     }
     return queries;
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
 #pragma unroll
     for (u32 i = 0; i < kQueriesPerThread; ++i) {
       const u32 rank = tree.top == 0 ? ranks[i] : descend(tree, queries[i], ranks[i]);
-      if (const u64 index = first + i * blockDim.x + threadIdx.x; index < all_queries.size) {
+      if (const u64 index = first + u64{i} * blockDim.x + threadIdx.x; index < all_queries.size) {
         answer(index, finding_at(tree.keys, tree.key_count, rank, queries[i]));
       }
     }

@@ -72,7 +72,7 @@ __global__ void write_slices(FactorTable table, const u32* starts, u32 begin, u3
   const u32 slice = begin + warp_index_in_grid();
   if (slice >= end) return;
   const u32 column = slice * kWarpSize + lane_index();
-  char* lines = shared_memory<char>() + warp_index() * kWarpSize * factors::kLongestLine;
+  char* lines = shared_memory<char>() + u64{warp_index()} * kWarpSize * factors::kLongestLine;
   const u32 length = line_length(table, column);
   factors::LineWriter writer{lines + (warp_inclusive_sum(length) - length)};
   put_line(table, column, writer);

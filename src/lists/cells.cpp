@@ -123,7 +123,7 @@ void split_words(std::string_view line, Cells& words) {
 
 bool starts_like_number(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("+-.");
-  return first != kNone && first <= 1 && is_digit(cell[first]);
+  return first <= 1 && is_digit(cell[first]);
 }
 
 bool is_grouped(std::string_view text, char separator) {

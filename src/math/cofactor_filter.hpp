@@ -61,8 +61,8 @@ class CofactorFilter {
       const u64 half = cofactor / 2;
       to_23_ = to_47_ = static_cast<u32>(half);
       if (half < u64{3} << 30) return;
-      to_23_ = static_cast<u32>(half % (To13::kPeriod * To23::kPeriod));
-      to_47_ = static_cast<u32>(half % (To37::kPeriod * To47::kPeriod));
+      to_23_ = static_cast<u32>(half % (u64{To13::kPeriod} * To23::kPeriod));
+      to_47_ = static_cast<u32>(half % (u64{To37::kPeriod} * To47::kPeriod));
     }
 
     /// Moves on by 32 odd numbers.

@@ -17,7 +17,8 @@ inline void check_outputs(const Cases& cases) {
     const Outcome outcome = run(command);
     CHECK(outcome.status == 0);
     CHECK(outcome.out == output);
-    CHECK(outcome.err == std::string());
+    CAPTURE(outcome.err);
+    CHECK(outcome.err.empty());
   }
 }
 

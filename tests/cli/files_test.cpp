@@ -1,4 +1,6 @@
 // Files appear whole or not at all, and tables answer from the command line.
+#include <fmt/core.h>
+
 #include <csignal>
 
 #include "cli/expectations.hpp"
@@ -17,10 +19,11 @@ TEST_CASE("an existing file is replaced only with --force, and keeps its mode an
                        {folder.in(writer + "100 -o ."), "is a folder"}});
     check_refusals(3, {{folder.in(writer + "100 -o no/such"), "No such file"}});
     CHECK(read_file(folder / "old") == "old");
-    check_outputs(
-        {{folder.in("chmod 600 old && ln -s old link && " + writer + "100 -o link --force && " +
-                    writer + "100 -o - | cmp - old && stat -c %a old && readlink link && ls -A"),
-          "600\nold\nlink\nold\n"}});
+    check_outputs({{folder.in(fmt::format(
+                        "chmod 600 old && ln -s old link && {0}100 -o link --force && "
+                        "{0}100 -o - | cmp - old && stat -c %a old && readlink link && ls -A",
+                        writer)),
+                    "600\nold\nlink\nold\n"}});
   }
 }
 

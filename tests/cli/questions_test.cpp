@@ -1,4 +1,6 @@
 // The commands beyond counting, as a user runs them.
+#include <fmt/core.h>
+
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
 
@@ -52,7 +54,7 @@ TEST_CASE("factors prints what GNU factor prints") {
                                          {"18446744030316425227", "18446744030316425227"},
                                          {"18446744030759878681", "18446744030759878681"},
                                          {"18446744073709551000", "18446744073709551615"}}) {
-    const std::string range = " " + start + " " + stop;
+    const std::string range = fmt::format(" {} {}", start, stop);
     const std::string expected = run("seq" + range + " | factor").out;
     CHECK(expected.starts_with(start + ":"));
     CHECK((run("warpsieve factors" + range).out == expected));

@@ -77,7 +77,7 @@ TEST_CASE("the bound on the number of primes is above the published values, and 
 
 TEST_CASE("a piece never holds its own sieving primes") {
   CHECK(clear_of_sieving_primes({0, kMaxU64}).stop == kSeedLimit);
-  CHECK(clear_of_sieving_primes({kSeedLimit + 1, kMaxU64}).stop == 32'880 * 32'880);
+  CHECK(clear_of_sieving_primes({kSeedLimit + 1, kMaxU64}).stop == u64{32'880} * 32'880);
   CHECK(clear_of_sieving_primes({(u64{1} << 33) - 1, kMaxU64}).stop == u64{kMaxU32} * kMaxU32);
   CHECK(clear_of_sieving_primes({u64{1} << 33, kMaxU64}).stop == kMaxU64);
 }

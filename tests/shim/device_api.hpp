@@ -74,6 +74,11 @@ T atomicMax(T* target, std::type_identity_t<T> value) {
   return std::exchange(*target, std::max(*target, value));
 }
 
+template <class T>
+T atomicExch(T* target, std::type_identity_t<T> value) {
+  return std::exchange(*target, value);
+}
+
 inline void __syncthreads() { shim::meet_block(false); }
 inline int __syncthreads_or(bool vote) { return shim::meet_block(vote) ? 1 : 0; }
 inline void __syncwarp() { shim::meet_warp(0); }

@@ -34,7 +34,7 @@ std::string table_of(Range range, Layout layout, u64 block_bytes,
 std::string bits_by_gmp(Range range, u32 modulus, u32 byte_width) {
   std::string bytes(range.stop / byte_width - range.start / byte_width + 1, '\0');
   u64 bit = 0;
-  for (u128 n = range.start / byte_width * byte_width; n <= range.stop; ++n) {
+  for (u128 n = round_down(range.start, byte_width); n <= range.stop; ++n) {
     if (std::gcd(static_cast<u32>(n % modulus), modulus) != 1) continue;
     if (n >= range.start && verify::is_prime_by_gmp(n)) bytes[bit / 8] |= 1 << bit % 8;
     ++bit;

@@ -103,7 +103,8 @@ Pending<void> GpuEngine::run(Range chunk, const Start& start) {
 Pending<void> GpuEngine::run_on(Lane& lane, Range chunk, const Start& start) {
   const ChunkPlan plan = planner_.plan(chunk);
   width_by_kernel_[plan.grid.kernel] += chunk.width();
-  return [this, &lane, chunk, start, collect = start(lane, plan)] {
+  const auto collect = start(lane, plan);
+  return [this, &lane, chunk, start, collect] {
     if (const std::optional<u64> count = lane.finish()) return collect(*count);
     // This ends: there is always room for a tile from each multiprocessor, and so for one word.
     ++split_chunks_;
