@@ -121,6 +121,11 @@ void split_words(std::string_view line, Cells& words) {
   }
 }
 
+bool is_same_word(std::string_view one, std::string_view other) {
+  const auto lower = [](u8 letter) { return std::tolower(letter); };
+  return std::ranges::equal(one, other, {}, lower, lower);
+}
+
 bool starts_like_number(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("+-.");
   return first <= 1 && is_digit(cell[first]);

@@ -29,6 +29,9 @@ void split_words(std::string_view line, Cells& words);
 
 bool starts_like_number(std::string_view cell);
 
+/// Whether the two differ at most in the case of their ASCII letters.
+bool is_same_word(std::string_view one, std::string_view other);
+
 /// Whether the text is one number in groups of three digits, as "1,009" is for a comma.
 bool is_grouped(std::string_view text, char separator);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <deque>
 
@@ -14,6 +15,12 @@ namespace {
 
 constexpr std::size_t kSampleLines = 200;
 constexpr std::size_t kBatchSize = 1U << 18;
+
+bool names_a_total(std::string_view cell) {
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  return is_same_word(cell, "total") || is_same_word(cell, "sum") ||
+         is_same_word(cell, "grand total");
+}
 
 // Takes the numbers from lines of a known shape.
 class RowReader {
@@ -69,10 +76,14 @@ class RowReader {
       throw LineFault{line.number, fmt::format("this row has {} columns, and the first has {}",
                                                cells_.size(), shape_.columns)};
     }
+    if (!cells_.empty() && names_a_total(cells_.front()))
+      throw LineFault{line.number, "this row looks like a total, not an entry; remove it"};
     // Between blanks, a missing cell would shift the rest.
     const std::size_t least = shape_.delimiter == kBlanks ? shape_.columns : *shape_.column + 1;
     if (cells_.size() < least || cells_[*shape_.column].empty())
-      throw LineFault{line.number, "a cell of this row is missing"};
+      throw LineFault{line.number, std::ranges::count(line.text, '"') % 2 == 0
+                                       ? "a cell of this row is missing"
+                                       : "a quoted cell runs past the end of its line"};
     if (shape_.first_numbers_rows) {
       const u64 row = parse(cells_[0], line);
       if (row != next_row_.value_or(row)) {
@@ -100,6 +111,7 @@ void note_what_is_left_out(const Shape& shape, std::span<const Line> sample, con
     file.note(fmt::format("{}, line {}: {} is taken as a heading", name, title.number,
                           quote(title.text)));
   }
+  if (sample.empty()) file.note(fmt::format("{} holds no numbers", name));
   if (shape.column && !file.column && shape.columns > 1) {
     file.note(fmt::format("{}: reading column {} of {}{}", name, *shape.column + 1, shape.columns,
                           shape.first_numbers_rows ? ", as the first only numbers the rows" : ""));

@@ -115,11 +115,7 @@ bool is_proved(char separator, Lines rows) {
 
 std::size_t chosen_column(const std::string& choice, const Cells& header, const Line& first_row,
                           std::size_t width) {
-  const auto same_name = [&](std::string_view name) {
-    return std::ranges::equal(
-        name, choice, {}, [](u8 c) { return std::tolower(c); },
-        [](u8 c) { return std::tolower(c); });
-  };
+  const auto same_name = [&](std::string_view name) { return is_same_word(name, choice); };
   if (std::ranges::count_if(header, same_name) > 1)
     throw LineFault{first_row.number,
                     fmt::format("several columns are named {}; give a number", quote(choice))};
@@ -135,6 +131,19 @@ std::size_t chosen_column(const std::string& choice, const Cells& header, const 
           : fmt::format(", or one of {}", quote(fmt::format("{}", fmt::join(header, ", "))));
   throw LineFault{first_row.number, fmt::format("there is no column {}; give 1 to {}{}",
                                                 quote(choice), width, names)};
+}
+
+// The last heading that has a column of this name. Words in a title do not make columns.
+std::optional<std::size_t> heading_with(const std::string& name, Lines headings) {
+  for (std::size_t index = headings.size(); index-- > 0;) {
+    const char delimiter = delimiter_of(headings[index].text);
+    const Cells cells = cells_of(headings[index], delimiter);
+    if (delimiter == kBlanks && cells.size() > 1) continue;
+    for (const std::string_view cell : cells) {
+      if (is_same_word(cell, name)) return index;
+    }
+  }
+  return std::nullopt;
 }
 
 // The one column, row numbers aside, that holds numbers.
@@ -171,6 +180,12 @@ Shape find_shape(Lines sample, const std::optional<std::string>& column) {
   Shape shape;
   while (shape.title_lines < sample.size() && !starts_the_data(sample, shape.title_lines))
     ++shape.title_lines;
+  // Below a header that the user has named, a row with a bad cell must not pass for a heading.
+  const bool is_name = column && *column != "all" && !starts_like_number(*column);
+  const auto named =
+      is_name ? heading_with(*column, sample.first(shape.title_lines)) : std::nullopt;
+  if (named) shape.title_lines = *named + 1;
+
   const Lines rows = sample.subspan(shape.title_lines);
   if (rows.empty() && !sample.empty())
     throw LineFault{sample.front().number,
@@ -178,12 +193,12 @@ Shape find_shape(Lines sample, const std::optional<std::string>& column) {
                                 quote(sample.front().text))};
   if (rows.empty() || column == "all") return shape;
 
-  shape.delimiter = delimiter_of(rows.front().text);
+  shape.delimiter = delimiter_of((named ? sample[*named] : rows.front()).text);
   const std::size_t width = cells_of(rows.front(), shape.delimiter).size();
   Cells header =
       shape.title_lines == 0 ? Cells() : cells_of(sample[shape.title_lines - 1], shape.delimiter);
-  if (shape.delimiter == kBlanks && header.size() != width) header.clear();  // a title, in words
-  if (header.size() < width) header.clear();
+  const bool is_title = shape.delimiter == kBlanks ? header.size() != width : header.size() < width;
+  if (is_title && !named) header.clear();
   shape.columns = std::max(width, header.size());
   if (column) {
     shape.column = chosen_column(*column, header, rows.front(), shape.columns);

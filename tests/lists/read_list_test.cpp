@@ -98,7 +98,20 @@ TEST_CASE("--column picks by name or by number") {
   CHECK(read("101,103\n7,5\n", "all").numbers == "101 103 7 5");
 }
 
+TEST_CASE("below a named header, every line is a row") {
+  for (const char* bad : {"NaN", "n/a", "about 7", "#DIV/0!"}) {
+    const std::string table = fmt::format("name,prime\na,{}\nb,5\nc,7\n", bad);
+    CHECK(contains(read(table, "prime").numbers, fmt::format("line 2: '{}'", bad)));
+  }
+  CHECK(read("name,prime\na\tb,3\nc,5\nd,7\n", "prime").numbers == "3 5 7");
+  CHECK(contains(read("name,prime\n\"a\nb\",3\nc,5\n", "prime").numbers,
+                 "line 2: a quoted cell runs past"));
+  CHECK(contains(read("name,prime\na,3\nb,5\nTotal,8\n").numbers,
+                 "line 4: this row looks like a total"));
+}
+
 TEST_CASE("whatever is left out is noted") {
+  CHECK(contains(read("# nothing\n").notes, "holds no numbers"));
   const Reading reading = read("Primes\nn p\n1 2\n2 3\n3 5\n");
   CHECK(contains(reading.notes, "line 1: 'Primes' is taken as a heading"));
   CHECK(contains(reading.notes, "reading column 2 of 2, as the first only numbers the rows"));
