@@ -25,7 +25,10 @@ __device__ void fold_words(const PrimeBits& bits, const Kind& fold, Counters cou
   Summary own;
   for (auto word = static_cast<u32>(thread_index_in_grid()); word < bits.size();
        word += threads_in_grid()) {
-    own.add_word(word, bits.words[word], fold.add(bits, word, counters));
+    const u64 primes = bits.words[word];
+    own.primes += count_ones(primes);
+    own.total += fold.add(bits, word, counters);
+    own.note_ends(word, primes);
   }
   warp_add_to(&into->primes, own.primes);
   warp_add_to(&into->total, own.total);

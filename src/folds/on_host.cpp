@@ -29,7 +29,14 @@ WARPSIEVE_POPCOUNT_CLONES void fold_slice(PrimeBits bits, Slice slice, Kind fold
   HostCounters counters{tally.counters.data(), tally.first_bit_complements.data()};
   Summary summary;
   for (u32 word = slice.begin; word < slice.end; ++word) {
-    summary.add_word(word, bits.words[word], fold.add(bits, word, counters));
+    summary.total += fold.add(bits, word, counters);
+    summary.primes += count_ones(bits.words[word]);
+  }
+  // The outer primes are found apart, which keeps two branches out of that loop.
+  while (slice.begin < slice.end && bits.words[slice.begin] == 0) ++slice.begin;
+  while (slice.begin < slice.end && bits.words[slice.end - 1] == 0) --slice.end;
+  if (slice.begin < slice.end) {
+    for (const u32 word : {slice.begin, slice.end - 1}) summary.note_ends(word, bits.words[word]);
   }
   tally.summary = summary;
 }

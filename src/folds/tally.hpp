@@ -17,12 +17,11 @@ struct Summary {
   u32 first_bit_complement = 0;
   u32 last_bit = 0;
 
-  WARPSIEVE_PORTABLE void add_word(u32 word, u64 bits, u64 amount) {
+  /// Words must come in ascending order.
+  WARPSIEVE_PORTABLE void note_ends(u32 word, u64 bits) {
     if (bits == 0) return;
-    primes += count_ones(bits);
-    total += amount;
     if (first_bit_complement == 0) first_bit_complement = ~(64 * word + lowest_one(bits));
-    last_bit = 64 * word + highest_one(bits);  // each thread's words ascend
+    last_bit = 64 * word + highest_one(bits);
   }
 };
 
