@@ -1,6 +1,7 @@
 #include "engines/engine.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "factors/host_sieve.hpp"
 #include "folds/on_host.hpp"
@@ -19,6 +20,10 @@ Pending<void> Engine::pick(Range chunk, const Pick& pick, PickSink sink) {
   return bits(chunk, [this, pick, sink = std::move(sink)](const PrimeBits& piece) {
     pick_on_host(piece, pick, threads_, sink);
   });
+}
+
+Pending<u64> Engine::count_constellations(Range /*chunk*/, std::span<const u32> /*offsets*/) {
+  throw std::logic_error("this engine finds constellations only with a fold");
 }
 
 void Engine::test(std::span<const u64> numbers, std::span<u8> answers) {

@@ -63,6 +63,13 @@ class Engine {
   virtual Pending<void> fold(Range chunk, const Fold& fold, TallySink sink);
   virtual Pending<void> pick(Range chunk, const Pick& pick, PickSink sink);
 
+  /// Whether count_constellations() serves this job. It is then quicker than a fold.
+  virtual bool sieves_constellations(Range /*job*/) const { return false; }
+
+  /// Counts the n in the chunk for which every n + offset is prime. The offsets ascend from 0, and
+  /// reach no further than the job, which lies above the seed primes and needs only a count.
+  virtual Pending<u64> count_constellations(Range chunk, std::span<const u32> offsets);
+
   /// Sets each answer to 1 if its number is prime, and to 0 if not.
   virtual void test(std::span<const u64> numbers, std::span<u8> answers);
 

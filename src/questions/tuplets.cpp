@@ -1,5 +1,6 @@
 #include "questions/tuplets.hpp"
 
+#include "math/seed_primes.hpp"
 #include "questions/seams.hpp"
 
 namespace warpsieve {
@@ -31,10 +32,7 @@ void add_members(u64 first, u32 k, std::vector<u64>& members) {
   }
 }
 
-}  // namespace
-
-u64 count_tuplets(Engine& engine, const Job& job, u32 k) {
-  if (k == 1) return count_primes(engine, job.range, job.progress);
+u64 count_by_fold(Engine& engine, const Job& job, u32 k) {
   u64 count = members_without_bits(job.range, k).size() / k;
   Seams seams(job.range,
               [&](u64 prime, u64 next) { count += k == 2 && next - prime == 2 ? 1 : 0; });
@@ -43,6 +41,49 @@ u64 count_tuplets(Engine& engine, const Job& job, u32 k) {
     count += piece.summary.total;
   });
   return count;
+}
+
+// The offsets of a k-tuplet's members. All patterns of one k are equally long.
+std::vector<std::vector<u32>> patterns_of(u32 k) {
+  const std::array<std::vector<std::vector<u32>>, kLongestTuplet - 1> patterns{{
+      {{0, 2}},
+      {{0, 2, 6}, {0, 4, 6}},
+      {{0, 2, 6, 8}},
+      {{0, 2, 6, 8, 12}, {0, 4, 6, 10, 12}},
+      {{0, 4, 6, 10, 12, 16}},
+  }};
+  return patterns.at(k - 2);
+}
+
+u64 count_by_sieve(Engine& engine, const Job& job, u32 k) {
+  const auto patterns = patterns_of(k);
+  const u64 last_first = job.range.stop - patterns.front().back();
+  u64 count = 0;
+  for_each_chunk(engine, job, {Need::kCount}, [&](Range chunk) {
+    const Range firsts{chunk.start, std::min(chunk.stop, last_first)};
+    std::vector<Pending<u64>> parts;
+    for (const std::vector<u32>& offsets : patterns) {
+      if (firsts.start <= firsts.stop)
+        parts.push_back(engine.count_constellations(firsts, offsets));
+    }
+    return [&count, parts] {
+      for (const Pending<u64>& part : parts) count += part();
+    };
+  });
+  return count;
+}
+
+}  // namespace
+
+u64 count_tuplets(Engine& engine, const Job& job, u32 k) {
+  if (k == 1) return count_primes(engine, job.range, job.progress);
+  // Tuplets that start among the seed primes are always folded.
+  const Range seeded{job.range.start, kSeedLimit + patterns_of(k).front().back()};
+  const Range beyond{std::max<u64>(job.range.start, kSeedLimit + 1), job.range.stop};
+  if (job.range.stop <= seeded.stop || !engine.sieves_constellations(beyond))
+    return count_by_fold(engine, job, k);
+  return (seeded.start <= kSeedLimit ? count_by_fold(engine, {seeded}, k) : 0) +
+         count_by_sieve(engine, {beyond, job.progress}, k);
 }
 
 void list_tuplets(Engine& engine, const Job& job, u32 k, const NumberSink& sink) {

@@ -4,9 +4,11 @@
 
 #include "driver/driver.hpp"
 #include "math/seed_primes.hpp"
+#include "questions/tuplets.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/small_caches.hpp"
+#include "support/wrapped_engine.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::test {
@@ -39,6 +41,25 @@ TEST_CASE("the CPU's answers are right over many chunks, with and without bucket
   check_bits(engine, high);
   engine.prepare(high, Need::kBits);
   CHECK((engine.plan().uses_buckets() && engine.next_chunk(high) != high));
+}
+
+TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
+  CpuEngine engine(3, std::nullopt, cpu::available_paths().front(), never_testing(small_caches()));
+  WrappedEngine folding(1'000'000);
+  std::vector<Range> ranges{{0, 30'000'000}};
+  for (u64 shift = 0; shift < 20; ++shift) {
+    constexpr u64 kSextuplet = 1'091'257;
+    ranges.push_back({kSextuplet - 1, kSextuplet + shift});
+    ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 17 + shift});
+    ranges.push_back({kSeedLimit - 18 + shift, kSeedLimit + 2 * shift});
+  }
+  CHECK(engine.sieves_constellations({kSeedLimit + 1, 30'000'000}));
+  for (const Range range : ranges) {
+    for (u32 k = 2; k <= kLongestTuplet; ++k) {
+      CAPTURE(range.start, range.stop, k);
+      CHECK(count_tuplets(engine, {range}, k) == count_tuplets(folding, {range}, k));
+    }
+  }
 }
 
 TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {

@@ -2,8 +2,10 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <numeric>
 
 #include "engines/cpu/interleave.hpp"
 #include "engines/seed_bits.hpp"
@@ -76,6 +78,16 @@ Pending<void> CpuEngine::bits(Range chunk, BitSink sink) {
   };
 }
 
+bool CpuEngine::sieves_constellations(Range job) const {
+  const JobPlan plan = plan_job(job, Need::kCount, threads(), memory_cap_, tuning_);
+  const u64 bytes = plan.memory_bytes + plan.threads * Segment::bytes_needed(tuning_);
+  return !plan.uses_buckets() && !plan.tests_survivors && bytes <= memory_cap_.value_or(kMaxU64);
+}
+
+Pending<u64> CpuEngine::count_constellations(Range chunk, std::span<const u32> offsets) {
+  return [this, chunk, offsets] { return sieve_constellations(chunk, offsets); };
+}
+
 // Calls use(segment, where its words start among the grid's) for each segment, on any thread.
 template <class Use>
 void CpuEngine::sieve(const SegmentGrid& grid, Use use) {
@@ -99,6 +111,34 @@ u64 CpuEngine::sieve_and_count(Range chunk) {
   std::atomic<u64> total = 0;
   sieve(plan_grid(chunk, plan_, tuning_),
         [&](const Segment& segment, u64 /*first_word*/) { total += segment.count_survivors(); });
+  return total;
+}
+
+// Few classes of the wheel can start a constellation. Each member has a progression of its own, and
+// a position survives only if it does in all of them.
+u64 CpuEngine::sieve_constellations(Range chunk, std::span<const u32> offsets) {
+  std::vector<u32> starts;
+  std::ranges::copy_if(primes_.residues, std::back_inserter(starts), [&](u32 residue) {
+    return std::ranges::all_of(
+        offsets, [&](u32 offset) { return std::gcd(residue + offset, plan_.modulus) == 1; });
+  });
+  while (segments_.size() < u64{2} * plan_.threads) segments_.emplace_back(path_, tuning_);
+  const SegmentGrid grid = plan_grid(chunk, plan_, tuning_);
+  const u32 limit = square_root(chunk.stop + offsets.back());
+
+  u64 total = 0;
+#pragma omp parallel for schedule(dynamic) num_threads(plan_.threads) reduction(+ : total)
+  for (u64 index = 0; index < starts.size() * grid.layers; ++index) {
+    Segment& firsts = segments_[omp_get_thread_num()];
+    Segment& members = segments_[plan_.threads + omp_get_thread_num()];
+    const Progression own = grid.progression(starts[index / grid.layers], index % grid.layers);
+    firsts.sieve(own, primes_, limit);
+    for (const u32 offset : offsets.subspan(1)) {
+      members.sieve({own.first + offset, own.begin, own.end}, primes_, limit);
+      firsts.merge(members);
+    }
+    total += firsts.count_survivors();
+  }
   return total;
 }
 

@@ -22,6 +22,8 @@ class CpuEngine final : public Engine {
   Range next_chunk(Range remaining) const override;
   Pending<u64> count(Range chunk) override;
   Pending<void> bits(Range chunk, BitSink sink) override;
+  bool sieves_constellations(Range job) const override;
+  Pending<u64> count_constellations(Range chunk, std::span<const u32> offsets) override;
 
   const JobPlan& plan() const { return plan_; }
 
@@ -31,6 +33,7 @@ class CpuEngine final : public Engine {
   template <class Use>
   void sieve(const SegmentGrid& grid, Use use);
   u64 sieve_and_count(Range chunk);
+  u64 sieve_constellations(Range chunk, std::span<const u32> offsets);
   void sieve_to_bits(Range chunk, const BitSink& sink);
 
   std::optional<u64> memory_cap_;

@@ -97,6 +97,10 @@ void Segment::cross_off_composites() {
   }
 }
 
+void Segment::merge(const Segment& other) {
+  std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or<>());
+}
+
 void Segment::absorb(u64* marks) {
   for (u64& word : words_) word |= std::exchange(*marks++, 0);
 }

@@ -23,6 +23,9 @@ class Segment {
   /// Takes over marks made elsewhere, and leaves zeros in their place.
   void absorb(u64* marks);
 
+  /// Also crosses off the positions that another segment of the same length has.
+  void merge(const Segment& other);
+
   /// Finishes a light sieving with a primality test of each survivor.
   void cross_off_composites();
 
