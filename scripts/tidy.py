@@ -10,6 +10,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# The commands may be GCC's, with warnings that Clang does not know.
+TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+
 # Thrust and CUB need the real toolkit.
 BEYOND_THE_SHIM = {"baselines.cu"}
 
@@ -34,9 +37,7 @@ def main() -> int:
     (database / "compile_commands.json").write_text(json.dumps(list(commands.values())))
 
     def is_clean(file: str) -> bool:
-        tidy = subprocess.run(
-            ["clang-tidy", "--quiet", "-p", database, file], capture_output=True, text=True
-        )
+        tidy = subprocess.run([*TIDY, "-p", database, file], capture_output=True, text=True)
         if tidy.returncode != 0:
             print(tidy.stdout or tidy.stderr, flush=True)
         return tidy.returncode == 0
