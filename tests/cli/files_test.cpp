@@ -1,6 +1,7 @@
 // Files appear whole or not at all, and tables answer from the command line.
 #include <fmt/core.h>
 
+#include <array>
 #include <csignal>
 
 #include "cli/expectations.hpp"

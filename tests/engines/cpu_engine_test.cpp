@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <array>
+
 #include "driver/driver.hpp"
 #include "math/seed_primes.hpp"
 #include "questions/tuplets.hpp"

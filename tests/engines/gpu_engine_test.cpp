@@ -1,5 +1,7 @@
 #include "engines/gpu/gpu_engine.hpp"
 
+#include <array>
+
 #include "driver/driver.hpp"
 #include "math/seed_primes.hpp"
 #include "support/catch.hpp"

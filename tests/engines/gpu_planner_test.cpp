@@ -1,3 +1,5 @@
+#include <array>
+
 #include "engines/gpu/planner.hpp"
 #include "engines/gpu/prime_store.hpp"
 #include "math/seed_primes.hpp"
