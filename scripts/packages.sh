@@ -9,6 +9,14 @@ has_header() {
     "$compiler" "${flags[@]}" -E -x c++ - &> /dev/null
 }
 
+# A header may come without its library, as all of Boost's do.
+has_library() {
+  local prefix flags=()
+  has_header "$1" || return 1
+  for prefix in ${CMAKE_PREFIX_PATH:+${CMAKE_PREFIX_PATH//:/ }}; do flags+=("-L$prefix/lib"); done
+  echo 'int main() {}' | "${CXX:-c++}" -x c++ - "${flags[@]}" "-l$2" -o /dev/null
+}
+
 # Takes Debian's name for a package, but looks for its files, so that any other copy serves too.
 has_package() {
   case $1 in
@@ -16,11 +24,11 @@ has_package() {
     primesieve-bin) command -v primesieve ;;
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
-    libfmt-dev) has_header fmt/core.h ;;
-    libgmp-dev) has_header gmpxx.h ;;
-    libxxhash-dev) has_header xxhash.h ;;
+    libfmt-dev) has_library fmt/core.h fmt ;;
+    libgmp-dev) has_library gmpxx.h gmp ;;
+    libxxhash-dev) has_library xxhash.h xxhash ;;
     catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;
-    libboost-context-dev) has_header boost/context/fiber.hpp ;;
+    libboost-context-dev) has_library boost/context/fiber.hpp boost_context ;;
     python3-numpy) python3 -c 'import numpy' || /usr/bin/python3 -c 'import numpy' ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;
