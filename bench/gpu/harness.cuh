@@ -45,6 +45,11 @@ void fill(const DeviceBuffer<T>& buffer, ValueAt value_at) {
   for_each_index(buffer.size(), Fill<T, ValueAt>{buffer.data(), value_at});
 }
 
+struct Strided {
+  u32 stride;
+  constexpr u64 operator()(u64 i) const { return i * stride; }
+};
+
 struct Random {
   u64 seed;
   constexpr u64 operator()(u64 i) const { return scramble(i + (seed << 40)); }

@@ -15,11 +15,6 @@ struct PlainAtomics {
   }
 };
 
-struct Strided {
-  u32 stride;
-  constexpr u64 operator()(u64 i) const { return i * stride; }
-};
-
 // So many tenths of the indices fall below `bits`.
 struct Crowded {
   u64 bits;

@@ -40,11 +40,6 @@ void transpose(const u32* from, u32* to, u32 rows, u32 columns) {
   gpu::launch(transpose_tiles, {tiles, 256}, nullptr, from, to, rows, columns, height_bits);
 }
 
-struct Multiples {
-  u32 step;
-  constexpr u64 operator()(u64 i) const { return i * step; }
-};
-
 struct Masked {
   u32 mask;
   constexpr u64 operator()(u64 i) const { return scramble(i) & mask; }
@@ -59,7 +54,7 @@ double compare(u32 rows) {
   const DeviceBuffer<u32> offsets(columns + 1);
   const DeviceBuffer<std::byte> scratch(
       cub_segmented_sort(nullptr, nullptr, nullptr, rows, columns, {}));
-  fill(offsets, Multiples{rows});
+  fill(offsets, Strided{rows});
 
   const auto sort_by_cub = [&] {
     transpose(matrix.data(), expected.data(), rows, columns);
@@ -78,7 +73,7 @@ double compare(u32 rows) {
   const double ours = time_ours(Masked{kMaxU32});
   const double slowest =
       std::max({time_ours(Masked{0}), time_ours(Masked{0xff}), time_ours(Masked{0x80000001}),
-                time_ours(Multiples{1}), time_ours(Multiples{kMaxU32})});
+                time_ours(Strided{1}), time_ours(Strided{kMaxU32})});
   std::printf("| %u | %.3g | %.3g | %.1f | %.2f |\n", rows, baseline, ours, baseline / ours,
               slowest / ours);
   return baseline / ours;

@@ -10,8 +10,4 @@ namespace warpsieve::gpu {
 void test_numbers(DeviceSpan<const u64> numbers, u8* answers, const DeviceLimits& limits,
                   StreamHandle stream);
 
-/// Moves past any end the place of each entry that is not -1.
-void drop_unmatched(DeviceSpan<const u64> entries, u32* places, const DeviceLimits& limits,
-                    StreamHandle stream);
-
 }  // namespace warpsieve::gpu

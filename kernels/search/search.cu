@@ -192,5 +192,6 @@ void search(const Search& job, Answer answer, void* scratch, const DeviceLimits&
 template void search(const Search&, WriteBound, void*, const DeviceLimits&, StreamHandle);
 template void search(const Search&, WriteFound, void*, const DeviceLimits&, StreamHandle);
 template void search(const Search&, ReplaceFound, void*, const DeviceLimits&, StreamHandle);
+template void search(const Search&, ReplaceAndPlace, void*, const DeviceLimits&, StreamHandle);
 
 }  // namespace warpsieve::gpu

@@ -40,10 +40,20 @@ struct ReplaceFound {
   }
 };
 
+/// ReplaceFound, and where each query is among the keys. One that is not gets a place past any end.
+struct ReplaceAndPlace {
+  u64* queries;
+  u32* places;
+  constexpr void operator()(u64 query, Finding finding) const {
+    ReplaceFound{queries}(query, finding);
+    places[query] = finding.found ? finding.keys_below : kMaxU32;
+  }
+};
+
 u64 search_scratch_bytes(u64 key_count, KeyOrder order, u64 query_count,
                          const DeviceLimits& limits);
 
-/// `Answer` is one of the three above.
+/// `Answer` is one of the four above.
 template <class Answer>
 void search(const Search& job, Answer answer, void* scratch, const DeviceLimits& limits,
             StreamHandle stream);

@@ -25,7 +25,7 @@ __device__ u32 distinct_prime(const PackedPrimes& primes, u32 group) {
 // Drops the prime into its multiples number `skipped`, `skipped + stride`, ...
 __device__ void drop(const FactorTable& table, u32 prime, u32 skipped, u32 stride) {
   if (prime == 0) return;
-  const u64 first = table.start == 0 ? prime : factors::distance_to_multiple(table.start, prime);
+  const u64 first = factors::distance_to_multiple(table.start, prime);
   for (u64 column = first + u64{skipped} * prime; column < table.size;
        column += u64{stride} * prime) {
     table.factors[u64{atomicAdd(table.counts + column, 1)} * table.size + column] = prime;

@@ -6,7 +6,8 @@ namespace warpsieve::cli {
 
 Range RangeCommand::range() const {
   if (range_.given() || !engine_.table) return range_.range();
-  return tables::TableFile(*engine_.table).header().range;
+  if (!table_range_) table_range_ = tables::TableFile(*engine_.table).header().range;
+  return *table_range_;
 }
 
 }  // namespace warpsieve::cli

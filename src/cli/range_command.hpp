@@ -22,7 +22,7 @@ class RangeCommand : public Command {
 
   virtual void declare_own(Options& /*options*/) {}
 
-  /// As given, or else the table's.
+  /// As given, or else the table's. Opening a table checks its whole index, so that is done once.
   Range range() const;
 
   Run start(Need need, double nanoseconds_per_number = 0) const {
@@ -32,6 +32,9 @@ class RangeCommand : public Command {
   RangeArguments range_;
   EngineArguments engine_;
   ReportArguments report_;
+
+ private:
+  mutable std::optional<Range> table_range_;
 };
 
 }  // namespace warpsieve::cli

@@ -28,14 +28,14 @@ SelectedEngine start_gpu(const EngineOptions& options) {
 }
 
 SelectedEngine start_cpu(const EngineOptions& options) {
-  return {std::make_unique<cpu::CpuEngine>(usable_threads(options.threads), options.memory_bytes,
+  return {std::make_unique<cpu::CpuEngine>(*options.threads, options.memory_bytes,
                                            cpu::available_paths().front(),
                                            cpu::tuning_for_this_machine())};
 }
 
 bool gpu_is_worth_starting(const EngineOptions& options, const Workload& work) {
   if (options.kernel != KernelChoice::kAuto) return true;
-  const u32 threads = usable_threads(options.threads);
+  const u32 threads = *options.threads;
   const cpu::JobPlan plan =
       cpu::plan_job(work.range, work.need, threads, std::nullopt, cpu::tuning_for_this_machine());
   return plan.seconds + 1e-9 * work.nanoseconds_per_number * work.range.width() / threads >
@@ -44,16 +44,17 @@ bool gpu_is_worth_starting(const EngineOptions& options, const Workload& work) {
 
 }  // namespace
 
-SelectedEngine select_engine(const EngineOptions& options, const Workload& work) {
+SelectedEngine select_engine(EngineOptions options, const Workload& work) {
+  options.threads = usable_threads(options.threads);  // once, as it reads several files
   if (options.table)
-    return {std::make_unique<tables::TableEngine>(*options.table, usable_threads(options.threads))};
+    return {std::make_unique<tables::TableEngine>(*options.table, *options.threads)};
   switch (options.engine) {
     case EngineChoice::kGpu:
       return start_gpu(options);
     case EngineChoice::kCpu:
       return start_cpu(options);
     case EngineChoice::kReference:
-      return {verify::make_reference_engine(usable_threads(options.threads), options.memory_bytes)};
+      return {verify::make_reference_engine(*options.threads, options.memory_bytes)};
     case EngineChoice::kAuto:
       break;
   }

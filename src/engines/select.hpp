@@ -16,12 +16,13 @@ struct SelectedEngine {
 struct Workload {
   Range range;
   Need need = Need::kCount;
-  double nanoseconds_per_number =
-      0;  // what one CPU thread needs beside sieving, and a GPU does not
+
+  /// What one CPU thread needs beside sieving, and a GPU does not.
+  double nanoseconds_per_number = 0;
 };
 
 /// The engine that the options name. Left to choose, it takes the one that should finish the work
 /// first, and does not touch CUDA unless that is the GPU.
-SelectedEngine select_engine(const EngineOptions& options, const Workload& work);
+SelectedEngine select_engine(EngineOptions options, const Workload& work);
 
 }  // namespace warpsieve

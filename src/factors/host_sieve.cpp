@@ -31,10 +31,9 @@ struct SeedFactors {
   std::array<u32, kMostSievedFactors> primes;
 };
 
-// Zero has no factors, and is never sieved.
 template <class Drop>
 void for_each_multiple(Range range, u32 prime, Drop drop) {
-  const u64 first = range.start == 0 ? prime : distance_to_multiple(range.start, prime);
+  const u64 first = distance_to_multiple(range.start, prime);
   for (u64 index = first; index <= range.stop - range.start; index += prime) drop(index);
 }
 

@@ -95,9 +95,9 @@ class Line {
   u64 rest_;
 };
 
-/// How far from `start`, which is at least 1, the prime's first multiple lies.
+/// How far from `start` the prime's first multiple lies. Zero has no factors, and is passed over.
 constexpr u32 distance_to_multiple(u64 start, u32 prime) {
-  return prime - 1 - static_cast<u32>((start - 1) % prime);
+  return start == 0 ? prime : prime - 1 - static_cast<u32>((start - 1) % prime);
 }
 
 }  // namespace warpsieve::factors

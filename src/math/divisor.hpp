@@ -8,11 +8,8 @@ namespace warpsieve {
 /// it divides integers. An estimate is never too large, and falls short by under one part in 2^20.
 class Divisor {
  public:
-  Divisor() = default;
   constexpr explicit Divisor(u32 value)
       : value_(value), reciprocal_(1 / static_cast<float>(value) * kJustBelowOne) {}
-
-  constexpr u32 value() const { return value_; }
 
   /// For quotients below 2^20.
   template <class Dividend>
@@ -44,8 +41,8 @@ class Divisor {
   // Below one by more than the five roundings of an estimate, 2^-24 each, can make up.
   static constexpr float kJustBelowOne = 1 - 0x1p-21F;
 
-  u32 value_ = 0;
-  float reciprocal_ = 0;
+  u32 value_;
+  float reciprocal_;
 };
 
 }  // namespace warpsieve

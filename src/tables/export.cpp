@@ -112,6 +112,7 @@ void export_bits(Engine& engine, const Job& job, Layout layout, const files::Byt
 
 u64 export_table(Engine& engine, const Job& job, Layout layout, const files::ByteSink& sink,
                  u64 block_bytes) {
+  engine.require_covered(job.range);  // before a header reaches a pipe
   RunningChecksum checksum;
   const files::ByteSink checked_sink = [&](std::span<const u8> bytes) {
     checksum.add(bytes);

@@ -26,7 +26,6 @@ class ExportCommand final : public RangeCommand {
     files::OutputFile file(*output_.path, output_.force, bytes);
 
     Run run = start(Need::kBits);
-    run.engine().require_covered(run.range());  // before a header reaches a pipe
     JsonObject json = run.json().text("layout", name_of(layout)).exact("bytes", bytes);
     if (raw_) {
       tables::export_bits(run.engine(), run.job(), layout, file.sink());

@@ -36,11 +36,8 @@ void ListWork::match(std::span<const u64> primes, std::span<u64> entries,
     const std::span<u64> own =
         entries.subspan(first, std::min(batch.size(), entries.size() - first));
     batch.upload(own, stream);
-    // An entry that was -1 to begin with has its place past the last prime, and is dropped too.
-    const Search job{keys.span(), KeyOrder::kSorted, {batch.data(), own.size()}};
-    search(job, WriteBound{places.data()}, scratch.data(), limits, stream);
-    search(job, ReplaceFound{batch.data()}, scratch.data(), limits, stream);
-    drop_unmatched(job.queries, places.data(), limits, stream);
+    search({keys.span(), KeyOrder::kSorted, {batch.data(), own.size()}},
+           ReplaceAndPlace{batch.data(), places.data()}, scratch.data(), limits, stream);
     scatter_bits({places.data(), own.size()}, {words.data(), keys.size(), dropped.data()},
                  scratch.span(), limits, stream);
     copy_bytes(own.data(), batch.data(), own.size_bytes(), stream);
