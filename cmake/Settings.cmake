@@ -17,3 +17,11 @@ if(WARPSIEVE_WERROR)
   target_compile_options(warpsieve_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
+
+if(WARPSIEVE_SANITIZE)
+  # The library's assertions see an index that is wrong but within a vector's spare room.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all
+    $<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
+  add_compile_options(${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()

@@ -29,6 +29,10 @@ has_package() {
     libxxhash-dev) has_library xxhash.h xxhash ;;
     catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;
     libboost-context-dev) has_library boost/context/fiber.hpp boost_context ;;
+    libopenmpi-dev) command -v mpicxx ;;
+    openmpi-bin) command -v mpirun ;;
+    libclang-rt-dev) [[ -n $(find "$(clang++ -print-resource-dir)/" -name 'libclang_rt.fuzzer*') ]] ;;
+    libomp-dev) CXX=clang++ has_header omp.h ;;
     python3-numpy) python3 -c 'import numpy' || /usr/bin/python3 -c 'import numpy' ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;

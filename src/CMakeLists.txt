@@ -9,7 +9,17 @@ target_link_libraries(warpsieve_stages PUBLIC warpsieve_settings)
 
 # Everything that runs on the host alone.
 add_library(warpsieve_host STATIC
+  checkpoints/checkpoint.cpp
+  checkpoints/draft.cpp
+  checkpoints/journal.cpp
+  checkpoints/record.cpp
+  driver/chunks.cpp
   driver/driver.cpp
+  driver/ledger.cpp
+  driver/messages.cpp
+  driver/team.cpp
+  driver/word_reader.cpp
+  driver/worker.cpp
   engines/cpu/cpu_engine.cpp
   engines/cpu/interleave.cpp
   engines/cpu/large_primes.cpp
@@ -24,8 +34,11 @@ add_library(warpsieve_host STATIC
   factors/host_sieve.cpp
   factors/rho.cpp
   files/background_writer.cpp
+  files/checksum.cpp
   files/descriptor.cpp
+  files/locked_file.cpp
   files/output_file.cpp
+  files/placement.cpp
   folds/on_host.cpp
   lists/binary_list.cpp
   lists/cells.cpp
@@ -38,6 +51,7 @@ add_library(warpsieve_host STATIC
   numbers/literal.cpp
   plots/chart.cpp
   plots/plots.cpp
+  questions/factors.cpp
   questions/gaps.cpp
   questions/nth.cpp
   questions/prime_list.cpp
@@ -47,6 +61,7 @@ add_library(warpsieve_host STATIC
   system/processor.cpp
   tables/export.cpp
   tables/format.cpp
+  tables/indexer.cpp
   tables/layout.cpp
   tables/table_engine.cpp
   tables/table_file.cpp
@@ -72,7 +87,7 @@ add_library(warpsieve_no_gpu OBJECT EXCLUDE_FROM_ALL engines/no_gpu.cpp)
 target_link_libraries(warpsieve_no_gpu PUBLIC warpsieve_host)
 
 # The choice among all engines, the reference included.
-add_library(warpsieve_engines STATIC engines/select.cpp)
+add_library(warpsieve_engines STATIC crews/rechecked_engine.cpp crews/select.cpp)
 target_link_libraries(warpsieve_engines PUBLIC warpsieve_verify)
 
 add_library(warpsieve_cli STATIC
@@ -82,8 +97,10 @@ add_library(warpsieve_cli STATIC
   cli/output.cpp
   cli/progress.cpp
   cli/range_command.cpp
+  cli/ranks.cpp
   cli/rows.cpp
   cli/run.cpp
+  cli/run_files.cpp
   cli/signals.cpp
   cli/verify_report.cpp
   cli/commands/bare.cpp
@@ -97,8 +114,10 @@ add_library(warpsieve_cli STATIC
   cli/commands/nth.cpp
   cli/commands/sum.cpp
   cli/commands/verify.cpp)
-target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpsieve_cli PUBLIC warpsieve_engines PRIVATE CLI11::CLI11)
+file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpsieve)
+target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"
+  WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")
+target_link_libraries(warpsieve_cli PUBLIC warpsieve_engines PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 # More would slow the first build, and save nothing that a user could notice.
 target_compile_options(warpsieve_cli PRIVATE -O1)
 
@@ -109,4 +128,12 @@ if(WARPSIEVE_HAS_CUDA)
   target_link_libraries(warpsieve PRIVATE warpsieve_gpu_engine warpsieve_kernels)
 else()
   target_link_libraries(warpsieve PRIVATE warpsieve_no_gpu)
+endif()
+
+if(MPI_CXX_FOUND)
+  add_library(warpsieve_mpi MODULE mpi/mpi_cluster.cpp)
+  set_target_properties(warpsieve_mpi PROPERTIES
+    PREFIX "" OUTPUT_NAME warpsieve-mpi LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(warpsieve_mpi PRIVATE warpsieve_settings MPI::MPI_CXX)
+  add_dependencies(warpsieve warpsieve_mpi)
 endif()

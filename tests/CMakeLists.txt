@@ -10,33 +10,49 @@ target_compile_definitions(test_settings INTERFACE WARPSIEVE_CATCH_MAJOR=${Catch
 target_compile_options(test_settings INTERFACE -O0)
 target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_engines)
 
+add_library(long_questions STATIC support/long_questions.cpp)
+target_link_libraries(long_questions PUBLIC test_settings)
+
+add_subdirectory(fuzz)
+
 add_library(common_tests OBJECT
   engines/answers_test.cpp
   engines/shared_suite_test.cpp
   support/main.cpp
   support/oracle.cpp)
-target_link_libraries(common_tests PUBLIC test_settings)
+target_link_libraries(common_tests PUBLIC long_questions)
 
 add_executable(host_tests
+  checkpoints/checkpoint_test.cpp
   cli/files_test.cpp
   cli/process.cpp
   cli/program_test.cpp
   cli/questions_test.cpp
+  cli/resume_test.cpp
+  driver/faults_test.cpp
+  driver/team_test.cpp
   engines/cpu_engine_test.cpp
+  fuzz/property_test.cpp
   lists/read_list_test.cpp
   math/arithmetic_test.cpp
   numbers/expression_test.cpp
   questions/questions_test.cpp
+  support/faulty_disk.cpp
   support/platform_host.cpp
   system/processor_test.cpp
   tables/table_test.cpp
   verify/verify_test.cpp)
-target_link_libraries(host_tests PRIVATE common_tests warpsieve_cli warpsieve_no_gpu OpenMP::OpenMP_CXX)
+target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu OpenMP::OpenMP_CXX)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_options(host_tests PRIVATE LINKER:--wrap=write,--wrap=pwrite,--wrap=fsync)
+if(MPI_CXX_FOUND)
+  target_sources(host_tests PRIVATE cli/ranks_test.cpp)
+endif()
 add_dependencies(host_tests warpsieve)
 add_test(NAME host COMMAND host_tests)
 
 add_library(kernel_tests OBJECT
+  engines/gpu_crew_test.cpp
   engines/gpu_engine_test.cpp
   kernels/list_hits_test.cpp
   stages/scatter_test.cpp

@@ -10,6 +10,7 @@ file(CONFIGURE OUTPUT embedded_data.hpp @ONLY CONTENT
 
 add_library(warpsieve_verify STATIC
   audit.cpp
+  checks.cpp
   compare.cpp
   compare_answers.cpp
   judges.cpp

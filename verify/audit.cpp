@@ -4,11 +4,36 @@
 
 #include <algorithm>
 
+#include "files/checksum.hpp"
 #include "math/estimates.hpp"
 #include "questions/tuplets.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::verify {
+namespace {
+
+// The entries are the share's own, sorted and without repeats.
+Audit audit_share(Engine& engine, const Job& share, std::span<const u64> entries) {
+  Audit audit;
+  std::vector<u64> own;
+  list_share(engine, share, share.range, 1, [&](std::span<const u64> primes) {
+    own.assign(entries.begin(), std::ranges::upper_bound(entries, primes.back()));
+    entries = entries.subspan(own.size());
+    std::vector<u32> listed(divide_up(primes.size(), 32U));
+    engine.match(primes, own, listed);
+    for (const u64 entry : own) {
+      if (entry != kMaxU64) audit.not_prime.add(entry);
+    }
+    for (std::size_t i = 0; i < primes.size(); ++i) {
+      if ((listed[i / 32] >> i % 32 & 1) == 0) audit.missing.add(primes[i]);
+    }
+    audit.primes += primes.size();
+  });
+  for (const u64 entry : entries) audit.not_prime.add(entry);
+  return audit;
+}
+
+}  // namespace
 
 Range range_of_list(std::span<const u64> entries) {
   constexpr double kPrimesInMoments = 1e8;
@@ -24,7 +49,9 @@ Range range_of_list(std::span<const u64> entries) {
   return {least, greatest};
 }
 
-Audit audit_list(Engine& engine, const Job& job, std::vector<u64> entries) {
+Audit audit_list(const Crew& crew, const Job& job, std::vector<u64> entries) {
+  const Task task{
+      fmt::format("verify --list {:016x}", files::checksum_of(files::bytes_of(entries)))};
   Audit audit{entries.size()};
   audit.outside = std::erase_if(entries, [&](u64 entry) { return !job.range.contains(entry); });
   if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
@@ -33,21 +60,16 @@ Audit audit_list(Engine& engine, const Job& job, std::vector<u64> entries) {
   }
   entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
 
-  auto unchecked = entries.begin();
-  list_tuplets(engine, job, 1, [&](std::span<const u64> primes) {
-    const std::span<u64> own(unchecked, std::upper_bound(unchecked, entries.end(), primes.back()));
-    unchecked += std::ssize(own);
-    std::vector<u32> listed(divide_up(primes.size(), 32U));
-    engine.match(primes, own, listed);
-    for (const u64 entry : own) {
-      if (entry != kMaxU64) audit.not_prime.add(entry);
-    }
-    for (std::size_t i = 0; i < primes.size(); ++i) {
-      if ((listed[i / 32] >> i % 32 & 1) == 0) audit.missing.add(primes[i]);
-    }
-    audit.primes += primes.size();
+  const auto work = [&](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
+    return audit_share(engine, share,
+                       {std::ranges::lower_bound(entries, share.range.start),
+                        std::ranges::upper_bound(entries, share.range.stop)});
+  };
+  run_task(crew, job, task, audit, work, [](Audit& total, const Audit& part) {
+    total.primes += part.primes;
+    total.not_prime.add(part.not_prime);
+    total.missing.add(part.missing);
   });
-  std::for_each(unchecked, entries.end(), [&](u64 entry) { audit.not_prime.add(entry); });
   return audit;
 }
 

@@ -15,6 +15,13 @@ struct Finding {
     ++count;
     if (examples.size() < kExamplesKept) examples.push_back(number);
   }
+
+  void add(const Finding& later) {
+    count += later.count - later.examples.size();
+    for (const u64 number : later.examples) add(number);
+  }
+
+  void keep(files::Archive& archive) { archive(count, examples); }
 };
 
 struct Audit {
@@ -25,6 +32,9 @@ struct Audit {
   Finding missing;
   Finding repeated;
 
+  void keep(files::Archive& archive) {
+    archive(entries, outside, primes, not_prime, missing, repeated);
+  }
   bool is_clean() const { return not_prime.count + missing.count + repeated.count == 0; }
 };
 
@@ -32,6 +42,6 @@ struct Audit {
 /// would be a long job that nothing in the list suggests.
 Range range_of_list(std::span<const u64> entries);
 
-Audit audit_list(Engine& engine, const Job& job, std::vector<u64> entries);
+Audit audit_list(const Crew& crew, const Job& job, std::vector<u64> entries);
 
 }  // namespace warpsieve::verify

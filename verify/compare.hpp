@@ -11,6 +11,8 @@ namespace warpsieve::verify {
 struct Mismatch {
   std::string subject;  // a number, or what was counted
   std::string fault;
+
+  void keep(files::Archive& archive) { archive(subject, fault); }
 };
 
 struct Comparison {
@@ -18,8 +20,17 @@ struct Comparison {
 
   u64 checks = 0;
   u64 failed_checks = 0;
-  u64 primes = 0;                    // as the engine counted them
+  u64 bits = 0;    // among the checks
+  u64 primes = 0;  // as the engine counted them
+  u64 judged_primes = 0;
   std::vector<Mismatch> mismatches;  // the first few
+  std::string engine;                // all that took part
+  std::string against;
+
+  void add(const Comparison& later);
+  void keep(files::Archive& archive) {
+    archive(checks, failed_checks, bits, primes, judged_primes, mismatches, engine, against);
+  }
 
   /// One check, which passes if the two are the same.
   void record(const std::string& subject, const std::string& found, const std::string& expected);
@@ -38,11 +49,8 @@ struct Comparison {
 /// The reference, or GMP if `engine` is the reference itself.
 std::unique_ptr<Engine> make_judge_for(const Engine& engine);
 
-/// Compares every bit, and asks GMP who is right where they differ. Then it compares the count,
-/// which engines work out by other code.
+/// Compares every bit, and asks GMP who is right where they differ. It also takes the count, which
+/// engines work out by other code, but leaves comparing that to its caller.
 Comparison compare_bits(Engine& engine, Engine& judge, const Job& job);
-
-/// Compares with each published π(x) up to `stop`.
-Comparison compare_known(Engine& engine, u64 stop, const ProgressCallback& progress = {});
 
 }  // namespace warpsieve::verify

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "questions/factors.hpp"
 #include "questions/nth.hpp"
 #include "questions/totals.hpp"
 #include "questions/tuplets.hpp"
@@ -133,7 +134,7 @@ void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& 
 void compare_factors(Engine& engine, Range range, Comparison& comparison) {
   range.start = range.stop - std::min(range.stop - range.start, kFactoredNumbers - 1);
   std::stringstream text;
-  engine.factor(range, [&](std::string_view lines) { text << lines; }, {});
+  write_factors(engine, {range}, [&](std::string_view lines) { text << lines; });
   u64 lines = 0;
   u64 right = 0;
   for (std::string line; std::getline(text, line); ++lines)

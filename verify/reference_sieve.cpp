@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <mutex>
 #include <numeric>
 #include <span>
 
@@ -97,12 +98,14 @@ u64 ReferenceSieve::count(Range range) const {
 void ReferenceSieve::set_bits(Range range, u8* bytes) const {
   const u64 origin = range.start / 30 * 30;  // so that no two pieces share a byte
   const u64 pieces = (range.stop - origin) / piece_width_ + 1;
-#pragma omp parallel for schedule(dynamic) num_threads(threads_)
-  for (u64 piece = 0; piece < pieces; ++piece) {
-    Range own = Range{origin + piece * piece_width_, range.stop}.first(piece_width_);
-    own.start = std::max(own.start, range.start);
-    for (u32 bit = 0; bit < kResidues.size(); ++bit) {
+  std::vector<std::mutex> turns(pieces);  // the classes of one piece do
+#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads_)
+  for (u32 bit = 0; bit < kResidues.size(); ++bit) {
+    for (u64 piece = 0; piece < pieces; ++piece) {
+      Range own = Range{origin + piece * piece_width_, range.stop}.first(piece_width_);
+      own.start = std::max(own.start, range.start);
       sieve_class(own, kResidues[bit], [&](u64 first, std::span<const u8> is_prime) {
+        const std::lock_guard turn(turns[piece]);
         u8* byte = bytes + (first - origin) / 30;
         for (const u8 flag : is_prime) *byte++ |= flag << bit;
       });

@@ -60,14 +60,18 @@ void open_device(int index) {
         "GPU {} is too old: it has compute capability {}.{}, and 7.5 (Turing) is needed", index,
         major, minor));
   }
-  check(cudaSetDevice(index), "start");
+  use_device(index);
 }
 
-DeviceLimits current_device_limits() {
+int current_device() {
   int index = 0;
   check(cudaGetDevice(&index), "start");
-  return limits_of(index);
+  return index;
 }
+
+void use_device(int index) { check(cudaSetDevice(index), "start"); }
+
+DeviceLimits current_device_limits() { return limits_of(current_device()); }
 
 u64 free_device_bytes() {
   std::size_t free = 0;

@@ -38,6 +38,10 @@ DeviceDescription describe_device(int index);
 /// Makes a GPU current and creates its context. Throws MachineError if it cannot run our code.
 void open_device(int index);
 
+/// The calling thread's GPU.
+int current_device();
+void use_device(int index);
+
 DeviceLimits current_device_limits();
 
 u64 free_device_bytes();

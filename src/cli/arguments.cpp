@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/output.hpp"
+#include "cli/ranks.hpp"
 #include "numbers/expression.hpp"
 #include "questions/tuplets.hpp"
 #include "warpsieve/errors.hpp"
@@ -21,13 +22,19 @@ u64 parse_for(std::string_view option, std::string_view text, u64 (*parse)(std::
   }
 }
 
-int device_for(std::string_view text) {
-  if (text.empty() || text.size() > 4 ||
-      text.find_first_not_of("0123456789") != std::string::npos) {
-    throw RequestError(fmt::format(
-        "--device '{}' is not the number of one GPU\nRun 'warpsieve info' for a list.", text));
+std::vector<int> devices_for(const std::string& text) {
+  std::vector<int> devices;
+  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    const std::string item = text.substr(start, end - start);
+    if (item.empty() || item.size() > 4 ||
+        item.find_first_not_of("0123456789") != std::string::npos) {
+      throw RequestError(fmt::format(
+          "--device '{}' is not like 0, 0,1 or all\nRun 'warpsieve info' for a list.", text));
+    }
+    devices.push_back(std::stoi(item));
   }
-  return static_cast<int>(numbers::parse_number(text));
+  return devices;
 }
 
 }  // namespace
@@ -105,7 +112,7 @@ void EngineArguments::declare(Options& options) {
   options.push_back({"--kernel", "NAME", "The GPU's kernel: auto (the fastest) or mod6", &kernel});
   options.push_back(
       {"--table", "FILE", "Answer from a stored table; the range defaults to its own", &table});
-  options.push_back({"--device", "N", "The GPU to use (default: 0)", &device});
+  options.push_back({"--device", "N,...|all", "The GPUs that share the job (default: 0)", &device});
   options.push_back({"-t,--threads", "N", "The most CPU threads to use", &threads});
   options.push_back({"--memory", "SIZE", "The most memory for the engine, such as 2GiB", &memory});
 }
@@ -120,7 +127,8 @@ EngineOptions EngineArguments::options() const {
   chosen.kernel =
       choice_for<KernelChoice>("--kernel", kernel.value_or("auto"),
                                {{"auto", KernelChoice::kAuto}, {"mod6", KernelChoice::kMod6}});
-  if (device) chosen.device = device_for(*device);
+  chosen.takes_all_devices = device == "all";
+  if (device && !chosen.takes_all_devices) chosen.devices = devices_for(*device);
   if (threads)
     chosen.threads = std::min<u64>(number_for("--threads", *threads, {1, kMaxU64}), kMaxU32);
   if (memory) chosen.memory_bytes = parse_for("--memory", *memory, numbers::parse_byte_size);
@@ -167,7 +175,9 @@ std::optional<lists::ListFile> ListArguments::file() const {
   if (column && !path)
     throw RequestError(fmt::format("--column picks from a file; give {} FILE too", name));
   if (!path) return std::nullopt;
-  return lists::ListFile{*path, column, print_error};
+  return lists::ListFile{*path, column, [](std::string_view note) {
+                           if (!is_helper()) print_error(note);
+                         }};
 }
 
 }  // namespace warpsieve::cli

@@ -43,6 +43,9 @@ class Command {
     return arguments;
   }
 
+  /// Whether the ranks of mpirun or srun can share it.
+  virtual bool serves_ranks() const { return false; }
+
   /// Called once the options' targets are filled in.
   virtual ExitStatus run() = 0;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/output.hpp"
+#include "cli/ranks.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -88,6 +89,11 @@ ExitStatus parse_and_run(Command& command, std::vector<std::string> arguments,
     return ExitStatus::kDone;
   } catch (const CLI::ParseError& error) {
     throw RequestError(fmt::format("{}\nRun '{} --help' for the options.", error.what(), name));
+  }
+  if (cluster() != nullptr && !command.serves_ranks()) {
+    throw RequestError(fmt::format(
+        "ranks can share only count, sum, gaps, verify and export\nRun '{}' as one process.",
+        name));
   }
   return command.run();
 }

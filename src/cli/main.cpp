@@ -1,35 +1,48 @@
-#include <exception>
-#include <new>
+#include <thread>
 
 #include "cli/command_line.hpp"
 #include "cli/output.hpp"
+#include "cli/ranks.hpp"
 #include "cli/signals.hpp"
-#include "warpsieve/errors.hpp"
+#include "driver/team.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
-ExitStatus run_and_report_errors(int argc, char** argv) {
-  try {
-    return run_command_line({argv + 1, argv + argc});
-  } catch (const RequestError& error) {
-    print_error(error.what());
-    return ExitStatus::kWrongRequest;
-  } catch (const DataError& error) {
-    print_error(error.what());
-    return ExitStatus::kWrongData;
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory\nCap what the job may use with --memory.");
-  } catch (const std::exception& error) {
-    print_error(error.what());
+ExitStatus status_for(const Failure& failure) {
+  if (failure.kind == Failure::Kind::kRequest) return ExitStatus::kWrongRequest;
+  return failure.kind == Failure::Kind::kMachine ? ExitStatus::kMachineFailed
+                                                 : ExitStatus::kWrongData;
+}
+
+int fail(const Failure& failure) {
+  if (is_helper()) {
+    // The leader prints it once, saves its checkpoint, and ends us all. It may be too busy.
+    report_failure(*cluster(), failure);
+    std::this_thread::sleep_for(std::chrono::minutes(1));
   }
-  return ExitStatus::kMachineFailed;
+  print_error(failure.message);
+  const auto status = static_cast<int>(status_for(failure));
+  if (cluster() != nullptr) cluster()->abort(status);
+  return status;
+}
+
+int run(const std::vector<std::string>& arguments) {
+  ExitStatus status = ExitStatus::kDone;
+  try {
+    install_signal_handlers();
+    join_other_ranks();
+    status = run_command_line(arguments);
+  } catch (const Dismissed&) {
+    // The leader has the result.
+  } catch (...) {
+    return fail(Failure::of(std::current_exception()));
+  }
+  if (cluster() != nullptr) cluster()->finish();
+  return static_cast<int>(status);
 }
 
 }  // namespace
 }  // namespace warpsieve::cli
 
-int main(int argc, char** argv) {
-  warpsieve::cli::install_signal_handlers();
-  return static_cast<int>(warpsieve::cli::run_and_report_errors(argc, argv));
-}
+int main(int argc, char** argv) { return warpsieve::cli::run({argv + 1, argv + argc}); }

@@ -6,11 +6,13 @@
 #include <system_error>
 
 #include "cli/progress.hpp"
+#include "cli/ranks.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 
 void print_result(std::string_view text) {
+  if (is_helper()) return;
   make_way_for_results();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw MachineError("cannot write to standard output: " +

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/ranks.hpp"
 #include "files/output_file.hpp"
 #include "plots/chart.hpp"
 #include "warpsieve/errors.hpp"
@@ -15,14 +16,14 @@ class PlotFile {
     if (!path) return;
     if (!path->ends_with(".svg"))
       throw RequestError(fmt::format("--plot writes SVG, so '{}' should end in .svg", *path));
-    file_.emplace(*path, replace, 0);
+    if (!is_helper()) file_.emplace(files::Target{*path, replace});
   }
 
   explicit operator bool() const { return file_.has_value(); }
 
   void save(const plots::Chart& chart) {
     const std::string svg = plots::to_svg(chart);
-    file_->write(files::bytes_of(svg.data(), svg.size()));
+    file_->write(files::bytes_of(svg));
     file_->commit();
   }
 

@@ -37,16 +37,18 @@ ProgressBar::~ProgressBar() { erase_progress_line(); }
 
 void ProgressBar::advance(Range done) {
   const double elapsed = stopwatch_.seconds();
+  if (!first_number_) first_number_ = std::clamp(done.start, job_.start, job_.stop);
   if (!enabled_ || elapsed < next_drawing_) return;
   next_drawing_ = elapsed + kSecondsBetweenDrawings;
 
-  const double finished = Range{job_.start, std::clamp(done.stop, job_.start, job_.stop)}.width();
-  const double share = finished / job_.width();
+  const u64 reached = std::clamp(done.stop, *first_number_, job_.stop);
+  const double share = Range{job_.start, reached}.width() / job_.width();
+  const double rate = Range{*first_number_, reached}.width() / elapsed;
   const std::string bar(static_cast<std::size_t>(share * kBarWidth), '#');
   line_is_shown = true;
   print_note(fmt::format("{}[{:<{}}] {:.1f}%  {:.2e} numbers/s  {} left", kEraseLine, bar,
-                         kBarWidth, 100 * share, finished / elapsed,
-                         in_plain_units(elapsed / share - elapsed)));
+                         kBarWidth, 100 * share, rate,
+                         in_plain_units(static_cast<double>(job_.stop - reached) / rate)));
 }
 
 void make_way_for_results() {

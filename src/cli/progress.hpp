@@ -19,7 +19,8 @@ class ProgressBar {
   Range job_;
   bool enabled_;
   Stopwatch stopwatch_;
-  double next_drawing_ = 0.5;  // seconds
+  std::optional<u64> first_number_;  // of this run, which may have resumed
+  double next_drawing_ = 0.5;        // seconds
 };
 
 /// Erases the progress line if standard output shares its terminal.

@@ -4,22 +4,29 @@
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "cli/rows.hpp"
-#include "driver/driver.hpp"
-#include "engines/select.hpp"
+#include "cli/run_files.hpp"
+#include "crews/select.hpp"
 
 namespace warpsieve::cli {
 
-/// One run of a command: its engine, its progress, its output, and a clock that starts before all.
+/// One run of a command: its files, its engines, its progress and its clock.
 class Run {
  public:
-  Run(const EngineOptions& options, const Workload& work, const ReportArguments& wishes);
+  Run(const EngineOptions& options, const Workload& work, const ReportArguments& wishes,
+      const FileWishes& files = {});
 
-  Engine& engine() const { return *selected_.engine; }
+  Crew crew();
+  Engine& engine() const { return selection_.first(); }
   Range range() const { return range_; }
 
   /// A job over the range, or over another, whose progress is shown.
   Job job();
   Job job(Range range);
+
+  /// Writes to the output, which finish() commits.
+  files::ByteSink output() {
+    return [this](std::span<const u8> bytes) { files_.write(bytes); };
+  }
 
   /// An object with the range's `start` and `stop`.
   JsonObject json() const;
@@ -32,15 +39,15 @@ class Run {
   void finish(std::string_view text = {}, JsonObject json = {});
 
  private:
+  void print_time(double seconds) const;
+
+  RunFiles files_;  // first, so that a file is refused before CUDA starts
   Stopwatch stopwatch_;
-  SelectedEngine selected_;
+  Selection selection_;
   Range range_;
   ReportArguments wishes_;
   std::optional<ProgressBar> progress_;
   std::optional<Rows> rows_;
 };
-
-/// Such as "gpu (mod6)".
-std::string describe(const Engine& engine);
 
 }  // namespace warpsieve::cli

@@ -19,7 +19,7 @@ JsonObject json_for(const verify::Finding& finding) {
 
 std::string VerifyReport::text() const {
   std::string report = fmt::format("range    {} to {}\nengine   {}\nagainst  {}\n", range.start,
-                                   range.stop, engine, against);
+                                   range.stop, comparison.engine, comparison.against);
   for (const verify::Mismatch& mismatch : comparison.mismatches) {
     report += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
   }
@@ -36,7 +36,7 @@ JsonObject VerifyReport::json() const {
   }
   JsonObject json;
   json.flag("ok", comparison.agrees()).exact("start", range.start).exact("stop", range.stop);
-  json.exact("count", comparison.primes).text("against", against);
+  json.exact("count", comparison.primes).text("against", comparison.against);
   json.exact("checks", comparison.checks).exact("failed_checks", comparison.failed_checks);
   return json.objects("mismatches", mismatches);
 }

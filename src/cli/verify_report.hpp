@@ -9,11 +9,10 @@ namespace warpsieve::cli {
 
 struct VerifyReport {
   Range range;
-  std::string engine;
-  std::string against;
   std::string compared;
   verify::Comparison comparison;
 
+  bool is_ok() const { return comparison.agrees(); }
   std::string text() const;
   JsonObject json() const;
 };
@@ -23,6 +22,7 @@ struct AuditReport {
   std::string engine;
   verify::Audit audit;
 
+  bool is_ok() const { return audit.is_clean(); }
   std::string text() const;
   JsonObject json() const;
 };

@@ -1,52 +1,51 @@
 #include "driver/driver.hpp"
 
-#include <deque>
-#include <optional>
+#include "checkpoints/checkpoint.hpp"
+#include "driver/cluster.hpp"
+#include "driver/team.hpp"
 
 namespace warpsieve {
+namespace {
 
-void for_each_chunk(Engine& engine, const Job& job, const Chunking& chunking,
-                    const std::function<Pending<void>(Range chunk)>& start) {
-  struct Started {
-    Range chunk;
-    Pending<void> finish;
-  };
-  engine.prepare(job.range, chunking.need);
-  std::deque<Started> in_flight;
-  std::optional<Range> remaining = job.range;
-  while (remaining || !in_flight.empty()) {
-    if (remaining && in_flight.size() < Engine::kChunksInFlight) {
-      Range chunk = engine.next_chunk(chunking.limit ? chunking.limit(*remaining) : *remaining);
-      if (chunking.need == Need::kBits) chunk = cut_at_word(chunk, *remaining);
-      in_flight.push_back({chunk, start(chunk)});
-      remaining = remaining->after(chunk);
-    } else {
-      in_flight.front().finish();
-      if (job.progress) job.progress(in_flight.front().chunk);
-      in_flight.pop_front();
-    }
+// No copies are made of one worker's output.
+void work_alone(Engine& engine, const Job& job, const Task& task, const Steps& steps,
+                Ledger& ledger) {
+  Worker worker(engine, job.range, task, steps);
+  const files::ByteSink output = [&](std::span<const u8> bytes) { ledger.take_output(bytes); };
+  while (const std::optional<Range> share = ledger.assign(worker.appetite())) {
+    ledger.accept({*share, worker.work({*share, job.progress}, output)});
   }
+  engine.finish_checks();
 }
 
-u64 count_primes(Engine& engine, Range range, const ProgressCallback& progress) {
-  u64 total = 0;
-  for_each_chunk(engine, {range, progress}, {Need::kCount}, [&](Range chunk) {
-    return [&total, count = engine.count(chunk)] { total += count(); };
-  });
-  return total;
-}
+}  // namespace
 
-void read_bits(Engine& engine, const Job& job, const BitSink& sink) {
-  for_each_chunk(engine, job, {}, [&](Range chunk) { return engine.bits(chunk, std::cref(sink)); });
-}
+void drive(const Crew& crew, const Job& job, const Task& task, const Steps& steps) {
+  const auto workers =
+      static_cast<u32>(crew.engines.size() + (crew.cluster ? crew.cluster->place().ranks - 1 : 0));
+  if (workers == 1 && crew.checkpoint == nullptr) {
+    crew.first().attach();
+    const files::Bytes total = steps.work(crew.first(), job, task.output);
+    crew.first().finish_checks();
+    return steps.merge(total);
+  }
+  if (crew.cluster != nullptr && !crew.cluster->is_leader())
+    return follow(*crew.cluster, crew.first(), job.range, task, steps);
 
-void fold_primes(Engine& engine, const Job& job, const Fold& fold, const TallySink& sink) {
-  for_each_chunk(engine, job, {},
-                 [&](Range chunk) { return engine.fold(chunk, fold, std::cref(sink)); });
-}
-
-void pick_primes(Engine& engine, const Job& job, const Pick& pick, const PickSink& sink) {
-  for_each_chunk(engine, job, {}, [&](Range chunk) { return engine.pick(chunk, pick, sink); });
+  Ledger ledger(job.range, task, steps, workers, crew.checkpoint);
+  try {
+    if (ledger.is_complete()) {
+      if (crew.cluster != nullptr) lead({}, crew.cluster, job, task, steps, ledger);
+    } else if (workers == 1) {
+      work_alone(crew.first(), job, task, steps, ledger);
+    } else {
+      lead(crew.engines, crew.cluster, job, task, steps, ledger);
+    }
+  } catch (const WrongResult& fault) {
+    ledger.note_fault(fault);
+    throw;
+  }
+  ledger.close();
 }
 
 }  // namespace warpsieve

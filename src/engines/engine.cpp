@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "factors/host_sieve.hpp"
 #include "folds/on_host.hpp"
 #include "math/primality.hpp"
 #include "warpsieve/stages.hpp"
@@ -46,8 +45,8 @@ void Engine::match(std::span<const u64> primes, std::span<u64> entries, std::spa
       scatter_bits(places, listed, primes.size()));  // it drops the places past the end
 }
 
-void Engine::factor(Range job, const TextSink& sink, const std::function<void(Range)>& done) {
-  factors::sieve_on_host(*this, job, sink, done);
+void Engine::factor(Range /*job*/, const TextSink& /*sink*/, const ProgressCallback& /*done*/) {
+  throw std::logic_error("this engine leaves factoring to the host");
 }
 
 }  // namespace warpsieve

@@ -12,6 +12,9 @@ namespace warpsieve {
 template <class T>
 using Pending = std::function<T()>;
 
+/// Told of each finished piece of a job, in order.
+using ProgressCallback = std::function<void(Range done)>;
+
 /// What a job asks of an engine. A bare count is quicker, as it never puts the primes in order.
 enum class Need { kCount, kBits };
 
@@ -49,6 +52,9 @@ class Engine {
   /// Whether it goes on sieving while a sink is busy.
   virtual bool works_ahead() const { return false; }
 
+  /// Lets the calling thread use it.
+  virtual void attach() {}
+
   /// Gets ready for chunks within `job`. Sieving primes are kept for later jobs.
   virtual void prepare(Range job, Need need) = 0;
 
@@ -62,6 +68,10 @@ class Engine {
   virtual Pending<void> bits(Range chunk, BitSink sink) = 0;
   virtual Pending<void> fold(Range chunk, const Fold& fold, TallySink sink);
   virtual Pending<void> pick(Range chunk, const Pick& pick, PickSink sink);
+
+  /// Ends the self-checks that are under way, and throws WrongResult if one has failed.
+  virtual void finish_checks() {}
+  virtual u64 rechecked_chunks() const { return 0; }
 
   /// Whether count_constellations() serves this job. It is then quicker than a fold.
   virtual bool sieves_constellations(Range /*job*/) const { return false; }
@@ -77,12 +87,20 @@ class Engine {
   /// zeros, sets bit i if prime i is among the entries.
   virtual void match(std::span<const u64> primes, std::span<u64> entries, std::span<u32> listed);
 
+  /// Whether it has factor(). If not, the host factors with its primes.
+  virtual bool factors() const { return false; }
+
   /// Gives a line for each number of a whole job, as GNU factor prints it, and tells `done` of each
   /// finished part. It prepares itself.
-  virtual void factor(Range job, const TextSink& sink, const std::function<void(Range)>& done);
+  virtual void factor(Range job, const TextSink& sink, const ProgressCallback& done);
 
  private:
   u32 threads_;
 };
+
+/// Such as "gpu (mod6)".
+inline std::string describe(const Engine& engine) {
+  return engine.name() + " (" + engine.kernel() + ")";
+}
 
 }  // namespace warpsieve

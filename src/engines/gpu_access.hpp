@@ -11,10 +11,11 @@
 namespace warpsieve {
 
 /// Each of these throws MachineError with the reason if there is no usable GPU.
+int count_gpus();
 std::vector<gpu::DeviceDescription> describe_gpus();
 void create_gpu_context(int device);
 
-/// Call create_gpu_context() first.
-std::unique_ptr<Engine> make_gpu_engine(const EngineOptions& options);
+/// Call create_gpu_context() first. Both make the device the calling thread's current one.
+std::unique_ptr<Engine> make_gpu_engine(int device, const EngineOptions& options);
 
 }  // namespace warpsieve

@@ -8,8 +8,11 @@ namespace {
 
 }  // namespace
 
+int count_gpus() { refuse(); }
 std::vector<gpu::DeviceDescription> describe_gpus() { refuse(); }
 void create_gpu_context(int /*device*/) { refuse(); }
-std::unique_ptr<Engine> make_gpu_engine(const EngineOptions& /*options*/) { refuse(); }
+std::unique_ptr<Engine> make_gpu_engine(int /*device*/, const EngineOptions& /*options*/) {
+  refuse();
+}
 
 }  // namespace warpsieve

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "math/integers.hpp"
 
@@ -15,7 +16,9 @@ struct EngineOptions {
   EngineChoice engine = EngineChoice::kAuto;
   KernelChoice kernel = KernelChoice::kAuto;
   std::optional<std::string> table;  // answer from this file instead
-  std::optional<int> device;
+  std::vector<int> devices;          // an engine for each; by default, one on GPU 0
+  bool takes_all_devices = false;
+  std::optional<u32> device_turn;  // take just this one of them, counting round; by default, of all
   std::optional<u32> threads;
   std::optional<u64> memory_bytes;
 };

@@ -49,7 +49,7 @@ void drop_large_primes(Engine& engine, Range segment, std::vector<LargeFactors>&
     }
   };
   pick_primes(engine, {{kSeedLimit + 1, square_root(segment.stop)}}, PickTuplets{1},
-              {{}, drop_all});
+              {.numbers = drop_all});
 }
 
 // `large` is null if the large primes were not sieved.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/driver.hpp"
+#include "driver/chunks.hpp"
 
 namespace warpsieve::factors {
 

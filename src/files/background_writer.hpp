@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "files/output_file.hpp"
+#include "files/descriptor.hpp"
 
 namespace warpsieve::files {
 

@@ -1,12 +1,15 @@
 #include "files/descriptor.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <bit>
 #include <cerrno>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "warpsieve/errors.hpp"
 
@@ -28,7 +31,17 @@ u64 transfer_all(u64 size, const char* action, const std::string& name, Transfer
   return done;
 }
 
+template <class Transfer>
+void write_all(u64 size, const std::string& name, Transfer transfer) {
+  if (transfer_all(size, "write to", name, transfer) != size)
+    throw MachineError("cannot write to " + name + ": it takes no more");
+}
+
 }  // namespace
+
+void refuse_as_in_use(const std::string& name) {
+  throw RequestError(name + " is in use by another process\nLet that one end first.");
+}
 
 void throw_system_error(const std::string& action, const std::string& name) {
   const std::string cause = std::generic_category().message(errno);
@@ -62,12 +75,54 @@ u64 Descriptor::read_at(u64 offset, std::span<u8> bytes) const {
   });
 }
 
+void Descriptor::copy_to(const ByteSink& sink, u64 offset, u64 bytes) const {
+  std::vector<u8> piece;
+  for (u64 done = 0; done < bytes; done += piece.size()) {
+    piece.resize(std::min(kMiB, bytes - done));
+    if (read_at(offset + done, piece) != piece.size())
+      throw DataError(name_ + " was truncated while it was in use");
+    sink(piece);
+  }
+}
+
 void Descriptor::write(std::span<const u8> bytes) const {
-  const u64 written = transfer_all(bytes.size(), "write to", name_, [&](u64 done) {
-    return ::write(number_, &bytes[done], bytes.size() - done);
+  write_all(bytes.size(), name_,
+            [&](u64 done) { return ::write(number_, &bytes[done], bytes.size() - done); });
+}
+
+void Descriptor::write_at(u64 offset, std::span<const u8> bytes) const {
+  write_all(bytes.size(), name_, [&](u64 done) {
+    return pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
   });
-  if (written != bytes.size())
-    throw MachineError("cannot write to " + name_ + ": it takes no more");
+}
+
+u64 Descriptor::size() const {
+  struct stat status {};
+  if (fstat(number_, &status) != 0) throw_system_error("read", name_);
+  return status.st_size;
+}
+
+void Descriptor::truncate(u64 bytes) const {
+  if (ftruncate(number_, static_cast<off_t>(bytes)) != 0) throw_system_error("write to", name_);
+}
+
+void Descriptor::start_syncing(u64 offset, u64 bytes) const {
+  constexpr u64 kStretch = 32 * kMiB;
+  const u64 start = round_down(offset, kStretch);
+  const u64 end = round_down(offset + bytes, kStretch);
+  if (start == end) return;
+  // Only a hint. Any failure shows again in sync().
+  sync_file_range(number_, static_cast<off_t>(start), static_cast<off_t>(end - start),
+                  SYNC_FILE_RANGE_WRITE);
+}
+
+void Descriptor::sync() const {
+  if (fsync(number_) != 0) throw_system_error("write to", name_);
+}
+
+void Descriptor::lock() const {
+  // Any other failure means a file system without locks, as on some clusters.
+  if (flock(number_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) refuse_as_in_use(name_);
 }
 
 }  // namespace warpsieve::files

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -9,6 +10,10 @@ namespace warpsieve::files {
 
 /// Throws MachineError: "cannot <action> <name>: <what errno says>".
 [[noreturn]] void throw_system_error(const std::string& action, const std::string& name);
+
+[[noreturn]] void refuse_as_in_use(const std::string& name);
+
+using ByteSink = std::function<void(std::span<const u8>)>;
 
 /// Owns an open file. Each failure is thrown with the file's name.
 class Descriptor {
@@ -29,7 +34,21 @@ class Descriptor {
   u64 read(std::span<u8> bytes) const;
   u64 read_at(u64 offset, std::span<u8> bytes) const;
 
+  /// Gives the sink `bytes` from `offset` on, a mebibyte at a time.
+  void copy_to(const ByteSink& sink, u64 offset, u64 bytes) const;
+
   void write(std::span<const u8> bytes) const;
+  void write_at(u64 offset, std::span<const u8> bytes) const;
+
+  u64 size() const;
+  void truncate(u64 bytes) const;
+
+  /// Told of each write, it keeps the disk busy while the sieve is. Only sync() waits.
+  void start_syncing(u64 offset, u64 bytes) const;
+  void sync() const;
+
+  /// Keeps other processes out until it is closed. Throws RequestError if one came first.
+  void lock() const;
 
  private:
   int number_;
@@ -44,6 +63,22 @@ std::span<u8> bytes_of(T* values, u64 count) {
 template <class T>
 std::span<const u8> bytes_of(const T* values, u64 count) {
   return {reinterpret_cast<const u8*>(values), count * sizeof(T)};
+}
+
+/// For a string, a vector or a span.
+template <class Sequence>
+std::span<const u8> bytes_of(const Sequence& values) {
+  return bytes_of(values.data(), values.size());
+}
+
+inline std::string_view text_in(std::span<const u8> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// The bytes must have been such values, in memory that is aligned for them.
+template <class T>
+std::span<const T> values_in(std::span<const u8> bytes) {
+  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
 }  // namespace warpsieve::files

@@ -124,7 +124,7 @@ Tally fold_on_host(const PrimeBits& bits, const Fold& fold, u32 threads) {
 }
 
 void pick_on_host(const PrimeBits& bits, const Pick& pick, u32 threads, const PickSink& sink) {
-  if (sink.ends) sink.ends(fold_with(bits, FindEnds{}, threads));
+  sink.pieces(sink.needs_ends ? fold_with(bits, FindEnds{}, threads) : Tally{bits.range});
   std::visit([&](const auto& picker) { pick_with(bits, picker, threads, sink.numbers); }, pick);
 }
 

@@ -50,10 +50,11 @@ using TallySink = std::function<void(const Tally&)>;
 using NumberSink = std::function<void(std::span<const u64>)>;
 using TextSink = std::function<void(std::string_view)>;
 
-/// Each piece gives its ends, if they are wanted, and then its numbers in any number of calls.
+/// Each piece is announced, and then gives its numbers in any number of calls.
 struct PickSink {
-  TallySink ends;
+  TallySink pieces = [](const Tally& /*piece*/) {};
   NumberSink numbers;
+  bool needs_ends = false;  // if not, a piece's tally has only its range
 };
 
 }  // namespace warpsieve

@@ -79,7 +79,8 @@ class RowReader {
     if (!cells_.empty() && names_a_total(cells_.front()))
       throw LineFault{line.number, "this row looks like a total, not an entry; remove it"};
     // Between blanks, a missing cell would shift the rest.
-    const std::size_t least = shape_.delimiter == kBlanks ? shape_.columns : *shape_.column + 1;
+    const std::size_t least =
+        std::max(shape_.delimiter == kBlanks ? shape_.columns : 0, *shape_.column + 1);
     if (cells_.size() < least || cells_[*shape_.column].empty())
       throw LineFault{line.number, std::ranges::count(line.text, '"') % 2 == 0
                                        ? "a cell of this row is missing"

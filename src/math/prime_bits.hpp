@@ -16,6 +16,12 @@ inline constexpr u32 kWordWidth = 8 * kByteWidth;
 /// These have no bit. Whoever reads bits adds the ones that the range contains.
 inline constexpr std::array<u64, 3> kPrimesWithoutBits{2, 3, 5};
 
+constexpr u64 count_primes_without_bits(Range range) {
+  u64 count = 0;
+  for (const u64 prime : kPrimesWithoutBits) count += range.contains(prime) ? 1 : 0;
+  return count;
+}
+
 /// How far a bit's number lies from the start of its word.
 constexpr u32 offset_of_bit(u32 bit) {
   constexpr u32 kHalfResidues = 0xeb98'6530;  // a hexadecimal digit each

@@ -1,32 +1,69 @@
 #include "questions/gaps.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <map>
+#include <cmath>
 
 #include "questions/seams.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve {
+namespace {
 
-std::vector<GapClass> gap_histogram(Engine& engine, const Job& job) {
-  std::map<u64, GapClass> classes;
-  const auto add = [&](u64 gap, u64 count, u64 first_prime) {
-    classes.try_emplace(gap, GapClass{gap, 0, first_prime}).first->second.count += count;
-  };
-  Seams seams(job.range, [&](u64 prime, u64 next) { add(next - prime, 1, prime); });
-  fold_primes(engine, job, CountGaps{}, [&](const Tally& piece) {
-    seams.cross(piece);
-    if (piece.counters.back() != 0)
-      throw DataError("a gap is larger than any below 2^64; the source of the primes is faulty");
-    for (u32 half = 0; half < piece.counters.size(); ++half) {
-      if (piece.counters[half] != 0)
-        add(u64{2} * half, piece.counters[half], piece.first_prime_of(half));
+// The gaps within a stretch, and its outer primes, which are 0 if it has none.
+struct Histogram {
+  std::vector<GapClass> classes;
+  Range ends;
+
+  // Gaps must come in the order of their places.
+  void add(const GapClass& more) {
+    const auto own = std::ranges::lower_bound(classes, more.gap, {}, &GapClass::gap);
+    if (own != classes.end() && own->gap == more.gap) {
+      own->count += more.count;
+    } else {
+      classes.insert(own, more);
     }
-  });
-  std::vector<GapClass> histogram;
-  histogram.reserve(classes.size());
-  for (const auto& [gap, row] : classes) histogram.push_back(row);
+  }
+
+  void append(const Histogram& next) {
+    if (next.ends.start == 0) return;
+    if (ends.stop != 0) add({next.ends.start - ends.stop, 1, ends.stop});
+    for (const GapClass& more : next.classes) add(more);
+    ends = {ends.start != 0 ? ends.start : next.ends.start, next.ends.stop};
+  }
+
+  void keep(files::Archive& archive) { archive(classes, ends); }
+};
+
+Histogram histogram_of(const Tally& piece) {
+  if (piece.counters.back() != 0) {
+    throw WrongResult(fmt::format("a gap from {} to {} is larger than any below 2^64",
+                                  piece.range.start, piece.range.stop));
+  }
+  Histogram histogram{{}, piece.ends().value_or(Range{})};
+  for (u32 half = 0; half < piece.counters.size(); ++half) {
+    if (piece.counters[half] != 0)
+      histogram.classes.push_back(
+          {u64{2} * half, piece.counters[half], piece.first_prime_of(half)});
+  }
   return histogram;
+}
+
+}  // namespace
+
+std::vector<GapClass> gap_histogram(const Crew& crew, const Job& job) {
+  const auto work = [](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
+    Histogram part;
+    for (const u64 prime : kPrimesWithoutBits) {
+      if (share.range.contains(prime)) part.append({{}, {prime, prime}});
+    }
+    fold_primes(engine, share, CountGaps{},
+                [&](const Tally& piece) { part.append(histogram_of(piece)); });
+    return part;
+  };
+  Histogram total;
+  run_task(crew, job, {"gaps"}, total, work, std::mem_fn(&Histogram::append));
+  return total.classes;
 }
 
 std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
@@ -38,17 +75,31 @@ std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
   return records;
 }
 
-void list_gaps(Engine& engine, const Job& job, u64 least,
-               const std::function<void(u64, u64)>& visit) {
-  engine.require_covered(job.range);  // before anything is given
-  Seams seams(job.range, [&](u64 prime, u64 next) {
-    if (next - prime >= least) visit(next - prime, prime);
+void list_gaps(const Crew& crew, const Job& job, u64 least, const PairSink& visit) {
+  crew.first().require_covered(job.range);  // before anything is given
+  // Few are as long as several times the mean.
+  const double mean_gap = std::log(job.range.stop + 3.0);
+  const Task task{
+      .question = fmt::format("gaps --min {}", least),
+      .output = reading_pairs([&](u64 prime, u64 next) { visit(next - prime, prime); }),
+      .output_bytes_per_number = 16 / mean_gap * std::exp(-static_cast<double>(least) / mean_gap),
+      .repeats_output = true};
+
+  // A gap belongs to the share that it starts in.
+  add_up(crew, job, task, [&](Engine& engine, const Job& share, const files::ByteSink& output) {
+    const auto take = [&](std::span<const u64> ends) {
+      while (!ends.empty() && ends[ends.size() - 2] > share.range.stop)
+        ends = ends.first(ends.size() - 2);
+      output(files::bytes_of(ends));
+    };
+    Seams seams(share.range, [&](u64 prime, u64 next) {
+      if (next - prime >= least) take(std::array{prime, next});
+    });
+    pick_primes(engine, with_margin(share, kBeyondAnyGap, job.range),
+                PickGaps{static_cast<u32>(std::min<u64>(least, kMaxU32))},
+                {[&](const Tally& piece) { seams.cross(piece); }, take, true});
+    return 0;
   });
-  const auto take = [&](std::span<const u64> ends) {
-    for (std::size_t i = 0; i < ends.size(); i += 2) visit(ends[i + 1] - ends[i], ends[i]);
-  };
-  pick_primes(engine, job, PickGaps{static_cast<u32>(std::min<u64>(least, kMaxU32))},
-              {[&](const Tally& piece) { seams.cross(piece); }, take});
 }
 
 }  // namespace warpsieve

@@ -59,7 +59,8 @@ Range likely_range(const NthQuery& query) {
                          query.before);
 }
 
-u64 nth_prime(Engine& engine, const NthQuery& query, const ProgressCallback& progress) {
+u64 nth_prime(const Crew& crew, const NthQuery& query, const ProgressCallback& progress) {
+  Engine& engine = crew.first();
   Range open = open_side(query, engine.coverage());
   if (open.start <= 2 && open.stop >= 2) open.start = 2;  // so that a table from 2 on will do
   engine.require_covered(open);
@@ -79,7 +80,8 @@ u64 nth_prime(Engine& engine, const NthQuery& query, const ProgressCallback& pro
       if (primes.size() >= left) return primes[query.before ? primes.size() - left : left - 1];
     }
     const u64 passed =
-        lists ? primes.size() : count_primes(engine, stretch, left == query.n ? progress : nullptr);
+        lists ? primes.size()
+              : count_tuplets(crew, {stretch, left == query.n ? progress : nullptr}, 1);
     if (passed >= left) {
       caution *= 0.9;  // rare: the primes were denser than li(x) by more than their square root
       continue;

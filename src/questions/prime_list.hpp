@@ -2,7 +2,6 @@
 #pragma once
 
 #include "driver/driver.hpp"
-#include "files/output_file.hpp"
 
 namespace warpsieve {
 
@@ -12,7 +11,7 @@ enum class ListFormat { kText, kU64, kNpy };
 u64 least_list_bytes(Range range, u32 k, ListFormat format);
 
 /// Returns the number of k-tuplets.
-u64 write_list(Engine& engine, const Job& job, u32 k, ListFormat format,
+u64 write_list(const Crew& crew, const Job& job, u32 k, ListFormat format,
                const files::ByteSink& sink);
 
 }  // namespace warpsieve

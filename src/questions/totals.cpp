@@ -1,50 +1,55 @@
 #include "questions/totals.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace warpsieve {
 namespace {
 
-using Row = std::function<void(u64, u64)>;
+using files::ByteSink;
+
+// Each of these two gives pairs: a multiple of the step or the end of the job, and the number of
+// primes since the last pair.
 
 // For long steps: no chunk passes a multiple, so plain counts will do.
-void count_chunks_between(Engine& engine, const Job& job, u64 step, const Row& row) {
+void count_chunks_between(Engine& engine, const Job& job, u64 step, const ByteSink& output) {
   const auto to_next_multiple = [&](Range rest) {
     return rest.first((step - rest.start % step) % step + 1);
   };
-  u64 total = 0;
+  u64 unreported = 0;
   for_each_chunk(engine, job, {Need::kCount, to_next_multiple}, [&](Range chunk) {
-    return [&, chunk, count = engine.count(chunk)] {
-      total += count();
-      if (chunk.stop == job.range.stop ||
-          (chunk.stop % step == 0 && chunk.stop > job.range.start)) {
-        row(chunk.stop, total);
-      }
+    return [&, chunk, count = start_count(engine, chunk)] {
+      unreported += count();
+      if (chunk.stop == job.range.stop || chunk.stop % step == 0)
+        output(files::bytes_of(std::array{chunk.stop, std::exchange(unreported, 0)}));
     };
   });
 }
 
-void fold_steps(Engine& engine, const Job& job, u64 step, const Row& row) {
+void fold_steps(Engine& engine, const Job& job, u64 step, const ByteSink& output) {
   const CountSteps fold{{}, step};
-  u64 with_bits = 0;
-  const auto report = [&](u64 x) {
-    const auto is_counted = [&](u64 prime) { return Range{job.range.start, x}.contains(prime); };
-    row(x, with_bits + std::ranges::count_if(kPrimesWithoutBits, is_counted));
-  };
+  std::vector<u64> pairs;
+  u64 unreported = 0;
   const TallySink take = [&](const Tally& piece) {
-    u128 x = u128{fold.stretch_of(piece.range.start)} * step;
+    pairs.clear();
+    u128 multiple = u128{fold.stretch_of(piece.range.start)} * step;
+    Range stretch = piece.range;
     for (const u32 count : piece.counters) {
-      with_bits += count;
-      if (x > job.range.start && x <= piece.range.stop && x < job.range.stop)
-        report(static_cast<u64>(x));
-      x += step;
+      stretch.stop = static_cast<u64>(std::min<u128>(multiple, piece.range.stop));
+      unreported += count + count_primes_without_bits(stretch);
+      if (stretch.stop == multiple || stretch.stop == job.range.stop)
+        pairs.insert(pairs.end(), {stretch.stop, std::exchange(unreported, 0)});
+      stretch.start = stretch.stop + 1;
+      multiple += step;
     }
+    output(files::bytes_of(pairs));
   };
   const auto within_counters = [&](Range rest) { return rest.first(step * (kMostCounters - 1)); };
   for_each_chunk(engine, job, {Need::kBits, within_counters},
-                 [&](Range chunk) { return engine.fold(chunk, fold, take); });
-  report(job.range.stop);
+                 [&](Range chunk) { return start_fold(engine, chunk, fold, take); });
 }
 
 void add_residues_by_prime(Engine& engine, const Job& job, std::span<u64> counts) {
@@ -84,27 +89,54 @@ void add_residues_by_mask(Engine& engine, const Job& job, std::span<u64> counts)
 
 }  // namespace
 
-u128 sum_primes(Engine& engine, const Job& job) {
-  u128 sum = 0;
-  for (const u64 prime : kPrimesWithoutBits) sum += job.range.contains(prime) ? prime : 0;
-  fold_primes(engine, job, SumOffsets{}, [&](const Tally& piece) {
-    sum += u128{piece.summary.primes} * PrimeBits{piece.range}.origin() + piece.summary.total;
-  });
-  return sum;
+u128 sum_primes(const Crew& crew, const Job& job) {
+  return add_up(
+      crew, job, {"sum"}, [](Engine& engine, const Job& share, const ByteSink& /*output*/) {
+        u128 sum = 0;
+        for (const u64 prime : kPrimesWithoutBits) sum += share.range.contains(prime) ? prime : 0;
+        fold_primes(engine, share, SumOffsets{}, [&](const Tally& piece) {
+          sum += u128{piece.summary.primes} * PrimeBits{piece.range}.origin() + piece.summary.total;
+        });
+        return sum;
+      });
 }
 
-std::vector<u64> count_residues(Engine& engine, const Job& job, u32 modulus) {
+std::vector<u64> count_residues(const Crew& crew, const Job& job, u32 modulus) {
   static_assert(kLargestModulus + kWordWidth <= kMostCounters);
-  std::vector<u64> counts(modulus);
-  for (const u64 prime : kPrimesWithoutBits)
-    counts[prime % modulus] += job.range.contains(prime) ? 1 : 0;
-  (has_few_masks(modulus) ? add_residues_by_mask : add_residues_by_prime)(engine, job, counts);
-  return counts;
+  const auto work = [modulus](Engine& engine, const Job& share, const ByteSink& /*output*/) {
+    std::vector<u64> counts(modulus);
+    for (const u64 prime : kPrimesWithoutBits)
+      counts[prime % modulus] += share.range.contains(prime) ? 1 : 0;
+    (has_few_masks(modulus) ? add_residues_by_mask : add_residues_by_prime)(engine, share, counts);
+    return counts;
+  };
+  std::vector<u64> total(modulus);
+  run_task(crew, job, {fmt::format("count --mod {}", modulus)}, total, work,
+           [](std::vector<u64>& counts, const std::vector<u64>& more) {
+             std::ranges::transform(counts, more, counts.begin(), std::plus());
+           });
+  if (total.size() != modulus) throw DataError("the checkpoint makes no sense");
+  return total;
 }
 
-void count_every(Engine& engine, const Job& job, u64 step, const Row& row) {
-  const auto count = step >= engine.least_efficient_count() ? count_chunks_between : fold_steps;
-  count(engine, job, step, row);
+void count_every(const Crew& crew, const Job& job, u64 step, const PairSink& row) {
+  u64 total = 0;
+  const auto add = [&](u64 x, u64 more) {
+    total += more;
+    if (x == job.range.stop || (x % step == 0 && x > job.range.start)) row(x, total);
+  };
+  const auto is_long = [step](const Engine& engine) {
+    return step >= engine.least_efficient_count();
+  };
+  const Task task{.question = fmt::format("count --every {}", step),
+                  .need = is_long(crew.first()) ? Need::kCount : Need::kBits,
+                  .output = reading_pairs(add),
+                  .output_bytes_per_number = 16 / static_cast<double>(step),
+                  .repeats_output = true};
+  add_up(crew, job, task, [&](Engine& engine, const Job& share, const ByteSink& output) {
+    (is_long(engine) ? count_chunks_between : fold_steps)(engine, share, step, output);
+    return 0;
+  });
 }
 
 }  // namespace warpsieve

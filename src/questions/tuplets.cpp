@@ -1,5 +1,10 @@
 #include "questions/tuplets.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "math/estimates.hpp"
 #include "math/seed_primes.hpp"
 #include "questions/seams.hpp"
 
@@ -73,9 +78,12 @@ u64 count_by_sieve(Engine& engine, const Job& job, u32 k) {
   return count;
 }
 
-}  // namespace
+// A tuplet belongs to the share that it starts in.
+Job with_last_members(const Job& share, Range job, u32 k) {
+  return with_margin(share, k == 1 ? 0 : patterns_of(k).front().back(), job);
+}
 
-u64 count_tuplets(Engine& engine, const Job& job, u32 k) {
+u64 count_within(Engine& engine, const Job& job, u32 k) {
   if (k == 1) return count_primes(engine, job.range, job.progress);
   // Tuplets that start among the seed primes are always folded.
   const Range seeded{job.range.start, kSeedLimit + patterns_of(k).front().back()};
@@ -86,28 +94,57 @@ u64 count_tuplets(Engine& engine, const Job& job, u32 k) {
          count_by_sieve(engine, {beyond, job.progress}, k);
 }
 
-void list_tuplets(Engine& engine, const Job& job, u32 k, const NumberSink& sink) {
-  engine.require_covered(job.range);  // before anything is given
-  std::vector<u64> members = members_without_bits(job.range, k);
+}  // namespace
+
+u64 count_tuplets(const Crew& crew, const Job& job, u32 k) {
+  const bool needs_bits = k > 1 && !crew.first().sieves_constellations(job.range);
+  const Task task{k == 1 ? "count" : fmt::format("count --tuplet {}", k),
+                  needs_bits ? Need::kBits : Need::kCount};
+  return add_up(crew, job, task,
+                [&](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
+                  return count_within(engine, with_last_members(share, job.range, k), k);
+                });
+}
+
+double members_per_number(Range range, u32 k) {
+  // By Hardy and Littlewood's estimate, without its constant, which is above 1.
+  return k * expected_primes(range) / range.width() / std::pow(std::log(range.stop + 3.0), k - 1);
+}
+
+void list_tuplets(const Crew& crew, const Job& job, u32 k, const NumberSink& sink) {
+  crew.first().require_covered(job.range);  // before anything is given
+  const Task task{.question = fmt::format("tuplets {}", k),
+                  .output = [&](std::span<const u8> bytes) { sink(files::values_in<u64>(bytes)); },
+                  .output_bytes_per_number = sizeof(u64) * members_per_number(job.range, k)};
+  add_up(crew, job, task, [&](Engine& engine, const Job& share, const files::ByteSink& output) {
+    list_share(engine, share, job.range, k,
+               [&](std::span<const u64> members) { output(files::bytes_of(members)); });
+    return 0;
+  });
+}
+
+void list_share(Engine& engine, const Job& share, Range job, u32 k, const NumberSink& sink) {
+  Range rest = with_last_members(share, job, k).range;
+  std::vector<u64> members = members_without_bits(rest, k);
   if (!members.empty()) sink(members);
-  Seams seams(job.range, [&](u64 prime, u64 next) {
+  Seams seams(rest, [&](u64 prime, u64 next) {
     if (k == 2 && next - prime == 2) sink(std::array{prime, next});
   });
-  PickSink pick_sink{{}, [&](std::span<const u64> firsts) {
-                       if (k == 1) return sink(firsts);
-                       members.clear();
-                       for (const u64 first : firsts) add_members(first, k, members);
-                       sink(members);
-                     }};
-  if (k == 2) pick_sink.ends = [&](const Tally& piece) { seams.cross(piece); };
+  const auto take_firsts = [&](std::span<const u64> firsts) {
+    if (k == 1) return sink(firsts);
+    members.clear();
+    for (const u64 first : firsts) add_members(first, k, members);
+    sink(members);
+  };
+  const PickSink pick_sink{[&](const Tally& piece) { seams.cross(piece); }, take_firsts, k == 2};
 
-  Range rest = job.range;
-  if (rest.start >= kLeastStartForHead && words_covering(rest) > 1000 * kHeadWords) {
+  if (rest.start == job.start && rest.start >= kLeastStartForHead &&
+      words_covering(rest) > 1000 * kHeadWords) {
     const Range head = first_words(rest, kHeadWords);
-    pick_primes(engine, {head, job.progress}, PickTuplets{k}, pick_sink);
+    pick_primes(engine, {head, share.progress}, PickTuplets{k}, pick_sink);
     rest.start = head.stop + 1;
   }
-  pick_primes(engine, {rest, job.progress}, PickTuplets{k}, pick_sink);
+  pick_primes(engine, {rest, share.progress}, PickTuplets{k}, pick_sink);
 }
 
 }  // namespace warpsieve

@@ -1,10 +1,9 @@
 #include "tables/format.hpp"
 
-#include <xxhash.h>
-
 #include <cstring>
-#include <new>
 
+#include "files/checksum.hpp"
+#include "files/descriptor.hpp"
 #include "system/popcount_clones.hpp"
 
 namespace warpsieve::tables {
@@ -22,10 +21,6 @@ WARPSIEVE_POPCOUNT_CLONES u64 count_bits(std::span<const u8> bytes) {
   return count;
 }
 
-XXH3_state_t* as_state(const std::shared_ptr<void>& state) {
-  return static_cast<XXH3_state_t*>(state.get());
-}
-
 }  // namespace
 
 u64 Header::index_offset() const { return sizeof(Header) + round_up(bit_bytes(), 8U); }
@@ -35,22 +30,11 @@ u64 Header::file_bytes() const {
 }
 
 u64 Header::expected_checksum() const {
-  return XXH3_64bits(this, sizeof(Header) - sizeof(checksum));
+  return files::checksum_of(files::bytes_of(this, 1).first(sizeof(Header) - sizeof(checksum)));
 }
 
 IndexEntry summarise_block(std::span<const u8> bytes) {
-  return {count_bits(bytes), XXH3_64bits(bytes.data(), bytes.size())};
+  return {count_bits(bytes), files::checksum_of(bytes)};
 }
-
-RunningChecksum::RunningChecksum() : state_(XXH3_createState(), XXH3_freeState) {
-  if (!state_) throw std::bad_alloc();
-  XXH3_64bits_reset(as_state(state_));
-}
-
-void RunningChecksum::add(std::span<const u8> bytes) {
-  XXH3_64bits_update(as_state(state_), bytes.data(), bytes.size());
-}
-
-u64 RunningChecksum::value() const { return XXH3_64bits_digest(as_state(state_)); }
 
 }  // namespace warpsieve::tables

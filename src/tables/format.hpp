@@ -1,8 +1,6 @@
 // The table file, as docs/table-format.md describes it: header, bits, index, trailer.
 #pragma once
 
-#include <memory>
-
 #include "tables/layout.hpp"
 
 namespace warpsieve::tables {
@@ -46,17 +44,5 @@ static_assert(sizeof(Header) == 64 && sizeof(IndexEntry) == 16 && sizeof(Trailer
 
 /// A block's own entry: its count does not yet include the blocks before it.
 IndexEntry summarise_block(std::span<const u8> bytes);
-
-/// XXH3, 64 bits, of bytes that come in pieces.
-class RunningChecksum {
- public:
-  RunningChecksum();
-
-  void add(std::span<const u8> bytes);
-  u64 value() const;
-
- private:
-  std::shared_ptr<void> state_;
-};
 
 }  // namespace warpsieve::tables

@@ -64,8 +64,7 @@ PrimeBits TableEngine::read(Range range) {
 }
 
 u64 TableEngine::count_by_reading(Range range) {
-  return fold_on_host(read(range), FindEnds{}, 1).summary.primes +
-         count_primes_without_bits(range, Layout::kMod30);
+  return fold_on_host(read(range), FindEnds{}, 1).summary.primes + count_primes_without_bits(range);
 }
 
 Pending<u64> TableEngine::count(Range chunk) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "files/checksum.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::tables {
@@ -63,7 +64,7 @@ void TableFile::read_header() {
 void TableFile::check_index() {
   const u64 trailer_offset = header_.file_bytes() - sizeof(Trailer);
   read_exactly(trailer_offset, bytes_of(&trailer_, 1));
-  RunningChecksum checksum;
+  files::RunningChecksum checksum;
   checksum.add(bytes_of(&header_, 1));
   std::vector<u8> piece(64 * kKiB);
   for (u64 offset = sizeof(Header) + header_.bit_bytes(); offset < trailer_offset;

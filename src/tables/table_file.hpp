@@ -15,6 +15,9 @@ class TableFile {
   const Header& header() const { return header_; }
   u64 primes() const { return trailer_.primes; }
 
+  /// Tells this table from any other.
+  u64 checksum() const { return trailer_.checksum; }
+
   /// The set bits of the blocks before this one.
   u64 count_before(u64 block) const;
 

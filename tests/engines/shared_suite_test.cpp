@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/platform.hpp"
-#include "verify/compare.hpp"
+#include "verify/checks.hpp"
 #include "verify/judges.hpp"
 
 namespace warpsieve::test {
@@ -26,7 +26,7 @@ TEST_CASE("every range within [0, 300] is counted") {
 TEST_CASE("counts from zero are the published ones") {
   for_each_engine([](Engine& engine) {
     const verify::Comparison found =
-        verify::compare_known(engine, on_real_gpu() ? 100'000'000'000 : 100'000'000);
+        verify::check_known({engine}, {{0, on_real_gpu() ? 100'000'000'000U : 100'000'000U}});
     CHECK(found.checks > 30);
     CHECK(found.failed_checks == 0);
   });

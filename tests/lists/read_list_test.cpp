@@ -149,6 +149,7 @@ TEST_CASE("what is wrong, or could be read in two ways, is refused with its line
            {rows + "302 7\n", "line 301: the first column stops numbering"},
            {"n,p\n1,2\n2,\n3,5\n", "line 3"},
            {rows + "301 7 9\n", "has 3 columns"},
+           {"1 a\n2 b 3", "line 1: a cell of this row is missing"},
            {"[1] 2 3 5\n", "as R prints it"},
            {"no numbers here\n", "no list of numbers follows"},
            {in_utf16(u"\ufeff5\n7", false) + "1", "middle of a UTF-16"},

@@ -1,15 +1,12 @@
-#include "engines/select.hpp"
 #include "questions/nth.hpp"
 #include "questions/totals.hpp"
 #include "support/catch.hpp"
+#include "support/crews.hpp"
 #include "support/oracle.hpp"
-#include "support/wrapped_engine.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::test {
 namespace {
-
-std::unique_ptr<Engine> cpu_engine() { return select_engine({EngineChoice::kCpu}, {}).engine; }
 
 TEST_CASE("answers are right with a seam after every word, even within a gap") {
   WrappedEngine engine(1);

@@ -1,7 +1,9 @@
 #include "shim/host_api.hpp"
 
+#include <array>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <stdexcept>
 #include <vector>
 
@@ -18,6 +20,15 @@ constexpr int kL2Bytes = 64 * 1024;
 // New memory is poisoned, and is followed by a guard that must stay so.
 constexpr unsigned char kPoison = 0xa5;
 constexpr std::size_t kGuardBytes = 256;
+
+// Threads take turns at the GPU.
+std::mutex mutex;
+thread_local int current_device = 0;
+
+// A stream is known by its place here, which is its device.
+std::array<CUstream_st, 8> streams;
+
+bool counts_down_to_failure(std::size_t& calls) { return calls != 0 && --calls == 0; }
 
 std::map<void*, std::vector<unsigned char>>& allocations() {
   static std::map<void*, std::vector<unsigned char>> all;
@@ -49,6 +60,9 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const std::function<void()>
       config.dynamicSmemBytes > kSharedBytes) {
     return cudaErrorInvalidValue;
   }
+  const std::lock_guard lock(mutex);
+  const bool is_foreign = config.stream != nullptr && config.stream != &streams.at(current_device);
+  if (is_foreign || counts_down_to_failure(machine().failing_launch)) return cudaErrorInvalidValue;
   ++machine().launches;
   run_grid(config.gridDim.x, threads, config.dynamicSmemBytes, kernel);
   check_guards();
@@ -77,11 +91,14 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDevice(int* index) {
-  *index = 0;
+  *index = shim::current_device;
   return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int /*index*/) { return cudaSuccess; }
+cudaError_t cudaSetDevice(int index) {
+  shim::current_device = index;
+  return cudaSuccess;
+}
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int /*index*/) {
   const std::map<cudaDeviceAttr, int> attributes{
@@ -102,12 +119,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*index*/) {
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  const std::lock_guard lock(shim::mutex);
   *total = machine().memory_bytes;
   *free = *total - machine().allocated_bytes;
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  const std::lock_guard lock(shim::mutex);
+  if (shim::counts_down_to_failure(machine().failing_allocation)) return cudaErrorMemoryAllocation;
   if (machine().allocated_bytes + bytes > machine().memory_bytes) return cudaErrorMemoryAllocation;
   std::vector<unsigned char> storage(bytes + shim::kGuardBytes, shim::kPoison);
   *memory = storage.data();
@@ -119,6 +139,7 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
 }
 
 cudaError_t cudaFree(void* memory) {
+  const std::lock_guard lock(shim::mutex);
   const auto freed = shim::allocations().extract(memory);
   if (freed.empty()) return cudaErrorInvalidValue;
   machine().allocated_bytes -= freed.mapped().size() - shim::kGuardBytes;
@@ -147,8 +168,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  static CUstream_st the_stream;
-  *stream = &the_stream;
+  const std::lock_guard lock(shim::mutex);
+  *stream = &shim::streams.at(shim::current_device);
   ++machine().open_streams;
   return cudaSuccess;
 }
@@ -156,6 +177,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
 
 cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) {
+  const std::lock_guard lock(shim::mutex);
   --machine().open_streams;
   return cudaSuccess;
 }

@@ -12,6 +12,10 @@ struct Machine {
   bool has_kernel_code = true;
   std::size_t memory_bytes = std::size_t{4} << 30;
 
+  /// Each counts down, and the call that takes it to 0 fails.
+  std::size_t failing_launch = 0;
+  std::size_t failing_allocation = 0;
+
   std::size_t allocated_bytes = 0;
   std::size_t peak_allocated_bytes = 0;
   std::size_t launches = 0;

@@ -35,7 +35,9 @@ u64 expected_count(Range range) {
 }
 
 void check_bits(Engine& engine, Range range) {
-  check_agrees(verify::compare_bits(engine, judge_for(range), {range}), range);
+  verify::Comparison comparison = verify::compare_bits(engine, judge_for(range), {range});
+  comparison.record("the count", comparison.primes, comparison.judged_primes);
+  check_agrees(comparison, range);
 }
 
 void check_answers(Engine& engine, Range range, bool with_factors) {

@@ -2,9 +2,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "engines/select.hpp"
 #include "questions/nth.hpp"
 #include "support/catch.hpp"
+#include "support/crews.hpp"
 #include "support/folder.hpp"
 #include "support/oracle.hpp"
 #include "support/wrapped_engine.hpp"
@@ -47,7 +47,7 @@ TEST_CASE("raw bits are as each layout defines them, for any start and stop") {
   std::vector<Range> ranges{{kMaxU64 - 3000, kMaxU64}, {kMaxU64, kMaxU64}, {65'000, 1'100'000}};
   for (u64 start = 0; start < 33; ++start)
     ranges.insert(ranges.end(), {{start, start}, {start, start * 16 + 3}});
-  const auto engine = select_engine({EngineChoice::kCpu}, {}).engine;
+  const auto engine = cpu_engine();
   for (const auto& [layout, byte_width] :
        {std::pair{Layout::kMod30, 30U}, {Layout::kMod6, 24U}, {Layout::kOdd, 16U}}) {
     for (const Range range : ranges) {
@@ -69,7 +69,7 @@ TEST_CASE("a table's bytes depend on neither the engine nor its threads") {
                                          {EngineChoice::kCpu},
                                          {EngineChoice::kReference}}) {
       CHECK((table_of(range, layout, tables::kUsualBlockBytes,
-                      std::move(*select_engine(options, {}).engine)) == expected));
+                      std::move(select_engines(options, {}).first())) == expected));
     }
   }
 }
@@ -81,7 +81,7 @@ TEST_CASE("a table answers every question, within and across its blocks") {
     for (const Range whole : {Range{0, 9000}, Range{3, 5}, Range{1'000'037, 1'011'111},
                               Range{kMaxU64 - 4000, kMaxU64}}) {
       CAPTURE(layout, whole.start);
-      const auto cpu = select_engine({EngineChoice::kCpu}, {}).engine;
+      const auto cpu = cpu_engine();
       TableEngine table(folder.write("t", table_of(whole, layout, 24, std::move(*cpu))), 2);
       check_answers(table, whole);
       std::vector<u64> numbers{whole.stop, whole.start};
@@ -101,7 +101,7 @@ TEST_CASE("a table answers every question, within and across its blocks") {
 
 TEST_CASE("an index too long to hold in memory is still whole") {
   const Folder folder;
-  const auto cpu = select_engine({EngineChoice::kCpu}, {}).engine;
+  const auto cpu = cpu_engine();
   TableEngine table(
       folder.write("t", table_of({0, 100'000'000}, Layout::kMod30, 8, std::move(*cpu))), 2);
   CHECK(count_primes(table, {1'000'000, 100'000'000}) == 5'761'455 - 78'498);

@@ -2,6 +2,7 @@
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/wrapped_engine.hpp"
+#include "verify/checks.hpp"
 #include "verify/compare_answers.hpp"
 #include "verify/reference_sieve.hpp"
 
@@ -40,7 +41,7 @@ TEST_CASE("the reference counts every range within [0, 300]") {
 
 TEST_CASE("the reference gives the published values") {
   const auto reference = verify::make_reference_engine(2, std::nullopt);
-  const verify::Comparison found = verify::compare_known(*reference, 1'000'000'000);
+  const verify::Comparison found = verify::check_known({*reference}, {{0, 1'000'000'000}});
   CHECK(found.checks == 9 + 29);
   CHECK(found.agrees());
 }
@@ -52,8 +53,9 @@ TEST_CASE("the reference is judged by GMP, and every other engine by the referen
 
 std::string report_of(Engine&& engine, Engine&& judge) {
   const Range range{0, 9999};
-  return cli::VerifyReport{range, "", "", "all", verify::compare_bits(engine, judge, {range})}
-      .text();
+  verify::Comparison comparison = verify::compare_bits(engine, judge, {range});
+  comparison.record("the count", comparison.primes, comparison.judged_primes);
+  return cli::VerifyReport{range, "all", comparison}.text();
 }
 
 TEST_CASE("one wrong bit is named, and GMP says whose it is") {
@@ -74,7 +76,7 @@ TEST_CASE("one missed prime fails each answer that it bears on") {
 
 TEST_CASE("one missed prime fails every published value from there on") {
   WrappedEngine engine(1000, 7919);
-  CHECK(verify::compare_known(engine, 20'000).failed_checks == 3);  // 8192, 10000 and 16384
+  CHECK(verify::check_known({engine}, {{0, 20'000}}).failed_checks == 3);  // 8192, 10000 and 16384
 }
 
 }  // namespace

@@ -65,16 +65,15 @@ class BareCommand final : public RangeCommand {
     Run run = start(counted == "1" && !print_ ? Need::kCount : Need::kBits,
                     print_ ? kNanosecondsToPrint : 0);
     if (print_) {
-      write_list(run.engine(), run.job(), listed, ListFormat::kText, [](std::span<const u8> text) {
-        print_result({reinterpret_cast<const char*>(text.data()), text.size()});
-      });
+      write_list(run.crew(), run.job(), listed, ListFormat::kText,
+                 [](std::span<const u8> text) { print_result(files::text_in(text)); });
     }
     const bool has_labels = counted.find_first_not_of(counted.substr(0, 1)) != std::string::npos;
     std::string text;
     u64 count = 0;
     for (u32 k = 1; k <= kLongestTuplet; ++k) {
       if (counted.find(std::to_string(k)) == std::string::npos) continue;
-      count = count_tuplets(run.engine(), run.job(), k);
+      count = count_tuplets(run.crew(), run.job(), k);
       text +=
           has_labels ? fmt::format("{}: {}\n", kLabels[k - 1], count) : fmt::format("{}\n", count);
     }

@@ -7,7 +7,7 @@
 namespace warpsieve::cli {
 namespace {
 
-class CountCommand final : public RangeCommand {
+class CountCommand final : public LongCommand {
  public:
   CommandText text() const override {
     return {"count", "Count the primes in a range", "1e15 --dist 1e9"};
@@ -37,7 +37,7 @@ class CountCommand final : public RangeCommand {
   void print_count() const {
     const u32 k = tuplet_for(tuplet_);
     Run run = start(k == 1 ? Need::kCount : Need::kBits);
-    const u64 count = count_tuplets(run.engine(), run.job(), k);
+    const u64 count = count_tuplets(run.crew(), run.job(), k);
     JsonObject json = run.json();
     if (tuplet_) json.integer("tuplet", k);
     run.finish(fmt::format("{}\n", count), json.exact("count", count));
@@ -49,7 +49,7 @@ class CountCommand final : public RangeCommand {
     Run run = start(Need::kBits);
     plots::CountPlot plot(run.range());
     Rows& rows = run.rows(run.json().exact("every", step), "counts");
-    count_every(run.engine(), run.job(), step, [&](u64 x, u64 count) {
+    count_every(run.crew(), run.job(), step, [&](u64 x, u64 count) {
       rows.add({{"x", x}, {"count", count}});
       plot.add(x, count);
     });
@@ -61,7 +61,7 @@ class CountCommand final : public RangeCommand {
     const auto modulus = static_cast<u32>(number_for("--mod", *modulus_, {1, kLargestModulus}));
     PlotFile file(plot_.path, plot_.force);
     Run run = start(Need::kBits, kNanosecondsToVisit);
-    const std::vector<u64> counts = count_residues(run.engine(), run.job(), modulus);
+    const std::vector<u64> counts = count_residues(run.crew(), run.job(), modulus);
     if (file) file.save(plots::residue_chart(run.range(), counts));
     Rows& rows = run.rows(run.json().integer("mod", modulus), "residues");
     for (u32 residue = 0; residue < modulus; ++residue) {

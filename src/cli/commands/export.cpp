@@ -8,7 +8,7 @@ namespace {
 
 using tables::Layout;
 
-class ExportCommand final : public RangeCommand {
+class ExportCommand final : public LongCommand {
  public:
   CommandText text() const override {
     return {"export", "Write the primes of a range as a table of bits", "1e10 -o primes.wst"};
@@ -23,16 +23,13 @@ class ExportCommand final : public RangeCommand {
       throw RequestError("export needs a file: add -o FILE, or -o - for standard output");
     check_standard_output(*output_.path, true, report_);
     const u64 bytes = raw_ ? header.bit_bytes() : header.file_bytes();
-    files::OutputFile file(*output_.path, output_.force, bytes);
-
-    Run run = start(Need::kBits);
+    Run run = start(Need::kBits, 0, files::Target{*output_.path, output_.force, bytes});
     JsonObject json = run.json().text("layout", name_of(layout)).exact("bytes", bytes);
     if (raw_) {
-      tables::export_bits(run.engine(), run.job(), layout, file.sink());
+      tables::export_bits(run.crew(), run.job(), layout, run.output());
     } else {
-      json.exact("count", tables::export_table(run.engine(), run.job(), layout, file.sink()));
+      json.exact("count", tables::export_table(run.crew(), run.job(), layout, run.output()));
     }
-    file.commit();
     run.finish("", json);
     return ExitStatus::kDone;
   }

@@ -1,6 +1,6 @@
+#include "questions/factors.hpp"
 #include "cli/output.hpp"
 #include "cli/range_command.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 namespace {
@@ -16,10 +16,8 @@ class FactorsCommand final : public RangeCommand {
     if (engine_.table) throw RequestError("a table holds no factors; leave out --table");
     if (report_.json)
       throw RequestError("factors prints only GNU factor's lines; leave out --json");
-    // High numbers are slow to split in a narrow range, and pay for many primes in a wide one.
-    const double nanoseconds_per_number = range().stop < u64{1} << 52 ? 200 : 5000;
-    Run run = start(Need::kCount, nanoseconds_per_number);
-    run.engine().factor(run.range(), print_result, run.job().progress);
+    Run run = start(Need::kCount, nanoseconds_to_factor(range()));
+    write_factors(run.crew(), run.job(), print_result);
     run.finish();
     return ExitStatus::kDone;
   }

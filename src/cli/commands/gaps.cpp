@@ -5,7 +5,7 @@
 namespace warpsieve::cli {
 namespace {
 
-class GapsCommand final : public RangeCommand {
+class GapsCommand final : public LongCommand {
  public:
   CommandText text() const override {
     return {"gaps", "Find the record gaps between the primes in a range", "1e9 --min 250"};
@@ -22,15 +22,15 @@ class GapsCommand final : public RangeCommand {
     };
 
     if (histogram_) {
-      std::vector<GapClass> classes = gap_histogram(run.engine(), run.job());
+      std::vector<GapClass> classes = gap_histogram(run.crew(), run.job());
       std::erase_if(classes, [&](const GapClass& row) { return row.gap < least; });
       if (file) file.save(plots::gap_chart(run.range(), classes));
       for (const GapClass& row : classes)
         rows.add({{"gap", row.gap}, {"count", row.count}, {"first_prime", row.first_prime}});
     } else if (least_) {
-      list_gaps(run.engine(), run.job(), least, add_gap);
+      list_gaps(run.crew(), run.job(), least, add_gap);
     } else {
-      for (const GapClass& row : record_gaps(gap_histogram(run.engine(), run.job())))
+      for (const GapClass& row : record_gaps(gap_histogram(run.crew(), run.job())))
         add_gap(row.gap, row.first_prime);
     }
     run.finish();

@@ -24,7 +24,7 @@ Machine survey_machine() {
   try {
     machine.gpus = describe_gpus();
     create_gpu_context(0);
-    make_gpu_engine({});
+    make_gpu_engine(0, {});
   } catch (const MachineError& error) {
     machine.gpu_problem = error.what();
   }

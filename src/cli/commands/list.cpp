@@ -6,13 +6,17 @@
 namespace warpsieve::cli {
 namespace {
 
-class ListCommand final : public RangeCommand {
+class ListCommand final : public LongCommand {
  public:
   CommandText text() const override {
     return {"list", "List the primes in a range", "1e9 --format npy -o primes.npy"};
   }
 
+  bool serves_ranks() const override { return false; }
+
   ExitStatus run() override {
+    if (checkpoint_ && !output_.path)
+      throw RequestError("only a file can be resumed; with --checkpoint, give -o FILE");
     const u32 k = tuplet_for(tuplet_);
     const auto format = choice_for<ListFormat>(
         "--format", format_.value_or("text"),
@@ -35,14 +39,9 @@ class ListCommand final : public RangeCommand {
 
   void write(const std::string& path, u32 k, ListFormat format) const {
     check_standard_output(path, format != ListFormat::kText, report_);
-    files::OutputFile file(path, output_.force, least_list_bytes(range(), k, format));
-    Run run = start(Need::kBits, kNanosecondsToPrint);
-    const u64 count =
-        write_list(run.engine(), run.job(), k, format, [&](std::span<const u8> bytes) {
-          if (path == "-") make_way_for_results();
-          file.write(bytes);
-        });
-    file.commit();
+    Run run = start(Need::kBits, kNanosecondsToPrint,
+                    files::Target{path, output_.force, least_list_bytes(range(), k, format)});
+    const u64 count = write_list(run.crew(), run.job(), k, format, run.output());
     run.finish("", run.json().exact("count", count));
   }
 
@@ -50,7 +49,7 @@ class ListCommand final : public RangeCommand {
     Run run = start(Need::kBits);
     Rows& rows = run.rows(run.json(), k == 1 ? "primes" : "tuplets");
     u64 count = 0;
-    list_tuplets(run.engine(), run.job(), k, [&](std::span<const u64> members) {
+    list_tuplets(run.crew(), run.job(), k, [&](std::span<const u64> members) {
       for (std::size_t first = 0; first < members.size(); first += k, ++count)
         rows.add_numbers(members.subspan(first, k));
     });

@@ -50,7 +50,7 @@ class NthCommand final : public Command {
 void print_nth_prime(const NthQuery& query, const EngineOptions& options,
                      const ReportArguments& wishes) {
   Run run(options, {likely_range(query)}, wishes);
-  const u64 prime = nth_prime(run.engine(), query, run.job().progress);
+  const u64 prime = nth_prime(run.crew(), query, run.job().progress);
   run.finish(fmt::format("{}\n", prime), JsonObject()
                                              .exact("n", query.n)
                                              .exact(query.before ? "before" : "after", query.origin)

@@ -6,7 +6,7 @@
 namespace warpsieve::cli {
 namespace {
 
-class SumCommand final : public RangeCommand {
+class SumCommand final : public LongCommand {
  public:
   CommandText text() const override {
     return {"sum", "Add up the primes in a range, exactly", "2e6"};
@@ -14,7 +14,7 @@ class SumCommand final : public RangeCommand {
 
   ExitStatus run() override {
     Run run = start(Need::kBits, kNanosecondsToVisit);
-    const std::string sum = fmt::to_string(sum_primes(run.engine(), run.job()));
+    const std::string sum = fmt::to_string(sum_primes(run.crew(), run.job()));
     run.finish(sum + "\n", run.json().text("sum", sum));
     return ExitStatus::kDone;
   }

@@ -67,7 +67,7 @@ void queue_pick(const LaneBits& lane, const Pick& pick, const DeviceLimits& limi
 }
 
 void deliver_pick(const LaneBits& lane, const Pick& pick, Courier& courier, const PickSink& sink) {
-  if (sink.ends) deliver_fold(lane, FindEnds{}, sink.ends);
+  sink.needs_ends ? deliver_fold(lane, FindEnds{}, sink.pieces) : sink.pieces({lane.bits.range});
   const u32* starts = after_summary(lane);
   courier.deliver_slices(
       {starts, divide_up(lane.bits.size(), kSliceWords) + 1}, sizeof(u64),

@@ -4,6 +4,8 @@
 
 namespace warpsieve {
 
+int count_gpus() { return gpu::device_count(); }
+
 std::vector<gpu::DeviceDescription> describe_gpus() {
   std::vector<gpu::DeviceDescription> devices(gpu::device_count());
   int index = 0;
@@ -13,7 +15,8 @@ std::vector<gpu::DeviceDescription> describe_gpus() {
 
 void create_gpu_context(int device) { gpu::open_device(device); }
 
-std::unique_ptr<Engine> make_gpu_engine(const EngineOptions& options) {
+std::unique_ptr<Engine> make_gpu_engine(int device, const EngineOptions& options) {
+  gpu::use_device(device);
   gpu::require_kernel_code();
   return std::make_unique<gpu::GpuEngine>(options, gpu::current_device_limits());
 }

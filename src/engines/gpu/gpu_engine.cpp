@@ -165,7 +165,7 @@ void GpuEngine::match(std::span<const u64> primes, std::span<u64> entries, std::
                                                                                listed);
 }
 
-void GpuEngine::factor(Range job, const TextSink& sink, const std::function<void(Range)>& done) {
+void GpuEngine::factor(Range job, const TextSink& sink, const ProgressCallback& done) {
   constexpr u64 kLeastSegment = 16 * kKiB;
   const PrimeNeeds needs{square_root(job.stop), {}};
   const u64 kept = primes_.bytes_for(needs) + Courier::device_bytes_for(tuning_.parcel_bytes);

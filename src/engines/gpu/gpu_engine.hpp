@@ -9,7 +9,7 @@
 
 namespace warpsieve::gpu {
 
-/// Sieves on the current device, within the given limits.
+/// Sieves on the device that was current when it was made, within the given limits.
 class GpuEngine final : public Engine {
  public:
   GpuEngine(const EngineOptions& options, const DeviceLimits& limits, const Tuning& tuning = {});
@@ -17,6 +17,7 @@ class GpuEngine final : public Engine {
   std::string name() const override { return "gpu"; }
   std::string kernel() const override;
   bool works_ahead() const override { return true; }
+  void attach() override { use_device(device_); }
   void prepare(Range job, Need need) override;
   Range next_chunk(Range remaining) const override;
   Pending<u64> count(Range chunk) override;
@@ -25,7 +26,8 @@ class GpuEngine final : public Engine {
   Pending<void> pick(Range chunk, const Pick& pick, PickSink sink) override;
   void test(std::span<const u64> numbers, std::span<u8> answers) override;
   void match(std::span<const u64> primes, std::span<u64> entries, std::span<u32> listed) override;
-  void factor(Range job, const TextSink& sink, const std::function<void(Range)>& done) override;
+  bool factors() const override { return true; }
+  void factor(Range job, const TextSink& sink, const ProgressCallback& done) override;
 
   /// The device memory held between jobs.
   u64 device_bytes() const;
@@ -44,6 +46,7 @@ class GpuEngine final : public Engine {
   void free_lanes();
   Courier& courier();
 
+  int device_ = current_device();
   EngineOptions options_;
   DeviceLimits limits_;
   Tuning tuning_;

@@ -1,0 +1,21 @@
+// Several workers on one job: threads of this process, and other ranks.
+#pragma once
+
+#include "driver/ledger.hpp"
+#include "driver/worker.hpp"
+
+namespace warpsieve {
+
+/// Gives each engine a thread, and deals shares to them and to the cluster's other ranks until the
+/// ledger is complete. Results are merged on the calling thread.
+void lead(std::span<Engine* const> engines, Cluster* cluster, const Job& job, const Task& task,
+          const Steps& steps, Ledger& ledger);
+
+/// Works for the cluster's leader, and then throws Dismissed.
+[[noreturn]] void follow(Cluster& cluster, Engine& engine, Range job, const Task& task,
+                         const Steps& steps);
+
+/// Tells the leader why this rank cannot go on.
+void report_failure(Cluster& cluster, const Failure& failure);
+
+}  // namespace warpsieve

@@ -1,0 +1,74 @@
+// The built program under mpirun, with three ranks on this machine.
+#include <fmt/core.h>
+
+#include "cli/expectations.hpp"
+#include "support/folder.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+// Ranks take their GPUs from the program, and need no network to talk on one machine.
+const std::string kLaunch =
+    "timeout 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader ";
+
+TEST_CASE("three ranks print and write what one process does") {
+  const Folder folder;
+  folder.write("list", "2 3 5 7 11 13");
+  for (const char* job :
+       {"count 1e9", "count 3e8 --every 1e7", "count 3e8 --tuplet 2", "sum 3e8", "gaps 3e8",
+        "gaps 3e8 --min 180", "verify 2e8", "verify 1e9 --sample 3", "verify --known 1e9",
+        "verify --list list", "export 3e8 --force -o out && cksum out"}) {
+    CAPTURE(job);
+    const Outcome alone = run(folder.in(fmt::format("warpsieve {}; rm -f out", job)));
+    REQUIRE_FALSE(alone.out.empty());
+    check_outputs({{folder.in(fmt::format("{} -np 3 warpsieve {}", kLaunch, job)), alone.out}});
+  }
+}
+
+TEST_CASE("a failure on any rank is told once, with its status") {
+  for (const auto& [ranks, status, cause] :
+       {std::tuple{"-np 3 warpsieve count 2^64", 2, "above the limit"},
+        {"-np 3 warpsieve nth 5", 2, "ranks can share only"},
+        {"-np 2 warpsieve count 1e9 : -np 1 warpsieve sum 1e9", 2, "rank 2 was given another job"},
+        {"-np 2 warpsieve count 1e9 : -np 1 warpsieve count 1e9 --engine cpu --memory 1", 3,
+         "rank 2: the memory cap is too small"}}) {
+    CAPTURE(ranks);
+    const Outcome outcome = run(kLaunch + ranks);
+    CHECK(outcome.status == status);
+    CHECK(outcome.out.empty());
+    CHECK(contains(outcome.err, cause));
+    CHECK(outcome.err.find(cause) == outcome.err.rfind(cause));
+  }
+}
+
+TEST_CASE("a lost rank ends the job with an error, and the checkpoint resumes it") {
+  const Folder folder;
+  const std::string job = "warpsieve sum 1e10 --checkpoint c --engine ";
+  // The last rank kills its own process once the checkpoint has been saved for a second time.
+  folder.write("doomed", fmt::format("(until [ -e c ]; do sleep 0.01; done; cp c first\n"
+                                     " while cmp -s c first; do sleep 0.01; done; kill -9 $$) &\n"
+                                     "exec {}reference",
+                                     job));
+  const Outcome outcome =
+      run(folder.in(fmt::format("{} -np 2 {}reference : -np 1 sh doomed", kLaunch, job)));
+  CHECK(outcome.status == 128 + 9);
+  CHECK(outcome.out.empty());
+  const Cases resumed{
+      {folder.in(fmt::format("{} -np 2 {}cpu", kLaunch, job)), "2220822432581729238\n"}};
+  check_outputs(resumed);
+  check_outputs(resumed);  // from the finished checkpoint
+}
+
+TEST_CASE("a plain run does not load MPI, nor does a rank that opts out") {
+  CHECK_FALSE(contains(run("LD_DEBUG=files warpsieve count 100").err, "libmpi"));
+  check_outputs({{"SLURM_NTASKS=3 warpsieve count 100", "25\n"},
+                 {"WARPSIEVE_NO_MPI=1 " + kLaunch + "-np 2 warpsieve count 100", "25\n25\n"}});
+  const Folder folder;
+  check_refusals(
+      3,
+      {{folder.in("cp $(command -v warpsieve) . && SLURM_STEP_NUM_TASKS=3 ./warpsieve count 100"),
+        "3 ranks were launched, but this build has no MPI"}});
+}
+
+}  // namespace
+}  // namespace warpsieve::test

@@ -1,0 +1,139 @@
+// Checkpoints, with the built program and real signals.
+#include <fmt/core.h>
+
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "checkpoints/record.hpp"
+#include "cli/expectations.hpp"
+#include "files/checksum.hpp"
+#include "support/folder.hpp"
+#include "system/stopwatch.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_under_way(const std::string& checkpoint) {
+  if (!fs::exists(checkpoint)) return false;
+  const auto record = checkpoints::decode(files::bytes_of(read_file(checkpoint)), checkpoint);
+  return record.next > record.range.start && !record.is_finished;
+}
+
+// All that a job prints and writes, but for the lines that name its engines.
+std::string result_of(const Folder& folder, const std::string& command) {
+  const Outcome outcome = run(folder.in(command + " | grep -vE '^(engine|against) '"));
+  return outcome.err + outcome.out + read_file(folder / "out");
+}
+
+TEST_CASE("jobs that are killed at 100 random moments end as if they never were") {
+  const std::array<std::string, 10> jobs{"count 3e8",
+                                         "count 3e8 --tuplet 2",
+                                         "count 3e8 --every 1e5",
+                                         "sum 3e8",
+                                         "gaps 2e8 --histogram",
+                                         "gaps 2e8 --min 100",
+                                         "verify 4e6",
+                                         "export 3e8 -o out",
+                                         "list 1e8 -o out --format npy",
+                                         "list 3e8 -o out --tuplet 3"};
+  std::mt19937_64 random(9);
+  u32 kills = 0;
+  u32 kills_under_way = 0;
+  for (u32 round = 0; kills < 100; ++round) {
+    const std::string job = "warpsieve " + jobs[round % jobs.size()];
+    CAPTURE(job);
+    const Folder unbroken;
+    const Stopwatch stopwatch;
+    const std::string expected = result_of(unbroken, job + " --engine reference -t 1");
+    REQUIRE_FALSE(expected.starts_with("warpsieve: "));
+    std::uniform_real_distribution<double> moment(0, stopwatch.seconds() / 3);
+
+    const Folder folder;
+    for (u32 leg = 0; leg < 10; ++leg) {
+      Process process(folder.in(fmt::format(
+          "exec {} --checkpoint c --engine reference -t {} > /dev/null", job, 1 + leg % 2)));
+      std::this_thread::sleep_for(std::chrono::duration<double>(moment(random)));
+      process.send(SIGKILL);
+      const Outcome outcome = process.finish();
+      if (outcome.status == 0) break;
+      CAPTURE(outcome.err);
+      REQUIRE(outcome.status == -SIGKILL);
+      ++kills;
+      kills_under_way += is_under_way(folder / "c") ? 1 : 0;
+      if (fs::exists(folder / "out")) REQUIRE((read_file(folder / "out") == expected));
+    }
+    REQUIRE((result_of(folder, job + " --checkpoint c --engine cpu") == expected));
+    CHECK_FALSE(contains(run(folder.in("ls")).out, "partial"));
+  }
+  CHECK(kills_under_way > 10);
+}
+
+TEST_CASE("a signal saves the checkpoint, which no second process may use") {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const Folder folder;
+    const std::string job = "warpsieve sum 1e14 --engine reference --checkpoint c";
+    Process process(folder.in("exec " + job), Process::Errors::kToTerminal);
+    process.await_error(" left");
+    check_refusals(2, {{folder.in(job), "c is in use"}});
+    while (!is_under_way(folder / "c")) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    process.send(signal);
+    const Outcome outcome = process.finish();
+    CHECK(outcome.status == 128 + signal);
+    CHECK(outcome.out.empty());
+    CHECK(contains(outcome.err, "Run the same command to resume from c."));
+    CHECK(is_under_way(folder / "c"));
+  }
+}
+
+TEST_CASE("a checkpoint that cannot serve is refused with the right status") {
+  const Folder folder;
+  folder.write("notes", "my notes");
+  check_outputs({{folder.in("warpsieve count 100 --checkpoint c"), "25\n"},
+                 {folder.in("warpsieve export 99 -o t && warpsieve export 99 -o u --layout odd && "
+                            "warpsieve verify --table t --checkpoint v | tail -1 | cut -c-2"),
+                  "OK\n"}});
+  std::string newer = read_file(folder / "c");
+  newer.resize(newer.size() - 8);
+  ++newer[8];
+  u64 checksum = files::checksum_of(files::bytes_of(newer));
+  folder.write("newer", newer += files::text_in(files::Archive::pack(checksum)));
+
+  check_refusals(
+      1, {{folder.in("warpsieve count 100 --checkpoint notes"), "not a warpsieve checkpoint"},
+          {folder.in("warpsieve count 100 --checkpoint newer"), "format version 2"},
+          {folder.in("head -c 50 c > cut; warpsieve count 100 --checkpoint cut"), "damaged"}});
+  check_refusals(
+      2, {{folder.in("warpsieve sum 100 --checkpoint c"), "another job: 'count' from 0 to 100"},
+          {folder.in("warpsieve verify --table u --checkpoint v"), "another job"},
+          {folder.in("warpsieve list 100 --checkpoint new"), "give -o FILE"},
+          {folder.in("warpsieve export 100 -o - --checkpoint new"), "give -o FILE"},
+          {folder.in("warpsieve export 100 -o new --checkpoint ./new"), "the same file"},
+          {folder.in("warpsieve export 100 -o notes --checkpoint new"), "already exists"},
+          {folder.in("warpsieve count 100 --checkpoint /dev/null"), "not an ordinary file"},
+          {folder.in("warpsieve verify --known --checkpoint new"), "a STOP"}});
+  check_refusals(3, {{folder.in("warpsieve count 100 --checkpoint no/such"), "No such file"}});
+  check_outputs({{folder.in("ls -A; cat notes"), "c\ncut\nnewer\nnotes\nt\nu\nv\nmy notes"}});
+}
+
+TEST_CASE("the checkpoints of format version 1 resume") {
+  std::istringstream lines(read_file(WARPSIEVE_TEST_DATA "/checkpoints-1/commands.txt"));
+  u32 resumed = 0;
+  for (std::string name, arguments; lines >> name && std::getline(lines, arguments); ++resumed) {
+    CAPTURE(name);
+    const Folder fresh;
+    const Folder folder;
+    fs::copy(WARPSIEVE_TEST_DATA "/checkpoints-1", folder / "");
+    REQUIRE(is_under_way(folder / (name + ".wsc")));
+    const std::string job = "warpsieve" + arguments;
+    CHECK(result_of(folder, fmt::format("{} --checkpoint {}.wsc", job, name)) ==
+          result_of(fresh, job));
+    CHECK((read_file(folder / name) == read_file(fresh / name)));
+  }
+  CHECK(resumed == 18);
+}
+
+}  // namespace
+}  // namespace warpsieve::test

@@ -1,0 +1,38 @@
+// The jobs of `verify`. Each worker has a judge of its own.
+#pragma once
+
+#include "verify/compare.hpp"
+
+namespace warpsieve::verify {
+
+/// `source` tells what is checked from all else that could be, for a checkpoint: a table's
+/// checksum.
+struct Subject {
+  Crew crew;
+  std::string source;
+};
+
+/// Every bit and the count, and with `all_answers` every other kind of answer too.
+Comparison check_range(const Subject& subject, const Job& job, bool all_answers);
+
+/// A range cut into equal parts, with a window at a seeded random place in each.
+struct Sample {
+  /// Wide enough that every engine sieves it in earnest.
+  static constexpr u64 kWindowWidth = 100'000'000;
+
+  Range range;
+  u64 windows = 1;  // at most one for each number
+  u64 seed = 0;
+
+  Range part(u64 index) const;
+  Range window(u64 index) const;
+};
+
+/// Every bit and the count of each window.
+Comparison check_sample(const Subject& subject, const Sample& sample,
+                        const ProgressCallback& progress = {});
+
+/// Each published π(x) in a job that starts at 0.
+Comparison check_known(const Subject& subject, const Job& job);
+
+}  // namespace warpsieve::verify
