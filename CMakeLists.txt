@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpsieve VERSION 0.1.0 DESCRIPTION "A prime sieve for the GPU and the CPU" LANGUAGES CXX)
+project(warpsieve VERSION 1.0.0 DESCRIPTION "A prime sieve for the GPU and the CPU" LANGUAGES CXX)
 
+option(WARPSIEVE_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSIEVE_CUDA "Build the GPU engine, if a CUDA toolkit is found" ON)
 option(WARPSIEVE_MPI "Build the module for mpirun and srun, if MPI is found" ON)
 option(WARPSIEVE_ALL_GPUS "Compile for every supported GPU, not only this machine's" OFF)
@@ -21,9 +22,18 @@ include(cmake/Cuda.cmake)
 include(cmake/Packages.cmake)
 include(cmake/Settings.cmake)
 
+# The same objects make the shared library and the program.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_subdirectory(kernels)
 add_subdirectory(verify)
 add_subdirectory(src)
+add_subdirectory(src/api)
+if(WARPSIEVE_PROGRAM)
+  add_subdirectory(src/cli)
+  add_subdirectory(src/mpi)
+endif()
+unset(CMAKE_POSITION_INDEPENDENT_CODE)
+add_subdirectory(packaging)
 
 if(WARPSIEVE_TESTS)
   enable_testing()

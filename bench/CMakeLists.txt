@@ -1,5 +1,14 @@
 # Built only on request: cmake --build build --target benchmarks
 add_custom_target(benchmarks)
+add_dependencies(benchmarks warpsieve)
+
+find_package(primesieve QUIET)
+if(primesieve_FOUND)
+  add_executable(lazy_sum lazy_sum.cpp)
+  target_link_libraries(lazy_sum PRIVATE warpsieve::warpsieve primesieve::primesieve)
+  add_dependencies(benchmarks lazy_sum)
+endif()
+
 if(NOT WARPSIEVE_HAS_CUDA)
   return()
 endif()
@@ -12,6 +21,7 @@ add_executable(gpu_bench
   gpu/scatter.cu
   gpu/search.cu
   gpu/sieve.cpp
+  gpu/soak.cpp
   gpu/sort.cu)
-target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels warpsieve_verify)
-add_dependencies(benchmarks gpu_bench warpsieve)
+target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels warpsieve_crews)
+add_dependencies(benchmarks gpu_bench)

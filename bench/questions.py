@@ -155,3 +155,14 @@ def cpu_output() -> str:
             ),
         ],
     )
+
+
+def lazy() -> str:
+    peer, *ours = race(["lazy_sum primesieve", "lazy_sum warpsieve 1", "lazy_sum warpsieve 0"], 20)
+    require_same(peer.output, *(r.output for r in ours), "2220822432581729238")  # OEIS A046731
+    names = ["`primesieve::iterator`", "`primes()`, one thread", "`primes()`, all threads"]
+    rows = [
+        [name, duration(r.seconds), f"{r.seconds / peer.seconds:.2f}"]
+        for name, r in zip(names, [peer, *ours], strict=True)
+    ]
+    return table(["summing the primes to 1e10", "time", "share"], rows)

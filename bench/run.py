@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import counting
+import long_runs
 from divergence import divergence
 from markdown import with_block
 from programs import Unavailable, run
@@ -36,13 +37,18 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "folds": questions.folds,
         "gpu-output": questions.gpu_output,
         "cpu-output": questions.cpu_output,
+        "lazy": questions.lazy,
+        "long-jobs": long_runs.long_jobs,
+        "ranks": long_runs.ranks,
+        "estimates": long_runs.estimates,
+        "soak": long_runs.soak,
         "divergence": divergence,
         **{name: partial(gpu_bench, name) for name in GPU_BENCHMARKS},
     }
 
 
 def build() -> None:
-    for command in ("cmake --preset test", "cmake --build build --target warpsieve benchmarks"):
+    for command in ("cmake --preset test", "cmake --build build --target benchmarks"):
         subprocess.run(command.split(), cwd=ROOT, stdout=sys.stderr, check=True)
     os.environ["PATH"] = f"{ROOT}/build:{ROOT}/build/bench:{os.environ['PATH']}"
 

@@ -1,10 +1,5 @@
-find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-if(WARPSIEVE_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI COMPONENTS CXX)
-endif()
 
 # For C libraries that come with no CMake package.
 function(import_library target header name)

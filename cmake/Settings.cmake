@@ -5,6 +5,7 @@ target_include_directories(warpsieve_settings INTERFACE
   ${PROJECT_SOURCE_DIR})
 target_compile_options(warpsieve_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>
   # Kernels call the same constexpr arithmetic as the host.
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")

@@ -29,6 +29,9 @@ has_package() {
     libxxhash-dev) has_library xxhash.h xxhash ;;
     catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;
     libboost-context-dev) has_library boost/context/fiber.hpp boost_context ;;
+    libprimesieve-dev) has_library primesieve.hpp primesieve ;;
+    dpkg-dev) command -v dpkg-shlibdeps ;;
+    man-db) command -v man ;;
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
     libclang-rt-dev) [[ -n $(find "$(clang++ -print-resource-dir)/" -name 'libclang_rt.fuzzer*') ]] ;;

@@ -57,6 +57,8 @@ add_library(warpsieve_host STATIC
   questions/prime_list.cpp
   questions/totals.cpp
   questions/tuplets.cpp
+  system/cgroups.cpp
+  system/memory.cpp
   system/pages.cpp
   system/processor.cpp
   tables/export.cpp
@@ -83,57 +85,15 @@ add_library(warpsieve_gpu_engine OBJECT EXCLUDE_FROM_ALL
   engines/gpu/prime_store.cpp)
 target_link_libraries(warpsieve_gpu_engine PUBLIC warpsieve_host)
 
-add_library(warpsieve_no_gpu OBJECT EXCLUDE_FROM_ALL engines/no_gpu.cpp)
+add_library(warpsieve_no_gpu OBJECT EXCLUDE_FROM_ALL engines/no_gpu.cpp stages/no_gpu_stages.cpp)
 target_link_libraries(warpsieve_no_gpu PUBLIC warpsieve_host)
 
 # The choice among all engines, the reference included.
-add_library(warpsieve_engines STATIC crews/rechecked_engine.cpp crews/select.cpp)
-target_link_libraries(warpsieve_engines PUBLIC warpsieve_verify)
+add_library(warpsieve_crews STATIC crews/rechecked_engine.cpp crews/select.cpp)
+target_link_libraries(warpsieve_crews PUBLIC warpsieve_verify)
 
-add_library(warpsieve_cli STATIC
-  cli/arguments.cpp
-  cli/command_line.cpp
-  cli/json.cpp
-  cli/output.cpp
-  cli/progress.cpp
-  cli/range_command.cpp
-  cli/ranks.cpp
-  cli/rows.cpp
-  cli/run.cpp
-  cli/run_files.cpp
-  cli/signals.cpp
-  cli/verify_report.cpp
-  cli/commands/bare.cpp
-  cli/commands/count.cpp
-  cli/commands/export.cpp
-  cli/commands/factors.cpp
-  cli/commands/gaps.cpp
-  cli/commands/info.cpp
-  cli/commands/isprime.cpp
-  cli/commands/list.cpp
-  cli/commands/nth.cpp
-  cli/commands/sum.cpp
-  cli/commands/verify.cpp)
-file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpsieve)
-target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"
-  WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")
-target_link_libraries(warpsieve_cli PUBLIC warpsieve_engines PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
-# More would slow the first build, and save nothing that a user could notice.
-target_compile_options(warpsieve_cli PRIVATE -O1)
-
-add_executable(warpsieve cli/main.cpp)
-set_target_properties(warpsieve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(warpsieve PRIVATE warpsieve_cli)
 if(WARPSIEVE_HAS_CUDA)
-  target_link_libraries(warpsieve PRIVATE warpsieve_gpu_engine warpsieve_kernels)
+  set(WARPSIEVE_GPU_LIBRARIES warpsieve_gpu_engine warpsieve_kernels PARENT_SCOPE)
 else()
-  target_link_libraries(warpsieve PRIVATE warpsieve_no_gpu)
-endif()
-
-if(MPI_CXX_FOUND)
-  add_library(warpsieve_mpi MODULE mpi/mpi_cluster.cpp)
-  set_target_properties(warpsieve_mpi PROPERTIES
-    PREFIX "" OUTPUT_NAME warpsieve-mpi LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  target_link_libraries(warpsieve_mpi PRIVATE warpsieve_settings MPI::MPI_CXX)
-  add_dependencies(warpsieve warpsieve_mpi)
+  set(WARPSIEVE_GPU_LIBRARIES warpsieve_no_gpu PARENT_SCOPE)
 endif()

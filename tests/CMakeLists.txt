@@ -8,7 +8,7 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_settings INTERFACE WARPSIEVE_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_compile_options(test_settings INTERFACE -O0)
-target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_engines)
+target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_crews)
 
 add_library(long_questions STATIC support/long_questions.cpp)
 target_link_libraries(long_questions PUBLIC test_settings)
@@ -16,13 +16,16 @@ target_link_libraries(long_questions PUBLIC test_settings)
 add_subdirectory(fuzz)
 
 add_library(common_tests OBJECT
+  api/library_test.cpp
   engines/answers_test.cpp
   engines/shared_suite_test.cpp
   support/main.cpp
   support/oracle.cpp)
-target_link_libraries(common_tests PUBLIC long_questions)
+target_link_libraries(common_tests PUBLIC long_questions OpenMP::OpenMP_CXX)
+target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
 
 add_executable(host_tests
+  api/c_api_test.cpp
   checkpoints/checkpoint_test.cpp
   cli/files_test.cpp
   cli/process.cpp
@@ -39,19 +42,20 @@ add_executable(host_tests
   questions/questions_test.cpp
   support/faulty_disk.cpp
   support/platform_host.cpp
-  system/processor_test.cpp
+  system/limits_test.cpp
   tables/table_test.cpp
   verify/verify_test.cpp)
-target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu OpenMP::OpenMP_CXX)
+target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_options(host_tests PRIVATE LINKER:--wrap=write,--wrap=pwrite,--wrap=fsync)
-if(MPI_CXX_FOUND)
+if(TARGET warpsieve_mpi)
   target_sources(host_tests PRIVATE cli/ranks_test.cpp)
 endif()
 add_dependencies(host_tests warpsieve)
 add_test(NAME host COMMAND host_tests)
 
 add_library(kernel_tests OBJECT
+  api/device_test.cpp
   engines/gpu_crew_test.cpp
   engines/gpu_engine_test.cpp
   kernels/list_hits_test.cpp

@@ -11,5 +11,6 @@ void run_search();
 void run_sort();
 void run_marking();
 void run_divergence();
+void run_soak();
 
 }  // namespace warpsieve::bench

@@ -10,7 +10,7 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Stored data is wrong: a table that is damaged, or that this version cannot read.
+/// Data is wrong: a table that is damaged or too new, or a GPU's result that failed a self-check.
 class DataError : public Error {
  public:
   using Error::Error;
@@ -26,6 +26,12 @@ class RequestError : public Error {
 class MachineError : public Error {
  public:
   using Error::Error;
+};
+
+/// A progress callback has asked for the work to stop.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("the work was cancelled") {}
 };
 
 }  // namespace warpsieve

@@ -6,31 +6,14 @@
 // anything is written. This header needs no CUDA.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "warpsieve/device.hpp"
 #include "warpsieve/errors.hpp"
 
-struct CUstream_st;
-
 namespace warpsieve {
-
-/// The same type as cudaStream_t.
-using CudaStream = CUstream_st*;
-
-/// An array in device memory, which the caller owns.
-template <class T>
-struct DeviceSpan {
-  T* data = nullptr;
-  std::size_t size = 0;
-
-  template <std::same_as<const T> Constant>
-  constexpr operator DeviceSpan<Constant>() const {  // NOLINT(google-explicit-constructor)
-    return {data, size};
-  }
-};
 
 /// Room for a stage to work, aligned to 16 bytes. It is free again once the stream has passed.
 using Scratch = DeviceSpan<std::byte>;

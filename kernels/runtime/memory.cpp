@@ -32,7 +32,7 @@ void queue_copy(void* to, const void* from, u64 bytes, StreamHandle stream) {
 
 void copy_bytes(void* to, const void* from, u64 bytes, StreamHandle stream) {
   queue_copy(to, from, bytes, stream);
-  check(cudaStreamSynchronize(stream), "finish its work");
+  synchronize(stream);
 }
 
 }  // namespace warpsieve::gpu

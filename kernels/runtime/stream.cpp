@@ -10,7 +10,7 @@ Stream::Stream() {
   handle_.reset(stream);
 }
 
-void Stream::synchronize() const { check(cudaStreamSynchronize(handle()), "finish its work"); }
+void synchronize(StreamHandle stream) { check(cudaStreamSynchronize(stream), "finish its work"); }
 
 void Stream::Destroy::operator()(StreamHandle stream) const noexcept {
   check_release(cudaStreamDestroy(stream));

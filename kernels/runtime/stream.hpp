@@ -2,12 +2,13 @@
 
 #include <memory>
 
-struct CUstream_st;
+#include "warpsieve/device.hpp"
 
 namespace warpsieve::gpu {
 
-/// A cudaStream_t, spelled so that host code needs no CUDA header.
-using StreamHandle = CUstream_st*;
+using StreamHandle = CudaStream;
+
+void synchronize(StreamHandle stream);
 
 /// Owns a stream that runs beside all others.
 class Stream {
@@ -15,7 +16,7 @@ class Stream {
   Stream();
 
   StreamHandle handle() const { return handle_.get(); }
-  void synchronize() const;
+  void synchronize() const { gpu::synchronize(handle()); }
 
  private:
   struct Destroy {

@@ -10,7 +10,8 @@
 
 namespace warpsieve::cli {
 
-enum class ExitStatus { kDone = 0, kWrongData = 1, kWrongRequest = 2, kMachineFailed = 3 };
+/// All other statuses come from exceptions.
+enum class ExitStatus { kDone = 0, kWrongData = 1 };
 
 /// A flag, an option with a value, or the positional arguments, as the target's type says.
 struct Option {

@@ -9,12 +9,6 @@
 namespace warpsieve::cli {
 namespace {
 
-ExitStatus status_for(const Failure& failure) {
-  if (failure.kind == Failure::Kind::kRequest) return ExitStatus::kWrongRequest;
-  return failure.kind == Failure::Kind::kMachine ? ExitStatus::kMachineFailed
-                                                 : ExitStatus::kWrongData;
-}
-
 int fail(const Failure& failure) {
   if (is_helper()) {
     // The leader prints it once, saves its checkpoint, and ends us all. It may be too busy.
@@ -22,9 +16,8 @@ int fail(const Failure& failure) {
     std::this_thread::sleep_for(std::chrono::minutes(1));
   }
   print_error(failure.message);
-  const auto status = static_cast<int>(status_for(failure));
-  if (cluster() != nullptr) cluster()->abort(status);
-  return status;
+  if (cluster() != nullptr) cluster()->abort(failure.status());
+  return failure.status();
 }
 
 int run(const std::vector<std::string>& arguments) {

@@ -15,11 +15,6 @@ class RangeCommand : public Command {
   }
 
  protected:
-  /// What one CPU thread needs for each number, beside sieving, to walk through or print its
-  /// primes.
-  static constexpr double kNanosecondsToVisit = 0.15;
-  static constexpr double kNanosecondsToPrint = 0.1;
-
   virtual void declare_own(Options& /*options*/) {}
 
   /// As given, or else the table's. Opening a table checks its whole index, so that is done once.

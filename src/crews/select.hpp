@@ -16,6 +16,10 @@ struct Selection {
   Crew crew() const;
 };
 
+/// What one CPU thread needs for each number, beside sieving, to walk through or print its primes.
+inline constexpr double kNanosecondsToVisit = 0.15;
+inline constexpr double kNanosecondsToPrint = 0.1;
+
 /// What the choice of an engine rests on.
 struct Workload {
   Range range;

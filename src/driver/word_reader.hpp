@@ -15,6 +15,9 @@ class WordReader {
   /// The next words, from one to `most`, or none at the end. They last until the next call.
   std::optional<PrimeBits> next(u64 most);
 
+  /// Whether next() will leave the engine alone.
+  bool holds_words() const { return untaken_.has_value(); }
+
  private:
   void read_chunk();
 

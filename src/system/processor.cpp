@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <fstream>
-#include <string>
+
+#include "system/cgroups.hpp"
 
 namespace warpsieve {
 namespace {
@@ -34,20 +35,9 @@ u32 system_size(int name, u32 otherwise) {
 
 std::optional<u32> cpu_quota(const fs::path& root) {
   std::optional<u32> tightest;
-  std::ifstream memberships(root / "proc/self/cgroup");
-  // Each line is ID:CONTROLLERS:PATH. A group is also bound by the groups above it.
-  for (std::string id, controllers, path; std::getline(memberships, id, ':') &&
-                                          std::getline(memberships, controllers, ':') &&
-                                          std::getline(memberships, path);) {
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
-      continue;
-    }
-    for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
-      if (const auto quota = quota_of_group(root / "sys/fs/cgroup" / controllers / group)) {
-        tightest = std::min(*quota, tightest.value_or(kMaxU32));
-      }
-      if (group.empty()) break;
-    }
+  for (const fs::path& group : control_groups("cpu", root)) {
+    if (const auto quota = quota_of_group(group))
+      tightest = std::min(*quota, tightest.value_or(kMaxU32));
   }
   return tightest;
 }
@@ -55,6 +45,7 @@ std::optional<u32> cpu_quota(const fs::path& root) {
 u32 usable_threads(std::optional<u32> requested) {
   const auto processors = static_cast<u32>(omp_get_num_procs());
   if (requested) return std::min(*requested, processors);
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;  // in a caller's region
   return std::min(
       {processors, static_cast<u32>(omp_get_max_threads()), cpu_quota().value_or(kMaxU32)});
 }

@@ -1,4 +1,6 @@
 // What happens on machines that the shim can pretend to be.
+#include <set>
+
 #include "crews/select.hpp"
 #include "driver/driver.hpp"
 #include "questions/tuplets.hpp"
@@ -6,7 +8,7 @@
 #include "shim/machine.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
-#include "warpsieve/errors.hpp"
+#include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::test {
 namespace {
@@ -76,6 +78,31 @@ TEST_CASE("each GPU gets an engine, and each rank takes one GPU in turn") {
   const Selection all =
       select_engines({.engine = EngineChoice::kGpu, .takes_all_devices = true}, {});
   CHECK(count_tuplets(all.crew(), {{0, 10'000'000}}, 1) == 664'579);
+}
+
+TEST_CASE("the library leaves the caller's device as it was, in callbacks too") {
+  const Pretending pretending({.devices = 3});
+  gpu::use_device(1);
+  std::set<int> seen;
+  const auto note_and_meddle = [&](auto... /*ignored*/) {
+    seen.insert(gpu::current_device());
+    gpu::use_device(0);
+    return true;
+  };
+  for (const std::vector<int>& devices : {std::vector<int>{}, {2}, {2, 0}}) {
+    Sieve sieve({.processor = Processor::kGpu, .devices = devices, .progress = note_and_meddle});
+    CHECK(sieve.count(0, 1'000'000) == 78'498);
+    sieve.for_each(0, 1'000'000, note_and_meddle);
+    CHECK_THROWS(sieve.for_each(100'000, 200'000, [](Sieve::Batch) { throw 0; }));
+    for (const auto prime : primes(100'000, 200'000, {Processor::kGpu, devices})) {
+      static_cast<void>(prime);
+      seen.insert(gpu::current_device());
+    }
+    seen.insert(gpu::current_device());
+  }
+  CHECK_THROWS_AS(Sieve({Processor::kGpu, {0, 7}}).count(0, 9), MachineError);
+  seen.insert(gpu::current_device());
+  CHECK(seen == std::set{1});
 }
 
 TEST_CASE("a launch or an allocation that fails at any point is an error, and frees everything") {

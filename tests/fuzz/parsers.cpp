@@ -90,7 +90,7 @@ bool attempt_list(const std::string& input) {
   u64 numbers = 0;
   const bool accepted = succeeds<RequestError>(
       [&] { lists::read_list(file, [&](std::span<const u64> more) { numbers += more.size(); }); });
-  require(2 * numbers <= input.size(), "each number takes a digit and a separator");
+  require(numbers < input.size(), "each number takes at least a byte");
   return accepted;
 }
 

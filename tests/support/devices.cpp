@@ -18,6 +18,8 @@ std::vector<gpu::DeviceLimits> all_shared_sizes() {
           gpu::current_device_limits()};
 }
 
+Processor processor_under_test() { return Processor::kGpu; }
+
 std::vector<NamedEngine> engines_under_test() {
   std::vector<NamedEngine> engines;
   gpu::Tuning tuning;

@@ -8,6 +8,7 @@
 
 #include "engines/engine.hpp"
 #include "support/catch.hpp"
+#include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::test {
 
@@ -15,6 +16,9 @@ std::optional<std::string> reason_to_skip();
 
 /// Whether kernels run on real hardware, so that tests can afford to be large.
 bool on_real_gpu();
+
+/// What the library's tests ask for.
+Processor processor_under_test();
 
 struct NamedEngine {
   std::string label;

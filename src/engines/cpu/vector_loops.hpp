@@ -71,4 +71,26 @@ template <u32 VectorBytes>
   return count;
 }
 
+/// It goes on past the last bit, for a word that has run out.
+inline constexpr auto kOffsetsOfBits = [] {
+  std::array<u8, 65> offsets{};
+  for (u32 bit = 0; bit < 64; ++bit) offsets[bit] = static_cast<u8>(offset_of_bit(bit));
+  return offsets;
+}();
+
+// Four at a time, wanted or not, since the end of a word's primes cannot be predicted.
+[[gnu::always_inline]] inline u64* write_primes_loop(const PrimeBits& bits, u64* out) {
+  u64 start = bits.origin();
+  for (u64 word : std::span(bits.words, bits.size())) {
+    u64* const end = out + std::popcount(word);
+    for (; out < end; out += 4) {
+      for (u32 i = 0; i < 4; ++i, word &= word - 1)
+        out[i] = start + kOffsetsOfBits[std::countr_zero(word)];
+    }
+    out = end;
+    start += kWordWidth;
+  }
+  return out;
+}
+
 }  // namespace warpsieve::cpu

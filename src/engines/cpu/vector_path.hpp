@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engines/cpu/presieve.hpp"
+#include "math/prime_bits.hpp"
 
 namespace warpsieve::cpu {
 
@@ -22,6 +23,10 @@ struct VectorPath {
   void (*mark_sparse)(std::span<const SievingPrime> primes, u64 first, u8* bytes, u32 length);
 
   u64 (*count_bits)(std::span<const u64> words);
+
+  /// Returns the end of the primes. It may write up to kSparePrimes more.
+  u64* (*write_primes)(const PrimeBits& bits, u64* out);
+  static constexpr u32 kSparePrimes = 32;
 };
 
 extern const VectorPath kPortablePath;

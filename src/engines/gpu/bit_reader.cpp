@@ -79,4 +79,12 @@ void deliver_pick(const LaneBits& lane, const Pick& pick, Courier& courier, cons
       });
 }
 
+void append_pick(const LaneBits& lane, const Pick& pick, DeviceList& list) {
+  const u32 slices = divide_up(lane.bits.size(), kSliceWords);
+  u32 count = 0;
+  copy_bytes(&count, after_summary(lane) + slices, sizeof(count), lane.stream);
+  write_picks(lane.bits, pick, after_summary(lane), 0, slices, list.grow(count), list.stream);
+  synchronize(list.stream);  // the lane is about to be used again
+}
+
 }  // namespace warpsieve::gpu

@@ -1,7 +1,8 @@
-// The three things that can be done with a chunk's bits on the device.
+// What can be done with a chunk's bits on the device.
 #pragma once
 
 #include "bits/fold.hpp"
+#include "engines/device_list.hpp"
 #include "engines/gpu/courier.hpp"
 
 namespace warpsieve::gpu {
@@ -24,5 +25,8 @@ void deliver_fold(const LaneBits& lane, const Fold& fold, const TallySink& sink)
 
 void queue_pick(const LaneBits& lane, const Pick& pick, const DeviceLimits& limits);
 void deliver_pick(const LaneBits& lane, const Pick& pick, Courier& courier, const PickSink& sink);
+
+/// The same for numbers that stay on the device.
+void append_pick(const LaneBits& lane, const Pick& pick, DeviceList& list);
 
 }  // namespace warpsieve::gpu

@@ -13,12 +13,18 @@ std::vector<gpu::DeviceDescription> describe_gpus() {
   return devices;
 }
 
+int current_gpu() { return gpu::current_device(); }
+
 void create_gpu_context(int device) { gpu::open_device(device); }
 
 std::unique_ptr<Engine> make_gpu_engine(int device, const EngineOptions& options) {
   gpu::use_device(device);
   gpu::require_kernel_code();
   return std::make_unique<gpu::GpuEngine>(options, gpu::current_device_limits());
+}
+
+Pending<void> append_primes_on_device(Engine& engine, Range chunk, DeviceList& list) {
+  return dynamic_cast<gpu::GpuEngine&>(engine).append_primes(chunk, list);
 }
 
 }  // namespace warpsieve

@@ -154,6 +154,20 @@ Pending<void> GpuEngine::pick(Range chunk, const Pick& pick, PickSink sink) {
   });
 }
 
+Pending<void> GpuEngine::append_primes(Range chunk, DeviceList& list) {
+  if (chunk.stop <= kSeedLimit) {
+    return [chunk, &list] {
+      const std::vector<u64> primes(seed_primes(chunk).begin(), seed_primes(chunk).end());
+      copy_bytes(list.grow(primes.size()), primes.data(), primes.size() * sizeof(u64), list.stream);
+    };
+  }
+  return run(chunk, [this, &list](Lane& lane, const ChunkPlan& plan) {
+    const LaneBits bits = lane.start_bits(plan, primes_);
+    queue_pick(bits, PickTuplets{}, limits_);
+    return [bits, &list](u64 /*count*/) { append_pick(bits, PickTuplets{}, list); };
+  });
+}
+
 void GpuEngine::test(std::span<const u64> numbers, std::span<u8> answers) {
   const Stream stream;
   ListWork{limits_, stream.handle(), tuning_.parcel_bytes / sizeof(u64)}.test(numbers, answers);

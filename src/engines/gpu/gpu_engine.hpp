@@ -29,6 +29,8 @@ class GpuEngine final : public Engine {
   bool factors() const override { return true; }
   void factor(Range job, const TextSink& sink, const ProgressCallback& done) override;
 
+  Pending<void> append_primes(Range chunk, DeviceList& list);
+
   /// The device memory held between jobs.
   u64 device_bytes() const;
 

@@ -1,28 +1,35 @@
-#include "system/processor.hpp"
-
-#include <unistd.h>
-
-#include <fstream>
 #include <map>
 
 #include "support/catch.hpp"
+#include "support/folder.hpp"
+#include "system/memory.hpp"
+#include "system/processor.hpp"
 
 namespace warpsieve::test {
 namespace {
 
-namespace fs = std::filesystem;
+using Files = std::map<std::string, std::string>;
 
-// The quota on a machine that has these files, or 0 for none.
-u32 quota_with(const std::map<std::string, std::string>& files) {
-  const fs::path root =
-      fs::temp_directory_path() / ("warpsieve-cgroup-" + std::to_string(getpid()));
+// What `ask` says of a machine that has these files.
+template <class Ask>
+auto ask_with(const Files& files, Ask ask) {
+  const Folder root;
   for (const auto& [name, text] : files) {
-    fs::create_directories((root / name).parent_path());
-    std::ofstream(root / name) << text;
+    std::filesystem::create_directories(std::filesystem::path(root / name).parent_path());
+    root.write(name, text);
   }
-  const u32 quota = cpu_quota(root).value_or(0);
-  fs::remove_all(root);
-  return quota;
+  return ask(root / "");
+}
+
+u32 quota_with(const Files& files) { return ask_with(files, cpu_quota).value_or(0); }
+
+TEST_CASE("the free memory is the system's, within a container's limit") {
+  Files files{{"proc/meminfo", "MemTotal: 900 kB\nMemAvailable: 500 kB\n"},
+              {"proc/self/cgroup", "0::/job\n"},
+              {"sys/fs/cgroup/job/memory.max", "max\n"}};
+  CHECK(ask_with(files, free_host_bytes) == 500 * kKiB);
+  files["sys/fs/cgroup/memory.max"] = "4096\n";
+  CHECK(ask_with(files, free_host_bytes) == 4096);
 }
 
 TEST_CASE("a container's CPU quota is read from either version of cgroups") {

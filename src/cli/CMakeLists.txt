@@ -1,0 +1,36 @@
+find_package(CLI11 2.1 REQUIRED)
+
+add_library(warpsieve_cli STATIC
+  arguments.cpp
+  command_line.cpp
+  json.cpp
+  output.cpp
+  progress.cpp
+  range_command.cpp
+  ranks.cpp
+  rows.cpp
+  run.cpp
+  run_files.cpp
+  signals.cpp
+  verify_report.cpp
+  commands/bare.cpp
+  commands/count.cpp
+  commands/export.cpp
+  commands/factors.cpp
+  commands/gaps.cpp
+  commands/info.cpp
+  commands/isprime.cpp
+  commands/list.cpp
+  commands/nth.cpp
+  commands/sum.cpp
+  commands/verify.cpp)
+file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpsieve)
+target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"
+  WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")
+target_link_libraries(warpsieve_cli PUBLIC warpsieve_crews PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
+# More would slow the first build, and save nothing that a user could notice.
+target_compile_options(warpsieve_cli PRIVATE -O1)
+
+add_executable(warpsieve main.cpp)
+set_target_properties(warpsieve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(warpsieve PRIVATE warpsieve_cli ${WARPSIEVE_GPU_LIBRARIES})

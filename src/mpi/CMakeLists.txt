@@ -1,0 +1,15 @@
+if(NOT WARPSIEVE_MPI)
+  return()
+endif()
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+  message(STATUS "No MPI found: building without the module for mpirun and srun")
+  return()
+endif()
+
+add_library(warpsieve_mpi MODULE mpi_cluster.cpp)
+set_target_properties(warpsieve_mpi PROPERTIES PREFIX "" OUTPUT_NAME warpsieve-mpi
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(warpsieve_mpi PRIVATE warpsieve_settings MPI::MPI_CXX)
+add_dependencies(warpsieve warpsieve_mpi)
