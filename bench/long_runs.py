@@ -15,9 +15,11 @@ TIMING = ("engine", "kernel", "seconds", "startup_seconds")
 
 
 def timed(arguments: str) -> tuple[str, float]:
-    """The answer and the `seconds` of a job. CHECKPOINT stands for a new file."""
+    """The answer and the `seconds` of a job. FOLDER is a new one, and CHECKPOINT lies in it."""
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        arguments = arguments.replace("CHECKPOINT", f"--checkpoint {folder}/checkpoint")
+        arguments = arguments.replace("CHECKPOINT", "--checkpoint FOLDER/c").replace(
+            "FOLDER", folder
+        )
         report = json.loads(run(f"warpsieve {arguments} --json").output)
     return str({key: report[key] for key in report if key not in TIMING}), report["seconds"]
 
@@ -32,6 +34,28 @@ def long_jobs() -> str:
         plain, *others = (statistics.mean(s for _, s in runs) for runs in zip(*rounds, strict=True))
         rows.append([f"`{job}`", duration(plain), *(f"{s / plain - 1:+.2%}" for s in others)])
     return table(["job", "alone", "with self-checks", "with a checkpoint", "`--device 0,0`"], rows)
+
+
+def other_long_jobs() -> str:
+    """Each job with its baseline's options, and then with those whose cost is sought."""
+    rows = []
+    for job, plain, name, other, repeats in (
+        ("export 5e13 --raw -o /dev/null --engine gpu", "-t 1", "self-checks", "", 1),
+        ("export 2e11 -o FOLDER/t --engine gpu", "", "a checkpoint", "CHECKPOINT", 3),
+        ("count 1e11 --engine cpu -t 2", "", "a checkpoint", "CHECKPOINT", 3),
+    ):
+        rounds = [[timed(f"{job} {v}") for v in (plain, other)] for _ in range(repeats)]
+        require_same(*(answer for results in rounds for answer, _ in results))
+        before, after = (min(s for _, s in runs) for runs in zip(*rounds, strict=True))
+        rows.append(
+            [
+                f"`{job.replace('FOLDER/', '')}`",
+                duration(before),
+                name,
+                f"{after / before - 1:+.2%}",
+            ]
+        )
+    return table(["job", "alone", "with", "change"], rows)
 
 
 def ranks() -> str:
@@ -52,7 +76,11 @@ def ranks() -> str:
 def in_plain_units(seconds: float) -> str:
     for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
-            return f"{seconds / size:.2g} {unit}" if seconds < 99 * size else f"{seconds / size:.0f} {unit}"
+            return (
+                f"{seconds / size:.2g} {unit}"
+                if seconds < 99 * size
+                else f"{seconds / size:.0f} {unit}"
+            )
     return f"{seconds:.0f} s"
 
 
@@ -74,6 +102,12 @@ def estimates() -> str:
             times = [in_plain_units(total / gpus) for gpus in (1, 8, 1000)]
             rows.append([names[high], three_digits(1e15 * high_cost), *times])
     return table(["up to", "ms for the last 1e12", "one GPU", "8 GPUs", "1,000 GPUs"], rows)
+
+
+def primecount() -> str:
+    result = run("primecount 1e18")
+    require_same(result.output, "24739954287740860")  # OEIS A006880
+    return f"`primecount 1e18`, which does not sieve the range, takes {duration(result.seconds)}.\n"
 
 
 def soak() -> str:

@@ -10,13 +10,15 @@ target_link_libraries(warpsieve_stages PUBLIC warpsieve_settings)
 # Everything that runs on the host alone.
 add_library(warpsieve_host STATIC
   checkpoints/checkpoint.cpp
+  checkpoints/companion.cpp
   checkpoints/draft.cpp
   checkpoints/journal.cpp
   checkpoints/record.cpp
   driver/chunks.cpp
   driver/driver.cpp
+  driver/failure.cpp
+  driver/follower.cpp
   driver/ledger.cpp
-  driver/messages.cpp
   driver/team.cpp
   driver/word_reader.cpp
   driver/worker.cpp

@@ -1,7 +1,7 @@
 // The sieve that factors every number of a segment. This header needs no CUDA.
 #pragma once
 
-#include "factors/line.hpp"
+#include "math/factor_line.hpp"
 #include "sieve/packed_primes.hpp"
 
 namespace warpsieve::gpu {

@@ -1,4 +1,4 @@
-add_library(warpsieve_api OBJECT c_api.cpp engines.cpp prime_range.cpp sieve.cpp)
+add_library(warpsieve_api OBJECT c_api.cpp callers_device.cpp engines.cpp prime_range.cpp sieve.cpp)
 target_link_libraries(warpsieve_api PUBLIC warpsieve_crews)
 
 # Nothing within calls all the stages, so their objects are named.

@@ -1,7 +1,7 @@
 #include <optional>
 #include <string>
 
-#include "driver/messages.hpp"
+#include "driver/failure.hpp"
 #include "warpsieve/warpsieve.h"
 #include "warpsieve/warpsieve.hpp"
 

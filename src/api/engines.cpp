@@ -11,27 +11,6 @@ constexpr double kLeastSecondsForRunningGpu = 0.002;
 
 }  // namespace
 
-CallersDevice::~CallersDevice() {
-  try {
-    change_to(device_);
-  } catch (const MachineError&) {
-    // CUDA has failed, as the caller learns from its next call.
-  }
-}
-
-int CallersDevice::arm() {
-  count_gpus();  // which says why, if there are none
-  if (!device_) device_ = current_gpu();
-  return *device_;
-}
-
-std::optional<int> CallersDevice::change_to(std::optional<int> device) {
-  if (!device) return std::nullopt;
-  const int before = current_gpu();
-  if (before != *device) create_gpu_context(*device);
-  return before;
-}
-
 Engines::Engines(Options options) : options_(std::move(options)) {
   if (options_.processor < Processor::kAuto || options_.processor > Processor::kCpu)
     throw RequestError("the processor must be auto, gpu or cpu");

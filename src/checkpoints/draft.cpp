@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "checkpoints/journal.hpp"
+#include "checkpoints/companion.hpp"
 #include "files/checksum.hpp"
 
 namespace warpsieve::checkpoints {
@@ -31,7 +31,6 @@ Draft::Draft(files::Target target, const Record& record)
   file_.emplace(open_companion(path_, record.draft));
   if (bytes_ != 0 && mark().checksum != record.draft.checksum)
     refuse_as_damaged(path_, "does not match its checkpoint");
-  files::inherit_mode(*file_, target_.path);
   files::require_free_space(*file_, target_.least_bytes - std::min(target_.least_bytes, bytes_));
 }
 
@@ -63,6 +62,7 @@ void Draft::commit() {
     return;
   }
   file_->truncate(bytes_);
+  files::inherit_mode(*file_, target_.path);
   file_->sync();
   if (!files::move_into_place(path_, target_)) files::refuse_to_replace(target_.path);
 }

@@ -2,6 +2,7 @@
 
 #include "checkpoints/record.hpp"
 #include "files/checksum.hpp"
+#include "files/descriptor.hpp"
 
 namespace warpsieve::checkpoints {
 
@@ -23,8 +24,5 @@ class Journal {
   u64 bytes_;
   files::RunningChecksum checksum_;
 };
-
-/// Opens a file that belongs with a checkpoint. It is made only if the mark is at its start.
-files::Descriptor open_companion(const std::string& path, Mark mark);
 
 }  // namespace warpsieve::checkpoints

@@ -4,6 +4,7 @@ add_library(warpsieve_cli STATIC
   arguments.cpp
   command_line.cpp
   json.cpp
+  option_values.cpp
   output.cpp
   progress.cpp
   range_command.cpp

@@ -7,68 +7,9 @@
 
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
-#include "numbers/expression.hpp"
-#include "questions/tuplets.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
-namespace {
-
-u64 parse_for(std::string_view option, std::string_view text, u64 (*parse)(std::string_view)) {
-  try {
-    return parse(text);
-  } catch (const RequestError& error) {
-    throw RequestError(fmt::format("{} {}", option, error.what()));
-  }
-}
-
-std::vector<int> devices_for(const std::string& text) {
-  std::vector<int> devices;
-  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
-    end = std::min(text.find(',', start), text.size());
-    const std::string item = text.substr(start, end - start);
-    if (item.empty() || item.size() > 4 ||
-        item.find_first_not_of("0123456789") != std::string::npos) {
-      throw RequestError(fmt::format(
-          "--device '{}' is not like 0, 0,1 or all\nRun 'warpsieve info' for a list.", text));
-    }
-    devices.push_back(std::stoi(item));
-  }
-  return devices;
-}
-
-}  // namespace
-
-u64 number_for(std::string_view option, std::string_view text, Range allowed) {
-  const u64 number = parse_for(option, text, numbers::parse_number);
-  if (number < allowed.start)
-    throw RequestError(fmt::format("{} must be at least {}", option, allowed.start));
-  if (number > allowed.stop)
-    throw RequestError(fmt::format("{} must be at most {}", option, allowed.stop));
-  return number;
-}
-
-u32 tuplet_for(const std::optional<std::string>& text) {
-  return text ? static_cast<u32>(number_for("--tuplet", *text, {2, kLongestTuplet})) : 1;
-}
-
-std::size_t index_for(std::string_view option, std::string_view text,
-                      const std::vector<std::string_view>& names) {
-  if (const auto name = std::ranges::find(names, text); name != names.end())
-    return name - names.begin();
-  throw RequestError(
-      fmt::format("{} '{}' is unknown; choose from {}", option, text, fmt::join(names, ", ")));
-}
-
-void refuse_more_than_one(std::initializer_list<std::pair<std::string_view, bool>> options) {
-  std::vector<std::string_view> given;
-  for (const auto& [name, is_given] : options) {
-    if (is_given) given.push_back(name);
-  }
-  if (given.size() > 1)
-    throw RequestError(
-        fmt::format("{} and {} cannot be used together; drop one", given[0], given[1]));
-}
 
 void RangeArguments::declare(Options& options) {
   options.push_back(
@@ -131,7 +72,7 @@ EngineOptions EngineArguments::options() const {
   if (device && !chosen.takes_all_devices) chosen.devices = devices_for(*device);
   if (threads)
     chosen.threads = std::min<u64>(number_for("--threads", *threads, {1, kMaxU64}), kMaxU32);
-  if (memory) chosen.memory_bytes = parse_for("--memory", *memory, numbers::parse_byte_size);
+  if (memory) chosen.memory_bytes = bytes_for("--memory", *memory);
 
   const bool on_host =
       chosen.engine == EngineChoice::kCpu || chosen.engine == EngineChoice::kReference;

@@ -1,32 +1,12 @@
-// The groups of options that commands share, and what their texts mean.
+// The groups of options that commands share.
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/option_values.hpp"
 #include "engines/options.hpp"
 #include "lists/read_list.hpp"
-#include "math/range.hpp"
 
 namespace warpsieve::cli {
-
-/// Each of these names the option in any error.
-u64 number_for(std::string_view option, std::string_view text, Range allowed = {0, kMaxU64});
-
-/// The k of --tuplet, or 1 without it.
-u32 tuplet_for(const std::optional<std::string>& text);
-
-std::size_t index_for(std::string_view option, std::string_view text,
-                      const std::vector<std::string_view>& names);
-
-template <class Choice>
-Choice choice_for(std::string_view option, std::string_view text,
-                  std::initializer_list<std::pair<std::string_view, Choice>> choices) {
-  std::vector<std::string_view> names;
-  for (const auto& choice : choices) names.push_back(choice.first);
-  return choices.begin()[index_for(option, text, names)].second;
-}
-
-/// Takes options, each with whether it was given.
-void refuse_more_than_one(std::initializer_list<std::pair<std::string_view, bool>> options);
 
 struct RangeArguments {
   std::vector<std::string> bounds;

@@ -5,7 +5,6 @@
 #include "driver/chunks.hpp"
 #include "engines/cpu/cpu_engine.hpp"
 #include "files/checksum.hpp"
-#include "files/descriptor.hpp"
 #include "folds/on_host.hpp"
 
 namespace warpsieve {
@@ -88,17 +87,18 @@ void RecheckedEngine::finish_checks() {
   to_skip_ = random_() % (schedule_.most_skipped + 1);
 }
 
-bool RecheckedEngine::has_time_for(Range chunk) const {
+bool RecheckedEngine::has_time_for(Range chunk, bool host_is_busy) const {
   if (schedule_.margin == 0) return true;
   const double seconds_left = age_.seconds() * Range{chunk.stop, job_.stop}.width() /
                               Range{*first_number_, chunk.stop}.width();
   if (seconds_left < schedule_.margin * check_seconds_) return false;
   const cpu::JobPlan plan =
       cpu::plan_job(chunk, need_, idle_threads_, kJudgeBytes, cpu::tuning_for_this_machine());
+  if (host_is_busy && age_.seconds() < kRestPerCheck * plan.seconds) return false;
   return seconds_left > schedule_.margin * plan.seconds;
 }
 
-bool RecheckedEngine::chooses(Range chunk) {
+bool RecheckedEngine::chooses(Range chunk, bool host_is_busy) {
   if (!first_number_) first_number_ = chunk.start;
   if (check_.valid() && check_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
     finish_checks();
@@ -107,7 +107,7 @@ bool RecheckedEngine::chooses(Range chunk) {
     --to_skip_;
     return false;
   }
-  has_chosen_ = has_time_for(chunk);
+  has_chosen_ = has_time_for(chunk, host_is_busy);
   if (!has_chosen_) next_choice_ = age_.seconds() + schedule_.first_after_seconds;
   return has_chosen_;
 }
@@ -143,7 +143,7 @@ Pending<u64> RecheckedEngine::count(Range chunk) {
 }
 
 Pending<void> RecheckedEngine::bits(Range chunk, BitSink sink) {
-  if (!chooses(chunk)) return inner().bits(chunk, std::move(sink));
+  if (!chooses(chunk, true)) return inner().bits(chunk, std::move(sink));
   const auto work_out = [chunk](Engine& judge, const ProgressCallback& check_in) {
     Fingerprint print;
     read_bits(judge, {chunk, check_in},
@@ -157,7 +157,7 @@ Pending<void> RecheckedEngine::bits(Range chunk, BitSink sink) {
   });
   return [=, this] {
     pending();
-    check({chunk, print->text(), work_out, print->bytes() > kBusyBytes});
+    check({chunk, print->text(), work_out, true});
   };
 }
 
@@ -178,7 +178,9 @@ Pending<void> RecheckedEngine::fold(Range chunk, const Fold& fold, TallySink sin
 }
 
 Pending<void> RecheckedEngine::pick(Range chunk, const Pick& pick, PickSink sink) {
-  if (!chooses(chunk)) return inner().pick(chunk, pick, std::move(sink));
+  const auto* tuplets = std::get_if<PickTuplets>(&pick);
+  if (!chooses(chunk, tuplets != nullptr && tuplets->k == 1))
+    return inner().pick(chunk, pick, std::move(sink));
   struct FirstPiece {
     Range range;
     u32 pieces = 0;

@@ -43,8 +43,8 @@ class RecheckedEngine final : public ForwardingEngine {
     bool host_is_busy = false;  // with the job's output, so that checks must be rare
   };
 
-  bool chooses(Range chunk);
-  bool has_time_for(Range chunk) const;
+  bool chooses(Range chunk, bool host_is_busy = false);
+  bool has_time_for(Range chunk, bool host_is_busy) const;
   void check(Claim claim);
 
   std::unique_ptr<Engine> engine_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <span>
 #include <vector>
@@ -12,6 +13,9 @@ namespace warpsieve {
 /// it may call it.
 class Cluster {
  public:
+  /// A rank looks for letters this often. MPI's own waiting would keep a core busy.
+  static constexpr std::chrono::microseconds kPollInterval{500};
+
   struct Place {
     u32 rank = 0;
     u32 ranks = 1;

@@ -1,7 +1,7 @@
 #include "driver/driver.hpp"
 
 #include "checkpoints/checkpoint.hpp"
-#include "driver/cluster.hpp"
+#include "driver/follower.hpp"
 #include "driver/team.hpp"
 
 namespace warpsieve {

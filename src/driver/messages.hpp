@@ -1,9 +1,7 @@
 // What workers and their leader tell each other, within a process or between ranks.
 #pragma once
 
-#include <exception>
-
-#include "files/archive.hpp"
+#include "driver/failure.hpp"
 
 namespace warpsieve {
 
@@ -21,22 +19,6 @@ struct Result {
   files::Bytes output;
 
   void keep(files::Archive& archive) { archive(share, part, output); }
-};
-
-/// An exception that can travel.
-struct Failure {
-  enum class Kind : u64 { kMachine, kRequest, kData, kWrongResult };
-
-  Kind kind = Kind::kMachine;
-  std::string message;
-
-  static Failure of(const std::exception_ptr& exception);
-
-  /// The program's exit status, and the C interface's.
-  int status() const { return kind == Kind::kMachine ? 3 : kind == Kind::kRequest ? 2 : 1; }
-  [[noreturn]] void raise(const std::string& prefix) const;
-
-  void keep(files::Archive& archive) { archive(kind, message); }
 };
 
 /// A worker is first ready, then done with each share, and leaves once its self-checks have passed.

@@ -15,8 +15,6 @@ namespace {
 using files::Archive;
 using namespace std::chrono_literals;
 
-// A rank looks for letters this often. MPI's own waiting would keep a core busy.
-constexpr auto kPollInterval = 500us;
 constexpr auto kLongWait = 50ms;
 
 struct Envelope {
@@ -65,7 +63,7 @@ class Team {
 
   Envelope receive() {
     for (std::chrono::microseconds patience = 0us;;
-         patience = cluster_ != nullptr ? kPollInterval : kLongWait) {
+         patience = cluster_ != nullptr ? Cluster::kPollInterval : kLongWait) {
       if (std::optional<Envelope> local = reports_.take(patience)) return std::move(*local);
       if (cluster_ == nullptr) continue;
       if (const std::optional<Cluster::Letter> letter = cluster_->receive())
@@ -165,22 +163,6 @@ void lead(std::span<Engine* const> engines, Cluster* cluster, const Job& job, co
     ledger.note_fault(fault);  // now, as the threads may be slow to stop
     throw;
   }
-}
-
-void follow(Cluster& cluster, Engine& engine, Range job, const Task& task, const Steps& steps) {
-  const auto await_order = [&] {
-    for (;; std::this_thread::sleep_for(kPollInterval)) {
-      if (const auto letter = cluster.receive()) return Archive::unpack<Order>(letter->bytes);
-    }
-  };
-  serve({[&](Report report) { cluster.send(0, Archive::pack(report)); }, await_order}, engine, job,
-        task, steps);
-  throw Dismissed();
-}
-
-void report_failure(Cluster& cluster, const Failure& failure) {
-  Report report{.kind = Report::Kind::kFailed, .failure = failure};
-  cluster.send(0, Archive::pack(report));
 }
 
 }  // namespace warpsieve

@@ -11,11 +11,4 @@ namespace warpsieve {
 void lead(std::span<Engine* const> engines, Cluster* cluster, const Job& job, const Task& task,
           const Steps& steps, Ledger& ledger);
 
-/// Works for the cluster's leader, and then throws Dismissed.
-[[noreturn]] void follow(Cluster& cluster, Engine& engine, Range job, const Task& task,
-                         const Steps& steps);
-
-/// Tells the leader why this rank cannot go on.
-void report_failure(Cluster& cluster, const Failure& failure);
-
 }  // namespace warpsieve

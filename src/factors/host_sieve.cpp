@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "factors/line.hpp"
 #include "factors/rho.hpp"
+#include "math/factor_line.hpp"
 #include "math/seed_primes.hpp"
 #include "text/ordered_text.hpp"
 

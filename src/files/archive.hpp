@@ -5,13 +5,11 @@
 #include <type_traits>
 #include <vector>
 
-#include "files/descriptor.hpp"
+#include "files/bytes.hpp"
 #include "math/range.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::files {
-
-using Bytes = std::vector<u8>;
 
 /// Turns values into bytes, or bytes into values, so that one list of fields serves both ways.
 /// A number takes eight bytes, and a sequence starts with its length. A struct lists its fields in

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "files/descriptor.hpp"
+#include "files/bytes.hpp"
 
 namespace warpsieve::files {
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
-#include "math/integers.hpp"
+#include "files/bytes.hpp"
 
 namespace warpsieve::files {
 

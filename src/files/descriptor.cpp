@@ -8,9 +8,11 @@
 #include <bit>
 #include <cerrno>
 #include <system_error>
+#include <thread>
 #include <utility>
 #include <vector>
 
+#include "system/stopwatch.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::files {
@@ -121,8 +123,14 @@ void Descriptor::sync() const {
 }
 
 void Descriptor::lock() const {
+  // A process that was just killed keeps its locks until the system has freed its GPU.
+  constexpr double kPatienceSeconds = 2;
+  const Stopwatch waited;
   // Any other failure means a file system without locks, as on some clusters.
-  if (flock(number_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) refuse_as_in_use(name_);
+  while (flock(number_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (waited.seconds() > kPatienceSeconds) refuse_as_in_use(name_);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
 }
 
 }  // namespace warpsieve::files

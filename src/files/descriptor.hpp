@@ -1,10 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <span>
 #include <string>
 
-#include "math/integers.hpp"
+#include "files/bytes.hpp"
 
 namespace warpsieve::files {
 
@@ -12,8 +10,6 @@ namespace warpsieve::files {
 [[noreturn]] void throw_system_error(const std::string& action, const std::string& name);
 
 [[noreturn]] void refuse_as_in_use(const std::string& name);
-
-using ByteSink = std::function<void(std::span<const u8>)>;
 
 /// Owns an open file. Each failure is thrown with the file's name.
 class Descriptor {
@@ -54,31 +50,5 @@ class Descriptor {
   int number_;
   std::string name_;
 };
-
-template <class T>
-std::span<u8> bytes_of(T* values, u64 count) {
-  return {reinterpret_cast<u8*>(values), count * sizeof(T)};
-}
-
-template <class T>
-std::span<const u8> bytes_of(const T* values, u64 count) {
-  return {reinterpret_cast<const u8*>(values), count * sizeof(T)};
-}
-
-/// For a string, a vector or a span.
-template <class Sequence>
-std::span<const u8> bytes_of(const Sequence& values) {
-  return bytes_of(values.data(), values.size());
-}
-
-inline std::string_view text_in(std::span<const u8> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-/// The bytes must have been such values, in memory that is aligned for them.
-template <class T>
-std::span<const T> values_in(std::span<const u8> bytes) {
-  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
-}
 
 }  // namespace warpsieve::files

@@ -43,12 +43,10 @@ class CofactorFilter {
   using To47 = MultiplesTable<41, 43, 47>;
 
  public:
-  static constexpr u32 kLargestPrime = 47;
-
   /// About how many passing multiples the primes from `least` to `greatest` have in `width`
   /// numbers.
   static double expected_hits(double width, u32 least, u32 greatest) {
-    constexpr double kDensity = 0.13871;  // the product of 1 - 1/p up to kLargestPrime
+    constexpr double kDensity = 0.13871;  // the product of 1 - 1/p up to 47
     // By Mertens' theorem, this logarithm is the sum of the primes' reciprocals.
     return width * kDensity * std::log(std::log(greatest) / std::log(least));
   }

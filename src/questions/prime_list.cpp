@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "checkpoints/checkpoint.hpp"
-#include "factors/line.hpp"
+#include "math/factor_line.hpp"
 #include "questions/tuplets.hpp"
 #include "text/number_lines.hpp"
 

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "files/checksum.hpp"
-#include "files/descriptor.hpp"
 #include "system/popcount_clones.hpp"
 
 namespace warpsieve::tables {

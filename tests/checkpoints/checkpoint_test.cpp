@@ -123,6 +123,16 @@ TEST_CASE("a checkpoint of another job, or in use, is refused and left as it is"
   CHECK(job.resume() == "9591");
 }
 
+TEST_CASE("a checkpoint whose holder is just ending is waited for") {
+  HalfDone job("count-1");
+  std::optional<checkpoints::Checkpoint> holder(std::in_place, job.path(), std::nullopt);
+  const std::jthread ending([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    holder.reset();
+  });
+  CHECK(job.resume() == "9591");
+}
+
 TEST_CASE("of two runs that start one new checkpoint, the second is refused") {
   const Folder folder;
   checkpoints::Checkpoint first(folder / "c", {});

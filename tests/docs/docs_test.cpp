@@ -32,8 +32,11 @@ Cases transcripts(const std::string& page) {
 
 TEST_CASE("the commands in the manual print what it shows") {
   const Folder folder;
-  const Cases cases = transcripts(WARPSIEVE_DOCS "/commands.md");
-  CHECK(cases.size() >= 15);
+  Cases cases;
+  for (const std::filesystem::path& page :
+       std::filesystem::directory_iterator(WARPSIEVE_ROOT "/docs"))
+    std::ranges::copy(transcripts(page), std::back_inserter(cases));
+  CHECK(cases.size() >= 20);
   for (const auto& [command, output] : cases) {
     CAPTURE(command);
     CHECK(run(folder.in(command)).out == output);
@@ -61,6 +64,33 @@ TEST_CASE("NumPy loads a list") {
 
 TEST_CASE("the example of the stages prints what its comments say") {
   check_outputs({{WARPSIEVE_DOCS_CODE "/stages_example_on_shim", "9 1\n-1 4\n4 1\n"}});
+}
+
+TEST_CASE("the examples of the library print what their comments say") {
+  const Folder folder;
+  check_outputs({{folder.in(WARPSIEVE_DOCS_CODE "/library_example | xargs"),
+                  "97 101 103 50847534 15485863 114 25 8169\n"},
+                 {WARPSIEVE_DOCS_CODE "/device_example_on_shim", "999983\n"}});
+#ifndef __SANITIZE_ADDRESS__  // Python cannot load a library that needs the sanitizer's runtime
+  check_outputs({{"LD_LIBRARY_PATH=" WARPSIEVE_DOCS_CODE "/../.. " + python() +
+                      " " WARPSIEVE_DOCS_CODE "/ctypes_example.py",
+                  "50847534\n"}});
+#endif
+}
+
+TEST_CASE("the man page has every command and every option") {
+  const std::string page = run("sed 's/\\\\-/-/g' " WARPSIEVE_ROOT "/packaging/warpsieve.1").out;
+  std::istringstream names(run("commands=$(warpsieve --help | sed -n '/^Commands/,/^$/s/^  "
+                               "\\([a-z]*\\) .*/\\1/p'); echo $commands; "
+                               "for command in '' $commands; do warpsieve $command --help; done | "
+                               "grep -oE -- '--[a-z-]+' | sort -u")
+                               .out);
+  int checked = 0;
+  for (std::string name; names >> name; ++checked) {
+    CAPTURE(name);
+    CHECK(page.find(name) != std::string::npos);
+  }
+  CHECK(checked > 40);
 }
 
 }  // namespace

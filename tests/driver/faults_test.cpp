@@ -3,7 +3,7 @@
 #include <random>
 
 #include "crews/rechecked_engine.hpp"
-#include "driver/messages.hpp"
+#include "driver/failure.hpp"
 #include "files/output_file.hpp"
 #include "support/catch.hpp"
 #include "support/crews.hpp"

@@ -1,4 +1,4 @@
-#include "driver/messages.hpp"
+#include "driver/failure.hpp"
 
 #include <new>
 
