@@ -1,6 +1,7 @@
 """What checkpoints, self-checks and ranks cost, and what the longest jobs would."""
 
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ TIMING = ("engine", "kernel", "seconds", "startup_seconds")
 
 def timed(arguments: str) -> tuple[str, float]:
     """The answer and the `seconds` of a job. FOLDER is a new one, and CHECKPOINT lies in it."""
+    os.sync()  # or this run would wait for the last one's files to be deleted
     with tempfile.TemporaryDirectory(dir=".") as folder:
         arguments = arguments.replace("CHECKPOINT", "--checkpoint FOLDER/c").replace(
             "FOLDER", folder
@@ -41,21 +43,17 @@ def other_long_jobs() -> str:
     rows = []
     for job, plain, name, other, repeats in (
         ("export 5e13 --raw -o /dev/null --engine gpu", "-t 1", "self-checks", "", 1),
-        ("export 2e11 -o FOLDER/t --engine gpu", "", "a checkpoint", "CHECKPOINT", 3),
+        ("export 2e11 -o FOLDER/t --engine gpu", "", "a checkpoint", "CHECKPOINT", 11),
         ("count 1e11 --engine cpu -t 2", "", "a checkpoint", "CHECKPOINT", 3),
     ):
         rounds = [[timed(f"{job} {v}") for v in (plain, other)] for _ in range(repeats)]
         require_same(*(answer for results in rounds for answer, _ in results))
-        before, after = (min(s for _, s in runs) for runs in zip(*rounds, strict=True))
-        rows.append(
-            [
-                f"`{job.replace('FOLDER/', '')}`",
-                duration(before),
-                name,
-                f"{after / before - 1:+.2%}",
-            ]
-        )
-    return table(["job", "alone", "with", "change"], rows)
+        before, after = ([s for _, s in runs] for runs in zip(*rounds, strict=True))
+        alone = statistics.median(before)
+        spread = f"{max(before) / min(before) - 1:.1%}" if repeats > 1 else ""
+        change = f"{statistics.median(after) / alone - 1:+.2%}"
+        rows.append([f"`{job.replace('FOLDER/', '')}`", duration(alone), spread, name, change])
+    return table(["job", "alone", "its spread", "with", "change"], rows)
 
 
 def ranks() -> str:

@@ -26,6 +26,15 @@ def host_commands(build: Path) -> dict[str, dict[str, str]]:
         if Path(file).name not in BEYOND_THE_SHIM:
             command = model["command"].replace(model["file"], file)
             commands[file] = {**model, "file": file, "command": command}
+    # These are built by another project, against the installed library.
+    for source in Path("tests/packages/consumer").resolve().glob("main.*"):
+        compiler = "cc" if source.suffix == ".c" else "c++ -std=c++20"
+        command = f"{compiler} -I{Path('include').resolve()} -c {source}"
+        commands[str(source)] = {
+            "directory": str(build.resolve()),
+            "file": str(source),
+            "command": command,
+        }
     return commands
 
 

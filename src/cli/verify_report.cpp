@@ -36,6 +36,7 @@ JsonObject VerifyReport::json() const {
   }
   JsonObject json;
   json.flag("ok", comparison.agrees()).exact("start", range.start).exact("stop", range.stop);
+  if (sample) json.exact("sample", sample->windows).exact("seed", sample->seed);
   json.exact("count", comparison.primes).text("against", comparison.against);
   json.exact("checks", comparison.checks).exact("failed_checks", comparison.failed_checks);
   return json.objects("mismatches", mismatches);

@@ -4,6 +4,7 @@
 
 #include "cli/json.hpp"
 #include "verify/audit.hpp"
+#include "verify/checks.hpp"
 
 namespace warpsieve::cli {
 
@@ -11,6 +12,7 @@ struct VerifyReport {
   Range range;
   std::string compared;
   verify::Comparison comparison;
+  std::optional<verify::Sample> sample;
 
   bool is_ok() const { return comparison.agrees(); }
   std::string text() const;

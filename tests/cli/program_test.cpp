@@ -46,6 +46,9 @@ TEST_CASE("a wrong request exits 2 with its cause") {
                      {"warpsieve count 5 --engine cpu --kernel mod6", "GPU kernel"},
                      {"warpsieve count 5 --threads 0", "at least 1"},
                      {"warpsieve count 5 --device one", "--device"},
+                     {"warpsieve count 5 --device 0,", "--device '0,'"},
+                     {"warpsieve verify 5 --sample 0", "at least 1"},
+                     {"warpsieve verify 5 --seed 1", "--sample"},
                      {"warpsieve count 5 --memory lots", "--memory 'lots'"},
                      {"warpsieve count 5 --fast", "--fast"},
                      {"warpsieve cuont 5", "no command 'cuont'"},
@@ -56,6 +59,7 @@ TEST_CASE("a wrong request exits 2 with its cause") {
 
 TEST_CASE("a failing machine exits 3 with its cause") {
   check_refusals(3, {{"CUDA_VISIBLE_DEVICES= warpsieve count 5 --engine gpu", "no usable GPU: "},
+                     {"CUDA_VISIBLE_DEVICES= warpsieve count 1e13 --device all", "no usable GPU: "},
                      {"warpsieve count 1e15 -d 1e9 --engine cpu --memory 1KiB", "use --memory "},
                      {"warpsieve count 5 > /dev/full", "No space left"}});
 }
@@ -67,6 +71,9 @@ TEST_CASE("verify says what it compared with what") {
               "against  GMP (Baillie-PSW)\nOK: 9592 primes"},
              {"warpsieve verify 1e6 --folds", "the count and 22 other answers\n"},
              {"warpsieve verify --known 1e7", "(OEIS A006880, OEIS A007053)\nOK: 664579 primes"},
+             {"warpsieve verify 1e9 --sample 2 --seed 3", "the counts of 2 windows (seed 3)\n"},
+             {"warpsieve verify 9 --sample 99 --json",
+              R"("sample": "10", "seed": "0", "count": "4")"},
              {"warpsieve verify 100 --json",
               R"({"ok": true, "start": "0", "stop": "100", "count": "25")"}}) {
     CAPTURE(command);

@@ -93,7 +93,7 @@ class VerifyCommand final : public LongCommand {
     const verify::Comparison found = verify::check_sample(subject(run), sample, run.job().progress);
     const std::string compared = fmt::format("{} bits and the counts of {} windows (seed {})",
                                              found.bits, sample.windows, sample.seed);
-    return finish(run, VerifyReport{sample.range, compared, found});
+    return finish(run, VerifyReport{sample.range, compared, found, sample});
   }
 
   ExitStatus audit(const lists::ListFile& file) const {
