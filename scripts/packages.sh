@@ -49,7 +49,7 @@ install_packages() {
 
   echo "Installing the missing packages: ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
-  if ! { command -v apt-get > /dev/null && "${as_root[@]}" apt-get update -qq &&
+  if ! { hash apt-get "${as_root[@]}" 2> /dev/null && "${as_root[@]}" apt-get update -qq &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -qq --no-install-recommends "${missing[@]}"; } >&2; then
     echo "They could not be installed. On Debian or Ubuntu, run this and try again:" >&2

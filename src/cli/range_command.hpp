@@ -4,7 +4,7 @@
 
 namespace warpsieve::cli {
 
-/// A command that asks one engine about one range.
+/// A command that asks about one range.
 class RangeCommand : public Command {
  public:
   void declare(Options& options) override {

@@ -1,6 +1,5 @@
 // The one driver. It cuts a job into shares, has workers answer them, and merges the answers in
-// order. Checkpoints, several GPUs and several machines all live here, so a question gets them
-// free.
+// order. So every question gets checkpoints, several GPUs and several machines from here.
 #pragma once
 
 #include "driver/chunks.hpp"

@@ -4,6 +4,7 @@
 
 #include "checkpoints/checkpoint.hpp"
 #include "files/background_writer.hpp"
+#include "files/checksum.hpp"
 #include "tables/indexer.hpp"
 
 namespace warpsieve::tables {
