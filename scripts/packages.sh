@@ -35,7 +35,8 @@ has_package() {
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
     libclang-rt-dev) [[ -n $(find "$(clang++ -print-resource-dir)/" -name 'libclang_rt.fuzzer*') ]] ;;
-    libomp-dev) CXX=clang++ has_header omp.h ;;
+    libomp-dev) compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' ||
+      CXX=clang++ has_header omp.h ;;
     python3-numpy) python3 -c 'import numpy' || /usr/bin/python3 -c 'import numpy' ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) command -v "$1" ;;
