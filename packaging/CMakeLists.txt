@@ -34,7 +34,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The warpsieve project")
-set(CPACK_PACKAGE_DESCRIPTION
+set(CPACK_DEBIAN_MAIN_DESCRIPTION
   "Counts, lists and sums the primes below 2^64, and exports and verifies tables of them.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
