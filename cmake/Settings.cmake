@@ -1,8 +1,7 @@
 # The include paths and flags that all of the project's own code shares.
 add_library(warpsieve_settings INTERFACE)
 target_include_directories(warpsieve_settings INTERFACE
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels
-  ${PROJECT_SOURCE_DIR})
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_options(warpsieve_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
   $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>

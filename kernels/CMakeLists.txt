@@ -1,7 +1,7 @@
 # The tests compile this same list for the host.
 set(sources
   bits/fold.cu
-  bits/weave.cu
+  bits/interleave.cu
   lists/lists.cu
   runtime/device.cpp
   runtime/memory.cpp
@@ -9,12 +9,12 @@ set(sources
   scan/scan.cu
   scatter/scatter.cu
   search/search.cu
-  sieve/factor.cu
+  factors/factor.cu
   sieve/list_hits.cu
   sieve/packed_primes.cu
   sieve/sieve.cu
   sort/sort.cu
-  stages.cpp)
+  stages/device_stages.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(WARPSIEVE_KERNEL_SOURCES ${sources} PARENT_SCOPE)
 

@@ -17,8 +17,8 @@ add_subdirectory(fuzz)
 
 add_library(common_tests OBJECT
   api/library_test.cpp
-  engines/answers_test.cpp
-  engines/shared_suite_test.cpp
+  sieve/answers_test.cpp
+  sieve/shared_suite_test.cpp
   support/main.cpp
   support/oracle.cpp)
 target_link_libraries(common_tests PUBLIC long_questions OpenMP::OpenMP_CXX)
@@ -26,24 +26,24 @@ target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
 
 add_executable(host_tests
   api/c_api_test.cpp
-  checkpoints/checkpoint_test.cpp
+  schedule/checkpoint_test.cpp
   cli/files_test.cpp
   cli/process.cpp
   cli/program_test.cpp
   cli/questions_test.cpp
   cli/resume_test.cpp
-  driver/faults_test.cpp
-  driver/team_test.cpp
-  engines/cpu_engine_test.cpp
+  schedule/faults_test.cpp
+  schedule/workers_test.cpp
+  sieve/cpu_engine_test.cpp
   fuzz/property_test.cpp
-  lists/read_list_test.cpp
+  cli/lists/read_list_test.cpp
   math/arithmetic_test.cpp
-  numbers/expression_test.cpp
-  questions/questions_test.cpp
+  cli/numbers/expression_test.cpp
+  algorithms/algorithms_test.cpp
   support/faulty_disk.cpp
   support/platform_host.cpp
-  system/limits_test.cpp
-  tables/table_test.cpp
+  platform/limits_test.cpp
+  sieve/table_test.cpp
   verify/verify_test.cpp)
 target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -56,22 +56,22 @@ add_test(NAME host COMMAND host_tests)
 
 add_library(kernel_tests OBJECT
   api/device_test.cpp
-  engines/gpu_crew_test.cpp
-  engines/gpu_engine_test.cpp
+  schedule/gpu_workers_test.cpp
+  sieve/gpu_engine_test.cpp
   kernels/list_hits_test.cpp
-  stages/scatter_test.cpp
-  stages/search_test.cpp
-  stages/sort_test.cpp
+  kernels/scatter_test.cpp
+  kernels/search_test.cpp
+  kernels/sort_test.cpp
   support/devices.cpp)
 target_link_libraries(kernel_tests PUBLIC test_settings)
 
 # On a GPU, this makes hundreds of millions of keys.
-set_source_files_properties(stages/scatter_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(kernels/scatter_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_subdirectory(shim)
 add_executable(shim_tests
-  engines/gpu_failure_test.cpp
-  engines/gpu_planner_test.cpp
+  sieve/gpu_failure_test.cpp
+  sieve/gpu_planner_test.cpp
   support/platform_shim.cpp)
 target_link_libraries(shim_tests PRIVATE common_tests kernel_tests warpsieve_gpu_engine shim_kernels)
 add_test(NAME shim COMMAND shim_tests)

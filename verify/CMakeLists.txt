@@ -13,7 +13,7 @@ add_library(warpsieve_verify STATIC
   checks.cpp
   compare.cpp
   compare_answers.cpp
-  judges.cpp
+  oracles.cpp
   known_values.cpp
   plain_answers.cpp
   reference_sieve.cpp)

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "files/checksum.hpp"
+#include "algorithms/patterns/tuplets.hpp"
 #include "math/estimates.hpp"
-#include "questions/tuplets.hpp"
+#include "platform/files/checksum.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::verify {

@@ -21,7 +21,7 @@ class LazyJudge {
 
   Engine& for_engine(const Engine& engine) {
     if (!judge_) {
-      judge_ = make_judge_for(engine);
+      judge_ = make_oracle_for(engine);
       judge_->prepare(job_, Need::kBits);
     }
     return *judge_;
@@ -70,7 +70,7 @@ Comparison check_range(const Subject& subject, const Job& job, bool all_answers)
                         ? Task{.question = "verify --folds", .need = {}, .grain = kAnswersWidth}
                         : Task{"verify"};
   Comparison total = compare_shares(subject, job, task, work);
-  total.record("the count", total.primes, total.judged_primes);
+  total.record("the count", total.primes, total.oracle_primes);
   return total;
 }
 
@@ -101,7 +101,7 @@ Comparison check_sample(const Subject& subject, const Sample& sample,
       const Range window = sample.window(index);
       Comparison own = compare_bits(engine, judge.for_engine(engine), {window});
       own.record(fmt::format("count {} {}", window.start, window.stop), own.primes,
-                 own.judged_primes);
+                 own.oracle_primes);
       part.add(own);
       if (share.progress) share.progress({index, index});
     }

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "driver/word_reader.hpp"
-#include "folds/on_host.hpp"
-#include "verify/judges.hpp"
+#include "sieve/host_folds.hpp"
+#include "sieve/word_reader.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::verify {
 namespace {
@@ -32,7 +32,7 @@ void Comparison::add(const Comparison& later) {
   failed_checks += later.failed_checks;
   bits += later.bits;
   primes += later.primes;
-  judged_primes += later.judged_primes;
+  oracle_primes += later.oracle_primes;
   mismatches.insert(mismatches.end(), later.mismatches.begin(), later.mismatches.end());
   mismatches.resize(std::min(mismatches.size(), kMismatchesKept));
   add_names(engine, later.engine);
@@ -50,14 +50,14 @@ void Comparison::record(const std::string& subject, u64 found, u64 expected) {
   record(subject, std::to_string(found), std::to_string(expected));
 }
 
-std::unique_ptr<Engine> make_judge_for(const Engine& engine) {
+std::unique_ptr<Engine> make_oracle_for(const Engine& engine) {
   if (engine.name() == "reference") return make_gmp_engine(engine.threads());
   return make_reference_engine(engine.threads(), std::nullopt);
 }
 
 Comparison compare_bits(Engine& engine, Engine& judge, const Job& job) {
   Comparison comparison;
-  comparison.judged_primes = count_primes_without_bits(job.range);
+  comparison.oracle_primes = count_primes_without_bits(job.range);
   WordReader reader(judge, job.range);
   read_bits(engine, {job.range}, [&](const PrimeBits& bits) {
     for (u32 word = 0; word < bits.size();) {
@@ -71,7 +71,7 @@ Comparison compare_bits(Engine& engine, Engine& judge, const Job& job) {
         }
         ++word;
       }
-      comparison.judged_primes += fold_on_host(judged, FindEnds{}, judge.threads()).summary.primes;
+      comparison.oracle_primes += fold_on_host(judged, FindEnds{}, judge.threads()).summary.primes;
       if (job.progress) job.progress(judged.range);
     }
     comparison.bits += u64{64} * bits.size();

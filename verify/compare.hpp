@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "driver/driver.hpp"
+#include "schedule/scheduler.hpp"
 
 namespace warpsieve::verify {
 
@@ -22,14 +22,14 @@ struct Comparison {
   u64 failed_checks = 0;
   u64 bits = 0;    // among the checks
   u64 primes = 0;  // as the engine counted them
-  u64 judged_primes = 0;
+  u64 oracle_primes = 0;
   std::vector<Mismatch> mismatches;  // the first few
   std::string engine;                // all that took part
   std::string against;
 
   void add(const Comparison& later);
   void keep(files::Archive& archive) {
-    archive(checks, failed_checks, bits, primes, judged_primes, mismatches, engine, against);
+    archive(checks, failed_checks, bits, primes, oracle_primes, mismatches, engine, against);
   }
 
   /// One check, which passes if the two are the same.
@@ -47,7 +47,7 @@ struct Comparison {
 };
 
 /// The reference, or GMP if `engine` is the reference itself.
-std::unique_ptr<Engine> make_judge_for(const Engine& engine);
+std::unique_ptr<Engine> make_oracle_for(const Engine& engine);
 
 /// Compares every bit, and asks GMP who is right where they differ. It also takes the count, which
 /// engines work out by other code, but leaves comparing that to its caller.

@@ -4,11 +4,11 @@
 
 #include <sstream>
 
-#include "questions/factors.hpp"
-#include "questions/nth.hpp"
-#include "questions/totals.hpp"
-#include "questions/tuplets.hpp"
-#include "verify/judges.hpp"
+#include "algorithms/counting/nth.hpp"
+#include "algorithms/counting/running_counts.hpp"
+#include "algorithms/factors/factors.hpp"
+#include "algorithms/patterns/tuplets.hpp"
+#include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"
 #include "warpsieve/errors.hpp"
 

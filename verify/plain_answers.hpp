@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "questions/gaps.hpp"
+#include "algorithms/gaps/gaps.hpp"
 
 namespace warpsieve::verify {
 

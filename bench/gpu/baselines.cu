@@ -7,8 +7,8 @@
 
 #include <cub/device/device_segmented_sort.cuh>
 
-#include "runtime/check.hpp"
-#include "runtime/memory.hpp"
+#include "kernels/runtime/check.hpp"
+#include "kernels/runtime/memory.hpp"
 
 namespace warpsieve::bench {
 namespace {

@@ -1,8 +1,8 @@
 // The sieve's two hot conditionals, each as a branch, as a select and as arithmetic.
 #include "bench/gpu/benchmarks.hpp"
 #include "bench/gpu/harness.cuh"
-#include "block/block.cuh"
-#include "sieve/segments.cuh"
+#include "kernels/block/block.cuh"
+#include "kernels/sieve/segments.cuh"
 
 namespace warpsieve::bench {
 namespace {

@@ -7,10 +7,10 @@
 #include <stdexcept>
 #include <string>
 
-#include "block/warp.cuh"
-#include "runtime/launch.cuh"
-#include "runtime/memory.hpp"
-#include "system/stopwatch.hpp"
+#include "kernels/block/warp.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/runtime/memory.hpp"
+#include "platform/stopwatch.hpp"
 
 namespace warpsieve::bench {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "bench/gpu/benchmarks.hpp"
-#include "runtime/device.hpp"
+#include "kernels/runtime/device.hpp"
 
 int main(int argc, char** argv) try {
   using namespace warpsieve::bench;

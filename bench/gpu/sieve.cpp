@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "bench/gpu/benchmarks.hpp"
-#include "driver/driver.hpp"
-#include "engines/gpu/gpu_engine.hpp"
-#include "system/stopwatch.hpp"
+#include "platform/stopwatch.hpp"
+#include "schedule/scheduler.hpp"
+#include "sieve/gpu/gpu_engine.hpp"
 #include "verify/reference_sieve.hpp"
 
 namespace warpsieve::bench {

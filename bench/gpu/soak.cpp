@@ -6,10 +6,10 @@
 #include <future>
 #include <random>
 
+#include "api/select.hpp"
 #include "bench/gpu/benchmarks.hpp"
-#include "crews/select.hpp"
-#include "folds/on_host.hpp"
-#include "runtime/device.hpp"
+#include "kernels/runtime/device.hpp"
+#include "sieve/host_folds.hpp"
 
 namespace warpsieve::bench {
 namespace {

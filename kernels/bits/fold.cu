@@ -1,8 +1,8 @@
-#include "bits/fold.hpp"
+#include "kernels/bits/fold.hpp"
 
-#include "block/block.cuh"
-#include "runtime/launch.cuh"
-#include "scan/scan.hpp"
+#include "kernels/block/block.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/scan/scan.hpp"
 
 namespace warpsieve::gpu {
 namespace {
@@ -41,54 +41,54 @@ __device__ void fold_words(const PrimeBits& bits, const Kind& fold, Counters cou
 
 template <class Kind>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock)
-    fold_all(PrimeBits bits, Kind fold, DeviceTally tally, u32 shared_counters) {
+    fold_all(PrimeBits bits, Kind fold, DeviceFoldResult result, u32 shared_counters) {
   if (shared_counters == 0) {
-    return fold_words(bits, fold, {tally.counters, tally.first_bit_complements}, tally.summary);
+    return fold_words(bits, fold, {result.counters, result.first_bit_complements}, result.summary);
   }
   const Counters own{shared_memory<u32>(), shared_memory<u32>() + shared_counters};
   for (u32 i = threadIdx.x; i < 2 * shared_counters; i += blockDim.x) own.counters[i] = 0;
   __syncthreads();
-  fold_words(bits, fold, own, tally.summary);
+  fold_words(bits, fold, own, result.summary);
   __syncthreads();
   for (u32 i = threadIdx.x; i < shared_counters; i += blockDim.x) {
     if (own.counters[i] == 0) continue;
-    atomicAdd(tally.counters + i, own.counters[i]);
-    if (Kind::kNotesFirsts) atomicMax(tally.first_bit_complements + i, own.firsts[i]);
+    atomicAdd(result.counters + i, own.counters[i]);
+    if (Kind::kNotesFirsts) atomicMax(result.first_bit_complements + i, own.firsts[i]);
   }
 }
 
 // A warp takes a slice, 32 words at a time.
-template <class Picker>
-__global__ void count_slices(PrimeBits bits, Picker picker, u32* counts) {
+template <class Kind>
+__global__ void count_slices(PrimeBits bits, Kind selector, u32* counts) {
   const u32 first = warp_index_in_grid() * kSliceWords;
   if (first >= bits.size()) return;
   u32 count = 0;
   for (u32 word = first + lane_index(); word < min(first + kSliceWords, bits.size());
        word += kWarpSize) {
-    count += numbers_picked<Picker>(picker.mask(bits, word));
+    count += numbers_selected<Kind>(selector.mask(bits, word));
   }
   count = warp_sum(count);
   if (lane_index() == 0) counts[warp_index_in_grid()] = count;
 }
 
-template <class Picker>
-__global__ void write_slices(PrimeBits bits, Picker picker, const u32* starts, u32 begin,
+template <class Kind>
+__global__ void write_slices(PrimeBits bits, Kind selector, const u32* starts, u32 begin,
                              u64* numbers) {
   const u32 slice = begin + blockIdx.x;
   if (starts[slice] == starts[slice + 1]) return;
   numbers += starts[slice] - starts[begin];
   for (u32 word = slice * kSliceWords + lane_index(); word < (slice + 1) * kSliceWords;
        word += kWarpSize) {
-    const u64 mask = word < bits.size() ? picker.mask(bits, word) : 0;
-    const u32 through_lane = warp_inclusive_sum(numbers_picked<Picker>(mask));
-    write_picked<Picker>(bits, word, mask, numbers + (through_lane - numbers_picked<Picker>(mask)));
+    const u64 mask = word < bits.size() ? selector.mask(bits, word) : 0;
+    const u32 through_lane = warp_inclusive_sum(numbers_selected<Kind>(mask));
+    write_selected<Kind>(bits, word, mask, numbers + (through_lane - numbers_selected<Kind>(mask)));
     numbers += from_last_lane(through_lane);
   }
 }
 
 }  // namespace
 
-void fold_bits(const PrimeBits& bits, const Fold& fold, const DeviceTally& tally,
+void fold_bits(const PrimeBits& bits, const Fold& fold, const DeviceFoldResult& result,
                const DeviceLimits& limits, StreamHandle stream) {
   const auto launch_kind = [&]<class Kind>(const Kind& kind) {
     const u32 counters = kind.counters(bits.range);
@@ -96,30 +96,30 @@ void fold_bits(const PrimeBits& bits, const Fold& fold, const DeviceTally& tally
     const u32 blocks =
         std::min(divide_up(bits.size(), limits.threads_per_block), 2 * limits.multiprocessors);
     launch(fold_all<Kind>, {blocks, limits.threads_per_block, 2 * sizeof(u32) * shared}, stream,
-           bits, kind, tally, shared);
+           bits, kind, result, shared);
   };
   std::visit(launch_kind, fold);
 }
 
-void count_picks(const PrimeBits& bits, const Pick& pick, u32* starts, const DeviceLimits& limits,
-                 StreamHandle stream) {
+void count_selected(const PrimeBits& bits, const Selector& selector, u32* starts,
+                    const DeviceLimits& limits, StreamHandle stream) {
   constexpr u32 kWarps = 4;
   const u32 slices = divide_up(bits.size(), kSliceWords);
-  const auto launch_picker = [&]<class Picker>(const Picker& picker) {
-    launch(count_slices<Picker>, {divide_up(slices, kWarps), kWarps * kWarpSize}, stream, bits,
-           picker, starts);
+  const auto launch_kind = [&]<class Kind>(const Kind& kind) {
+    launch(count_slices<Kind>, {divide_up(slices, kWarps), kWarps * kWarpSize}, stream, bits, kind,
+           starts);
   };
-  std::visit(launch_picker, pick);
+  std::visit(launch_kind, selector);
   scan_counts(starts, slices, limits, stream);
 }
 
-void write_picks(const PrimeBits& bits, const Pick& pick, const u32* starts, u32 begin, u32 end,
-                 u64* numbers, StreamHandle stream) {
-  const auto launch_picker = [&]<class Picker>(const Picker& picker) {
-    launch(write_slices<Picker>, {end - begin, kWarpSize}, stream, bits, picker, starts, begin,
+void write_selected_slices(const PrimeBits& bits, const Selector& selector, const u32* starts,
+                           u32 begin, u32 end, u64* numbers, StreamHandle stream) {
+  const auto launch_kind = [&]<class Kind>(const Kind& kind) {
+    launch(write_slices<Kind>, {end - begin, kWarpSize}, stream, bits, kind, starts, begin,
            numbers);
   };
-  std::visit(launch_picker, pick);
+  std::visit(launch_kind, selector);
 }
 
 }  // namespace warpsieve::gpu

@@ -1,35 +1,35 @@
 // Folds and picks over bits on the device. This header needs no CUDA.
 #pragma once
 
-#include "folds/folds.hpp"
-#include "folds/tally.hpp"
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
+#include "math/folds/fold_result.hpp"
+#include "math/folds/folds.hpp"
 
 namespace warpsieve::gpu {
 
 /// Where a fold leaves its result. It all starts as zeros.
-struct DeviceTally {
+struct DeviceFoldResult {
   Summary* summary;
   u32* counters;
   u32* first_bit_complements;
 };
 
-void fold_bits(const PrimeBits& bits, const Fold& fold, const DeviceTally& tally,
+void fold_bits(const PrimeBits& bits, const Fold& fold, const DeviceFoldResult& result,
                const DeviceLimits& limits, StreamHandle stream);
 
 /// Picks are counted, and then written, in slices of this many words.
 inline constexpr u32 kSliceWords = 256;
 
 /// No slice has more numbers.
-inline constexpr u32 kMostPickedInSlice = 2 * 64 * kSliceWords;
+inline constexpr u32 kMostSelectedInSlice = 2 * 64 * kSliceWords;
 
 /// Leaves in `starts[i]` how many numbers come before slice i, and the total after the last.
-void count_picks(const PrimeBits& bits, const Pick& pick, u32* starts, const DeviceLimits& limits,
-                 StreamHandle stream);
+void count_selected(const PrimeBits& bits, const Selector& selector, u32* starts,
+                    const DeviceLimits& limits, StreamHandle stream);
 
 /// Writes the numbers of the slices from `begin` up to `end`.
-void write_picks(const PrimeBits& bits, const Pick& pick, const u32* starts, u32 begin, u32 end,
-                 u64* numbers, StreamHandle stream);
+void write_selected_slices(const PrimeBits& bits, const Selector& selector, const u32* starts,
+                           u32 begin, u32 end, u64* numbers, StreamHandle stream);
 
 }  // namespace warpsieve::gpu

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "block/warp.cuh"
+#include "kernels/block/warp.cuh"
 
 namespace warpsieve::gpu {
 

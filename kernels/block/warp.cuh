@@ -3,9 +3,9 @@
 
 #include <cuda_runtime.h>
 
-#include "block/ptx.cuh"
+#include "kernels/block/ptx.cuh"
+#include "kernels/runtime/device.hpp"
 #include "math/integers.hpp"
-#include "runtime/device.hpp"
 
 namespace warpsieve::gpu {
 

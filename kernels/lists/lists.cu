@@ -1,8 +1,8 @@
-#include "lists/lists.hpp"
+#include "kernels/lists/lists.hpp"
 
-#include "block/warp.cuh"
+#include "kernels/block/warp.cuh"
+#include "kernels/runtime/launch.cuh"
 #include "math/primality.hpp"
-#include "runtime/launch.cuh"
 
 namespace warpsieve::gpu {
 namespace {

@@ -1,8 +1,8 @@
 // Work on lists of numbers in device memory. This header needs no CUDA.
 #pragma once
 
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
 #include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {

@@ -1,8 +1,8 @@
-#include "runtime/device.hpp"
+#include "kernels/runtime/device.hpp"
 
 #include <fmt/core.h>
 
-#include "runtime/check.hpp"
+#include "kernels/runtime/check.hpp"
 
 namespace warpsieve::gpu {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "kernels/runtime/check.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
 #include "math/integers.hpp"
-#include "runtime/check.hpp"
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
 
 // Every kernel's dynamic shared memory, as CUDA declares it. It starts in bank 0.
 extern __shared__ __align__(128) uint4 dynamic_shared_memory[];  // NOLINT(modernize-avoid-c-arrays)

@@ -1,6 +1,6 @@
-#include "runtime/memory.hpp"
+#include "kernels/runtime/memory.hpp"
 
-#include "runtime/check.hpp"
+#include "kernels/runtime/check.hpp"
 
 namespace warpsieve::gpu {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <span>
 
+#include "kernels/runtime/stream.hpp"
 #include "math/integers.hpp"
-#include "runtime/stream.hpp"
 #include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {

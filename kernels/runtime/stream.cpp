@@ -1,6 +1,6 @@
-#include "runtime/stream.hpp"
+#include "kernels/runtime/stream.hpp"
 
-#include "runtime/check.hpp"
+#include "kernels/runtime/check.hpp"
 
 namespace warpsieve::gpu {
 

@@ -1,7 +1,7 @@
-#include "scan/scan.hpp"
+#include "kernels/scan/scan.hpp"
 
-#include "block/block.cuh"
-#include "runtime/launch.cuh"
+#include "kernels/block/block.cuh"
+#include "kernels/runtime/launch.cuh"
 
 namespace warpsieve::gpu {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
 
 namespace warpsieve::gpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "block/block.cuh"
-#include "scatter/tiles.hpp"
+#include "kernels/block/block.cuh"
+#include "kernels/scatter/tiles.hpp"
 
 namespace warpsieve::gpu {
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "block/block.cuh"
-#include "scatter/tiles.hpp"
+#include "kernels/block/block.cuh"
+#include "kernels/scatter/tiles.hpp"
 
 namespace warpsieve::gpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "block/ptx.cuh"
-#include "scatter/group_tile.cuh"
+#include "kernels/block/ptx.cuh"
+#include "kernels/scatter/group_tile.cuh"
 #include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {

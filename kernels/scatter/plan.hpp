@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "scatter/scatter.hpp"
+#include "kernels/scatter/scatter.hpp"
 
 namespace warpsieve::gpu {
 

@@ -1,13 +1,13 @@
 // The scatter stage. Global atomics collapse once a bitset outgrows the L2 cache, so many indices
 // are grouped into bands, and each band is marked in shared memory.
-#include "scatter/scatter.hpp"
+#include "kernels/scatter/scatter.hpp"
 
-#include "runtime/launch.cuh"
-#include "runtime/memory.hpp"
-#include "scatter/bit_window.cuh"
-#include "scatter/load_tile.cuh"
-#include "scatter/plan.hpp"
-#include "scatter/visit_band.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/runtime/memory.hpp"
+#include "kernels/scatter/bit_window.cuh"
+#include "kernels/scatter/load_tile.cuh"
+#include "kernels/scatter/plan.hpp"
+#include "kernels/scatter/visit_band.cuh"
 
 namespace warpsieve::gpu {
 namespace {

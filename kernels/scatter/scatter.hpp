@@ -1,9 +1,9 @@
 // The scatter stage within given limits, for arguments that have been checked.
 #pragma once
 
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
-#include "scatter/tiles.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
+#include "kernels/scatter/tiles.hpp"
 #include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "block/warp.cuh"
-#include "scatter/tiles.hpp"
+#include "kernels/block/warp.cuh"
+#include "kernels/scatter/tiles.hpp"
 
 namespace warpsieve::gpu {
 

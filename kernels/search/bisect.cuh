@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "search/search.hpp"
+#include "kernels/search/search.hpp"
 
 namespace warpsieve::gpu {
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <bit>
 
-#include "block/warp.cuh"
-#include "search/search.hpp"
+#include "kernels/block/warp.cuh"
+#include "kernels/search/search.hpp"
 
 namespace warpsieve::gpu {
 

@@ -1,12 +1,12 @@
 // The sorted search. Sorted keys are bisected, or searched through a tree if the queries are many.
 // Grouped keys are bisected group by group, or sorted first if the queries are many.
-#include "search/search.hpp"
+#include "kernels/search/search.hpp"
 
-#include "runtime/launch.cuh"
-#include "runtime/memory.hpp"
-#include "search/bisect.cuh"
-#include "search/sample_tree.cuh"
-#include "sort/sort.hpp"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/runtime/memory.hpp"
+#include "kernels/search/bisect.cuh"
+#include "kernels/search/sample_tree.cuh"
+#include "kernels/sort/sort.hpp"
 
 namespace warpsieve::gpu {
 namespace {
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
 }
 
 // What has been found of a query in some of the groups.
-struct Tally {
+struct FoldResult {
   u32 keys_below;
   u32 found;
 
@@ -76,19 +76,19 @@ struct Tally {
 };
 
 struct AddToTally {
-  Tally* tallies;
-  __device__ void operator()(u64 query, Finding finding) const { tallies[query].add(finding); }
+  FoldResult* results;
+  __device__ void operator()(u64 query, Finding finding) const { results[query].add(finding); }
 };
 
 // A block takes a few queries through one of `parts` shares of the groups.
 template <class Answer>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock)
     bisect_groups(Search job, u32 parts, Answer answer) {
-  __shared__ std::array<Tally, kQueriesPerBlock> tallies;
+  __shared__ std::array<FoldResult, kQueriesPerBlock> results;
   const u32 seat = threadIdx.x % kQueriesPerBlock;
   const u64 index = u64{blockIdx.x / parts} * kQueriesPerBlock + seat;
   const u64 query = job.queries.data[std::min(index, job.queries.size - 1)];
-  if (threadIdx.x == seat) tallies[seat] = {};
+  if (threadIdx.x == seat) results[seat] = {};
   __syncthreads();
 
   const u32 teams = blockDim.x / kQueriesPerBlock;
@@ -99,15 +99,15 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock)
     const Finding in_group = bisect(job.keys.data + first, size, query);
     own = {own.keys_below + in_group.keys_below, own.found || in_group.found};
   }
-  tallies[seat].add(own);
+  results[seat].add(own);
   __syncthreads();
-  if (threadIdx.x == seat && index < job.queries.size) answer(index, tallies[seat].finding());
+  if (threadIdx.x == seat && index < job.queries.size) answer(index, results[seat].finding());
 }
 
 template <class Answer>
-__global__ void answer_from_tallies(DeviceSpan<const Tally> tallies, Answer answer) {
-  for (u64 i = thread_index_in_grid(); i < tallies.size; i += threads_in_grid()) {
-    answer(i, tallies.data[i].finding());
+__global__ void answer_from_tallies(DeviceSpan<const FoldResult> results, Answer answer) {
+  for (u64 i = thread_index_in_grid(); i < results.size; i += threads_in_grid()) {
+    answer(i, results.data[i].finding());
   }
 }
 
@@ -144,15 +144,15 @@ void search_sorted(const Search& job, Answer answer, u64* scratch, const DeviceL
 }
 
 template <class Answer>
-void search_groups(const Search& job, Answer answer, Tally* scratch, const DeviceLimits& limits,
-                   StreamHandle stream) {
+void search_groups(const Search& job, Answer answer, FoldResult* scratch,
+                   const DeviceLimits& limits, StreamHandle stream) {
   const u32 parts = parts_of_groups(job, limits);
   const Grid grid{divide_up(job.queries.size, kQueriesPerBlock) * parts, limits.threads_per_block};
   if (parts == 1) return launch(bisect_groups<Answer>, grid, stream, job, parts, answer);
-  zero_bytes(scratch, job.queries.size * sizeof(Tally), stream);
+  zero_bytes(scratch, job.queries.size * sizeof(FoldResult), stream);
   launch(bisect_groups<AddToTally>, grid, stream, job, parts, AddToTally{scratch});
   launch(answer_from_tallies<Answer>, grid_for_items(job.queries.size, limits), stream,
-         DeviceSpan<const Tally>{scratch, job.queries.size}, answer);
+         DeviceSpan<const FoldResult>{scratch, job.queries.size}, answer);
 }
 
 // One group is a sorted list.
@@ -171,7 +171,7 @@ u64 search_scratch_bytes(u64 key_count, KeyOrder order, u64 query_count,
                              : 0;
   if (is_sorted(job)) return tree_bytes;
   if (is_worth_sorting(job)) return round_up(key_count, kFanOut) * sizeof(u64) + tree_bytes;
-  return parts_of_groups(job, limits) == 1 ? 0 : query_count * sizeof(Tally);
+  return parts_of_groups(job, limits) == 1 ? 0 : query_count * sizeof(FoldResult);
 }
 
 template <class Answer>
@@ -181,7 +181,7 @@ void search(const Search& job, Answer answer, void* scratch, const DeviceLimits&
   if (job.queries.size == 0) return;
   if (is_sorted(job)) return search_sorted(job, answer, room, limits, stream);
   if (!is_worth_sorting(job)) {
-    return search_groups(job, answer, static_cast<Tally*>(scratch), limits, stream);
+    return search_groups(job, answer, static_cast<FoldResult*>(scratch), limits, stream);
   }
   queue_copy(room, job.keys.data, job.keys.size * sizeof(u64), stream);
   sort_columns(Matrix<u64>{room, static_cast<u32>(job.keys.size), 1}, limits, stream);

@@ -1,8 +1,8 @@
 // The sorted search within given limits, for arguments that have been checked.
 #pragma once
 
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
 #include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {

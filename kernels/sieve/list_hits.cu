@@ -1,10 +1,10 @@
 // Each block fills a tile with hits in shared memory, groups it there, and stores it. Ungrouped
 // hits never reach global memory.
-#include "sieve/list_hits.hpp"
+#include "kernels/sieve/list_hits.hpp"
 
-#include "runtime/launch.cuh"
-#include "scatter/group_tile.cuh"
-#include "sieve/multiple_walk.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/scatter/group_tile.cuh"
+#include "kernels/sieve/multiple_walk.cuh"
 
 namespace warpsieve::gpu {
 namespace {

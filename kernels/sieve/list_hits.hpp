@@ -1,7 +1,7 @@
 // Listing the multiples of primes too large to visit. This header needs no CUDA.
 #pragma once
 
-#include "sieve/packed_primes.hpp"
+#include "kernels/sieve/packed_primes.hpp"
 
 namespace warpsieve::gpu {
 

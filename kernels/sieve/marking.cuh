@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "scatter/visit_band.cuh"
-#include "sieve/progression.cuh"
-#include "sieve/segments.cuh"
+#include "kernels/scatter/visit_band.cuh"
+#include "kernels/sieve/progression.cuh"
+#include "kernels/sieve/segments.cuh"
 
 namespace warpsieve::gpu {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "kernels/sieve/list_hits.hpp"
+#include "kernels/sieve/unpack_primes.cuh"
 #include "math/cofactor_filter.hpp"
 #include "math/divisor.hpp"
-#include "sieve/list_hits.hpp"
-#include "sieve/unpack_primes.cuh"
 
 namespace warpsieve::gpu {
 

@@ -1,9 +1,9 @@
-#include "sieve/packed_primes.hpp"
+#include "kernels/sieve/packed_primes.hpp"
 
+#include "kernels/runtime/launch.cuh"
+#include "kernels/scan/scan.hpp"
+#include "kernels/sieve/unpack_primes.cuh"
 #include "math/prime_bits.hpp"
-#include "runtime/launch.cuh"
-#include "scan/scan.hpp"
-#include "sieve/unpack_primes.cuh"
 
 namespace warpsieve::gpu {
 namespace {

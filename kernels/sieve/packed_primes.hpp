@@ -1,7 +1,7 @@
 // The list of sieving primes on the device, at 9 bits a prime. This header needs no CUDA.
 #pragma once
 
-#include "sieve/sieve.hpp"
+#include "kernels/sieve/sieve.hpp"
 
 namespace warpsieve::gpu {
 

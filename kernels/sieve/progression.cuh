@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "sieve/sieve.hpp"
+#include "kernels/sieve/sieve.hpp"
 
 namespace warpsieve::gpu {
 

@@ -8,9 +8,9 @@
 
 #include <utility>
 
-#include "block/ptx.cuh"
-#include "block/warp.cuh"
-#include "sieve/sieve.hpp"
+#include "kernels/block/ptx.cuh"
+#include "kernels/block/warp.cuh"
+#include "kernels/sieve/sieve.hpp"
 
 namespace warpsieve::gpu {
 

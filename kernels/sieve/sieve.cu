@@ -1,21 +1,21 @@
 // The sieve kernel: a block sieves one arithmetic progression at a time, in shared memory.
-#include "sieve/sieve.hpp"
+#include "kernels/sieve/sieve.hpp"
 
 #include <stdexcept>
 #include <type_traits>
 
-#include "block/block.cuh"
-#include "runtime/launch.cuh"
-#include "sieve/folds.cuh"
-#include "sieve/marking.cuh"
-#include "sieve/patterns.cuh"
+#include "kernels/block/block.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/sieve/epilogues.cuh"
+#include "kernels/sieve/marking.cuh"
+#include "kernels/sieve/patterns.cuh"
 
 namespace warpsieve::gpu {
 namespace {
 
 // Each warp takes a stretch of rows, so that its patterns only ever step by one row.
-template <class Wheel, class Segment, class Fold>
-__device__ void fold_survivors(const Target<Segment>& target, Fold& fold) {
+template <class Wheel, class Segment, class Epilogue>
+__device__ void finish_segment(const Target<Segment>& target, Epilogue& epilogue) {
   const u32 rows = target.length / kRowLength;
   const u32 share = divide_up(rows, warps_in_block());
   const u32 begin = warp_index() * share * kWarpSize + lane_index();
@@ -24,11 +24,11 @@ __device__ void fold_survivors(const Target<Segment>& target, Fold& fold) {
 
   SmallPrimePatterns<Wheel, Segment> patterns(first, Segment::word_start(begin));
   for (u32 word = begin; word < end; word += kWarpSize) {
-    fold.add({.bits = ~(target.segment.take_marks(word) | patterns.next()),
-              .segment = target.progression.index,
-              .word = word,
-              .first_number = first + u64{Segment::word_start(word)} * Wheel::kModulus,
-              .stride = Segment::kBitStride * Wheel::kModulus});
+    epilogue.add({.bits = ~(target.segment.take_marks(word) | patterns.next()),
+                  .segment = target.progression.index,
+                  .word = word,
+                  .first_number = first + u64{Segment::word_start(word)} * Wheel::kModulus,
+                  .stride = Segment::kBitStride * Wheel::kModulus});
   }
 }
 
@@ -49,10 +49,10 @@ __device__ void mark_composites(const Target<Segment>& target, const SieveLaunch
   __syncthreads();
 }
 
-// Folding a segment clears it for the next, which is never longer.
-template <class Wheel, class Segment, class Fold>
+// Finishing a segment clears it for the next, which is never longer.
+template <class Wheel, class Segment, class Epilogue>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    sieve_progressions(SieveLaunch sieve, Fold fold) {
+    sieve_progressions(SieveLaunch sieve, Epilogue epilogue) {
   const Segment segment(shared_memory<u8>());
   block_clear(shared_memory<u8>(), sieve.grid.length / Segment::kPositionsPerByte);
 
@@ -61,36 +61,37 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     if (progression.end == 0) break;
     const Target<Segment> target{progression, segment, round_up(progression.end, kRowLength)};
     mark_composites(target, sieve);
-    fold_survivors<Wheel>(target, fold);
+    finish_segment<Wheel>(target, epilogue);
   }
-  fold.finish();
+  epilogue.finish();
 }
 
 template <Kernel Member>
 using SegmentOf = std::conditional_t<positions_per_byte(Member) == 1, ByteSegment, BitSegment>;
 
 // Launches the member of the family that the grid names. Only the listed ones are compiled.
-template <Kernel Member, Kernel... Others, class Fold>
-void launch_sieve(const SieveLaunch& sieve, Fold fold, StreamHandle stream) {
+template <Kernel Member, Kernel... Others, class Epilogue>
+void launch_sieve(const SieveLaunch& sieve, Epilogue epilogue, StreamHandle stream) {
   if (sieve.grid.kernel == Member) {
     launch(
-        sieve_progressions<Wheel<modulus_of(Member)>, SegmentOf<Member>, Fold>,
+        sieve_progressions<Wheel<modulus_of(Member)>, SegmentOf<Member>, Epilogue>,
         {sieve.blocks, sieve.threads, sieve.grid.length / positions_per_byte(Member) + kSpareBytes},
-        stream, sieve, fold);
+        stream, sieve, epilogue);
   } else if constexpr (sizeof...(Others) != 0) {
-    launch_sieve<Others...>(sieve, fold, stream);
+    launch_sieve<Others...>(sieve, epilogue, stream);
   } else {
-    throw std::logic_error("this fold is not compiled for the planned kernel");
+    throw std::logic_error("this epilogue is not compiled for the planned kernel");
   }
 }
 
-// A fold's own wheel never needs a test: it is for ranges that are long, or low.
-template <Kernel Own, class Fold>
-void launch_sieve_or_test(const SieveLaunch& sieve, Fold fold, StreamHandle stream) {
+// An epilogue's own wheel never needs a test: it is for ranges that are long, or low.
+template <Kernel Own, class Epilogue>
+void launch_sieve_or_test(const SieveLaunch& sieve, Epilogue epilogue, StreamHandle stream) {
   if (sieve.tests_survivors) {
-    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits>(sieve, Tested<Fold>{fold}, stream);
+    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits>(sieve, Tested<Epilogue>{epilogue},
+                                                           stream);
   } else {
-    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits, Own>(sieve, fold, stream);
+    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits, Own>(sieve, epilogue, stream);
   }
 }
 

@@ -1,12 +1,12 @@
 // What the host needs to launch the sieve. This header needs no CUDA.
 #pragma once
 
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
+#include "kernels/scatter/tiles.hpp"
 #include "math/range.hpp"
 #include "math/sieving_prime.hpp"
 #include "math/wheel.hpp"
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
-#include "scatter/tiles.hpp"
 
 namespace warpsieve::gpu {
 

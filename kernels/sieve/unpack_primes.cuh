@@ -1,7 +1,7 @@
 #pragma once
 
-#include "block/warp.cuh"
-#include "sieve/packed_primes.hpp"
+#include "kernels/block/warp.cuh"
+#include "kernels/sieve/packed_primes.hpp"
 
 namespace warpsieve::gpu {
 

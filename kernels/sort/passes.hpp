@@ -5,7 +5,7 @@
 #include <bit>
 #include <vector>
 
-#include "runtime/device.hpp"
+#include "kernels/runtime/device.hpp"
 
 namespace warpsieve::gpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sort/network.cuh"
-#include "sort/passes.hpp"
+#include "kernels/sort/network.cuh"
+#include "kernels/sort/passes.hpp"
 
 namespace warpsieve::gpu {
 

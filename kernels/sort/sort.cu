@@ -1,11 +1,11 @@
 // The column sort: a bitonic network, whose time does not depend on the keys.
-#include "sort/sort.hpp"
+#include "kernels/sort/sort.hpp"
 
 #include <limits>
 
-#include "block/warp.cuh"
-#include "runtime/launch.cuh"
-#include "sort/shared_tile.cuh"
+#include "kernels/block/warp.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/sort/shared_tile.cuh"
 
 namespace warpsieve::gpu {
 namespace {

@@ -1,8 +1,8 @@
 // The column sort within given limits, for arguments that have been checked.
 #pragma once
 
-#include "runtime/device.hpp"
-#include "runtime/stream.hpp"
+#include "kernels/runtime/device.hpp"
+#include "kernels/runtime/stream.hpp"
 
 namespace warpsieve::gpu {
 

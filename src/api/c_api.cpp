@@ -1,7 +1,7 @@
 #include <optional>
 #include <string>
 
-#include "driver/failure.hpp"
+#include "schedule/failure.hpp"
 #include "warpsieve/warpsieve.h"
 #include "warpsieve/warpsieve.hpp"
 

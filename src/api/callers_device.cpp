@@ -1,6 +1,6 @@
 #include "api/callers_device.hpp"
 
-#include "engines/gpu_access.hpp"
+#include "sieve/gpu_access.hpp"
 
 namespace warpsieve::detail {
 

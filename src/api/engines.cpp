@@ -1,7 +1,7 @@
 #include "api/engines.hpp"
 
-#include "engines/gpu_access.hpp"
-#include "system/processor.hpp"
+#include "platform/processor.hpp"
+#include "sieve/gpu_access.hpp"
 
 namespace warpsieve::detail {
 namespace {

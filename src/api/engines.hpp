@@ -3,7 +3,7 @@
 #include <map>
 
 #include "api/callers_device.hpp"
-#include "crews/select.hpp"
+#include "api/select.hpp"
 #include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::detail {

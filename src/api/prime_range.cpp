@@ -1,6 +1,6 @@
 #include "api/engines.hpp"
-#include "driver/word_reader.hpp"
-#include "engines/cpu/vector_path.hpp"
+#include "sieve/cpu/vector_path.hpp"
+#include "sieve/word_reader.hpp"
 
 namespace warpsieve {
 namespace detail {

@@ -4,18 +4,18 @@
 #include <charconv>
 #include <cmath>
 
+#include "algorithms/counting/nth.hpp"
+#include "algorithms/counting/running_counts.hpp"
+#include "algorithms/export/export_table.hpp"
+#include "algorithms/factors/factors.hpp"
+#include "algorithms/gaps/gaps.hpp"
+#include "algorithms/patterns/tuplets.hpp"
 #include "api/engines.hpp"
-#include "engines/gpu_access.hpp"
-#include "files/output_file.hpp"
 #include "math/estimates.hpp"
 #include "math/primality.hpp"
-#include "questions/factors.hpp"
-#include "questions/gaps.hpp"
-#include "questions/nth.hpp"
-#include "questions/totals.hpp"
-#include "questions/tuplets.hpp"
-#include "system/memory.hpp"
-#include "tables/export.hpp"
+#include "platform/files/output_file.hpp"
+#include "platform/memory.hpp"
+#include "sieve/gpu_access.hpp"
 
 namespace warpsieve {
 namespace {

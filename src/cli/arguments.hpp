@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/lists/read_list.hpp"
 #include "cli/option_values.hpp"
-#include "engines/options.hpp"
-#include "lists/read_list.hpp"
+#include "sieve/options.hpp"
 
 namespace warpsieve::cli {
 

@@ -4,7 +4,7 @@
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
 #include "cli/signals.hpp"
-#include "driver/follower.hpp"
+#include "schedule/follower.hpp"
 
 namespace warpsieve::cli {
 namespace {

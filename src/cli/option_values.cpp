@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "numbers/expression.hpp"
-#include "questions/tuplets.hpp"
+#include "algorithms/patterns/tuplets.hpp"
+#include "cli/numbers/expression.hpp"
 
 namespace warpsieve::cli {
 namespace {

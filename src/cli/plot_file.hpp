@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "cli/plots/chart.hpp"
 #include "cli/ranks.hpp"
-#include "files/output_file.hpp"
-#include "plots/chart.hpp"
+#include "platform/files/output_file.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {

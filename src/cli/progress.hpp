@@ -1,7 +1,7 @@
 #pragma once
 
 #include "math/range.hpp"
-#include "system/stopwatch.hpp"
+#include "platform/stopwatch.hpp"
 
 namespace warpsieve::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/range_command.hpp"
 
-#include "tables/table_file.hpp"
+#include "sieve/table/table_file.hpp"
 
 namespace warpsieve::cli {
 

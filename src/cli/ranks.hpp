@@ -1,7 +1,7 @@
 // Running as one of the ranks that mpirun or srun has launched.
 #pragma once
 
-#include "driver/cluster.hpp"
+#include "schedule/cluster.hpp"
 
 namespace warpsieve::cli {
 

@@ -4,7 +4,7 @@
 
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
-#include "system/processor.hpp"
+#include "platform/processor.hpp"
 
 namespace warpsieve::cli {
 namespace {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "api/select.hpp"
 #include "cli/arguments.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "cli/rows.hpp"
 #include "cli/run_files.hpp"
-#include "crews/select.hpp"
 
 namespace warpsieve::cli {
 

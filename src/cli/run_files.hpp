@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/signals.hpp"
-#include "files/output_file.hpp"
+#include "platform/files/output_file.hpp"
 
 namespace warpsieve::cli {
 

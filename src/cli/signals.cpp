@@ -9,7 +9,7 @@
 
 #include "cli/progress.hpp"
 #include "cli/ranks.hpp"
-#include "files/output_file.hpp"
+#include "platform/files/output_file.hpp"
 
 namespace warpsieve::cli {
 namespace {

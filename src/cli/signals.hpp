@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "checkpoints/checkpoint.hpp"
+#include "schedule/checkpoints/checkpoint.hpp"
 
 namespace warpsieve::cli {
 

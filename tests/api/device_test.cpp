@@ -1,5 +1,5 @@
 // The library's primes in device memory.
-#include "runtime/stream.hpp"
+#include "kernels/runtime/stream.hpp"
 #include "support/device_arrays.hpp"
 #include "support/platform.hpp"
 #include "warpsieve/warpsieve.hpp"

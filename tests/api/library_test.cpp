@@ -6,7 +6,7 @@
 #include "support/folder.hpp"
 #include "support/oracle.hpp"
 #include "support/platform.hpp"
-#include "verify/judges.hpp"
+#include "verify/oracles.hpp"
 #include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::test {

@@ -5,11 +5,11 @@
 #include <random>
 #include <thread>
 
-#include "checkpoints/record.hpp"
 #include "cli/expectations.hpp"
-#include "files/checksum.hpp"
+#include "platform/files/checksum.hpp"
+#include "platform/stopwatch.hpp"
+#include "schedule/checkpoints/record.hpp"
 #include "support/folder.hpp"
-#include "system/stopwatch.hpp"
 
 namespace warpsieve::test {
 namespace {

@@ -3,18 +3,18 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "checkpoints/record.hpp"
-#include "files/checksum.hpp"
-#include "lists/read_list.hpp"
-#include "numbers/expression.hpp"
-#include "questions/prime_list.hpp"
-#include "questions/tuplets.hpp"
-#include "support/crews.hpp"
+#include "algorithms/export/export_table.hpp"
+#include "algorithms/export/prime_list.hpp"
+#include "algorithms/patterns/tuplets.hpp"
+#include "cli/lists/read_list.hpp"
+#include "cli/numbers/expression.hpp"
+#include "platform/files/checksum.hpp"
+#include "schedule/checkpoints/record.hpp"
+#include "sieve/table/table_engine.hpp"
+#include "support/engines.hpp"
 #include "support/folder.hpp"
 #include "support/long_questions.hpp"
-#include "tables/export.hpp"
-#include "tables/table_engine.hpp"
-#include "verify/judges.hpp"
+#include "verify/oracles.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::test {

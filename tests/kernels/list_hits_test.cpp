@@ -1,10 +1,10 @@
-#include "sieve/list_hits.hpp"
+#include "kernels/sieve/list_hits.hpp"
 
 #include <numeric>
 #include <set>
 
-#include "engines/gpu/planner.hpp"
-#include "runtime/memory.hpp"
+#include "kernels/runtime/memory.hpp"
+#include "sieve/gpu/planner.hpp"
 #include "support/catch.hpp"
 #include "support/device_arrays.hpp"
 #include "support/oracle.hpp"

@@ -7,8 +7,8 @@
 #include "math/sieving_prime.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
-#include "verify/judges.hpp"
 #include "verify/known_values.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/memory.hpp"
+#include "kernels/runtime/memory.hpp"
 
 namespace warpsieve::test {
 

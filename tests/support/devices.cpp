@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engines/gpu/gpu_engine.hpp"
+#include "sieve/gpu/gpu_engine.hpp"
 #include "support/platform.hpp"
 
 namespace warpsieve::test {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/device.hpp"
+#include "kernels/runtime/device.hpp"
 
 namespace warpsieve::test {
 

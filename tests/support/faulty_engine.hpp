@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "engines/forwarding_engine.hpp"
+#include "sieve/forwarding_engine.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::test {
@@ -26,11 +26,11 @@ class FaultyEngine final : public ForwardingEngine {
   }
 
   // NOLINTBEGIN(bugprone-parent-virtual-call): these work from the faulty bits
-  Pending<void> fold(Range chunk, const Fold& fold, TallySink sink) override {
+  Pending<void> fold(Range chunk, const Fold& fold, FoldSink sink) override {
     return Engine::fold(chunk, fold, std::move(sink));
   }
-  Pending<void> pick(Range chunk, const Pick& pick, PickSink sink) override {
-    return Engine::pick(chunk, pick, std::move(sink));
+  Pending<void> select(Range chunk, const Selector& selector, SelectionSink sink) override {
+    return Engine::select(chunk, selector, std::move(sink));
   }
   // NOLINTEND(bugprone-parent-virtual-call)
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "checkpoints/checkpoint.hpp"
-#include "questions/gaps.hpp"
-#include "questions/prime_list.hpp"
-#include "questions/totals.hpp"
-#include "questions/tuplets.hpp"
+#include "algorithms/counting/running_counts.hpp"
+#include "algorithms/export/export_table.hpp"
+#include "algorithms/export/prime_list.hpp"
+#include "algorithms/gaps/gaps.hpp"
+#include "algorithms/patterns/tuplets.hpp"
+#include "schedule/checkpoints/checkpoint.hpp"
 #include "support/folder.hpp"
-#include "tables/export.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
 

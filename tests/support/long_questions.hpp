@@ -1,7 +1,7 @@
 // Every question that can be shared out and resumed.
 #pragma once
 
-#include "driver/driver.hpp"
+#include "schedule/scheduler.hpp"
 
 namespace warpsieve::test {
 

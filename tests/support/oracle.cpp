@@ -2,17 +2,17 @@
 
 #include <map>
 
-#include "driver/driver.hpp"
+#include "platform/processor.hpp"
+#include "schedule/scheduler.hpp"
 #include "support/catch.hpp"
-#include "system/processor.hpp"
 #include "verify/compare_answers.hpp"
-#include "verify/judges.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::test {
 
 namespace {
 
-Engine& judge_for(Range range) {
+Engine& oracle_for(Range range) {
   static const auto reference = verify::make_reference_engine(usable_threads(), std::nullopt);
   static const auto gmp = verify::make_gmp_engine(usable_threads());
   return range.width() * 200 < square_root(range.stop) ? *gmp : *reference;
@@ -30,19 +30,19 @@ void check_agrees(const verify::Comparison& comparison, Range range) {
 u64 expected_count(Range range) {
   static std::map<std::pair<u64, u64>, u64> answers;
   const auto [answer, is_new] = answers.try_emplace({range.start, range.stop});
-  if (is_new) answer->second = count_primes(judge_for(range), range);
+  if (is_new) answer->second = count_primes(oracle_for(range), range);
   return answer->second;
 }
 
 void check_bits(Engine& engine, Range range) {
-  verify::Comparison comparison = verify::compare_bits(engine, judge_for(range), {range});
-  comparison.record("the count", comparison.primes, comparison.judged_primes);
+  verify::Comparison comparison = verify::compare_bits(engine, oracle_for(range), {range});
+  comparison.record("the count", comparison.primes, comparison.oracle_primes);
   check_agrees(comparison, range);
 }
 
 void check_answers(Engine& engine, Range range, bool with_factors) {
   verify::Comparison comparison;
-  verify::compare_answers(engine, judge_for(range), {range}, comparison);
+  verify::compare_answers(engine, oracle_for(range), {range}, comparison);
   if (with_factors && engine.name() != "table") verify::compare_factors(engine, range, comparison);
   check_agrees(comparison, range);
 }

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "engines/engine.hpp"
+#include "sieve/engine.hpp"
 
 namespace warpsieve::test {
 

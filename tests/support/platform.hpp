@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/engine.hpp"
+#include "sieve/engine.hpp"
 #include "support/catch.hpp"
 #include "warpsieve/warpsieve.hpp"
 

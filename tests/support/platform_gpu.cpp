@@ -1,4 +1,4 @@
-#include "engines/gpu_access.hpp"
+#include "sieve/gpu_access.hpp"
 #include "support/platform.hpp"
 #include "warpsieve/errors.hpp"
 

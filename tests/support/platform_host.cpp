@@ -1,4 +1,4 @@
-#include "engines/cpu/cpu_engine.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
 #include "support/platform.hpp"
 #include "support/small_caches.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engines/cpu/tuning.hpp"
+#include "sieve/cpu/tuning.hpp"
 
 namespace warpsieve::test {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/judges.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::test {
 

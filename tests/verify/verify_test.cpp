@@ -47,14 +47,14 @@ TEST_CASE("the reference gives the published values") {
 }
 
 TEST_CASE("the reference is judged by GMP, and every other engine by the reference") {
-  CHECK(verify::make_judge_for(*verify::make_reference_engine(1, std::nullopt))->name() == "GMP");
-  CHECK(verify::make_judge_for(WrappedEngine(1000))->name() == "reference");
+  CHECK(verify::make_oracle_for(*verify::make_reference_engine(1, std::nullopt))->name() == "GMP");
+  CHECK(verify::make_oracle_for(WrappedEngine(1000))->name() == "reference");
 }
 
 std::string report_of(Engine&& engine, Engine&& judge) {
   const Range range{0, 9999};
   verify::Comparison comparison = verify::compare_bits(engine, judge, {range});
-  comparison.record("the count", comparison.primes, comparison.judged_primes);
+  comparison.record("the count", comparison.primes, comparison.oracle_primes);
   return cli::VerifyReport{range, "all", comparison}.text();
 }
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "algorithms/export/prime_list.hpp"
+#include "algorithms/patterns/tuplets.hpp"
 #include "cli/commands/nth.hpp"
 #include "cli/output.hpp"
 #include "cli/range_command.hpp"
-#include "questions/prime_list.hpp"
-#include "questions/tuplets.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {

@@ -1,8 +1,8 @@
+#include "algorithms/counting/running_counts.hpp"
+#include "algorithms/patterns/tuplets.hpp"
 #include "cli/plot_file.hpp"
+#include "cli/plots/plots.hpp"
 #include "cli/range_command.hpp"
-#include "plots/plots.hpp"
-#include "questions/totals.hpp"
-#include "questions/tuplets.hpp"
 
 namespace warpsieve::cli {
 namespace {

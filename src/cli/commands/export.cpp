@@ -1,4 +1,4 @@
-#include "tables/export.hpp"
+#include "algorithms/export/export_table.hpp"
 
 #include "cli/range_command.hpp"
 #include "warpsieve/errors.hpp"

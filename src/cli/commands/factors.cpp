@@ -1,4 +1,4 @@
-#include "questions/factors.hpp"
+#include "algorithms/factors/factors.hpp"
 #include "cli/output.hpp"
 #include "cli/range_command.hpp"
 

@@ -1,6 +1,6 @@
 #include "cli/plot_file.hpp"
+#include "cli/plots/plots.hpp"
 #include "cli/range_command.hpp"
-#include "plots/plots.hpp"
 
 namespace warpsieve::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
-#include "engines/cpu/vector_path.hpp"
-#include "engines/gpu_access.hpp"
-#include "system/processor.hpp"
-#include "tables/table_file.hpp"
+#include "platform/processor.hpp"
+#include "sieve/cpu/vector_path.hpp"
+#include "sieve/gpu_access.hpp"
+#include "sieve/table/table_file.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {

@@ -1,6 +1,6 @@
+#include "algorithms/export/prime_list.hpp"
+#include "algorithms/patterns/tuplets.hpp"
 #include "cli/range_command.hpp"
-#include "questions/prime_list.hpp"
-#include "questions/tuplets.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/run.hpp"
-#include "tables/table_file.hpp"
+#include "sieve/table/table_file.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "algorithms/counting/nth.hpp"
 #include "cli/arguments.hpp"
-#include "questions/nth.hpp"
 
 namespace warpsieve::cli {
 

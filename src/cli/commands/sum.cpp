@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "algorithms/counting/running_counts.hpp"
 #include "cli/range_command.hpp"
-#include "questions/totals.hpp"
 
 namespace warpsieve::cli {
 namespace {

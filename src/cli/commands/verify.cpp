@@ -3,7 +3,7 @@
 #include "cli/range_command.hpp"
 #include "cli/ranks.hpp"
 #include "cli/verify_report.hpp"
-#include "tables/table_file.hpp"
+#include "sieve/table/table_file.hpp"
 #include "verify/checks.hpp"
 #include "verify/known_values.hpp"
 

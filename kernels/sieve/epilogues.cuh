@@ -1,0 +1,57 @@
+// An epilogue turns a block's survivors into a result. Each thread has its own copy, which gets
+// add(survivors) for each of the thread's words and then finish().
+#pragma once
+
+#include "kernels/block/warp.cuh"
+#include "math/primality.hpp"
+
+namespace warpsieve::gpu {
+
+/// A word of a segment. Bit j is set if first_number + j·stride survived.
+struct Survivors {
+  u32 bits;
+  u32 segment;
+  u32 word;
+  u64 first_number;
+  u32 stride;
+};
+
+struct Count {
+  u64* total;
+  u32 count = 0;
+
+  __device__ void add(const Survivors& survivors) { count += __popc(survivors.bits); }
+
+  __device__ void finish() const { warp_add_to(total, count); }
+};
+
+struct Store {
+  u32* planes;
+  u32 words_per_segment;
+
+  __device__ void add(const Survivors& survivors) const {
+    planes[u64{survivors.segment} * words_per_segment + survivors.word] = survivors.bits;
+  }
+
+  __device__ void finish() const {}
+};
+
+/// Passes on to another epilogue only the survivors that test prime.
+template <class Epilogue>
+struct Tested {
+  Epilogue epilogue;
+
+  __device__ void add(Survivors survivors) {
+    for (u32 untested = survivors.bits; untested != 0; untested &= untested - 1) {
+      const u32 bit = lowest_bit(untested);
+      if (!is_prime(survivors.first_number + u64{bit} * survivors.stride)) {
+        survivors.bits ^= 1U << bit;
+      }
+    }
+    epilogue.add(survivors);
+  }
+
+  __device__ void finish() const { epilogue.finish(); }
+};
+
+}  // namespace warpsieve::gpu

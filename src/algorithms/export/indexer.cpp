@@ -1,0 +1,72 @@
+#include "algorithms/export/indexer.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace warpsieve::tables {
+namespace {
+
+constexpr u64 kMostEntriesHeld = 256 * kKiB;
+
+files::Descriptor temporary_file() {
+  std::string path = std::filesystem::temp_directory_path() / "warpsieve-index-XXXXXX";
+  files::Descriptor file(mkostemp(path.data(), O_CLOEXEC), "a temporary file");
+  unlink(path.c_str());
+  return file;
+}
+
+}  // namespace
+
+void Indexer::add(std::span<const u8> bytes) {
+  files::Bytes& partial = state_.partial_block;
+  if (partial.size() >= header_.block_bytes) throw DataError("the checkpoint makes no sense");
+  if (!partial.empty()) {
+    const auto head = bytes.first(std::min(bytes.size(), header_.block_bytes - partial.size()));
+    partial.insert(partial.end(), head.begin(), head.end());
+    bytes = bytes.subspan(head.size());
+    if (partial.size() < header_.block_bytes) return;
+    add_blocks(partial);
+  }
+  const u64 whole = round_down(bytes.size(), header_.block_bytes);
+  add_blocks(bytes.first(whole));
+  partial.assign(bytes.begin() + static_cast<i64>(whole), bytes.end());
+}
+
+void Indexer::add_blocks(std::span<const u8> bytes) {
+  const u64 size = header_.block_bytes;
+  const u64 blocks = divide_up(bytes.size(), size);
+  held_.resize(held_.size() + blocks);
+  const std::span added = std::span(held_).last(blocks);
+#pragma omp parallel for num_threads(threads_) if (blocks > 1)
+  for (u64 block = 0; block < blocks; ++block) {
+    const auto rest = bytes.subspan(block * size);
+    added[block] = summarise_block(rest.first(std::min(rest.size(), size)));
+  }
+  for (IndexEntry& entry : added) entry.running_count = state_.running_count += entry.running_count;
+  if (held_.size() >= kMostEntriesHeld) shelve();
+}
+
+void Indexer::shelve() {
+  if (held_.empty()) return;
+  const u64 offset = state_.shelved_entries * sizeof(IndexEntry);
+  if (checkpoint_ != nullptr) {
+    checkpoint_->draft()->write_at(header_.index_offset() + offset, files::bytes_of(held_));
+  } else {
+    if (!temporary_) temporary_.emplace(temporary_file());
+    temporary_->write_at(offset, files::bytes_of(held_));
+  }
+  state_.shelved_entries += held_.size();
+  held_.clear();
+}
+
+u64 Indexer::finish(const files::ByteSink& sink) {
+  add_blocks(state_.partial_block);
+  const u64 shelved_bytes = state_.shelved_entries * sizeof(IndexEntry);
+  if (checkpoint_ != nullptr)
+    checkpoint_->draft()->file().copy_to(sink, header_.index_offset(), shelved_bytes);
+  if (temporary_) temporary_->copy_to(sink, 0, shelved_bytes);
+  sink(files::bytes_of(held_));
+  return state_.running_count;
+}
+
+}  // namespace warpsieve::tables

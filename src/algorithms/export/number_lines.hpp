@@ -1,0 +1,21 @@
+#pragma once
+
+#include "platform/ordered_output.hpp"
+
+namespace warpsieve {
+
+/// Writes ascending numbers as decimal lines: one to a line, or `per_line` of them as "(11, 13)".
+class NumberLines {
+ public:
+  NumberLines(u32 per_line, u32 threads, TextSink sink);
+
+  /// Takes whole lines.
+  void write(std::span<const u64> numbers);
+
+ private:
+  u32 per_line_;
+  u32 threads_;
+  OrderedOutput text_;
+};
+
+}  // namespace warpsieve

@@ -1,0 +1,187 @@
+#include "cli/numbers/expression.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <string>
+
+#include "cli/numbers/literal.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::numbers {
+namespace {
+
+constexpr std::size_t kMaxCharacters = 4096;
+constexpr int kMaxNesting = 64;
+
+bool continues_character(char byte) { return (static_cast<u8>(byte) & 0xc0) == 0x80; }
+
+// The text as an error message shows it: on one line, and cut if it is long.
+std::string quoted(std::string_view text) {
+  constexpr std::size_t kLongest = 40;
+  std::size_t end = std::min(text.size(), kLongest);
+  while (end > 0 && end < text.size() && continues_character(text[end])) --end;
+  std::string shown(text.substr(0, end));
+  std::ranges::replace_if(
+      shown, [](u8 byte) { return std::iscntrl(byte) != 0; }, '?');
+  return fmt::format("'{}{}'", shown, end < text.size() ? "..." : "");
+}
+
+// Text copied from papers and web pages has its own signs and spaces.
+std::string in_plain_signs(std::string_view text) {
+  using Spelling = std::pair<std::string_view, std::string_view>;
+  constexpr std::array kSpellings{
+      Spelling{"**", "^"},     Spelling{"×", "*"},      Spelling{"−", "-"},     Spelling{"’", "'"},
+      Spelling{"\u00a0", " "}, Spelling{"\u2009", " "}, Spelling{"\u202f", " "}};
+  std::string plain(text);
+  for (const auto& [fancy, sign] : kSpellings) {
+    for (auto at = plain.find(fancy); at != std::string::npos; at = plain.find(fancy, at)) {
+      plain.replace(at, fancy.size(), sign);
+    }
+  }
+  return plain;
+}
+
+// sum     = product {("+" | "-") product}
+// product = signed {("*" | "/") signed}
+// signed  = ("+" | "-") signed | atom ["^" signed]
+// atom    = literal | "(" sum ")"
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : rest_(text) {}
+
+  mpq_class whole_text() {
+    skip_spaces();
+    if (rest_.empty()) throw RequestError("is empty, where a number is needed");
+    mpq_class value = sum(0);
+    if (!rest_.empty()) refuse_rest();
+    return value;
+  }
+
+ private:
+  mpq_class sum(int depth) {
+    mpq_class value = product(depth);
+    while (true) {
+      if (take('+')) {
+        value = bounded(value + product(depth));
+      } else if (take('-')) {
+        value = bounded(value - product(depth));
+      } else {
+        return value;
+      }
+    }
+  }
+
+  mpq_class product(int depth) {
+    mpq_class value = signed_power(depth);
+    while (true) {
+      if (take('*')) {
+        value = bounded(value * signed_power(depth));
+      } else if (take('/')) {
+        value = bounded(value * bounded_power(signed_power(depth), -1));
+      } else {
+        return value;
+      }
+    }
+  }
+
+  mpq_class signed_power(int depth) {
+    if (depth > kMaxNesting) {
+      throw RequestError(fmt::format("is nested more than {} levels deep", kMaxNesting));
+    }
+    if (take('+')) return signed_power(depth + 1);
+    if (take('-')) return -signed_power(depth + 1);
+    const mpq_class base = atom(depth);
+    return take('^') ? bounded_power(base, signed_power(depth + 1)) : base;
+  }
+
+  mpq_class atom(int depth) {
+    if (take('(')) {
+      mpq_class value = sum(depth + 1);
+      if (take(')')) return value;
+      if (rest_.empty()) throw RequestError("lacks a closing parenthesis");
+      refuse_rest();
+    }
+    if (rest_.empty()) throw RequestError("ends where a number is needed");
+    if (rest_.find_first_of("0123456789.") != 0) refuse_rest();
+    return take_literal(rest_);
+  }
+
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
+
+  bool take(char sign) {
+    skip_spaces();
+    if (!rest_.starts_with(sign)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  [[noreturn]] void refuse_rest() const {
+    throw RequestError(fmt::format("is not a number: {} is unexpected", quoted(rest_)));
+  }
+
+  std::string_view rest_;
+};
+
+mpq_class evaluate(std::string_view text) {
+  if (text.size() - std::ranges::count_if(text, continues_character) > kMaxCharacters) {
+    throw RequestError(fmt::format("is longer than {} characters", kMaxCharacters));
+  }
+  return Parser(in_plain_signs(text)).whole_text();
+}
+
+u64 to_u64(const mpq_class& value) {
+  if (value < 0) throw RequestError("is negative; numbers start at 0");
+  if (value.get_den() != 1) throw RequestError("is not a whole number");
+  if (value > kMaxU64) throw RequestError("is above the limit of 2^64-1");
+  return value.get_num().get_ui();
+}
+
+// Removes a unit from the end of the text, and returns its size. K, M, G and T alone are binary.
+u64 take_unit(std::string_view& text) {
+  const auto take_suffix = [&](char letter) {
+    const bool found = !text.empty() && std::toupper(static_cast<u8>(text.back())) == letter;
+    if (found) text.remove_suffix(1);
+    return found;
+  };
+  if (text.starts_with("0x") || text.starts_with("0X")) return 1;  // B is a digit there
+  const bool bytes = take_suffix('B');
+  const std::string_view without_bytes = text;
+  const u64 step = take_suffix('I') || !bytes ? 1024 : 1000;
+  u64 size = 1;
+  for (const char prefix : std::string_view("KMGT")) {
+    size *= step;
+    if (take_suffix(prefix)) return size;
+  }
+  text = without_bytes;
+  return 1;
+}
+
+template <class Parse>
+u64 naming_the_text(std::string_view text, Parse parse) {
+  try {
+    return parse();
+  } catch (const RequestError& cause) {
+    throw RequestError(fmt::format("{} {}", quoted(text), cause.what()));
+  }
+}
+
+}  // namespace
+
+u64 parse_number(std::string_view text) {
+  return naming_the_text(text, [&] { return to_u64(evaluate(text)); });
+}
+
+u64 parse_byte_size(std::string_view text) {
+  return naming_the_text(text, [rest = text]() mutable {
+    const u64 unit = take_unit(rest);
+    const mpq_class bytes = evaluate(rest) * unit;
+    return to_u64(bytes < 0 ? bytes : mpq_class(mpz_class(bytes)));
+  });
+}
+
+}  // namespace warpsieve::numbers

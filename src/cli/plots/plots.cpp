@@ -1,0 +1,83 @@
+#include "cli/plots/plots.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "math/estimates.hpp"
+
+namespace warpsieve::plots {
+namespace {
+
+constexpr u64 kMostPoints = 1000;
+
+std::string span_of(Range range) {
+  return fmt::format("from {} to {}", fmt::group_digits(range.start),
+                     fmt::group_digits(range.stop));
+}
+
+}  // namespace
+
+void CountPlot::add(u64 x, u64 count) {
+  const u64 last = rows_.empty() ? range_.start : rows_.back().first;
+  if (x - last >= (range_.stop - range_.start) / kMostPoints || x == range_.stop)
+    rows_.emplace_back(x, count);
+}
+
+Chart CountPlot::chart() const {
+  const bool from_zero = range_.start <= 2;
+  Series counted{from_zero ? "π(x)" : "primes from START to x"};
+  Series expected{from_zero ? "li(x)" : "li(x) − li(START)", Series::Style::kDashed};
+  Series difference;
+  for (const auto& [x, count] : rows_) {
+    const double estimate = expected_primes({from_zero ? 0 : range_.start, x});
+    const auto along = static_cast<double>(x - (from_zero ? 0 : range_.start));
+    counted.points.push_back({along, static_cast<double>(count)});
+    expected.points.push_back({along, estimate});
+    difference.points.push_back({along, estimate - static_cast<double>(count)});
+  }
+  return {"Primes " + span_of(range_),
+          from_zero ? "x" : "x − START",
+          {{"primes", {counted, expected}},
+           {from_zero ? "li(x) − π(x)" : "expected − counted", {difference}}}};
+}
+
+Chart residue_chart(Range range, std::span<const u64> counts) {
+  const u64 modulus = counts.size();
+  const auto is_coprime = [&](u64 residue) { return std::gcd(residue, modulus) == 1; };
+  double classes = 0;
+  double total = 0;
+  for (u64 residue = 0; residue < modulus; ++residue) {
+    classes += is_coprime(residue) ? 1 : 0;
+    total += is_coprime(residue) ? static_cast<double>(counts[residue]) : 0;
+  }
+  // Where classes must share a bar, it shows the one that is farthest from the mean.
+  const u64 share = divide_up(modulus, kMostPoints);
+  const double mean = total / classes;
+  Series primes{"", Series::Style::kBars};
+  Series excess{"", Series::Style::kBars};
+  for (u64 first = 0; first < modulus; first += share) {
+    std::optional<double> shown;
+    for (u64 residue = first; residue < std::min(first + share, modulus); ++residue) {
+      const auto count = static_cast<double>(counts[residue]);
+      if (is_coprime(residue) && (!shown || std::abs(count - mean) > std::abs(*shown - mean)))
+        shown = count;
+    }
+    primes.points.push_back(
+        {static_cast<double>(first), shown.value_or(static_cast<double>(counts[first]))});
+    excess.points.push_back({static_cast<double>(first), shown.value_or(mean) - mean});
+  }
+  return {fmt::format("Primes {}, modulo {}", span_of(range), modulus),
+          share == 1 ? "residue"
+                     : fmt::format("residue (of each {}, the farthest from the mean)", share),
+          {{"primes", {primes}}, {"above the coprime classes’ mean", {excess}}}};
+}
+
+Chart gap_chart(Range range, std::span<const GapClass> histogram) {
+  Series counts{"", Series::Style::kBars};
+  for (const GapClass& row : histogram)
+    counts.points.push_back({static_cast<double>(row.gap), static_cast<double>(row.count)});
+  return {"Gaps between the primes " + span_of(range), "gap", {{"occurrences", {counts}, true}}};
+}
+
+}  // namespace warpsieve::plots

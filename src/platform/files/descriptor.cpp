@@ -1,0 +1,136 @@
+#include "platform/files/descriptor.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cerrno>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "platform/stopwatch.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::files {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "integers are stored as they lie");
+
+// Repeats `transfer(done so far)`, which may be short or interrupted, until it gives 0.
+template <class Transfer>
+u64 transfer_all(u64 size, const char* action, const std::string& name, Transfer transfer) {
+  u64 done = 0;
+  while (done < size) {
+    const ssize_t more = transfer(done);
+    if (more == 0) break;
+    if (more < 0 && errno != EINTR) throw_system_error(action, name);
+    if (more > 0) done += more;
+  }
+  return done;
+}
+
+template <class Transfer>
+void write_all(u64 size, const std::string& name, Transfer transfer) {
+  if (transfer_all(size, "write to", name, transfer) != size)
+    throw MachineError("cannot write to " + name + ": it takes no more");
+}
+
+}  // namespace
+
+void refuse_as_in_use(const std::string& name) {
+  throw RequestError(name + " is in use by another process\nLet that one end first.");
+}
+
+void throw_system_error(const std::string& action, const std::string& name) {
+  const std::string cause = std::generic_category().message(errno);
+  throw MachineError("cannot " + action + " " + name + ": " + cause);
+}
+
+Descriptor::Descriptor(int number, std::string name) : number_(number), name_(std::move(name)) {
+  if (number < 0) throw_system_error("open", name_);
+}
+
+Descriptor::Descriptor(Descriptor&& other) noexcept
+    : number_(std::exchange(other.number_, -1)), name_(std::move(other.name_)) {}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Descriptor Descriptor::for_reading(const std::string& path) {
+  if (path == "-") return {dup(STDIN_FILENO), "standard input"};
+  return {open(path.c_str(), O_RDONLY | O_CLOEXEC), path};
+}
+
+u64 Descriptor::read(std::span<u8> bytes) const {
+  return transfer_all(bytes.size(), "read", name_,
+                      [&](u64 done) { return ::read(number_, &bytes[done], bytes.size() - done); });
+}
+
+u64 Descriptor::read_at(u64 offset, std::span<u8> bytes) const {
+  return transfer_all(bytes.size(), "read", name_, [&](u64 done) {
+    return pread(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+  });
+}
+
+void Descriptor::copy_to(const ByteSink& sink, u64 offset, u64 bytes) const {
+  std::vector<u8> piece;
+  for (u64 done = 0; done < bytes; done += piece.size()) {
+    piece.resize(std::min(kMiB, bytes - done));
+    if (read_at(offset + done, piece) != piece.size())
+      throw DataError(name_ + " was truncated while it was in use");
+    sink(piece);
+  }
+}
+
+void Descriptor::write(std::span<const u8> bytes) const {
+  write_all(bytes.size(), name_,
+            [&](u64 done) { return ::write(number_, &bytes[done], bytes.size() - done); });
+}
+
+void Descriptor::write_at(u64 offset, std::span<const u8> bytes) const {
+  write_all(bytes.size(), name_, [&](u64 done) {
+    return pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+  });
+}
+
+u64 Descriptor::size() const {
+  struct stat status {};
+  if (fstat(number_, &status) != 0) throw_system_error("read", name_);
+  return status.st_size;
+}
+
+void Descriptor::truncate(u64 bytes) const {
+  if (ftruncate(number_, static_cast<off_t>(bytes)) != 0) throw_system_error("write to", name_);
+}
+
+void Descriptor::start_syncing(u64 offset, u64 bytes) const {
+  constexpr u64 kStretch = 32 * kMiB;
+  const u64 start = round_down(offset, kStretch);
+  const u64 end = round_down(offset + bytes, kStretch);
+  if (start == end) return;
+  // Only a hint. Any failure shows again in sync().
+  sync_file_range(number_, static_cast<off_t>(start), static_cast<off_t>(end - start),
+                  SYNC_FILE_RANGE_WRITE);
+}
+
+void Descriptor::sync() const {
+  if (fsync(number_) != 0) throw_system_error("write to", name_);
+}
+
+void Descriptor::lock() const {
+  // A process that was just killed keeps its locks until the system has freed its GPU.
+  constexpr double kPatienceSeconds = 2;
+  const Stopwatch waited;
+  // Any other failure means a file system without locks, as on some clusters.
+  while (flock(number_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (waited.seconds() > kPatienceSeconds) refuse_as_in_use(name_);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+}  // namespace warpsieve::files

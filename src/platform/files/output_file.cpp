@@ -1,0 +1,88 @@
+#include "platform/files/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <random>
+
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::files {
+namespace {
+
+std::atomic<const char*> unfinished_name = nullptr;
+
+std::string link_to(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.number());
+}
+
+}  // namespace
+
+OutputFile::OutputFile(Target target) : target_(std::move(target)) {
+  const std::string& path = target_.path;
+  if (path == "-") {
+    file_.emplace(dup(STDOUT_FILENO), "standard output");
+  } else if (is_stream(path)) {
+    file_.emplace(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), path);
+  } else {
+    require_vacant(target_);
+    open_temporary();
+    inherit_mode(*file_, path);
+    try {
+      require_free_space(*file_, target_.least_bytes);
+    } catch (const MachineError&) {
+      remove_hidden_name();
+      throw;
+    }
+  }
+}
+
+void OutputFile::remove_hidden_name() noexcept {
+  if (!has_hidden_name_) return;
+  unlink(hidden_name_.c_str());
+  unfinished_name = nullptr;
+}
+
+void OutputFile::open_temporary() {
+  const std::filesystem::path folder = follow_links(target_.path).parent_path();
+  hidden_name_ = folder / fmt::format(".warpsieve-{:08x}.partial", std::random_device()());
+  const int nameless = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (nameless >= 0) file_.emplace(nameless, target_.path);
+  if (file_ && access(link_to(*file_).c_str(), F_OK) == 0) return;
+
+  file_.emplace(open(hidden_name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666),
+                target_.path);
+  has_hidden_name_ = true;
+  unfinished_name = hidden_name_.c_str();
+}
+
+void OutputFile::name_temporary() {
+  if (has_hidden_name_) return;
+  unfinished_name = hidden_name_.c_str();
+  has_hidden_name_ = true;
+  if (linkat(AT_FDCWD, link_to(*file_).c_str(), AT_FDCWD, hidden_name_.c_str(),
+             AT_SYMLINK_FOLLOW) != 0) {
+    throw_system_error("create", file_->name());
+  }
+}
+
+void OutputFile::write(std::span<const u8> bytes) {
+  file_->write(bytes);
+  if (!hidden_name_.empty()) file_->start_syncing(written_, bytes.size());
+  written_ += bytes.size();
+}
+
+void OutputFile::commit() {
+  if (hidden_name_.empty()) return;
+  file_->sync();
+  name_temporary();
+  if (!move_into_place(hidden_name_, target_)) refuse_to_replace(target_.path);
+}
+
+void remove_unfinished_output() {
+  if (const char* name = unfinished_name.exchange(nullptr)) unlink(name);
+}
+
+}  // namespace warpsieve::files

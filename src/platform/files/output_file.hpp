@@ -1,0 +1,40 @@
+#pragma once
+
+#include "platform/files/placement.hpp"
+
+namespace warpsieve::files {
+
+/// A file that appears whole, at commit(), or not at all. Until then it has no name, or where the
+/// file system cannot do that, a hidden one. "-", devices and pipes are simply written to.
+class OutputFile {
+ public:
+  explicit OutputFile(Target target);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile() { remove_hidden_name(); }
+
+  void write(std::span<const u8> bytes);
+  ByteSink sink() {
+    return [this](std::span<const u8> bytes) { write(bytes); };
+  }
+
+  /// Returns once the file is on the disk under its name.
+  void commit();
+
+ private:
+  void open_temporary();
+  void name_temporary();
+  void remove_hidden_name() noexcept;
+
+  Target target_;
+  std::optional<Descriptor> file_;
+  std::string hidden_name_;  // empty for a stream
+  bool has_hidden_name_ = false;
+  u64 written_ = 0;
+};
+
+/// Removes the hidden name of the file that is being written, if it has one. Safe in a signal
+/// handler.
+void remove_unfinished_output();
+
+}  // namespace warpsieve::files

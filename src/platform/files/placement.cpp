@@ -1,0 +1,91 @@
+#include "platform/files/placement.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Such as /dev/stdout, which may lead to an ordinary file that is not ours to replace.
+bool names_a_descriptor(const std::string& path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
+}
+
+// Returns false, with errno set, if it fails. EEXIST means that the name is taken.
+bool rename_unless_taken(const char* from, const char* to) {
+  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
+  if (errno != EINVAL && errno != ENOSYS) return false;
+  return link(from, to) == 0 && unlink(from) == 0;
+}
+
+}  // namespace
+
+bool is_stream(const std::string& path) {
+  if (path.empty()) throw RequestError("the name of the file is empty");
+  if (path == "-") return true;
+  struct stat status {};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (path.ends_with('/') || (exists && S_ISDIR(status.st_mode)))
+    throw RequestError(fmt::format("{} is a folder; name a file", path));
+  if (!exists && errno != ENOENT) throw_system_error("open", path);
+  return exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path));
+}
+
+fs::path follow_links(fs::path path) {
+  std::error_code ignored;
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, ignored); ++hops) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return fs::absolute(path);
+}
+
+void refuse_to_replace(const std::string& path) {
+  throw RequestError(fmt::format("{} already exists\nUse --force to replace it.", path));
+}
+
+void require_vacant(const Target& target) {
+  if (!target.replace && access(target.path.c_str(), F_OK) == 0) refuse_to_replace(target.path);
+}
+
+void require_free_space(const Descriptor& file, u64 bytes) {
+  struct statvfs disk {};
+  if (fstatvfs(file.number(), &disk) != 0 || disk.f_blocks == 0) return;  // it cannot say
+  const u128 free = u128{disk.f_bavail} * disk.f_frsize;
+  if (bytes <= free) return;
+  throw MachineError(fmt::format("{} needs at least {} MiB, but its disk has {} MiB free",
+                                 file.name(), divide_up(bytes, kMiB),
+                                 static_cast<u64>(free / kMiB)));
+}
+
+void inherit_mode(const Descriptor& partial, const std::string& path) {
+  struct stat old {};
+  if (stat(path.c_str(), &old) != 0) return;
+  fchmod(partial.number(), old.st_mode & 0777);  // some file systems have no modes
+}
+
+bool move_into_place(const fs::path& partial, const Target& target) {
+  const fs::path place = follow_links(target.path);
+  const bool renamed = target.replace ? std::rename(partial.c_str(), place.c_str()) == 0
+                                      : rename_unless_taken(partial.c_str(), place.c_str());
+  if (!renamed && errno == EEXIST) return false;
+  if (!renamed) throw_system_error("create", target.path);
+
+  // A folder that cannot be opened or synced still holds the whole file.
+  if (const int folder = open(place.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+    fsync(Descriptor(folder, place.parent_path()).number());
+  }
+  return true;
+}
+
+}  // namespace warpsieve::files

@@ -1,0 +1,58 @@
+#include "platform/processor.hpp"
+
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "platform/cgroups.hpp"
+
+namespace warpsieve {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Version 2 has "QUOTA PERIOD" in one file, and version 1 has a file for each. No limit reads as
+// "max" or -1.
+std::optional<u32> quota_of_group(const fs::path& group) {
+  i64 quota = 0;
+  i64 period = 0;
+  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<u32>(std::min<i64>(divide_up(quota, period), kMaxU32));
+}
+
+u32 system_size(int name, u32 otherwise) {
+  const auto size = sysconf(name);
+  return size > 0 ? static_cast<u32>(size) : otherwise;
+}
+
+}  // namespace
+
+std::optional<u32> cpu_quota(const fs::path& root) {
+  std::optional<u32> tightest;
+  for (const fs::path& group : control_groups("cpu", root)) {
+    if (const auto quota = quota_of_group(group))
+      tightest = std::min(*quota, tightest.value_or(kMaxU32));
+  }
+  return tightest;
+}
+
+u32 usable_threads(std::optional<u32> requested) {
+  const auto processors = static_cast<u32>(omp_get_num_procs());
+  if (requested) return std::min(*requested, processors);
+  if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;  // in a caller's region
+  return std::min(
+      {processors, static_cast<u32>(omp_get_max_threads()), cpu_quota().value_or(kMaxU32)});
+}
+
+CacheSizes cache_sizes() {
+  return {system_size(_SC_LEVEL1_DCACHE_SIZE, 32 * kKiB),
+          system_size(_SC_LEVEL2_CACHE_SIZE, 512 * kKiB)};
+}
+
+}  // namespace warpsieve

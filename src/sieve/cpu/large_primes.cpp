@@ -1,0 +1,196 @@
+#include "sieve/cpu/large_primes.hpp"
+
+#include <omp.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "math/cofactor_filter.hpp"
+#include "math/seed_primes.hpp"
+
+namespace warpsieve::cpu {
+namespace {
+
+constexpr u32 kBandShift = 21;  // 256 KiB of the bitmap
+constexpr u32 kSourceModulus = 30;
+constexpr CofactorFilter kFilter;
+
+u32 band_count(u64 bitmap_bytes) { return static_cast<u32>(8 * bitmap_bytes >> kBandShift) + 1; }
+
+u32 bucket_limit(u32 threads, const Tuning& tuning) {
+  const double band_bytes = (1U << kBandShift) / 8.0;
+  return static_cast<u32>(tuning.bucket_share * band_bytes / sizeof(u32) / threads) + 1;
+}
+
+// Hits are gathered in batches, so that placing them is one long loop with no branch to miss.
+constexpr u32 kBatch = 256;
+constexpr u32 kBatchRoom = kBatch + 32 + 4;  // one more window, and what its last round overshoots
+
+// Buckets are too many for the processor to foresee, so each is fetched this many hits ahead.
+constexpr u32 kLookAhead = 32;
+
+// The odd number of cache lines keeps buckets out of each other's sets.
+u32 bucket_capacity(u32 limit) { return round_up(limit + kBatchRoom + kLookAhead, 32U) + 16; }
+
+// Turns an odd number, given as half its distance from the grid's base, into its bit.
+class BitFinder {
+ public:
+  explicit BitFinder(const SegmentGrid& grid)
+      : half_modulus_(grid.modulus / 2), reciprocal_(kMaxU64 / half_modulus_ + 1) {
+    u32 wheel_class = 0;
+    for (u32 half = 0; half < half_modulus_; ++half) {
+      if (!is_on_wheel(2 * half + 1, grid.modulus)) continue;
+      class_starts_[half] = wheel_class++ * grid.layers * grid.length;
+    }
+  }
+
+  u32 operator()(u64 offset) const {
+    const u64 position = multiply_high(offset, reciprocal_);  // exact while offset < 2^53
+    return class_starts_[offset - position * half_modulus_] + static_cast<u32>(position);
+  }
+
+ private:
+  u64 half_modulus_;
+  u64 reciprocal_;
+  std::array<u32, 2310 / 2> class_starts_{};
+};
+
+}  // namespace
+
+// One thread's way from primes to its buckets.
+class LargePrimes::Lister {
+ public:
+  Lister(LargePrimes& owner, const SegmentGrid& grid, u32 thread)
+      : owner_(owner),
+        bit_of_(grid),
+        base_(grid.base()),
+        offset_end_((grid.range.stop - base_ + 1) / 2),
+        thread_(thread) {}
+
+  void list(u64 prime) {
+    const u64 cofactor = (base_ / prime + 1) | 1;
+    u64 offset = (cofactor * prime - base_) / 2;  // right even if the product wraps
+    // The multiples in the range, from `offset` on.
+    u64 left = (offset_end_ + prime - 1 - offset) / prime;
+    for (CofactorFilter::Place place(cofactor);;
+         place.advance(), offset += 32 * prime, left -= 32) {
+      gather(kFilter.passing(place) & ((u64{1} << std::min<u64>(left, 32)) - 1), offset, prime);
+      if (batch_size_ >= kBatch) place_batch();
+      if (left <= 32) return;
+    }
+  }
+
+  // Joins in a pause if any thread wants one, so no bucket gets a second batch past its limit.
+  [[gnu::noinline]] void place_batch() {
+    u32* const buckets = owner_.bucket(thread_, 0);
+    u32* const sizes = owner_.sizes_[thread_].data();
+    const u64 capacity = owner_.bucket_capacity_;
+    u32 fullest = 0;
+    for (const u64 offset : std::span(batch_.data(), std::exchange(batch_size_, 0))) {
+      const u32 bit = bit_of_(offset);
+      const u32 band = bit >> kBandShift;
+      const u32 size = sizes[band]++;
+      u32* const slot = buckets + band * capacity + size;
+      *slot = bit;
+      __builtin_prefetch(slot + kLookAhead, 1);
+      fullest = std::max(fullest, size);
+    }
+    if (fullest >= owner_.bucket_limit_) owner_.pause_wanted_ = true;
+    if (owner_.pause_wanted_.load(std::memory_order_relaxed)) owner_.empty_buckets();
+  }
+
+ private:
+  // In rounds of four, whether or not there are so many: the processor then predicts the loop.
+  void gather(u64 hits, u64 offset, u64 prime) {
+    u64 size = batch_size_;
+    do {
+#pragma GCC unroll 4
+      for (int slot = 0; slot < 4; ++slot) {
+        batch_[size] = offset + std::countr_zero(hits | u64{1} << 32) * prime;
+        size += hits != 0 ? 1 : 0;
+        hits &= hits - 1;
+      }
+    } while (hits != 0);
+    batch_size_ = static_cast<u32>(size);
+  }
+
+  LargePrimes& owner_;
+  BitFinder bit_of_;
+  u64 base_;
+  u64 offset_end_;
+  u32 thread_;
+  u32 batch_size_ = 0;
+  std::array<u64, kBatchRoom> batch_;
+};
+
+LargePrimes::LargePrimes(u64 bitmap_bytes, u32 threads, const VectorPath& path,
+                         const Tuning& tuning)
+    : bitmap_bytes_(bitmap_bytes),
+      bands_(band_count(bitmap_bytes)),
+      bucket_limit_(bucket_limit(threads, tuning)),
+      bucket_capacity_(bucket_capacity(bucket_limit_)),
+      longest_segment_(8 * std::min(tuning.segment_bytes, 4 * tuning.block_bytes)),
+      seeds_(make_wheel_primes(kSourceModulus, seed_primes(),
+                               {path.presieve_limit, tuning.dense_limit, kSeedLimit}, 1)),
+      bitmap_(bitmap_bytes),
+      buckets_(u64{threads} * bands_ * bucket_capacity_ * sizeof(u32)),
+      sizes_(threads, std::vector<u32>(bands_ + 16)) {}  // 16 keeps threads off each other's lines
+
+u64 LargePrimes::bytes_needed(u64 bitmap_bytes, u32 threads, const Tuning& tuning) {
+  const u64 buckets = u64{threads} * band_count(bitmap_bytes);
+  return bitmap_bytes + buckets * bucket_capacity(bucket_limit(threads, tuning)) * sizeof(u32);
+}
+
+void LargePrimes::mark(const SegmentGrid& grid, Range primes, std::span<Segment> segments) {
+  if (grid.positions() > 8 * bitmap_bytes_) throw std::logic_error("a chunk outgrew its bitmap");
+  const auto threads = static_cast<u32>(segments.size());
+  const auto source = SegmentGrid::covering(primes, kSourceModulus, longest_segment_, 16 * threads);
+  const u32 classes = class_count(kSourceModulus);
+  const u32 seed_limit = square_root(primes.stop);
+  std::atomic<u32> next_segment = 0;
+
+#pragma omp parallel num_threads(threads)
+  {
+    const auto thread = static_cast<u32>(omp_get_thread_num());
+    Lister lister(*this, grid, thread);
+    Segment& segment = segments[thread];
+    for (u32 index = next_segment++; index < source.segments(); index = next_segment++) {
+      segment.sieve(source.progression(seeds_.residues[index % classes], index / classes), seeds_,
+                    seed_limit);
+      segment.for_each_survivor([&](u64 prime) { lister.list(prime); });
+    }
+    lister.place_batch();
+    while (empty_buckets()) {
+    }
+  }
+}
+
+// Memory gives a band far more quickly in order than as its hits would ask for it.
+void LargePrimes::fetch_band(u32 band) const {
+  const u64 end = std::min(bitmap_bytes_, (band + u64{1}) << kBandShift >> 3);
+  for (u64 byte = u64{band} << kBandShift >> 3; byte < end; byte += 64) {
+    static_cast<void>(bitmap_.data<volatile u8>()[byte]);
+  }
+}
+
+// Every thread joins in. Returns false when none asked for the pause, and so all have finished.
+bool LargePrimes::empty_buckets() {
+#pragma omp barrier
+  const bool was_wanted = pause_wanted_;
+  u64* const bitmap = bitmap_.data<u64>();
+#pragma omp for schedule(dynamic)
+  for (u32 band = 0; band < bands_; ++band) {
+    fetch_band(band);
+    for (std::size_t thread = 0; thread < sizes_.size(); ++thread) {
+      for (const u32 bit :
+           std::span(bucket(thread, band), std::exchange(sizes_[thread][band], 0))) {
+        bitmap[bit / 64] |= u64{1} << bit % 64;
+      }
+    }
+  }
+#pragma omp single
+  pause_wanted_ = false;
+  return was_wanted;
+}
+
+}  // namespace warpsieve::cpu

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "sieve/cpu/segment.hpp"
+
+namespace warpsieve::cpu {
+
+/// Marks the multiples of primes too large to visit, in one bitmap for a whole chunk.
+///
+/// The primes are never stored. Threads share them out, sieve them afresh, and drop each hit into
+/// the bucket for its band of the bitmap. When a bucket fills, all threads stop to empty all
+/// buckets, a band at a time, while that band is in the cache.
+class LargePrimes {
+ public:
+  LargePrimes(u64 bitmap_bytes, u32 threads, const VectorPath& path, const Tuning& tuning);
+
+  static u64 bytes_needed(u64 bitmap_bytes, u32 threads, const Tuning& tuning);
+
+  /// Marks the multiples of the primes in `primes`, which lie above kSeedLimit and below the grid.
+  /// `segments` has one for each thread.
+  void mark(const SegmentGrid& grid, Range primes, std::span<Segment> segments);
+
+  /// The marks, segment by segment. They must be left zero for the next chunk.
+  u64* bitmap() const { return bitmap_.data<u64>(); }
+
+ private:
+  class Lister;
+
+  u32* bucket(u64 thread, u32 band) const {
+    return buckets_.data<u32>() + (thread * bands_ + band) * bucket_capacity_;
+  }
+  void fetch_band(u32 band) const;
+  bool empty_buckets();
+
+  u64 bitmap_bytes_;
+  u32 bands_;
+  u32 bucket_limit_;     // a bucket this full asks for a pause
+  u32 bucket_capacity_;  // and has room for one more batch of hits
+  u32 longest_segment_;
+  WheelPrimes seeds_;
+  Pages bitmap_;
+  Pages buckets_;                        // [thread][band][bucket_capacity_]
+  std::vector<std::vector<u32>> sizes_;  // [thread][band]
+  std::atomic<bool> pause_wanted_ = false;
+};
+
+}  // namespace warpsieve::cpu

@@ -1,0 +1,155 @@
+#include "sieve/cpu/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "math/cofactor_filter.hpp"
+#include "math/seed_primes.hpp"
+#include "sieve/cpu/large_primes.hpp"
+#include "sieve/memory_cap.hpp"
+
+namespace warpsieve::cpu {
+namespace {
+
+constexpr u64 kFixedBytes = kMiB;                 // the seed primes and the pre-sieve
+constexpr u64 kTestedWidthPerThread = 2'000'000;  // a tenth of a second or so
+constexpr u32 kSegmentsPerThread = 64;            // in a chunk, so that its last ones matter little
+
+constexpr u32 kStoredSegmentsPerThread = 4;  // fewer, when their bits must be kept
+
+double count_up_to(u32 limit) { return static_cast<double>(prime_count_bound(limit)); }
+
+// Draws up the plans for one job and one wheel.
+class PlanBuilder {
+ public:
+  PlanBuilder(Range job, Need need, u32 modulus, u32 threads, const Tuning& tuning)
+      : job_(job), root_(square_root(job.stop)), tuning_(tuning) {
+    blank_.modulus = modulus;
+    blank_.threads = threads;
+    blank_.sieving_limit = root_;
+    blank_.piece_words = need == Need::kBits ? threads * tuning.segment_bytes / 16 : 0;
+  }
+
+  JobPlan testing() const {
+    JobPlan plan = blank_;
+    plan.tests_survivors = true;
+    plan.chunk_width = kTestedWidthPerThread * plan.threads;
+    plan.sieving_limit = static_cast<u32>(std::min<double>(job_.width(), kSeedLimit));
+    plan.visited_limit = plan.sieving_limit;
+    return estimated(plan);
+  }
+
+  JobPlan visiting() const {
+    JobPlan plan = blank_;
+    const u32 segments = plan.piece_words == 0 ? kSegmentsPerThread : kStoredSegmentsPerThread;
+    const u32 layers = divide_up(segments * plan.threads, class_count(plan.modulus));
+    plan.chunk_width = u64{layers} * 8 * tuning_.segment_bytes * plan.modulus;
+    plan.visited_limit = root_;
+    return estimated(plan);
+  }
+
+  JobPlan bucketing(u64 bitmap_bytes) const {
+    JobPlan plan = blank_;
+    plan.chunk_width = 8 * bitmap_bytes / class_count(plan.modulus) * plan.modulus;
+    const SegmentGrid grid = usual_grid(plan);
+    const auto cut = static_cast<u32>(tuning_.bucketed_above_lengths * grid.length);
+    plan.visited_limit = std::min(root_, std::max(cut, kSeedLimit));
+    return estimated(plan);
+  }
+
+ private:
+  double chunks(const JobPlan& plan) const {
+    return std::ceil(job_.width() / static_cast<double>(plan.chunk_width));
+  }
+
+  SegmentGrid usual_grid(const JobPlan& plan) const {
+    return plan_grid(next_chunk(job_, plan), plan, tuning_);
+  }
+
+  // Enough for any chunk, whose grid may round each segment up by a word.
+  u64 bitmap_bytes_for(const JobPlan& plan) const {
+    const SegmentGrid grid =
+        plan_grid(Range{0, job_.stop - job_.start}.first(plan.chunk_width), plan, tuning_);
+    return grid.positions() / 8 +
+           u64{16} * (grid.segments() + 2 * class_count(plan.modulus) + plan.threads);
+  }
+
+  JobPlan estimated(JobPlan plan) const {
+    const SegmentGrid grid = usual_grid(plan);
+    if (plan.uses_buckets() || plan.piece_words != 0) plan.bitmap_bytes = bitmap_bytes_for(plan);
+    const double visited = count_up_to(plan.visited_limit);
+    double cost = tuning_.new_prime_cost * visited +
+                  chunks(plan) * grid.segments() *
+                      (tuning_.segment_cost + tuning_.position_cost * grid.length +
+                       tuning_.visit_cost * visited);
+    if (plan.tests_survivors) cost += tuning_.tested_number_cost * job_.width();
+    if (plan.uses_buckets()) {
+      const double hits = CofactorFilter::expected_hits(job_.width(), plan.visited_limit, root_);
+      cost += tuning_.bucketed_hit_cost * hits +
+              tuning_.large_prime_cost * chunks(plan) * (count_up_to(root_) - visited);
+    }
+    plan.threads =
+        static_cast<u32>(std::clamp<double>(cost / tuning_.thread_cost, 1, plan.threads));
+    plan.seconds = cost / plan.threads * 1e-9;
+    plan.memory_bytes =
+        kFixedBytes + plan.threads * Segment::bytes_needed(tuning_) +
+        prime_count_bound(plan.visited_limit) * (sizeof(SievingPrime) + sizeof(u32)) +
+        plan.piece_words * sizeof(u64) +
+        (plan.uses_buckets() ? LargePrimes::bytes_needed(plan.bitmap_bytes, plan.threads, tuning_)
+                             : plan.bitmap_bytes);
+    return plan;
+  }
+
+  Range job_;
+  u32 root_;
+  Tuning tuning_;
+  JobPlan blank_;
+};
+
+std::vector<JobPlan> candidate_plans(Range job, Need need, u32 threads, const Tuning& tuning) {
+  const u32 root = square_root(job.stop);
+  const auto wanted_bitmap = static_cast<u64>(tuning.bitmap_bytes_per_prime * count_up_to(root));
+  std::vector<JobPlan> plans;
+  for (const u32 modulus : {30, 210, 2310}) {
+    if (need == Need::kBits && modulus != kByteWidth) break;
+    const PlanBuilder builder(job, need, modulus, threads, tuning);
+    // Visits are worth a thought only while their table stays small.
+    if (root <= std::max(16 * tuning.segment_bytes, kSeedLimit)) {
+      plans.push_back(builder.visiting());
+    }
+    if (root <= kSeedLimit) continue;
+    plans.push_back(builder.testing());
+    // Smaller bitmaps are slower, and are there for when memory is capped.
+    u64 bitmap =
+        std::min(threads * wanted_bitmap + tuning.least_bitmap_bytes, tuning.most_bitmap_bytes);
+    for (; bitmap >= tuning.least_bitmap_bytes / 4; bitmap = bitmap * 3 / 4) {
+      plans.push_back(builder.bucketing(bitmap));
+    }
+  }
+  return plans;
+}
+
+}  // namespace
+
+JobPlan plan_job(Range job, Need need, u32 threads, std::optional<u64> memory_cap,
+                 const Tuning& tuning) {
+  std::vector<JobPlan> plans = candidate_plans(job, need, threads, tuning);
+  require_within_cap(std::ranges::min(plans, {}, &JobPlan::memory_bytes).memory_bytes, memory_cap);
+  std::erase_if(
+      plans, [&](const JobPlan& plan) { return plan.memory_bytes > memory_cap.value_or(kMaxU64); });
+  return std::ranges::min(plans, {}, &JobPlan::seconds);
+}
+
+Range next_chunk(Range remaining, const JobPlan& plan) {
+  // Chunks of equal width: a short last one would pay for all the primes and use few of them.
+  const u64 span = remaining.stop - remaining.start;
+  const u64 chunks = span / plan.chunk_width + 1;
+  return remaining.first(span / chunks + 1);
+}
+
+SegmentGrid plan_grid(Range chunk, const JobPlan& plan, const Tuning& tuning) {
+  return SegmentGrid::covering(chunk, plan.modulus, 8 * tuning.segment_bytes, plan.threads);
+}
+
+}  // namespace warpsieve::cpu

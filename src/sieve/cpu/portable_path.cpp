@@ -1,0 +1,8 @@
+#include "sieve/cpu/vector_loops.hpp"
+
+namespace warpsieve::cpu {
+
+const VectorPath kPortablePath{
+    "portable", 151, presieve_loop<16>, mark_sparse_loop, count_bits_loop, write_primes_loop};
+
+}  // namespace warpsieve::cpu

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <bit>
+
+#include "platform/pages.hpp"
+#include "sieve/cpu/segment_grid.hpp"
+#include "sieve/cpu/tuning.hpp"
+#include "sieve/cpu/vector_path.hpp"
+#include "sieve/cpu/wheel_primes.hpp"
+
+namespace warpsieve::cpu {
+
+/// One thread's bits for one progression. A set bit is a number crossed off.
+class Segment {
+ public:
+  Segment(const VectorPath& path, const Tuning& tuning);
+
+  static u64 bytes_needed(const Tuning& tuning);
+
+  /// Crosses off the multiples of the primes up to `limit`, which all lie below the progression.
+  void sieve(const Progression& progression, const WheelPrimes& primes, u32 limit);
+
+  /// Takes over marks made elsewhere, and leaves zeros in their place.
+  void absorb(u64* marks);
+
+  /// Also crosses off the positions that another segment of the same length has.
+  void merge(const Segment& other);
+
+  /// Finishes a light sieving with a primality test of each survivor.
+  void cross_off_composites();
+
+  /// Sets a bit for each survivor, and clears the rest of the plane.
+  void store_survivors(std::span<u64> plane) const;
+
+  u64 count_survivors() const { return 64 * words_.size() - path_.count_bits(words_); }
+
+  /// Calls `visit(number)` for each survivor, in order.
+  template <class Visit>
+  void for_each_survivor(Visit visit) const {
+    const u64 modulus = modulus_;
+    u64 word_start = first_;
+    for (const u64 word : words_) {
+      for (u64 bits = ~word; bits != 0; bits &= bits - 1) {
+        visit(word_start + std::countr_zero(bits) * modulus);
+      }
+      word_start += 64 * modulus;
+    }
+  }
+
+ private:
+  struct DenseCursor {
+    int byte;
+    u32 prime;
+  };
+
+  void mark_dense_primes(const WheelPrimes& primes, u32 limit);
+
+  VectorPath path_;
+  u32 block_bytes_;
+  Pages memory_;
+  u8* bytes_;
+  std::array<std::vector<DenseCursor>, 4> cursors_;
+  std::span<u64> words_;
+  u64 first_ = 0;
+  u32 modulus_ = 0;
+};
+
+}  // namespace warpsieve::cpu

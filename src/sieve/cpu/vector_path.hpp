@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "math/prime_bits.hpp"
+#include "sieve/cpu/presieve.hpp"
+
+namespace warpsieve::cpu {
+
+/// The loops that gain from one instruction set.
+struct VectorPath {
+  std::string_view name;
+
+  /// A table costs a load for each vector, so wider vectors make larger primes worth one.
+  u32 presieve_limit;
+
+  /// Writes `bytes`, whole stripes, of the progression's patterns.
+  void (*presieve)(std::span<const PatternTable> tables, u64 first, std::span<u8> bytes);
+
+  /// Sets the bits of the primes' multiples below `length`. May set bit `length` too.
+  void (*mark_sparse)(std::span<const SievingPrime> primes, u64 first, u8* bytes, u32 length);
+
+  u64 (*count_bits)(std::span<const u64> words);
+
+  /// Returns the end of the primes. It may write up to kSparePrimes more.
+  u64* (*write_primes)(const PrimeBits& bits, u64* out);
+  static constexpr u32 kSparePrimes = 32;
+};
+
+extern const VectorPath kPortablePath;
+
+/// The paths that this processor can run, the fastest first.
+std::vector<VectorPath> available_paths();
+
+}  // namespace warpsieve::cpu

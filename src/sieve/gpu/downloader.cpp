@@ -1,0 +1,48 @@
+#include "sieve/gpu/downloader.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace warpsieve::gpu {
+
+void Downloader::download(u64 pieces, const Pack& pack, const Receive& receive) {
+  const auto send = [&](u64 piece) {
+    if (piece >= pieces) return;
+    StagingBuffer& buffer = buffers_[piece % buffers_.size()];
+    const DeviceSpan<const u8> packed = pack(piece, buffer.room.data(), buffer.stream.handle());
+    queue_copy(buffer.on_host.data(), packed.data, packed.size, buffer.stream.handle());
+    buffer.bytes_under_way = packed.size;
+  };
+  try {
+    send(0);
+    for (u64 piece = 0; piece < pieces; ++piece) {
+      send(piece + 1);
+      const StagingBuffer& buffer = buffers_[piece % buffers_.size()];
+      buffer.stream.synchronize();
+      receive(piece, {buffer.on_host.data(), buffer.bytes_under_way});
+    }
+  } catch (...) {
+    for (const StagingBuffer& buffer : buffers_)
+      buffer.stream.synchronize();  // it reads the caller's memory
+    throw;
+  }
+}
+
+void Downloader::download_slices(DeviceSpan<const u32> starts, u32 item_bytes,
+                                 const WriteSlices& write, const Receive& receive) {
+  std::vector<u32> known(starts.size);
+  copy_bytes(known.data(), starts.data, starts.size * sizeof(u32), buffers_[0].stream.handle());
+  std::vector<u32> cuts{0};
+  while (known[cuts.back()] != known.back()) {
+    const u64 reach = known[cuts.back()] + staging_bytes() / item_bytes;
+    cuts.push_back(static_cast<u32>(std::ranges::upper_bound(known, reach) - known.begin()) - 1);
+  }
+  const auto pack = [&](u64 piece, void* room, StreamHandle stream) {
+    write(cuts[piece], cuts[piece + 1], room, stream);
+    const u64 items = known[cuts[piece + 1]] - known[cuts[piece]];
+    return DeviceSpan<const u8>{static_cast<const u8*>(room), items * item_bytes};
+  };
+  download(cuts.size() - 1, pack, receive);
+}
+
+}  // namespace warpsieve::gpu

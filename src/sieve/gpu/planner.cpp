@@ -1,0 +1,225 @@
+#include "sieve/gpu/planner.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "kernels/bits/interleave.hpp"
+#include "kernels/sieve/list_hits.hpp"
+#include "math/cofactor_filter.hpp"
+#include "math/seed_primes.hpp"
+#include "sieve/gpu/chunk_bits.hpp"
+
+namespace warpsieve::gpu {
+namespace {
+
+// The least that a block visits when hits are listed: two batches, well past the cofactor filter.
+constexpr u32 kLeastVisitedLimit = 1700;
+
+// Testing is slow, so it is done in launches of at most this many numbers a multiprocessor.
+constexpr u64 kTestedWidthPerMultiprocessor = 200'000;
+
+u32 longest_segment(Kernel kernel, const DeviceLimits& limits) {
+  const u32 positions = (limits.dynamic_shared_bytes() - kSpareBytes) * positions_per_byte(kernel);
+  return round_down(std::min(positions, 1U << kPositionBits), kRowLength);
+}
+
+// A layer of the largest wheel is too wide for a listed hit's 32 bits.
+bool can_list_hits(Kernel kernel) { return kernel != Kernel::kMod30030Bits; }
+
+double expected_hits(const ChunkPlan& plan) {
+  return CofactorFilter::expected_hits(plan.grid.range.width(), plan.visited_limit,
+                                       plan.sieving_limit);
+}
+
+}  // namespace
+
+u64 bytes_for_bits(const SegmentGrid& grid) {
+  return ChunkBits::kRoomBytes + interleaved_bytes(grid) + grid.plane_words() * sizeof(u32);
+}
+
+SegmentGrid plan_grid(Kernel kernel, Range range, const DeviceLimits& limits) {
+  SegmentGrid grid{kernel, range};
+  const u64 positions = (range.stop - grid.base()) / modulus_of(kernel) + 1;
+  const u64 layers = std::max<u64>(divide_up(positions, longest_segment(kernel, limits)),
+                                   limits.multiprocessors / classes_of(kernel));
+  grid.length = static_cast<u32>(round_up(divide_up(positions, layers), kRowLength));
+  grid.layers = static_cast<u32>(divide_up(positions, grid.length));
+  return grid;
+}
+
+ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& tuning) {
+  const bool bytes = positions_per_byte(grid.kernel) == 1;
+  const u32 dense_hits = bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits;
+  return {.grid = grid,
+          .dense_limit = grid.length / dense_hits,
+          .medium_limit = bytes ? 0 : grid.length / tuning.medium_hits,
+          .visited_limit = sieving_limit,
+          .sieving_limit = sieving_limit};
+}
+
+Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& limits,
+                 const Tuning& tuning, u32 known_prime_limit)
+    : job_(job), need_(need), limits_(limits), tuning_(tuning) {
+  const u32 root = square_root(job.stop);
+  if (root > kSeedLimit) {
+    const auto primes = static_cast<double>(prime_count_bound(root));
+    const double making =
+        tuning.making_start_cost * limits.multiprocessors + tuning.new_prime_cost * primes;
+    tests_survivors_ = job.width() * tuning.tested_number_cost <
+                       tuning.large_prime_cost * primes + (root > known_prime_limit ? making : 0);
+  }
+
+  kernels_ = {choice == KernelChoice::kMod6 ? Kernel::kMod6Bytes : Kernel::kMod2310Bits};
+  if (choice == KernelChoice::kAuto && need == Need::kCount && !tests_survivors_) {
+    kernels_.push_back(Kernel::kMod30030Bits);
+  }
+  // Bits stay narrow, which keeps their indices within 32 bits.
+  const bool is_wide =
+      need == Need::kCount && root >= tuning.wide_chunks_from_root && can_list_wide_grids(limits);
+  width_limit_ = is_wide ? kMaxWideWidth : kMaxNarrowWidth;
+
+  const u64 for_hits = std::max(tuning.least_hit_budget, tuning.hit_budget_per_root * root);
+  slot_budget_ =
+      std::max(for_hits + (need == Need::kBits ? tuning.bit_budget : 0), least_slot_bytes());
+}
+
+PrimeNeeds Planner::prime_needs() const {
+  PrimeNeeds needs{sieving_limit(), {}};
+  for (const Kernel kernel : kernels_) needs.visited_limits[kernel] = visited_limit(kernel);
+  return needs;
+}
+
+u32 Planner::sieving_limit(Range range) const {
+  return std::min(square_root(range.stop), tests_survivors_ ? kSeedLimit : kMaxU32);
+}
+
+u32 Planner::visited_limit(Kernel kernel) const {
+  const double limit = tuning_.visited_up_to_lengths * longest_segment(kernel, limits_);
+  return std::min(sieving_limit(), std::max(static_cast<u32>(limit), kSeedLimit));
+}
+
+std::optional<ChunkPlan> Planner::plan_listing(const ChunkPlan& visiting) const {
+  const SegmentGrid& grid = visiting.grid;
+  const auto cut = static_cast<u32>(tuning_.listed_above_lengths * grid.length);
+  ChunkPlan listing = visiting;
+  listing.visited_limit = std::min(std::max(cut, kLeastVisitedLimit), visited_limit(grid.kernel));
+  if (!can_list_hits(grid.kernel) || !listing.lists_hits()) return std::nullopt;
+  return listing;
+}
+
+ChunkPlan Planner::plan_with(Kernel kernel, Range chunk) const {
+  const SegmentGrid grid = plan_grid(kernel, chunk, limits_);
+  ChunkPlan visiting = plan_visits(grid, sieving_limit(chunk), tuning_);
+  visiting.tests_survivors = tests_survivors_;
+  const std::optional<ChunkPlan> listing = plan_listing(visiting);
+  if (!listing) return visiting;
+  if (visiting.visited_limit > visited_limit(kernel)) return *listing;
+  return fits(*listing) && cost(*listing) < cost(visiting) ? *listing : visiting;
+}
+
+u64 Planner::hit_bytes(const ChunkPlan& plan) const {
+  if (!plan.lists_hits()) return 0;
+  const u32 tile_size = hit_tile_size(limits_);
+  const auto full_tiles = static_cast<u64>(tuning_.hit_headroom * expected_hits(plan) / tile_size);
+  return (full_tiles + limits_.multiprocessors + 1) * tile_bytes(tile_size, plan.grid.segments());
+}
+
+u64 Planner::slot_bytes(const ChunkPlan& plan) const {
+  // A part of a chunk may round each of its layers up by a row.
+  SegmentGrid roomy = plan.grid;
+  roomy.length += kRowLength;
+  return hit_bytes(plan) + (need_ == Need::kBits ? bytes_for_bits(roomy) : 0);
+}
+
+u64 Planner::least_slot_bytes() const {
+  const Range short_chunk{0, u64{4} * kRowLength * modulus_of(Kernel::kMod2310Bits)};
+  const u64 for_bits =
+      need_ == Need::kBits ? bytes_for_bits(plan_grid(kernels_.front(), short_chunk, limits_)) : 0;
+  if (sieving_limit() <= visited_limit(kernels_.front())) return for_bits;
+  // Each multiprocessor ends on a part-filled tile. Twice that keeps the chunks worth launching.
+  const u64 tiles = u64{2} * (limits_.multiprocessors + 1);
+  return for_bits + tiles * tile_bytes(hit_tile_size(limits_), kMaxListedSegments);
+}
+
+u64 Planner::wanted_slot_bytes() const {
+  // The top of the job has the most hits.
+  const Range top{job_.stop - std::min(job_.stop - job_.start, width_limit_), job_.stop};
+  const Kernel kernel = kernels_.front();
+  const u64 bytes = slot_bytes(plan_with(kernel, longest_chunk(kernel, top).value_or(top)));
+  return std::max(least_slot_bytes(), bytes);
+}
+
+bool Planner::fits(const ChunkPlan& plan) const {
+  const SegmentGrid& grid = plan.grid;
+  const u32 most_segments = tuning_.segments_per_multiprocessor * limits_.multiprocessors;
+  // The first kernel always runs a whole layer, however small the device.
+  const bool is_least_launch = grid.layers == 1 && grid.kernel == kernels_.front();
+  if (grid.segments() > most_segments && !is_least_launch) return false;
+  if (slot_bytes(plan) > slot_budget_) return false;
+  const bool is_within_limit = grid.range.stop - grid.base() < width_limit_;
+  if (plan.lists_hits()) return is_within_limit && grid.segments() <= kMaxListedSegments;
+  return plan.visited_limit <= visited_limit(grid.kernel) &&
+         (is_within_limit || need_ == Need::kCount);
+}
+
+double Planner::cost(const ChunkPlan& plan) const {
+  const auto visited = static_cast<double>(prime_count_bound(plan.visited_limit));
+  const double per_segment = tuning_.segment_cost + tuning_.position_cost * plan.grid.length +
+                             tuning_.visit_cost * visited;
+  double total = per_segment * plan.grid.segments();
+  if (plan.lists_hits()) {
+    const auto large = static_cast<double>(prime_count_bound(plan.sieving_limit)) - visited;
+    total += tuning_.listed_hit_cost * expected_hits(plan) + tuning_.large_prime_cost * large +
+             tuning_.listing_start_cost * limits_.multiprocessors;
+  }
+  return total;
+}
+
+std::optional<Range> Planner::longest_chunk(Kernel kernel, Range remaining) const {
+  const u64 layer_width = u64{longest_segment(kernel, limits_)} * modulus_of(kernel);
+  const u32 most_segments = tuning_.segments_per_multiprocessor * limits_.multiprocessors;
+  const u64 before_start = remaining.start - SegmentGrid{kernel, remaining}.base();
+
+  // Whole layers while any fit, and then ever shorter segments.
+  u64 width = std::max(most_segments / classes_of(kernel), 1U) * layer_width;
+  while (width > before_start) {
+    const Range chunk = remaining.first(width - before_start);
+    if (fits(plan_with(kernel, chunk))) return chunk;
+    if (!can_list_hits(kernel) && width <= layer_width) break;
+    const u64 shorter = width - divide_up(width, u64{8});
+    width = shorter > layer_width ? round_down(shorter, layer_width)
+            : width > layer_width ? layer_width
+                                  : shorter;
+  }
+  return std::nullopt;
+}
+
+Range Planner::next_chunk(Range remaining) const {
+  remaining = clear_of_sieving_primes(remaining);
+  if (tests_survivors_) {
+    remaining = remaining.first(kTestedWidthPerMultiprocessor * limits_.multiprocessors);
+  }
+  std::optional<Range> best;
+  double best_cost = 0;
+  for (const Kernel kernel : kernels_) {
+    const std::optional<Range> chunk = longest_chunk(kernel, remaining);
+    if (!chunk) continue;
+    const double cost_per_number = cost(plan_with(kernel, *chunk)) / chunk->width();
+    if (best && cost_per_number >= best_cost) continue;
+    best = chunk;
+    best_cost = cost_per_number;
+  }
+  if (!best) throw std::logic_error("no kernel fits the range");
+  return *best;
+}
+
+ChunkPlan Planner::plan(Range chunk) const {
+  ChunkPlan best = plan_with(kernels_.front(), chunk);
+  for (const Kernel kernel : kernels_) {
+    const ChunkPlan other = plan_with(kernel, chunk);
+    if (fits(other) && (!fits(best) || cost(other) < cost(best))) best = other;
+  }
+  return best;
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,142 @@
+#include "sieve/gpu/prime_store.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "math/seed_primes.hpp"
+
+namespace warpsieve::gpu {
+namespace {
+
+std::span<const u32> listed_seeds() { return seed_primes({kLargestPatternPrime + 1, kSeedLimit}); }
+
+// Enough whole batches to hold every listed prime up to the limit. The few primes beyond it that
+// this takes in do no harm, so the host never needs an exact count.
+u32 room_for_primes(u32 limit) {
+  if (limit <= kLargestPatternPrime) return 0;
+  const u64 count = prime_count_bound(limit) - prime_count_bound(kLargestPatternPrime);
+  return static_cast<u32>(round_up(count, kPrimeBatch));
+}
+
+// The planes, and two words for each row.
+u64 working_words(const SegmentGrid& grid) {
+  return grid.plane_words() + u64{2} * SievedPlanes{grid}.rows() + 1;
+}
+
+}  // namespace
+
+u64 PrimeStore::bytes() const {
+  u64 total = half_gaps_.bytes() + group_bases_.bytes();
+  for (const auto& [kernel, primes] : visited_) total += primes.bytes();
+  return total;
+}
+
+u64 PrimeStore::bytes_for(const PrimeNeeds& needs) const {
+  const u64 room = room_for_primes(std::max({limit_, needs.limit, kSeedLimit}));
+  u64 total = room + room / kWarpSize * sizeof(u32);
+  for (const auto& [kernel, visited_limit] : needs.visited_limits) {
+    const auto held = visited_.find(kernel);
+    total += std::max<u64>(held == visited_.end() ? 0 : held->second.bytes(),
+                           room_for_primes(visited_limit) * sizeof(SievingPrime));
+  }
+  return total;
+}
+
+u64 PrimeStore::working_bytes_for(const PrimeNeeds& needs) const {
+  if (needs.limit <= std::max(limit_, kSeedLimit)) return 0;
+  return working_words(grid_beyond_seeds(needs.limit)) * sizeof(u32) +
+         room_for_primes(kSeedLimit) * sizeof(SievingPrime);
+}
+
+void PrimeStore::prepare(const PrimeNeeds& needs, const Stream& stream) {
+  std::erase_if(visited_,
+                [&](const auto& entry) { return !needs.visited_limits.contains(entry.first); });
+  if (const u32 limit = std::max(needs.limit, kSeedLimit); limit > limit_) {
+    start_with_seeds(limit, stream);
+    if (limit > kSeedLimit) sieve_beyond_seeds(limit, stream);
+  }
+  for (const auto& [kernel, visited_limit] : needs.visited_limits) {
+    const u32 count = count_up_to(visited_limit);
+    if (visited_[kernel].size() >= count) continue;
+    visited_.erase(kernel);
+    visited_[kernel] = prepare_for(kernel, count, stream);
+  }
+  stream.synchronize();
+}
+
+void PrimeStore::start_with_seeds(u32 limit, const Stream& stream) {
+  *this = PrimeStore(limits_, tuning_);  // frees the old list before the new one is allocated
+  half_gaps_ = DeviceBuffer<u8>(room_for_primes(limit));
+  group_bases_ = DeviceBuffer<u32>(half_gaps_.size() / kWarpSize);
+
+  const std::span<const u32> seeds = listed_seeds();
+  std::vector<u8> half_gaps(room_for_primes(kSeedLimit));
+  std::vector<u32> group_bases;
+  u32 previous = kLargestPatternPrime;
+  for (std::size_t index = 0; index < half_gaps.size(); ++index) {
+    const u32 prime = seeds[std::min(index, seeds.size() - 1)];
+    if (index % kWarpSize == 0) group_bases.push_back(previous);
+    half_gaps[index] = static_cast<u8>((prime - previous) / 2);
+    previous = prime;
+  }
+  half_gaps_.upload(half_gaps, stream.handle());
+  group_bases_.upload(group_bases, stream.handle());
+  size_ = static_cast<u32>(half_gaps.size());
+  limit_ = kSeedLimit;
+}
+
+void PrimeStore::sieve_beyond_seeds(u32 limit, const Stream& stream) {
+  const ChunkPlan plan = plan_visits(grid_beyond_seeds(limit), square_root(limit), tuning_);
+  const DeviceBuffer<SievingPrime> seeds = prepare_for(plan.grid.kernel, size_, stream);
+  DeviceBuffer<u32> work(working_words(plan.grid));
+  SievedPlanes sieved{plan.grid, work.data(), work.data() + plan.grid.plane_words()};
+  sieved.row_last_primes = sieved.row_counts + sieved.rows() + 1;
+
+  work.zero(stream.handle());
+  store_survivors(launch_for(plan, seeds.data()), work.data(), stream.handle());
+  const ListEnd end{static_cast<u32>(listed_seeds().size()), listed_seeds().back()};
+  append_primes(sieved, packed(), end, limits_, stream.handle());
+  const u32 appended = work.read(plan.grid.plane_words() + sieved.rows(), stream.handle());
+  size_ = round_up(end.size + appended, kPrimeBatch);
+  limit_ = limit;
+}
+
+DeviceBuffer<SievingPrime> PrimeStore::prepare_for(Kernel kernel, u32 count,
+                                                   const Stream& stream) const {
+  DeviceBuffer<SievingPrime> primes(count);
+  make_sieving_primes(packed(), count, modulus_of(kernel), primes.data(), stream.handle());
+  return primes;
+}
+
+SegmentGrid PrimeStore::grid_beyond_seeds(u32 limit) const {
+  // There must be a prime to append.
+  return plan_grid(Kernel::kMod30Bits, {kSeedLimit + 1, std::max(limit, kFirstPrimeBeyondSeeds)},
+                   limits_);
+}
+
+u32 PrimeStore::count_up_to(u32 limit) const { return std::min(room_for_primes(limit), size_); }
+
+SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* primes) const {
+  const u32 end = count_up_to(plan.visited_limit);
+  const u32 dense_end = std::min(count_up_to(plan.dense_limit), end);
+  const u32 medium_end = std::clamp(count_up_to(plan.medium_limit), dense_end, end);
+  const u32 warps = limits_.threads_per_block / kWarpSize;
+  return {.grid = plan.grid,
+          .tiers = {primes, dense_end, medium_end, end},
+          .tests_survivors = plan.tests_survivors,
+          // Between listings, single segments fill the other slot's gaps better.
+          .blocks = plan.lists_hits() ? plan.grid.segments()
+                                      : std::min(plan.grid.segments(), limits_.multiprocessors),
+          .threads = limits_.threads_per_block,
+          .dense_warps = std::max(1U, static_cast<u32>(tuning_.dense_share * warps))};
+}
+
+SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan) const {
+  return launch_for(plan, visited_.at(plan.grid.kernel).data());
+}
+
+LargePrimes PrimeStore::listed_primes(const ChunkPlan& plan) const {
+  return {packed(), count_up_to(plan.visited_limit), count_up_to(plan.sieving_limit)};
+}
+
+}  // namespace warpsieve::gpu

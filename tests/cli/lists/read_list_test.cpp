@@ -1,0 +1,178 @@
+#include "cli/lists/read_list.hpp"
+
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
+#include "support/folder.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+using namespace std::string_literals;
+
+struct Reading {
+  std::string numbers;  // or the error
+  std::string notes;
+};
+
+Reading read(const std::string& bytes, const std::optional<std::string>& column = std::nullopt) {
+  const Folder folder;
+  Reading reading;
+  std::vector<u64> numbers;
+  try {
+    lists::read_list({folder.write("list", bytes), column,
+                      [&](std::string_view note) { reading.notes += note; }},
+                     [&](std::span<const u64> more) {
+                       numbers.insert(numbers.end(), more.begin(), more.end());
+                     });
+    reading.numbers = fmt::format("{}", fmt::join(numbers, " "));
+  } catch (const RequestError& error) {
+    reading.numbers = error.what();
+  }
+  return reading;
+}
+
+std::string in_utf16(const std::u16string& text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text)
+    bytes += big_endian ? std::string{char(unit >> 8), char(unit)}
+                        : std::string{char(unit), char(unit >> 8)};
+  return bytes;
+}
+
+std::string as_bytes(const std::vector<u64>& numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(u64)};
+}
+
+TEST_CASE("a list reads the same however it was saved") {
+  for (const std::string& text :
+       {"5\n7\n1009\n"s,
+        "5\r\n7\r\n1009"s,
+        "5\r7\r1009\r"s,
+        " 5  7\t1009 "s,
+        "5,7,1009"s,
+        "5; 7; 1009;"s,
+        "[5, 7, 1009]"s,
+        "[\n  \"5\",\n  \"7\",\n  \"1009\"\n]\n"s,
+        "{5,7,1009}"s,
+        "('5', '7', '1009')"s,
+        "\"5,7,1009\""s,
+        "5 7\n1009\n"s,
+        "\xef\xbb\xbf"s + "5\n7\n1009\n",
+        "# note\n\n5 # five\n,,\n7\n\n1009\n#end"s,
+        "My 3 primes\n\nprime\n5\n7\n1009\n"s,
+        "n,p\n1,5\n2,7\n3,1009\n"s,
+        "# A000040\n3 5\n4 7\n5 1009\n"s,
+        ",prime\n0,5\n1,7\n2,1009\n"s,
+        "\"x\"\n\"1\" 5\n\"2\" 7\n\"3\" 1009\n"s,
+        "name;prime\nfive a;5\n\"x;y\";7\nz;1 009\n"s,
+        "5\n7\n\"1,009\"\n"s,
+        "+5\n007\n1_009"s,
+        "5.0\n7.00\n1'009"s,
+        "5\n0x7\n1\u202f009"s,
+        "5.000000000000000000e+00\n7.000000000000000000e+00\n1.009000000000000000e+03\n"s,
+        "Primzahlen f\xfcr Sie\n5\n7\n1009"s,
+        in_utf16(u"\ufeff素数\r\n5\r\n7\r\n1\u00a0009\r\n", false),
+        in_utf16(u"\ufeff5\n7\n1009", true),
+        in_utf16(u"5\t7\t1009", false),
+        as_bytes({5, 7, 1009}),
+        "\x93NUMPY\x01\0\x20\0{'descr': '<u8', 'shape': (3,)}\n"s + as_bytes({5, 7, 1009})}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "5 7 1009");
+  }
+  CHECK(read("(3, 5)\n(5, 7)\n(101, 103)\n").numbers == "3 5 5 7 101 103");
+  CHECK(read("7 yes\n9 not prime\n", "1").notes.empty());
+  CHECK(read("97 101").numbers == "97 101");
+  CHECK(read("").numbers.empty());
+  CHECK(read(as_bytes({0xfeff, 0xff01})).numbers == "65279 65281");
+}
+
+TEST_CASE("--column picks by name or by number") {
+  const std::string table = "Survey of 2024\nLow Prime,High,note\n11,13,\"a, b\"\n5,7,\n";
+  CHECK(contains(read(table).numbers, "line 3: this looks like a table of 3 columns"));
+  CHECK(read(table, "low prime").numbers == "11 5");
+  CHECK(read(table, "2").numbers == "13 7");
+  CHECK(contains(read(table, "4").numbers,
+                 "there is no column '4'; give 1 to 3, or one of 'Low Prime, High, note'"));
+  CHECK(read("101,103\n7,5\n", "all").numbers == "101 103 7 5");
+}
+
+TEST_CASE("below a named header, every line is a row") {
+  for (const char* bad : {"NaN", "n/a", "about 7", "#DIV/0!"}) {
+    const std::string table = fmt::format("name,prime\na,{}\nb,5\nc,7\n", bad);
+    CHECK(contains(read(table, "prime").numbers, fmt::format("line 2: '{}'", bad)));
+  }
+  CHECK(read("name,prime\na\tb,3\nc,5\nd,7\n", "prime").numbers == "3 5 7");
+  CHECK(contains(read("name,prime\n\"a\nb\",3\nc,5\n", "prime").numbers,
+                 "line 2: a quoted cell runs past"));
+  CHECK(contains(read("name,prime\na,3\nb,5\nTotal,8\n").numbers,
+                 "line 4: this row looks like a total"));
+}
+
+TEST_CASE("whatever is left out is noted") {
+  CHECK(contains(read("# nothing\n").notes, "holds no numbers"));
+  const Reading reading = read("Primes\nn p\n1 2\n2 3\n3 5\n");
+  CHECK(contains(reading.notes, "line 1: 'Primes' is taken as a heading"));
+  CHECK(contains(reading.notes, "reading column 2 of 2, as the first only numbers the rows"));
+  CHECK(read("2\n3\n").notes.empty());
+}
+
+TEST_CASE("what is wrong, or could be read in two ways, is refused with its line") {
+  std::string late;
+  std::string rows;
+  for (int n = 1; n <= 300; ++n) {
+    late += "7\n";
+    rows += fmt::format("{} 7\n", n);
+  }
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"2\n1.23457E+17\n", "line 2: '1.23457E+17' may have been rounded"},
+           {"1E+17", "may have been rounded"},
+           {"1.000000000000000000e+18", "may have been rounded"},
+           {"100000000000000003.0", "floating-point"},
+           {"2\r\n\r\n-3\r\n", "line 3: '-3' is negative"},
+           {"2\n2.5\n", "not a whole number"},
+           {"12abc\n7\n", "line 1: '12abc'"},
+           {"2\n3\nEnd.\n", "line 3: 'End.' is not a number"},
+           {"2, 3, x5, 7\n11\n", "line 1"},
+           {"2\n#N/A\n", "'#N/A' is not a number"},
+           {"18446744073709551616", "above the limit"},
+           {"2\n1.009\n", "thousands or a fraction"},
+           {"2024-01-02\n", "not a whole number"},
+           {"104,729\n", "one number or several"},
+           {"1 000 003", "one number or several"},
+           {"1,009\n2,003\n3,001\n", "one number or several"},
+           {"997\n1 009\n", "line 2: '1 009' may be"},
+           {late + "1,009\n", "line 301: '1,009' may be"},
+           {"2,0\n3,0\n5,0\n", "looks like a table"},
+           {"a;b\n1;1,009\n2;7\n3;5", "line 2"},
+           {rows + "302 7\n", "line 301: the first column stops numbering"},
+           {"n,p\n1,2\n2,\n3,5\n", "line 3"},
+           {rows + "301 7 9\n", "has 3 columns"},
+           {"1 a\n2 b 3", "line 1: a cell of this row is missing"},
+           {"[1] 2 3 5\n", "as R prints it"},
+           {"no numbers here\n", "no list of numbers follows"},
+           {in_utf16(u"\ufeff5\n7", false) + "1", "middle of a UTF-16"},
+           {"\x1f\x8b\x08\0\0\0\0\0\0\3abcdef"s, "is not text"},
+           {as_bytes({5, 7}) + "x", "is not text"},
+           {"\x93NUMPY\x01\0\x20\0{'descr': '<f8', 'shape': (1,)}\n"s + as_bytes({5}),
+            "save it as uint64"},
+           {"\x93NUMPY\x01\0\x20\0{'descr': '<u8', 'shape': (2,)}\n"s + as_bytes({5}),
+            "its header says 2"}}) {
+    CAPTURE(text.substr(0, 60));
+    CHECK(contains(read(text).numbers, cause));
+  }
+}
+
+TEST_CASE("lists longer than the buffer lose nothing, on many lines or on one") {
+  std::vector<u64> numbers(400'000);
+  for (u64 i = 0; i < numbers.size(); ++i) numbers[i] = 1000 + 7 * i;
+  const std::string expected = fmt::format("{}", fmt::join(numbers, " "));
+  for (const char* separator : {"\r\n", ", ", ",", " "}) {
+    CHECK((read(fmt::format("{}", fmt::join(numbers, separator))).numbers == expected));
+  }
+  CHECK((read(as_bytes(numbers)).numbers == expected));
+}
+
+}  // namespace
+}  // namespace warpsieve::test

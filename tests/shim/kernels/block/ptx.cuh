@@ -1,0 +1,36 @@
+// What the instructions of kernels/block/ptx.cuh do.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "kernels/runtime/launch.cuh"
+#include "math/integers.hpp"
+
+namespace warpsieve::gpu {
+
+inline void prefetch_to_l2(const void* /*memory*/) {}
+
+inline u32 select_bits(u32 mask, u32 ones, u32 zeros) { return (mask & ones) | (~mask & zeros); }
+
+inline u32 add_from_below(u32 value, u32 distance) {
+  const u32 below = __shfl_up_sync(kMaxU32, value, distance);
+  return threadIdx.x % 32 >= distance ? value + below : value;
+}
+
+// Not zero, as on a GPU, where other variables come first.
+inline constexpr u32 kFirstSharedAddress = 1024 + 128;
+
+inline u32 shared_address(const void* memory) {
+  return static_cast<u32>(static_cast<const u8*>(memory) - shared_memory<u8>()) +
+         kFirstSharedAddress;
+}
+
+inline void shared_or(u32 address, u32 bits) {
+  *reinterpret_cast<u32*>(shared_memory<u8>() + (address - kFirstSharedAddress)) |= bits;
+}
+
+inline void shared_store_byte(u32 address, u32 value) {
+  shared_memory<u8>()[address - kFirstSharedAddress] = static_cast<u8>(value);
+}
+
+}  // namespace warpsieve::gpu

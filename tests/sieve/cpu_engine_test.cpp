@@ -1,0 +1,124 @@
+#include "sieve/cpu/cpu_engine.hpp"
+
+#include <omp.h>
+
+#include <array>
+
+#include "algorithms/patterns/tuplets.hpp"
+#include "math/seed_primes.hpp"
+#include "schedule/scheduler.hpp"
+#include "support/catch.hpp"
+#include "support/oracle.hpp"
+#include "support/small_caches.hpp"
+#include "support/wrapped_engine.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+using cpu::CpuEngine;
+
+constexpr u64 kQuadrillion = 1'000'000'000'000'000;
+
+cpu::Tuning never_testing(cpu::Tuning tuning) {
+  tuning.tested_number_cost = 1e30;
+  return tuning;
+}
+
+TEST_CASE("buckets give the same count on every path and any number of threads") {
+  for (const cpu::VectorPath& path : cpu::available_paths()) {
+    for (const u32 threads : {1, 2, 5}) {
+      CAPTURE(path.name, threads);
+      CpuEngine engine(threads, std::nullopt, path, never_testing(small_caches()));
+      check_count(engine, Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000));
+      CHECK(engine.plan().uses_buckets());
+    }
+  }
+}
+
+TEST_CASE("the CPU's answers are right over many chunks, with and without buckets") {
+  CpuEngine engine(3, std::nullopt, cpu::available_paths().front(), never_testing(small_caches()));
+  check_answers(engine, {1'000'001, 9'000'000});
+  const Range high = Range{kQuadrillion / 1000 + 7, kMaxU64}.first(9'000'000);
+  check_bits(engine, high);
+  engine.prepare(high, Need::kBits);
+  CHECK((engine.plan().uses_buckets() && engine.next_chunk(high) != high));
+}
+
+TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
+  CpuEngine engine(3, std::nullopt, cpu::available_paths().front(), never_testing(small_caches()));
+  WrappedEngine folding(1'000'000);
+  std::vector<Range> ranges{{0, 30'000'000}};
+  for (u64 shift = 0; shift < 20; ++shift) {
+    constexpr u64 kSextuplet = 1'091'257;
+    ranges.push_back({kSextuplet - 1, kSextuplet + shift});
+    ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 17 + shift});
+    ranges.push_back({kSeedLimit - 18 + shift, kSeedLimit + 2 * shift});
+  }
+  CHECK(engine.sieves_constellations({kSeedLimit + 1, 30'000'000}));
+  for (const Range range : ranges) {
+    for (u32 k = 2; k <= kLongestTuplet; ++k) {
+      CAPTURE(range.start, range.stop, k);
+      CHECK(count_tuplets(engine, {range}, k) == count_tuplets(folding, {range}, k));
+    }
+  }
+}
+
+TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {
+  CpuEngine engine(4, std::nullopt, cpu::kPortablePath, never_testing(small_caches()));
+  const Range job = Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000);
+  u64 count = 0;
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 0) count = count_primes(engine, job);
+  CHECK(count == expected_count(job));
+}
+
+TEST_CASE("the full CPU sieve reaches the squares of its largest primes, and 2^64-1") {
+  CpuEngine engine(2, std::nullopt, cpu::available_paths().front(), never_testing({}));
+  for (const u64 prime : {kFirstPrimeBeyondSeeds, 8'388'617U, 99'999'989U})
+    check_around(engine, prime * prime, 2000);
+  check_count(engine, {kMaxU64 - 100'000, kMaxU64});
+  CHECK(engine.plan().uses_buckets());
+}
+
+TEST_CASE("the ends of words, blocks and segments hold at plus and minus one") {
+  const cpu::Tuning tuning = small_caches();
+  const cpu::VectorPath path = cpu::available_paths().front();
+  cpu::Segment segment(path, tuning);
+  const std::vector<u32> primes{29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 1009, 20011};
+  const cpu::WheelPrimes wheel =
+      cpu::make_wheel_primes(30, primes, {23, tuning.dense_limit, 20011}, 1);
+  for (const u32 edge : {64U, 8 * tuning.block_bytes, 8 * tuning.segment_bytes - 1}) {
+    for (const u32 end : {edge - 1, edge, edge + 1}) {
+      constexpr u64 kFirst = 30'000'007;
+      u64 expected = 0;
+      for (u64 n = kFirst + 30; n < kFirst + u64{30} * end; n += 30) {
+        const auto divides = [n](u32 prime) { return n % prime == 0; };
+        expected += std::ranges::any_of(primes, divides) ||
+                            std::ranges::any_of(std::array{7, 11, 13, 17, 19, 23}, divides)
+                        ? 0
+                        : 1;
+      }
+      segment.sieve({kFirst, 1, end}, wheel, 20011);
+      CHECK(segment.count_survivors() == expected);
+    }
+  }
+}
+
+TEST_CASE("a cap on the CPU's memory changes the plan, not the count") {
+  const Range job = Range{kQuadrillion / 10, kMaxU64}.first(1'000'000'000);
+  const auto engine_within = [](u64 mib) {
+    return std::make_unique<CpuEngine>(2, mib * kMiB, cpu::available_paths().front(),
+                                       cpu::Tuning{});
+  };
+  const u64 least = named_mebibytes(
+      message_of<MachineError>([&] { engine_within(1)->prepare(job, Need::kCount); }));
+  CHECK_THROWS_AS(engine_within(least - 1)->prepare(job, Need::kCount), MachineError);
+  check_count(*engine_within(least), job.first(2'000'000));
+  const auto engine = engine_within(8);
+  check_count(*engine, job);
+  CHECK(engine->plan().memory_bytes <= 8 * kMiB);
+}
+
+}  // namespace
+}  // namespace warpsieve::test

@@ -1,0 +1,67 @@
+#include <array>
+
+#include "math/seed_primes.hpp"
+#include "sieve/gpu/planner.hpp"
+#include "sieve/gpu/prime_store.hpp"
+#include "support/catch.hpp"
+#include "support/oracle.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+constexpr gpu::DeviceLimits kSmallTuring{14, 1024, 64 * kKiB};
+constexpr gpu::DeviceLimits kAda{128, 1024, 99 * kKiB};
+constexpr gpu::DeviceLimits kHopper{132, 1024, 227 * kKiB};
+
+TEST_CASE("every plan fits its device and the limits of the kernels") {
+  std::mt19937_64 random(7);
+  for (int round = 0; round < 3000; ++round) {
+    const gpu::DeviceLimits limits = std::array{kSmallTuring, kAda, kHopper}[round % 3];
+    Range job = random_range(random, 64, 50);
+    job = {std::max<u64>(job.start, kFirstPrimeBeyondSeeds),
+           std::max<u64>(job.stop, kFirstPrimeBeyondSeeds)};
+    const Need need = round % 7 < 3 ? Need::kBits : Need::kCount;
+    gpu::Planner planner(job, need, round % 2 == 0 ? KernelChoice::kAuto : KernelChoice::kMod6,
+                         limits, {}, 0);
+    const u64 slot_bytes =
+        round % 5 == 0 ? planner.least_slot_bytes() : planner.wanted_slot_bytes();
+    planner.limit_slot_bytes(slot_bytes);
+    const gpu::ChunkPlan plan = planner.plan(cut_at_word(planner.next_chunk(job), job));
+    const gpu::SegmentGrid& grid = plan.grid;
+
+    CAPTURE(round, job.start, job.stop);
+    REQUIRE(grid.range.start == job.start);
+    REQUIRE(plan.sieving_limit <= grid.range.start / 2);
+    REQUIRE(plan.visited_limit <= planner.visited_limit(grid.kernel));
+    REQUIRE(u64{grid.layers} * grid.length * modulus_of(grid.kernel) >
+            grid.range.stop - grid.base());
+    REQUIRE(grid.length / positions_per_byte(grid.kernel) + gpu::kSpareBytes <=
+            limits.dynamic_shared_bytes());
+    REQUIRE(grid.segments() <= 48 * limits.multiprocessors);
+    const u64 bit_bytes = need == Need::kBits ? gpu::bytes_for_bits(grid) : 0;
+    REQUIRE(bit_bytes <= slot_bytes);
+    if (need == Need::kBits) REQUIRE(words_covering(grid.range) < u64{1} << 26);
+    if (plan.lists_hits()) {
+      REQUIRE(grid.segments() <= gpu::kMaxListedSegments);
+      REQUIRE(grid.range.stop - grid.base() <
+              (gpu::can_list_wide_grids(limits) ? gpu::kMaxWideWidth : gpu::kMaxNarrowWidth));
+      REQUIRE(slot_bytes - bit_bytes >
+              limits.multiprocessors *
+                  gpu::tile_bytes(gpu::hit_tile_size(limits), grid.segments()));
+    }
+  }
+}
+
+TEST_CASE("the memory that a job must have does not grow with its length") {
+  const gpu::PrimeStore store(kHopper, {});
+  for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
+    const gpu::Planner everything({0, kMaxU64}, Need::kBits, kernel, kHopper, {}, 0);
+    CHECK(store.bytes_for(everything.prime_needs()) +
+              store.working_bytes_for(everything.prime_needs()) +
+              2 * everything.least_slot_bytes() <
+          kGiB / 2);
+  }
+}
+
+}  // namespace
+}  // namespace warpsieve::test

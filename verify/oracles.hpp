@@ -1,0 +1,20 @@
+// The two independent sources of truth, as engines.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "sieve/engine.hpp"
+
+namespace warpsieve::verify {
+
+/// The plain sieve of reference_sieve.hpp.
+std::unique_ptr<Engine> make_reference_engine(u32 threads, std::optional<u64> memory_cap);
+
+/// Asks GMP about every number.
+std::unique_ptr<Engine> make_gmp_engine(u32 threads);
+
+/// GMP's Baillie-PSW test, which no composite below 2^64 passes.
+bool is_prime_by_gmp(u64 number);
+
+}  // namespace warpsieve::verify
