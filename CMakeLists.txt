@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(warpsieve VERSION 1.0.0 DESCRIPTION "A prime sieve for the GPU and the CPU" LANGUAGES CXX)
 
 option(WARPSIEVE_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})

@@ -23,5 +23,5 @@ add_executable(gpu_bench
   gpu/sieve.cpp
   gpu/soak.cpp
   gpu/sort.cu)
-target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels warpsieve_crews)
+target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels warpsieve_solver)
 add_dependencies(benchmarks gpu_bench)

@@ -17,6 +17,28 @@ if(NOT nvcc_banner MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
   return()
 endif()
 
+# Left alone, nvcc takes the g++ on the PATH, whatever compiler builds the rest.
+if(DEFINED ENV{CUDAHOSTCXX})
+  set(CMAKE_CUDA_HOST_COMPILER $ENV{CUDAHOSTCXX} CACHE FILEPATH "The compiler that nvcc calls")
+elseif(NOT CMAKE_CUDA_HOST_COMPILER)
+  set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
+endif()
+
+set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/host_compiler_probe.cu)
+file(WRITE ${probe} "#include <span>\n__global__ void kernel() {}\n")
+separate_arguments(probe_flags NATIVE_COMMAND "${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
+execute_process(
+  COMMAND ${WARPSIEVE_NVCC} -ccbin ${CMAKE_CUDA_HOST_COMPILER} ${probe_flags} -std=c++20
+    -c ${probe} -o ${probe}.o
+  RESULT_VARIABLE probe_status OUTPUT_VARIABLE probe_output ERROR_VARIABLE probe_output)
+if(NOT probe_status EQUAL 0)
+  string(REGEX MATCH "[^\n]*(error|fatal)[^\n]*" reason "${probe_output}")
+  message(WARNING "nvcc cannot work with ${CMAKE_CUDA_HOST_COMPILER}: building without the GPU "
+    "engine.\n  ${reason}\nName a compiler that it supports with -DCMAKE_CUDA_HOST_COMPILER=g++-12, "
+    "or silence this with -DWARPSIEVE_CUDA=OFF.")
+  return()
+endif()
+
 # The architectures from Turing on that this toolkit knows, in ascending order.
 function(toolkit_architectures result)
   execute_process(COMMAND ${WARPSIEVE_NVCC} --list-gpu-code OUTPUT_VARIABLE listing)

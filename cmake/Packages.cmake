@@ -1,4 +1,5 @@
-find_package(fmt 9 REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(cereal REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # For C libraries that come with no CMake package.

@@ -11,7 +11,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   # This version sees overlaps in std::string that are not there.
   target_compile_options(warpsieve_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
 endif()
-target_link_libraries(warpsieve_settings INTERFACE fmt::fmt)
+target_link_libraries(warpsieve_settings INTERFACE fmt::fmt cereal::cereal)
 
 if(WARPSIEVE_WERROR)
   target_compile_options(warpsieve_settings INTERFACE

@@ -5,17 +5,20 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SEARCHED = ("src", "kernels", "include", ".")
+SEARCHED = ("src", "include", ".")
 
 # From the bottom up. A folder may include from itself, and from those before it.
 LAYERS = [
-    *("include", "src/math", "src/system", "src/folds", "src/stages"),
+    "include",
+    "src/math",
+    "src/platform",
     "kernels",
-    "src/engines",
-    *("src/files", "src/checkpoints", "src/driver", "src/mpi"),
-    *("src/numbers", "src/lists", "src/text", "src/factors", "src/questions", "src/tables"),
+    "src/sieve",
+    "src/schedule",
+    "src/algorithms",
     "verify",
-    *("src/crews", "src/plots", "src/api", "src/cli"),
+    "src/api",
+    "src/cli",
 ]
 
 

@@ -24,7 +24,9 @@ has_package() {
     primesieve-bin) command -v primesieve ;;
     ninja-build) command -v ninja ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
-    libfmt-dev) has_library fmt/core.h fmt ;;
+    libcereal-dev) has_header cereal/cereal.hpp ;;
+    nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
+    libfmt-dev) has_library fmt/format.h fmt ;;
     libgmp-dev) has_library gmpxx.h gmp ;;
     libxxhash-dev) has_library xxhash.h xxhash ;;
     catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;
@@ -43,6 +45,31 @@ has_package() {
   esac &> /dev/null
 }
 
+# The oldest version that the build accepts, for the packages where that matters.
+declare -A oldest_version=([g++]=11 [cmake]=3.22 [libfmt-dev]=8 [libcli11-dev]=2.1
+  [nlohmann-json3-dev]=3.10 [libcereal-dev]=1.3.1)
+
+# Fails if apt offers too old a version of any of these, so that nothing is installed in vain.
+check_offered_versions() {
+  local package offered status=0
+  for package in "$@"; do
+    [[ -v oldest_version[$package] ]] || continue
+    offered=$(LC_ALL=C apt-cache policy "$package" | sed -n 's/^ *Candidate: \([0-9]*:\)\?//p')
+    [[ $offered == [0-9]* ]] && dpkg --compare-versions "$offered" ge "${oldest_version[$package]}" &&
+      continue
+    echo "$package ${oldest_version[$package]} or later is needed, but apt has ${offered:-(none)}." >&2
+    status=3
+  done
+  ((status == 0)) || echo "Nothing was installed. docs/building.md names the supported systems." >&2
+  return "$status"
+}
+
+fail_to_install() {
+  echo "They could not be installed. On Debian or Ubuntu, run this and try again:" >&2
+  echo "  sudo apt-get install $*" >&2
+  return 3
+}
+
 install_packages() {
   local package missing=() as_root=()
   for package in "$@"; do has_package "$package" || missing+=("$package"); done
@@ -50,14 +77,13 @@ install_packages() {
 
   echo "Installing the missing packages: ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
-  if ! { hash apt-get "${as_root[@]}" 2> /dev/null && "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -qq --no-install-recommends "${missing[@]}"; } >&2; then
-    echo "They could not be installed. On Debian or Ubuntu, run this and try again:" >&2
-    echo "  sudo apt-get install ${missing[*]}" >&2
-    return 3
-  fi
+  { hash apt-get "${as_root[@]}" 2> /dev/null && "${as_root[@]}" apt-get update -qq >&2; } ||
+    fail_to_install "${missing[@]}" || return
+  check_offered_versions "${missing[@]}" || return
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >&2 || fail_to_install "${missing[@]}"
 }
 
 # shellcheck disable=SC2034  # the scripts that source this file use it
-build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libgmp-dev libxxhash-dev)
+build_packages=(g++ cmake ninja-build libcereal-dev libcli11-dev libfmt-dev libgmp-dev libxxhash-dev
+  nlohmann-json3-dev)

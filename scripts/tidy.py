@@ -1,14 +1,19 @@
-"""Runs clang-tidy on every file that a build compiles as C++.
+"""Runs clang-tidy on every file that a build compiles as C++, unless it has passed as it is.
 
 Clang cannot parse every CUDA toolkit, so the kernels are linted as the tests' shim compiles them.
 """
 
+import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
 
 # The commands may be GCC's, with warnings that Clang does not know.
 TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
@@ -16,8 +21,13 @@ TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
 # Thrust and CUB need the real toolkit.
 BEYOND_THE_SHIM = {"baselines.cu"}
 
+# An empty file for each input that has passed, named by its digest.
+PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpsieve" / "tidy"
 
-def host_commands(build: Path) -> dict[str, dict[str, str]]:
+Command = dict[str, str]
+
+
+def host_commands(build: Path) -> dict[str, Command]:
     """One C++ compile command for each file."""
     entries = json.loads((build / "compile_commands.json").read_text())
     commands = {e["file"]: e for e in entries if "nvcc" not in e["command"].split()[0]}
@@ -27,15 +37,37 @@ def host_commands(build: Path) -> dict[str, dict[str, str]]:
             command = model["command"].replace(model["file"], file)
             commands[file] = {**model, "file": file, "command": command}
     # These are built by another project, against the installed library.
-    for source in Path("tests/packages/consumer").resolve().glob("main.*"):
+    for source in (ROOT / "tests/packages/consumer").glob("*.c*"):
         compiler = "cc" if source.suffix == ".c" else "c++ -std=c++20"
-        command = f"{compiler} -I{Path('include').resolve()} -c {source}"
         commands[str(source)] = {
             "directory": str(build.resolve()),
             "file": str(source),
-            "command": command,
+            "command": f"{compiler} -I{ROOT / 'include'} -c {source}",
         }
     return commands
+
+
+@cache
+def tool_version() -> bytes:
+    return subprocess.check_output([TIDY[0], "--version"]).splitlines()[0]
+
+
+@cache
+def file_digest(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()
+
+
+def input_digest(entry: Command) -> str:
+    """Covers the tool, its settings, the command and every header, but not the checkout's place."""
+    command = re.sub(r" -o \S+", "", entry["command"])
+    rule = subprocess.check_output(f"{command} -M", shell=True, cwd=entry["directory"], text=True)
+    names = re.findall(r"(?:\\ |[^\s\\])+", rule.partition(": ")[2])
+    files = [Path(entry["directory"], name.replace("\\ ", " ")) for name in names]
+    digest = hashlib.sha256(tool_version() + repr(TIDY).encode())
+    digest.update(command.replace(str(ROOT), "").encode())
+    for file in (ROOT / ".clang-tidy", *files):
+        digest.update(file_digest(file))
+    return digest.hexdigest()
 
 
 def main() -> int:
@@ -44,10 +76,16 @@ def main() -> int:
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(commands.values())))
+    PASSED.mkdir(parents=True, exist_ok=True)
 
     def is_clean(file: str) -> bool:
+        record = PASSED / input_digest(commands[file])
+        if record.exists():
+            return True
         tidy = subprocess.run([*TIDY, "-p", database, file], capture_output=True, text=True)
-        if tidy.returncode != 0:
+        if tidy.returncode == 0:
+            record.touch()
+        else:
             print(tidy.stdout or tidy.stderr, flush=True)
         return tidy.returncode == 0
 

@@ -8,9 +8,9 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_settings INTERFACE WARPSIEVE_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 target_compile_options(test_settings INTERFACE -O0)
-target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_crews)
+target_link_libraries(test_settings INTERFACE Catch2::Catch2 warpsieve_solver)
 
-add_library(long_questions STATIC support/long_questions.cpp)
+add_library(long_questions STATIC support/long_questions.cpp support/wrapped_engine.cpp)
 target_link_libraries(long_questions PUBLIC test_settings)
 
 add_subdirectory(fuzz)
@@ -25,29 +25,32 @@ target_link_libraries(common_tests PUBLIC long_questions OpenMP::OpenMP_CXX)
 target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
 
 add_executable(host_tests
+  algorithms/algorithms_test.cpp
   api/c_api_test.cpp
-  schedule/checkpoint_test.cpp
+  api/guest_test.cpp
   cli/files_test.cpp
+  cli/lists/read_list_test.cpp
+  cli/numbers/expression_test.cpp
   cli/process.cpp
   cli/program_test.cpp
   cli/questions_test.cpp
   cli/resume_test.cpp
+  fuzz/property_test.cpp
+  math/arithmetic_test.cpp
+  platform/limits_test.cpp
+  schedule/checkpoint_test.cpp
   schedule/faults_test.cpp
+  schedule/phases_test.cpp
   schedule/workers_test.cpp
   sieve/cpu_engine_test.cpp
-  fuzz/property_test.cpp
-  cli/lists/read_list_test.cpp
-  math/arithmetic_test.cpp
-  cli/numbers/expression_test.cpp
-  algorithms/algorithms_test.cpp
+  sieve/table_test.cpp
   support/faulty_disk.cpp
   support/platform_host.cpp
-  platform/limits_test.cpp
-  sieve/table_test.cpp
   verify/verify_test.cpp)
 target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_options(host_tests PRIVATE LINKER:--wrap=write,--wrap=pwrite,--wrap=fsync)
+target_link_options(host_tests PRIVATE
+  LINKER:--wrap=write,--wrap=pwrite,--wrap=fsync,--wrap=link,--wrap=linkat,--wrap=renameat2)
 if(TARGET warpsieve_mpi)
   target_sources(host_tests PRIVATE cli/ranks_test.cpp)
 endif()

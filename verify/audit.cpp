@@ -1,26 +1,42 @@
 #include "verify/audit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/sieve_phase.hpp"
 #include "math/estimates.hpp"
 #include "platform/files/checksum.hpp"
-#include "warpsieve/errors.hpp"
+#include "warpsieve/stages.hpp"
 
 namespace warpsieve::verify {
 namespace {
 
-// The entries are the share's own, sorted and without repeats.
-Audit audit_share(Engine& engine, const Job& share, std::span<const u64> entries) {
+// The same as match_on_gpu().
+void match_on_host(std::span<const u64> primes, std::span<u64> entries, std::span<u32> listed) {
+  std::vector<u32> places(entries.size());
+  lower_bounds(primes, KeyOrder::kSorted, entries, places);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (places[i] < primes.size() && primes[places[i]] == entries[i]) {
+      entries[i] = kMaxU64;
+    } else {
+      places[i] = kMaxU32;  // past the end, so the scatter drops it
+    }
+  }
+  static_cast<void>(scatter_bits(places, listed, primes.size()));
+}
+
+// The entries are the unit's own, sorted and without repeats.
+Audit audit_unit(const SieveUnit& unit, std::span<const u64> entries) {
   Audit audit;
   std::vector<u64> own;
-  list_share(engine, share, share.range, 1, [&](std::span<const u64> primes) {
+  list_unit(unit, 1, [&](std::span<const u64> primes) {
     own.assign(entries.begin(), std::ranges::upper_bound(entries, primes.back()));
     entries = entries.subspan(own.size());
     std::vector<u32> listed(divide_up(primes.size(), 32U));
-    engine.match(primes, own, listed);
+    unit.engine.gpu ? match_on_gpu(*unit.engine.gpu, primes, own, listed)
+                    : match_on_host(primes, own, listed);
     for (const u64 entry : own) {
       if (entry != kMaxU64) audit.not_prime.add(entry);
     }
@@ -49,27 +65,27 @@ Range range_of_list(std::span<const u64> entries) {
   return {least, greatest};
 }
 
-Audit audit_list(const Crew& crew, const Job& job, std::vector<u64> entries) {
-  const Task task{
-      fmt::format("verify --list {:016x}", files::checksum_of(files::bytes_of(entries)))};
+Audit audit_list(const Scheduler& scheduler, Range range, std::vector<u64> entries) {
+  const SieveJob job{
+      fmt::format("verify --list {:016x}", files::checksum_of(files::bytes_of(entries))), range};
   Audit audit{entries.size()};
-  audit.outside = std::erase_if(entries, [&](u64 entry) { return !job.range.contains(entry); });
+  audit.outside = std::erase_if(entries, [&](u64 entry) { return !range.contains(entry); });
   if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
   for (std::size_t i = 1; i < entries.size(); ++i) {
     if (entries[i] == entries[i - 1]) audit.repeated.add(entries[i]);
   }
   entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
 
-  const auto work = [&](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
-    return audit_share(engine, share,
-                       {std::ranges::lower_bound(entries, share.range.start),
-                        std::ranges::upper_bound(entries, share.range.stop)});
+  const auto work = [&](const SieveUnit& unit) {
+    return audit_unit(unit, {std::ranges::lower_bound(entries, unit.own.start),
+                             std::ranges::upper_bound(entries, unit.own.stop)});
   };
-  run_task(crew, job, task, audit, work, [](Audit& total, const Audit& part) {
+  const auto add = [](Audit& total, const Audit& part) {
     total.primes += part.primes;
     total.not_prime.add(part.not_prime);
     total.missing.add(part.missing);
-  });
+  };
+  scheduler.run(sieve_phase<Audit>(job, work, add), audit);
   return audit;
 }
 

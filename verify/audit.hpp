@@ -21,7 +21,7 @@ struct Finding {
     for (const u64 number : later.examples) add(number);
   }
 
-  void keep(files::Archive& archive) { archive(count, examples); }
+  void serialize(auto& archive) { archive(count, examples); }
 };
 
 struct Audit {
@@ -32,16 +32,19 @@ struct Audit {
   Finding missing;
   Finding repeated;
 
-  void keep(files::Archive& archive) {
-    archive(entries, outside, primes, not_prime, missing, repeated);
-  }
+  void serialize(auto& archive) { archive(entries, outside, primes, not_prime, missing, repeated); }
   bool is_clean() const { return not_prime.count + missing.count + repeated.count == 0; }
 };
+
+/// Replaces each entry that is among the sorted `primes` with -1. In `listed`, which starts as
+/// zeros, sets bit i if prime i is among the entries.
+void match_on_gpu(gpu::Context& context, std::span<const u64> primes, std::span<u64> entries,
+                  std::span<u32> listed);
 
 /// From the least entry to the greatest. Throws RequestError if there is none, or if sieving that
 /// would be a long job that nothing in the list suggests.
 Range range_of_list(std::span<const u64> entries);
 
-Audit audit_list(const Crew& crew, const Job& job, std::vector<u64> entries);
+Audit audit_list(const Scheduler& scheduler, Range range, std::vector<u64> entries);
 
 }  // namespace warpsieve::verify

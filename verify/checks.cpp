@@ -1,11 +1,14 @@
 #include "verify/checks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 
+#include "algorithms/sieve_phase.hpp"
 #include "verify/compare_answers.hpp"
 #include "verify/known_values.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::verify {
 namespace {
@@ -14,30 +17,43 @@ namespace {
 // shared.
 constexpr u64 kAnswersWidth = u64{50'000'000} * kWordWidth;
 
-// A judge is made, and finds its sieving primes, once for each worker.
-class LazyJudge {
- public:
-  explicit LazyJudge(Range job) : job_(job) {}
+// An oracle that has found the sieving primes for all of the range.
+Engine oracle_for(const Subject& subject, const Engine& engine, Range range) {
+  Engine oracle = subject.is_reference ? make_gmp_engine(engine.threads)
+                                       : make_oracle(range.stop, engine.threads, engine.memory_cap);
+  oracle.source->prepare(range, Need::kBits);
+  return oracle;
+}
 
-  Engine& for_engine(const Engine& engine) {
-    if (!judge_) {
-      judge_ = make_oracle_for(engine);
-      judge_->prepare(job_, Need::kBits);
-    }
-    return *judge_;
+// These phases are checks themselves, and have no spot checks.
+PhaseSpec spec_for(const Subject& subject, Range numbers, PhaseSpec spec) {
+  const Engine& engine = subject.scheduler.engine();
+  engine.coverage.require(numbers);
+  if (!subject.table) return spec;
+  spec.id += fmt::format(" --table {:016x}", *subject.table);
+  // The table may have been damaged since. Reading its blocks compares them with their checksums.
+  spec.check_resumed = [&engine, numbers](Range /*done*/) {
+    read_bits(engine, {numbers}, [](const PrimeBits& /*bits*/) {});
+  };
+  return spec;
+}
+
+template <class Start>
+Comparison compare_units(const Subject& subject, Range numbers, const PhaseSpec& spec,
+                         Start start) {
+  return subject.scheduler.run(
+      Phase<Comparison>{spec_for(subject, numbers, spec), start, std::mem_fn(&Comparison::add)});
+}
+
+Comparison compare_all_answers(const Engine& engine, const Engine& oracle, const WorkUnit& unit) {
+  Comparison part;
+  for (std::optional<Range> rest = unit.indices; rest;) {
+    const Stretch own{rest->first(kAnswersWidth - rest->start % kAnswersWidth), unit.progress};
+    part.add(compare_bits(engine, oracle, own));
+    compare_answers(engine, oracle, own, part);
+    rest = rest->after(own.range);
   }
-
- private:
-  Range job_;
-  std::shared_ptr<Engine> judge_;
-};
-
-template <class Work>
-Comparison compare_shares(const Subject& subject, const Job& job, Task task, Work work) {
-  task.question += subject.source;
-  Comparison total;
-  run_task(subject.crew, job, task, total, work, std::mem_fn(&Comparison::add));
-  return total;
+  return part;
 }
 
 // The primes of a stretch, and of each of its starts that ends at a published x.
@@ -45,31 +61,32 @@ struct KnownCounts {
   std::vector<u64> at_known;
   Comparison comparison;
 
-  void keep(files::Archive& archive) { archive(at_known, comparison); }
+  void serialize(auto& archive) { archive(at_known, comparison); }
 };
 
 }  // namespace
 
-Comparison check_range(const Subject& subject, const Job& job, bool all_answers) {
-  subject.crew.first().require_covered(job.range);
-  const auto work = [&, judge = LazyJudge(job.range)](Engine& engine, const Job& share,
-                                                      const files::ByteSink& /*output*/) mutable {
-    if (!all_answers) return compare_bits(engine, judge.for_engine(engine), share);
-    Comparison part;
-    for (std::optional<Range> rest = share.range; rest;) {
-      const Job own{rest->first(kAnswersWidth - rest->start % kAnswersWidth), share.progress};
-      part.add(compare_bits(engine, judge.for_engine(engine), own));
-      compare_answers(engine, judge.for_engine(engine), own, part);
-      rest = rest->after(own.range);
+Comparison check_range(const Subject& subject, Range range, bool all_answers) {
+  const auto start = [&](const Engine& engine, Range /*indices*/) -> Worker<Comparison> {
+    const Engine oracle = oracle_for(subject, engine, range);
+    if (!all_answers) {
+      return {[&engine, oracle, range](const WorkUnit& unit) {
+                return compare_bits(engine, oracle, {unit.indices, unit.progress}, range);
+              },
+              usual_chunk_width(*engine.source->prepare(range, Need::kBits), range)};
     }
-    if (share.range.stop == job.range.stop && engine.name() != "table")
-      compare_factors(engine, job.range, part);
-    return part;
+    return {[&, oracle](const WorkUnit& unit) {
+              Comparison part = compare_all_answers(engine, oracle, unit);
+              if (unit.indices.stop == range.stop && !subject.table)
+                compare_factors(engine, range, part);
+              return part;
+            },
+            kAnswersWidth};
   };
-  const Task task = all_answers
-                        ? Task{.question = "verify --folds", .need = {}, .grain = kAnswersWidth}
-                        : Task{"verify"};
-  Comparison total = compare_shares(subject, job, task, work);
+  Comparison total = compare_units(subject, range,
+                                   all_answers ? PhaseSpec{"verify --folds", range, kAnswersWidth}
+                                               : PhaseSpec{"verify", range, kWordWidth},
+                                   start);
   total.record("the count", total.primes, total.oracle_primes);
   return total;
 }
@@ -90,59 +107,54 @@ Range Sample::window(u64 index) const {
       kWindowWidth);
 }
 
-Comparison check_sample(const Subject& subject, const Sample& sample,
-                        const ProgressCallback& progress) {
-  subject.crew.first().require_covered(sample.range);
-  const auto work = [&, judge = LazyJudge(sample.range)](
-                        Engine& engine, const Job& share,
-                        const files::ByteSink& /*output*/) mutable {
-    Comparison part;
-    for (u64 index = share.range.start; index <= share.range.stop; ++index) {
-      const Range window = sample.window(index);
-      Comparison own = compare_bits(engine, judge.for_engine(engine), {window});
-      own.record(fmt::format("count {} {}", window.start, window.stop), own.primes,
-                 own.oracle_primes);
-      part.add(own);
-      if (share.progress) share.progress({index, index});
-    }
-    return part;
+// The phase's indices are those of the windows.
+Comparison check_sample(const Subject& subject, const Sample& sample) {
+  const auto start = [&](const Engine& engine, Range /*indices*/) -> Worker<Comparison> {
+    return {[&, oracle = oracle_for(subject, engine, sample.range)](const WorkUnit& unit) {
+      Comparison part;
+      for (u64 index = unit.indices.start; index <= unit.indices.stop; ++index) {
+        const Range window = sample.window(index);
+        Comparison own = compare_bits(engine, oracle, {window});
+        own.record(fmt::format("count {} {}", window.start, window.stop), own.primes,
+                   own.oracle_primes);
+        part.add(own);
+        if (unit.progress) unit.progress({index, index});
+      }
+      return part;
+    }};
   };
-  // The driver shares out the windows' indices.
-  const auto show = [&](Range done) {
-    if (progress) progress({sample.part(done.start).start, sample.part(done.stop).stop});
-  };
-  const std::string question = fmt::format("verify {} {} --sample {} --seed {}", sample.range.start,
-                                           sample.range.stop, sample.windows, sample.seed);
-  return compare_shares(subject, {{0, sample.windows - 1}, show},
-                        {.question = question, .need = {}, .grain = 1}, work);
+  const std::string id = fmt::format("verify {} {} --sample {} --seed {}", sample.range.start,
+                                     sample.range.stop, sample.windows, sample.seed);
+  return compare_units(subject, sample.range, {id, {0, sample.windows - 1}}, start);
 }
 
-Comparison check_known(const Subject& subject, const Job& job) {
-  subject.crew.first().require_covered(job.range);
-  const std::vector<KnownValue> values = known_values(job.range.stop);
-  const auto work = [&](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
-    KnownCounts part{{}, {.engine = engine.name()}};
-    std::optional<Range> rest = share.range;
+Comparison check_known(const Subject& subject, Range range) {
+  const std::vector<KnownValue> values = known_values(range.stop);
+  const auto work = [&](const SieveUnit& unit) {
+    KnownCounts part{{}, {.engine = unit.engine.name}};
+    std::optional<Range> rest = unit.own;
     const auto count_up_to = [&](u64 stop) {
       if (!rest || stop < rest->start) return;
-      part.comparison.primes += count_primes(engine, {rest->start, stop}, share.progress);
+      part.comparison.primes +=
+          count_primes(unit.sieve, {{rest->start, stop}, unit.stretch.progress});
       rest = rest->after({rest->start, stop});
     };
     for (const KnownValue& known : values) {
-      if (!share.range.contains(known.x)) continue;
+      if (!unit.own.contains(known.x)) continue;
       count_up_to(known.x);
       part.at_known.push_back(part.comparison.primes);
     }
-    count_up_to(share.range.stop);
+    count_up_to(unit.own.stop);
     return part;
   };
-  KnownCounts total;
-  run_task(subject.crew, job, {"verify --known" + subject.source, Need::kCount}, total, work,
-           [](KnownCounts& sum, const KnownCounts& part) {
-             for (const u64 count : part.at_known)
-               sum.at_known.push_back(sum.comparison.primes + count);
-             sum.comparison.add(part.comparison);
-           });
+  const auto add = [](KnownCounts& sum, const KnownCounts& part) {
+    for (const u64 count : part.at_known) sum.at_known.push_back(sum.comparison.primes + count);
+    sum.comparison.add(part.comparison);
+  };
+  auto phase = sieve_phase<KnownCounts>({"", range, Need::kCount}, work, add);
+  phase.spec = spec_for(subject, range, {"verify --known", range, kWordWidth});
+  KnownCounts total = subject.scheduler.run(phase);
+
   if (total.at_known.size() != values.size()) throw DataError("the checkpoint makes no sense");
   for (std::size_t i = 0; i < values.size(); ++i)
     total.comparison.record(fmt::format("pi({})", values[i].x), total.at_known[i],

@@ -1,19 +1,21 @@
-// The jobs of `verify`. Each worker has a judge of its own.
+// The jobs of `verify`. Each worker has an oracle of its own.
 #pragma once
 
 #include "verify/compare.hpp"
 
 namespace warpsieve::verify {
 
-/// `source` tells what is checked from all else that could be, for a checkpoint: a table's
-/// checksum.
+/// What is checked.
 struct Subject {
-  Crew crew;
-  std::string source;
+  const Scheduler& scheduler;
+  /// The checksum of the table, if its engines read one. A checkpoint is tied to it.
+  std::optional<u64> table;
+  /// The reference cannot be its own oracle, so GMP is.
+  bool is_reference = false;
 };
 
 /// Every bit and the count, and with `all_answers` every other kind of answer too.
-Comparison check_range(const Subject& subject, const Job& job, bool all_answers);
+Comparison check_range(const Subject& subject, Range range, bool all_answers);
 
 /// A range cut into equal parts, with a window at a seeded random place in each.
 struct Sample {
@@ -29,10 +31,9 @@ struct Sample {
 };
 
 /// Every bit and the count of each window.
-Comparison check_sample(const Subject& subject, const Sample& sample,
-                        const ProgressCallback& progress = {});
+Comparison check_sample(const Subject& subject, const Sample& sample);
 
-/// Each published π(x) in a job that starts at 0.
-Comparison check_known(const Subject& subject, const Job& job);
+/// Each published π(x) in a range that starts at 0.
+Comparison check_known(const Subject& subject, Range range);
 
 }  // namespace warpsieve::verify

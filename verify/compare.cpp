@@ -1,6 +1,6 @@
 #include "verify/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -50,36 +50,38 @@ void Comparison::record(const std::string& subject, u64 found, u64 expected) {
   record(subject, std::to_string(found), std::to_string(expected));
 }
 
-std::unique_ptr<Engine> make_oracle_for(const Engine& engine) {
-  if (engine.name() == "reference") return make_gmp_engine(engine.threads());
-  return make_reference_engine(engine.threads(), std::nullopt);
-}
-
-Comparison compare_bits(Engine& engine, Engine& judge, const Job& job) {
+Comparison compare_bits(const Engine& engine, const Engine& oracle, const Stretch& stretch,
+                        std::optional<Range> job) {
+  const Range range = stretch.range;
   Comparison comparison;
-  comparison.oracle_primes = count_primes_without_bits(job.range);
-  WordReader reader(judge, job.range);
-  read_bits(engine, {job.range}, [&](const PrimeBits& bits) {
-    for (u32 word = 0; word < bits.size();) {
-      const PrimeBits judged = reader.next(bits.size() - word).value();
-      for (const u64 expected : std::span(judged.words, judged.size())) {
-        for (u64 wrong = bits.words[word] ^ expected; wrong != 0; wrong &= wrong - 1) {
-          const u32 bit = lowest_one(wrong);
-          comparison.fail([&] {
-            return describe_bit(bits.number_at(word, bit), (expected >> bit & 1) == 0, job.range);
-          });
-        }
-        ++word;
-      }
-      comparison.oracle_primes += fold_on_host(judged, FindEnds{}, judge.threads()).summary.primes;
-      if (job.progress) job.progress(judged.range);
-    }
-    comparison.bits += u64{64} * bits.size();
-  });
+  comparison.oracle_primes = count_primes_without_bits(range);
+  const auto oracle_sieve = oracle.source->prepare(range, Need::kBits);
+  WordReader reader(*oracle_sieve, range);
+  read_bits(*engine.source->prepare(job.value_or(range), Need::kBits), {range},
+            [&](const PrimeBits& bits) {
+              for (u32 word = 0; word < bits.size();) {
+                const PrimeBits truth = reader.next(bits.size() - word).value();
+                for (const u64 expected : std::span(truth.words, truth.size())) {
+                  for (u64 wrong = bits.words[word] ^ expected; wrong != 0; wrong &= wrong - 1) {
+                    const u32 bit = lowest_one(wrong);
+                    comparison.fail([&] {
+                      return describe_bit(bits.number_at(word, bit), (expected >> bit & 1) == 0,
+                                          range);
+                    });
+                  }
+                  ++word;
+                }
+                comparison.oracle_primes +=
+                    fold_on_host(truth, FindEnds{}, oracle.threads).summary.primes;
+                if (stretch.progress) stretch.progress(truth.range);
+              }
+              comparison.bits += u64{64} * bits.size();
+            });
   comparison.checks = comparison.bits;
   comparison.engine = describe(engine);  // a count's kernel may depend on how the job was cut
-  comparison.against = describe(judge);
-  comparison.primes = count_primes(engine, job.range);
+  comparison.against = describe(oracle);
+  comparison.primes =
+      count_primes(*engine.source->prepare(job.value_or(range), Need::kCount), {range});
   return comparison;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "schedule/scheduler.hpp"
+#include "sieve/chunks.hpp"
 
 namespace warpsieve::verify {
 
@@ -12,7 +13,7 @@ struct Mismatch {
   std::string subject;  // a number, or what was counted
   std::string fault;
 
-  void keep(files::Archive& archive) { archive(subject, fault); }
+  void serialize(auto& archive) { archive(subject, fault); }
 };
 
 struct Comparison {
@@ -28,7 +29,7 @@ struct Comparison {
   std::string against;
 
   void add(const Comparison& later);
-  void keep(files::Archive& archive) {
+  void serialize(auto& archive) {
     archive(checks, failed_checks, bits, primes, oracle_primes, mismatches, engine, against);
   }
 
@@ -46,11 +47,10 @@ struct Comparison {
   bool agrees() const { return failed_checks == 0; }
 };
 
-/// The reference, or GMP if `engine` is the reference itself.
-std::unique_ptr<Engine> make_oracle_for(const Engine& engine);
-
 /// Compares every bit, and asks GMP who is right where they differ. It also takes the count, which
-/// engines work out by other code, but leaves comparing that to its caller.
-Comparison compare_bits(Engine& engine, Engine& judge, const Job& job);
+/// engines work out by other code, but leaves comparing that to its caller. The engine is prepared
+/// for `job`, if that is given, so that it sieves a part as it would sieve the whole.
+Comparison compare_bits(const Engine& engine, const Engine& oracle, const Stretch& stretch,
+                        std::optional<Range> job = {});
 
 }  // namespace warpsieve::verify

@@ -5,9 +5,11 @@
 #include <sstream>
 
 #include "algorithms/counting/nth.hpp"
+#include "algorithms/counting/residues.hpp"
 #include "algorithms/counting/running_counts.hpp"
 #include "algorithms/factors/factors.hpp"
 #include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/sums/sum.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"
 #include "warpsieve/errors.hpp"
@@ -20,13 +22,13 @@ constexpr std::array<u32, 3> kModuli{30, 1009, 30 * 1009};
 constexpr u64 kLeastListedGap = 30;
 constexpr u64 kFactoredNumbers = 20'000;
 
-PlainAnswers work_out(Engine& judge, const Job& job) {
-  PlainAnswers plain(job.range, kModuli.back(), (job.range.stop - job.range.start) / 1000 + 1,
-                     kLeastListedGap);
+PlainAnswers work_out(const Engine& oracle, const Stretch& stretch) {
+  PlainAnswers plain(stretch.range, kModuli.back(),
+                     (stretch.range.stop - stretch.range.start) / 1000 + 1, kLeastListedGap);
   for (const u64 prime : {2, 3, 5}) {
-    if (job.range.contains(prime)) plain.add(prime);
+    if (stretch.range.contains(prime)) plain.add(prime);
   }
-  read_bits(judge, job, [&](const PrimeBits& bits) {
+  read_bits(oracle, stretch, [&](const PrimeBits& bits) {
     for (u32 word = 0; word < bits.size(); ++word) {
       for (u64 left = bits.words[word]; left != 0; left &= left - 1)
         plain.add(bits.number_at(word, lowest_one(left)));
@@ -40,26 +42,26 @@ void add_row(Digest& digest, std::initializer_list<u64> row) {
   for (const u64 number : row) digest.add(number);
 }
 
-void compare_tuplets(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+void compare_tuplets(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   for (u32 k = 1; k <= kLongestTuplet; ++k) {
     const Digest& expected = plain.tuplets[k - 1];
-    comparison.record(fmt::format("count --tuplet {}", k), count_tuplets(engine, {plain.range}, k),
+    comparison.record(fmt::format("count --tuplet {}", k), count_tuplets(engine, plain.range, k),
                       expected.length / k);
     Digest listed;
-    list_tuplets(engine, {plain.range}, k, [&](std::span<const u64> members) {
+    list_tuplets(engine, plain.range, k, [&](std::span<const u64> members) {
       for (const u64 member : members) listed.add(member);
     });
     comparison.record(fmt::format("list --tuplet {}", k), listed.text(), expected.text());
   }
 }
 
-void compare_residues(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+void compare_residues(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   for (const u32 modulus : kModuli) {
     std::vector<u64> expected(modulus);
     for (u32 residue = 0; residue < plain.residues.size(); ++residue) {
       expected[residue % modulus] += plain.residues[residue];
     }
-    const std::vector<u64> found = count_residues(engine, {plain.range}, modulus);
+    const std::vector<u64> found = count_residues(engine, plain.range, modulus);
     const u64 wrong =
         std::min<u64>(std::ranges::mismatch(found, expected).in1 - found.begin(), modulus - 1);
     comparison.record(fmt::format("count --mod {}, residue {}", modulus, wrong), found[wrong],
@@ -67,33 +69,33 @@ void compare_residues(Engine& engine, const PlainAnswers& plain, Comparison& com
   }
 }
 
-void compare_totals(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
-  comparison.record("sum", fmt::to_string(sum_primes(engine, {plain.range})),
+void compare_totals(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  comparison.record("sum", fmt::to_string(sum_primes(engine, plain.range)),
                     fmt::to_string(plain.sum));
   Digest rows;
-  count_every(engine, {plain.range}, plain.step, [&](u64 x, u64 count) {
+  count_every(engine, plain.range, plain.step, [&](u64 x, u64 count) {
     add_row(rows, {x, count});
   });
   comparison.record(fmt::format("count --every {}", plain.step), rows.text(),
                     plain.running_counts.text());
 }
 
-void compare_gaps(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+void compare_gaps(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   Digest found;
   Digest expected;
-  for (const GapClass& row : gap_histogram(engine, {plain.range}))
+  for (const GapClass& row : gap_histogram(engine, plain.range))
     add_row(found, {row.gap, row.count, row.first_prime});
   for (const auto& [gap, row] : plain.gaps) add_row(expected, {gap, row.count, row.first_prime});
   comparison.record("gaps --histogram", found.text(), expected.text());
   Digest listed;
-  list_gaps(engine, {plain.range}, plain.least_gap, [&](u64 gap, u64 prime) {
+  list_gaps(engine, plain.range, plain.least_gap, [&](u64 gap, u64 prime) {
     add_row(listed, {gap, prime});
   });
   comparison.record(fmt::format("gaps --min {}", plain.least_gap), listed.text(),
                     plain.large_gaps.text());
 }
 
-void compare_nth(Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+void compare_nth(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   if (plain.count < 2) return;
   const u64 last = plain.latest.back();
   const auto answer = [&](u64 origin, bool before) -> std::string {
@@ -122,8 +124,9 @@ bool is_right(const std::string& line, u64 number) {
 
 }  // namespace
 
-void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& comparison) {
-  const PlainAnswers plain = work_out(judge, job);
+void compare_answers(const Engine& engine, const Engine& oracle, const Stretch& stretch,
+                     Comparison& comparison) {
+  const PlainAnswers plain = work_out(oracle, stretch);
   compare_tuplets(engine, plain, comparison);
   compare_totals(engine, plain, comparison);
   compare_residues(engine, plain, comparison);
@@ -131,10 +134,10 @@ void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& 
   compare_nth(engine, plain, comparison);
 }
 
-void compare_factors(Engine& engine, Range range, Comparison& comparison) {
+void compare_factors(const Engine& engine, Range range, Comparison& comparison) {
   range.start = range.stop - std::min(range.stop - range.start, kFactoredNumbers - 1);
   std::stringstream text;
-  write_factors(engine, {range}, [&](std::string_view lines) { text << lines; });
+  write_factors(engine, range, [&](std::span<const u8> lines) { text << files::text_in(lines); });
   u64 lines = 0;
   u64 right = 0;
   for (std::string line; std::getline(text, line); ++lines)

@@ -4,11 +4,12 @@
 
 namespace warpsieve::verify {
 
-/// Puts every kind of question to the engine, and works each answer out again from the judge's
+/// Puts every kind of question to the engine, and works each answer out again from the oracle's
 /// primes, one prime at a time and with none of the folds' code. Adds the checks to `comparison`.
-void compare_answers(Engine& engine, Engine& judge, const Job& job, Comparison& comparison);
+void compare_answers(const Engine& engine, const Engine& oracle, const Stretch& stretch,
+                     Comparison& comparison);
 
 /// Checks with GMP the factors of the range's last 20,000 numbers.
-void compare_factors(Engine& engine, Range range, Comparison& comparison);
+void compare_factors(const Engine& engine, Range range, Comparison& comparison);
 
 }  // namespace warpsieve::verify

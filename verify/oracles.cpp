@@ -2,72 +2,85 @@
 
 #include <gmp.h>
 
+#include "platform/threads.hpp"
 #include "sieve/memory_cap.hpp"
 #include "verify/reference_sieve.hpp"
 
 namespace warpsieve::verify {
 namespace {
 
-class ReferenceEngine final : public Engine {
+// Bits take as much again as the threads' segments.
+u64 reference_bytes(u64 stop, u32 threads, Need need) {
+  return ReferenceSieve::bytes_needed(stop, (need == Need::kBits ? 2 : 1) * threads);
+}
+
+void test_by_gmp(std::span<const u64> numbers, std::span<u8> answers, u32 threads) {
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(team_size(threads))
+  for (std::size_t i = 0; i < numbers.size(); ++i) answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0;
+}
+
+class PreparedReference final : public HostSieve {
  public:
-  ReferenceEngine(u32 threads, std::optional<u64> memory_cap)
-      : Engine(threads), memory_cap_(memory_cap), sieve_(0, threads) {}
-
-  std::string name() const override { return "reference"; }
-  std::string kernel() const override { return "plain"; }
-
-  void prepare(Range job, Need need) override {
-    need_ = need;
-    // Bits take as much again as the threads' segments.
-    require_within_cap(
-        ReferenceSieve::bytes_needed(job.stop, (need == Need::kBits ? 2 : 1) * threads()),
-        memory_cap_);
-    if (job.stop <= ready_up_to_) return;
-    sieve_ = ReferenceSieve(job.stop, threads());
-    ready_up_to_ = job.stop;
-  }
+  PreparedReference(std::shared_ptr<const ReferenceSieve> sieve, Need need, u32 threads)
+      : HostSieve(threads), sieve_(std::move(sieve)), need_(need) {}
 
   Range next_chunk(Range remaining) const override {
-    if (need_ == Need::kCount) return remaining.first(sieve_.efficient_width());
+    constexpr u64 kMostWords = u64{1} << 25;
+    if (need_ == Need::kCount) return remaining.first(sieve_->efficient_width());
     return first_words(remaining,
-                       std::min(threads() * sieve_.piece_width() / kWordWidth, kMostWords));
+                       std::min(threads() * sieve_->piece_width() / kWordWidth, kMostWords));
   }
 
   Pending<u64> count(Range chunk) override {
-    return [this, chunk] { return sieve_.count(chunk); };
+    return [this, chunk] { return sieve_->count(chunk); };
   }
 
   Pending<void> bits(Range chunk, BitSink sink) override {
     return [this, chunk, sink] {
       std::vector<u64> words(words_covering(chunk));
-      sieve_.set_bits(chunk,
-                      reinterpret_cast<u8*>(words.data()) + chunk.start % kWordWidth / kByteWidth);
+      sieve_->set_bits(chunk,
+                       reinterpret_cast<u8*>(words.data()) + chunk.start % kWordWidth / kByteWidth);
       sink({chunk, words.data()});
     };
   }
 
-  void test(std::span<const u64> numbers, std::span<u8> answers) override {
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads())
-    for (std::size_t i = 0; i < numbers.size(); ++i)
-      answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0;
+ private:
+  std::shared_ptr<const ReferenceSieve> sieve_;
+  Need need_;
+};
+
+// It keeps its sieving primes for later ranges.
+class ReferenceSource final : public PrimeSource {
+ public:
+  ReferenceSource(u32 threads, std::optional<u64> memory_cap)
+      : threads_(threads), memory_cap_(memory_cap) {}
+
+  std::unique_ptr<PreparedSieve> prepare(Range range, Need need) override {
+    require_within_cap(reference_bytes(range.stop, threads_, need), memory_cap_);
+    if (!sieve_ || range.stop > ready_up_to_) {
+      sieve_.reset();
+      sieve_ = std::make_shared<ReferenceSieve>(range.stop, threads_);
+      ready_up_to_ = range.stop;
+    }
+    return std::make_unique<PreparedReference>(sieve_, need, threads_);
   }
 
- private:
-  static constexpr u64 kMostWords = u64{1} << 25;
+  void test(std::span<const u64> numbers, std::span<u8> answers) override {
+    test_by_gmp(numbers, answers, threads_);
+  }
 
-  Need need_ = Need::kCount;
+  std::string kernel() const override { return "plain"; }
+
+ private:
+  u32 threads_;
   std::optional<u64> memory_cap_;
-  ReferenceSieve sieve_;
+  std::shared_ptr<const ReferenceSieve> sieve_;
   u64 ready_up_to_ = 0;
 };
 
-class GmpEngine final : public Engine {
+class PreparedGmp final : public HostSieve {
  public:
-  explicit GmpEngine(u32 threads) : Engine(threads) {}
-
-  std::string name() const override { return "GMP"; }
-  std::string kernel() const override { return "Baillie-PSW"; }
-  void prepare(Range /*job*/, Need /*need*/) override {}
+  using HostSieve::HostSieve;
 
   Range next_chunk(Range remaining) const override {
     return remaining.first(u64{threads()} * 250'000);
@@ -85,14 +98,14 @@ class GmpEngine final : public Engine {
   u64 count_now(Range chunk) const {
     const u64 width = chunk.stop - chunk.start + 1;
     u64 total = 0;
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(threads()) reduction(+ : total)
+#pragma omp parallel for schedule(dynamic, 1024) num_threads(team_size(threads())) reduction(+ : total)
     for (u64 i = 0; i < width; ++i) total += is_prime_by_gmp(chunk.start + i) ? 1 : 0;
     return total;
   }
 
   std::vector<u64> bits_now(Range chunk) const {
     std::vector<u64> words(words_covering(chunk));
-#pragma omp parallel for schedule(dynamic, 16) num_threads(threads())
+#pragma omp parallel for schedule(dynamic, 16) num_threads(team_size(threads()))
     for (u32 word = 0; word < words.size(); ++word) {
       for (u32 bit = 0; bit < 64; ++bit) {
         const u64 number = PrimeBits{chunk}.number_at(word, bit);  // out of the range if it wraps
@@ -103,14 +116,41 @@ class GmpEngine final : public Engine {
   }
 };
 
+class GmpSource final : public PrimeSource {
+ public:
+  explicit GmpSource(u32 threads) : threads_(threads) {}
+
+  std::unique_ptr<PreparedSieve> prepare(Range /*range*/, Need /*need*/) override {
+    return std::make_unique<PreparedGmp>(threads_);
+  }
+
+  void test(std::span<const u64> numbers, std::span<u8> answers) override {
+    test_by_gmp(numbers, answers, threads_);
+  }
+
+  std::string kernel() const override { return "Baillie-PSW"; }
+
+ private:
+  u32 threads_;
+};
+
 }  // namespace
 
-std::unique_ptr<Engine> make_reference_engine(u32 threads, std::optional<u64> memory_cap) {
-  return std::make_unique<ReferenceEngine>(threads, memory_cap);
+Engine make_reference_engine(u32 threads, std::optional<u64> memory_cap) {
+  return {"reference", threads, memory_cap, std::make_shared<ReferenceSource>(threads, memory_cap)};
 }
 
-std::unique_ptr<Engine> make_gmp_engine(u32 threads) {
-  return std::make_unique<GmpEngine>(threads);
+Engine make_gmp_engine(u32 threads) {
+  return {"GMP", threads, std::nullopt, std::make_shared<GmpSource>(threads)};
+}
+
+Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap) {
+  for (u32 fitting = threads; fitting != 0; --fitting) {
+    // Whoever compares the bits holds a copy of them.
+    if (ReferenceSieve::bytes_needed(stop, 3 * fitting) <= memory_cap.value_or(kMaxU64))
+      return make_reference_engine(fitting);
+  }
+  return make_gmp_engine(threads);
 }
 
 bool is_prime_by_gmp(u64 number) {

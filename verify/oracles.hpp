@@ -9,10 +9,14 @@
 namespace warpsieve::verify {
 
 /// The plain sieve of reference_sieve.hpp.
-std::unique_ptr<Engine> make_reference_engine(u32 threads, std::optional<u64> memory_cap);
+Engine make_reference_engine(u32 threads, std::optional<u64> memory_cap = {});
 
 /// Asks GMP about every number.
-std::unique_ptr<Engine> make_gmp_engine(u32 threads);
+Engine make_gmp_engine(u32 threads);
+
+/// The reference for a range that ends by `stop`, on as many of the threads as the cap allows. If
+/// its sieving primes alone would not fit, this is GMP.
+Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap);
 
 /// GMP's Baillie-PSW test, which no composite below 2^64 passes.
 bool is_prime_by_gmp(u64 number);

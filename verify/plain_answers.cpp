@@ -1,6 +1,6 @@
 #include "verify/plain_answers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <span>
 
+#include "platform/threads.hpp"
+
 namespace warpsieve::verify {
 namespace {
 
@@ -82,7 +84,7 @@ void ReferenceSieve::sieve_class(Range range, u32 residue, Visit visit) const {
 u64 ReferenceSieve::count(Range range) const {
   u64 total = std::ranges::count_if(kPrimesOf30, [&](u64 p) { return range.contains(p); });
   const u64 pieces = (range.stop - range.start) / piece_width_ + 1;
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads_) reduction(+ : total)
+#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(team_size(threads_)) reduction(+ : total)
   for (u64 piece = 0; piece < pieces; ++piece) {
     for (const u32 residue : kResidues) {
       const Range rest{range.start + piece * piece_width_, range.stop};
@@ -99,7 +101,7 @@ void ReferenceSieve::set_bits(Range range, u8* bytes) const {
   const u64 origin = range.start / 30 * 30;  // so that no two pieces share a byte
   const u64 pieces = (range.stop - origin) / piece_width_ + 1;
   std::vector<std::mutex> turns(pieces);  // the classes of one piece do
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(threads_)
+#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(team_size(threads_))
   for (u32 bit = 0; bit < kResidues.size(); ++bit) {
     for (u64 piece = 0; piece < pieces; ++piece) {
       Range own = Range{origin + piece * piece_width_, range.stop}.first(piece_width_);
@@ -116,7 +118,7 @@ void ReferenceSieve::set_bits(Range range, u8* bytes) const {
 std::vector<u64> ReferenceSieve::primes(Range range) const {
   const u64 pieces = (range.stop - range.start) / piece_width_ + 1;
   std::vector<std::vector<u64>> found(pieces);
-#pragma omp parallel for schedule(dynamic) num_threads(threads_)
+#pragma omp parallel for schedule(dynamic) num_threads(team_size(threads_))
   for (u64 piece = 0; piece < pieces; ++piece) {
     const Range rest{range.start + piece * piece_width_, range.stop};
     std::vector<u64>& primes = found[piece];

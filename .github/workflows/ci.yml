@@ -15,4 +15,11 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/ccache
+            ~/.cache/warpsieve
+          key: ci-${{ github.sha }}
+          restore-keys: ci-
       - run: .ci/run

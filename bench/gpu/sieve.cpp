@@ -1,5 +1,5 @@
 // What the command line cannot show of the GPU sieve.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -8,14 +8,12 @@
 
 #include "bench/gpu/benchmarks.hpp"
 #include "platform/stopwatch.hpp"
-#include "schedule/scheduler.hpp"
-#include "sieve/gpu/gpu_engine.hpp"
+#include "sieve/chunks.hpp"
+#include "sieve/gpu/context.hpp"
 #include "verify/reference_sieve.hpp"
 
 namespace warpsieve::bench {
 namespace {
-
-using gpu::GpuEngine;
 
 template <class Work>
 double median_milliseconds(Work work) {
@@ -63,7 +61,7 @@ class TierTimer {
       time_before = time;
       begin = end;
     }
-    GpuEngine mod6({.kernel = KernelChoice::kMod6}, limits_);
+    const Engine mod6 = gpu::make_engine(limits_, {}, KernelChoice::kMod6);
     if (survivors_ != count_primes(mod6, whole.grid.range))
       throw std::runtime_error("the counts differ");
   }
@@ -104,7 +102,7 @@ void run_sweep() {
   for (u32 width = 3; width <= 12; ++width) fmt::print(" 1e{} |", width);
   fmt::print("\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   const gpu::DeviceLimits limits = gpu::current_device_limits();
-  GpuEngine mod6({.kernel = KernelChoice::kMod6}, limits);
+  const Engine mod6 = gpu::make_engine(limits, {}, KernelChoice::kMod6);
   for (u32 start = 10; start <= 20; ++start) {
     fmt::print("| {} |", start == 20 ? "up to 2^64" : fmt::format("1e{}", start));
     for (u32 width = 3; width <= 12; ++width) {
@@ -112,7 +110,7 @@ void run_sweep() {
       const Range range = Range{first, kMaxU64}.first(power_of_ten(width));
       const u64 expected = count_primes(mod6, range);
       fmt::print(" {:.3g} |", median_milliseconds([&] {
-                   GpuEngine engine({}, limits);
+                   const Engine engine = gpu::make_engine(limits);
                    if (count_primes(engine, range) != expected)
                      throw std::runtime_error("the counts differ");
                  }));
@@ -129,19 +127,19 @@ void run_limits() {
         {"2^64-1e11 2^64-1", Range{0 - power_of_ten(11), kMaxU64}}}) {
     std::vector<u64> counts;
     for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
-      GpuEngine engine({.kernel = kernel}, gpu::current_device_limits());
-      engine.prepare(job, Need::kCount);
+      const Engine engine = gpu::make_engine(gpu::current_device_limits(), {}, kernel);
+      const auto sieve = engine.source->prepare(job, Need::kCount);
       double longest = 0;
       u64& count = counts.emplace_back();
       for (std::optional<Range> rest = job; rest;) {
-        const Range chunk = engine.next_chunk(*rest);
+        const Range chunk = sieve->next_chunk(*rest);
         const Stopwatch stopwatch;
-        count += engine.count(chunk)();
+        count += sieve->count(chunk)();
         longest = std::max(longest, 1000 * stopwatch.seconds());
         rest = rest->after(chunk);
       }
-      fmt::print("| `count {}` | {} | {:.1f} | {} |\n", name, engine.kernel(), longest,
-                 divide_up(engine.device_bytes(), kMiB));
+      fmt::print("| `count {}` | {} | {:.1f} | {} |\n", name, engine.source->kernel(), longest,
+                 divide_up(engine.gpu->kept_bytes(), kMiB));
     }
     if (counts[0] != counts[1]) throw std::runtime_error("the counts differ");
   }

@@ -1,14 +1,17 @@
 // Many random counts, each checked against the CPU's bits. Run it while the GPU is shared.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>
 #include <future>
 #include <random>
 
-#include "api/select.hpp"
 #include "bench/gpu/benchmarks.hpp"
 #include "kernels/runtime/device.hpp"
+#include "platform/processor.hpp"
+#include "sieve/chunks.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
+#include "sieve/gpu_access.hpp"
 #include "sieve/host_folds.hpp"
 
 namespace warpsieve::bench {
@@ -23,7 +26,7 @@ constexpr u32 kRounds = 50;
 // A stretch whose primes the CPU has found.
 class Region {
  public:
-  Region(Engine& cpu, Range range) : range_(range) {
+  Region(const Engine& cpu, Range range) : range_(range) {
     read_bits(cpu, {range}, [&](const PrimeBits& bits) {
       words_.insert(words_.end(), bits.words, bits.words + bits.size());
     });
@@ -51,12 +54,12 @@ class Region {
 // From 0 to the very top, evenly by magnitude.
 std::vector<Region> make_regions() {
   std::mt19937_64 random(1);
-  const Selection cpu = select_engines({EngineChoice::kCpu}, {});
+  const Engine cpu = cpu::make_engine(usable_threads());
   std::vector<Region> regions;
   const u64 last_start = kMaxU64 << kRegionBits;
   for (u32 index = 0; index < kRegions; ++index) {
     const u64 start = index == 0 ? 0 : index == 1 ? last_start : random() >> (index - 1) * 4 / 3;
-    regions.emplace_back(cpu.first(), Range{start, kMaxU64}.first(u64{1} << kRegionBits));
+    regions.emplace_back(cpu, Range{start, kMaxU64}.first(u64{1} << kRegionBits));
   }
   return regions;
 }
@@ -64,12 +67,12 @@ std::vector<Region> make_regions() {
 u32 count_wrong(const std::vector<Region>& regions, u32 seed) {
   std::mt19937_64 random(seed);
   const KernelChoice kernel = seed % 5 == 0 ? KernelChoice::kMod6 : KernelChoice::kAuto;
-  const Selection gpu = select_engines({EngineChoice::kGpu, kernel}, {.is_check = true});
+  const Engine gpu = make_gpu_engine(1, {}, kernel);
   u32 wrong = 0;
   for (u32 count = 0; count < kCountsPerEngine; ++count) {
     const Region& region = regions[random() % regions.size()];
     const Range part = region.random_part(random);
-    if (count_primes(gpu.first(), part) == region.count(part)) continue;
+    if (count_primes(gpu, part) == region.count(part)) continue;
     fmt::print(stderr, "wrong: count {} {}\n", part.start, part.stop);
     ++wrong;
   }

@@ -28,6 +28,9 @@ typedef struct warpsieve_sieve warpsieve_sieve;
 /* Takes primes in order, which last only for the call. Any result but 0 cancels. */
 typedef int (*warpsieve_visitor)(const uint64_t* primes, size_t count, void* context);
 
+/* Told, from 0 to 1, how much of a call is done. Any result but 0 cancels. */
+typedef int (*warpsieve_progress)(double done, void* context);
+
 /* The cause of this thread's last failure. It lasts until the next one. */
 const char* warpsieve_last_error(void);
 
@@ -35,6 +38,11 @@ const char* warpsieve_last_error(void);
 int warpsieve_open(int processor, unsigned threads, warpsieve_sieve** sieve);
 int warpsieve_open_table(const char* path, warpsieve_sieve** sieve);
 void warpsieve_close(warpsieve_sieve* sieve);
+
+/* These apply to the sieve's later calls, so it may not be NULL. A NULL `progress` or `path` turns
+ * the option off. */
+int warpsieve_set_progress(warpsieve_sieve* sieve, warpsieve_progress progress, void* context);
+int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path);
 
 int warpsieve_count(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* count);
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,

@@ -19,14 +19,15 @@
 namespace warpsieve {
 
 namespace detail {
-class Engines;
 class PrimeSource;
+struct SieveState;
 }  // namespace detail
 
 /// kAuto takes a GPU only for work that repays starting it. kGpu never falls back to the CPU.
 enum class Processor { kAuto, kGpu, kCpu };
 
-/// Later versions add fields at the end, so set them by name.
+/// Compiled programs depend on its size, so it never gains a field. Later options are the `set_`
+/// functions of Sieve.
 struct Options {
   Processor processor = Processor::kAuto;
   std::vector<int> devices{};      // the GPUs that share the work; by default, the current one
@@ -45,7 +46,8 @@ struct Gap {
 };
 
 /// Answers questions, and keeps its engines and their sieving primes from one to the next.
-/// It serves one call at a time, so give each thread its own.
+/// It serves one call at a time, so give each thread its own. A call from one of its own callbacks
+/// throws RequestError.
 class Sieve {
  public:
   /// Numbers in order. They last only for the call.
@@ -59,6 +61,14 @@ class Sieve {
   Sieve(Sieve&& other) noexcept;
   Sieve& operator=(Sieve&& other) noexcept;
   ~Sieve();
+
+  /// Later calls save their progress in this file, and resume from it. A file belongs to one
+  /// question, and an empty path turns this off. A call that gives primes or factors to a callback
+  /// or an array cannot resume, and throws RequestError while a file is set.
+  void set_checkpoint(const std::filesystem::path& file);
+
+  /// Replaces Options::progress.
+  void set_progress(std::function<bool(double done)> progress);
 
   std::uint64_t count(std::uint64_t start, std::uint64_t stop);
 
@@ -80,6 +90,9 @@ class Sieve {
   std::uint64_t nth_before(std::uint64_t n, std::uint64_t before);
 
   bool is_prime(std::uint64_t number);
+
+  /// Sets each answer to 1 if its number is prime, and to 0 if not. There are as many of each.
+  void is_prime(Batch numbers, std::span<std::uint8_t> answers);
 
   /// Each size of gap between the range's primes, smallest first.
   std::vector<Gap> gaps(std::uint64_t start, std::uint64_t stop);
@@ -111,7 +124,7 @@ class Sieve {
                         CudaStream stream);
 
  private:
-  std::unique_ptr<detail::Engines> engines_;
+  std::unique_ptr<detail::SieveState> state_;
 };
 
 /// What primes() returns. Each begin() starts afresh, and sieves only a little ahead.

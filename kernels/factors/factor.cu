@@ -44,42 +44,47 @@ __global__ void drop_with_threads(FactorTable table, PackedPrimes primes) {
 }
 
 // The sort leaves a column's zeros on top.
-template <class Output>
-__device__ void put_line(const FactorTable& table, u32 column, Output& output) {
+template <class Format, class Items>
+__device__ void put_factors(const FactorTable& table, u32 column, Items& items) {
   if (column >= table.size) return;
-  factors::Line<Output> line(table.start + column, output);
+  factors::Factorization<Format, Items> number(table.start + column, items);
   for (u32 row = factors::kMostSievedFactors - table.counts[column];
        row < factors::kMostSievedFactors; ++row) {
-    line.divide_out(table.factors[u64{row} * table.size + column]);
+    number.divide_out(table.factors[u64{row} * table.size + column]);
   }
-  line.finish();
+  number.finish();
 }
 
-__device__ u32 line_length(const FactorTable& table, u32 column) {
-  factors::LineMeasure measure;
-  put_line(table, column, measure);
-  return measure.length;
+template <class Format>
+__device__ u32 item_count(const FactorTable& table, u32 column) {
+  factors::ItemCounter counter;
+  put_factors<Format>(table, column, counter);
+  return counter.length;
 }
 
+template <class Format>
 __global__ void measure_slices(FactorTable table, u32* lengths) {
   const u32 slice = warp_index_in_grid();
-  const u32 length = warp_sum(line_length(table, slice * kWarpSize + lane_index()));
+  const u32 length = warp_sum(item_count<Format>(table, slice * kWarpSize + lane_index()));
   if (lane_index() == 0 && slice < table.slices()) lengths[slice] = length;
 }
 
-// Lines are made in shared memory, and copied out together.
-__global__ void write_slices(FactorTable table, const u32* starts, u32 begin, u32 end, char* text) {
+// A slice's items are made in shared memory, and copied out together.
+template <class Format, class Item = typename Format::Item>
+__global__ void write_slices(FactorTable table, const u32* starts, u32 begin, u32 end, Item* out) {
   const u32 slice = begin + warp_index_in_grid();
   if (slice >= end) return;
   const u32 column = slice * kWarpSize + lane_index();
-  char* lines = shared_memory<char>() + u64{warp_index()} * kWarpSize * factors::kLongestLine;
-  const u32 length = line_length(table, column);
-  factors::LineWriter writer{lines + (warp_inclusive_sum(length) - length)};
-  put_line(table, column, writer);
+  Item* items = shared_memory<Item>() + u64{warp_index()} * kWarpSize * Format::kLongest;
+
+  const u32 length = item_count<Format>(table, column);
+  factors::ItemWriter<Item> writer{items + (warp_inclusive_sum(length) - length)};
+  put_factors<Format>(table, column, writer);
   __syncwarp();
-  text += starts[slice] - starts[begin];
+
+  out += starts[slice] - starts[begin];
   for (u32 i = lane_index(); i < starts[slice + 1] - starts[slice]; i += kWarpSize)
-    text[i] = lines[i];
+    out[i] = items[i];
 }
 
 }  // namespace
@@ -92,18 +97,32 @@ void fill_factor_table(const FactorTable& table, PackedPrimes primes, u32 count,
   sort_columns(Matrix<u32>{table.factors, factors::kMostSievedFactors, table.size}, limits, stream);
 }
 
-void measure_factor_lines(const FactorTable& table, u32* starts, const DeviceLimits& limits,
-                          StreamHandle stream) {
-  launch(measure_slices, {divide_up(table.size, kThreads), kThreads}, stream, table, starts);
+template <class Format>
+void measure_factors(const FactorTable& table, u32* starts, const DeviceLimits& limits,
+                     StreamHandle stream) {
+  launch(measure_slices<Format>, {divide_up(table.size, kThreads), kThreads}, stream, table,
+         starts);
   scan_counts(starts, table.slices(), limits, stream);
 }
 
-void write_factor_lines(const FactorTable& table, const u32* starts, u32 begin, u32 end, char* text,
-                        StreamHandle stream) {
-  launch(write_slices,
-         {divide_up((end - begin) * kWarpSize, kThreads), kThreads,
-          u64{kThreads} * factors::kLongestLine},
-         stream, table, starts, begin, end, text);
+template <class Format>
+void write_factors(const FactorTable& table, const u32* starts, u32 begin, u32 end,
+                   typename Format::Item* items, StreamHandle stream) {
+  constexpr u32 kBytesPerThread = Format::kLongest * sizeof(*items);
+  constexpr u32 kFitting = round_down(kUnaskedSharedBytes / kBytesPerThread, kWarpSize);
+  const u32 threads = std::min(kThreads, kFitting);
+  launch(write_slices<Format>,
+         {divide_up((end - begin) * kWarpSize, threads), threads, u64{threads} * kBytesPerThread},
+         stream, table, starts, begin, end, items);
 }
+
+template void measure_factors<factors::NumberFormat>(const FactorTable&, u32*, const DeviceLimits&,
+                                                     StreamHandle);
+template void measure_factors<factors::TextFormat>(const FactorTable&, u32*, const DeviceLimits&,
+                                                   StreamHandle);
+template void write_factors<factors::NumberFormat>(const FactorTable&, const u32*, u32, u32, u64*,
+                                                   StreamHandle);
+template void write_factors<factors::TextFormat>(const FactorTable&, const u32*, u32, u32, char*,
+                                                 StreamHandle);
 
 }  // namespace warpsieve::gpu

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/sieve/packed_primes.hpp"
-#include "math/factor_line.hpp"
+#include "math/factorization.hpp"
 
 namespace warpsieve::gpu {
 
@@ -13,7 +13,7 @@ struct FactorTable {
   u32* counts = nullptr;
   u32* factors = nullptr;  // kMostSievedFactors rows
 
-  /// A warp writes the lines of 32 numbers.
+  /// A warp writes the factors of 32 numbers.
   constexpr u32 slices() const { return divide_up(size, kWarpSize); }
 };
 
@@ -22,12 +22,15 @@ struct FactorTable {
 void fill_factor_table(const FactorTable& table, PackedPrimes primes, u32 count,
                        const DeviceLimits& limits, StreamHandle stream);
 
-/// Leaves in `starts[i]` how many characters come before slice i, and the total after the last.
-void measure_factor_lines(const FactorTable& table, u32* starts, const DeviceLimits& limits,
-                          StreamHandle stream);
+/// Leaves in `starts[i]` how many of the format's items come before slice i, and the total after
+/// the last.
+template <class Format>
+void measure_factors(const FactorTable& table, u32* starts, const DeviceLimits& limits,
+                     StreamHandle stream);
 
-/// Writes the lines of the slices from `begin` up to `end`.
-void write_factor_lines(const FactorTable& table, const u32* starts, u32 begin, u32 end, char* text,
-                        StreamHandle stream);
+/// Writes the items of the slices from `begin` up to `end`.
+template <class Format>
+void write_factors(const FactorTable& table, const u32* starts, u32 begin, u32 end,
+                   typename Format::Item* items, StreamHandle stream);
 
 }  // namespace warpsieve::gpu

@@ -1,6 +1,6 @@
 #include "kernels/runtime/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/runtime/check.hpp"
 
@@ -72,6 +72,8 @@ int current_device() {
 void use_device(int index) { check(cudaSetDevice(index), "start"); }
 
 DeviceLimits current_device_limits() { return limits_of(current_device()); }
+
+bool shares_host_memory() { return attribute(cudaDevAttrIntegrated, current_device()) != 0; }
 
 u64 free_device_bytes() {
   std::size_t free = 0;

@@ -46,4 +46,7 @@ DeviceLimits current_device_limits();
 
 u64 free_device_bytes();
 
+/// Whether the current GPU has no memory of its own, as on Jetson and DGX Spark.
+bool shares_host_memory();
+
 }  // namespace warpsieve::gpu

@@ -1,7 +1,7 @@
 // The public face of the stages: each checks its arguments, and fits itself to the current device.
 #include "warpsieve/stages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/scatter/scatter.hpp"
 #include "kernels/search/search.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/stages/shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpsieve::stages {
 namespace {

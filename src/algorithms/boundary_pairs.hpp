@@ -7,7 +7,7 @@
 
 namespace warpsieve {
 
-/// Finds the neighbouring primes that no fold or pick sees together: those in different pieces,
+/// Finds the neighbouring primes that no fold or selector sees together: those in different pieces,
 /// and those without bits.
 class BoundaryPairs {
  public:

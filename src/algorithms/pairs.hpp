@@ -7,7 +7,7 @@ namespace warpsieve {
 
 using PairSink = std::function<void(u64, u64)>;
 
-/// For a task's output.
+/// A sink for a phase's output, which passes it on as pairs.
 inline files::ByteSink reading_pairs(PairSink sink) {
   return [sink = std::move(sink)](std::span<const u8> bytes) {
     const std::span<const u64> numbers = files::values_in<u64>(bytes);

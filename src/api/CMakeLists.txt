@@ -1,5 +1,9 @@
-add_library(warpsieve_api OBJECT c_api.cpp callers_device.cpp engines.cpp prime_range.cpp sieve.cpp)
-target_link_libraries(warpsieve_api PUBLIC warpsieve_crews)
+# The front door that the program and the library share.
+add_library(warpsieve_solver STATIC callers_device.cpp engine_pool.cpp job.cpp solver.cpp)
+target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
+
+add_library(warpsieve_api OBJECT c_api.cpp prime_range.cpp sieve.cpp sieve_state.cpp)
+target_link_libraries(warpsieve_api PUBLIC warpsieve_solver)
 
 # Nothing within calls all the stages, so their objects are named.
 add_library(warpsieve_library SHARED $<TARGET_OBJECTS:warpsieve_stages>

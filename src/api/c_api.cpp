@@ -76,6 +76,17 @@ int warpsieve_open_table(const char* path, warpsieve_sieve** sieve) {
 
 void warpsieve_close(warpsieve_sieve* sieve) { delete sieve; }
 
+int warpsieve_set_progress(warpsieve_sieve* sieve, warpsieve_progress progress, void* context) {
+  return status_of([&] {
+    if (progress == nullptr) return required(sieve)->sieve.set_progress({});
+    required(sieve)->sieve.set_progress([=](double done) { return progress(done, context) == 0; });
+  });
+}
+
+int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path) {
+  return status_of([&] { required(sieve)->sieve.set_checkpoint(path != nullptr ? path : ""); });
+}
+
 int warpsieve_count(warpsieve_sieve* sieve, u64 start, u64 stop, u64* count) {
   return warpsieve_count_tuplets(sieve, start, stop, 1, count);
 }

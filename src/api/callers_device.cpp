@@ -2,27 +2,14 @@
 
 #include "sieve/gpu_access.hpp"
 
-namespace warpsieve::detail {
+namespace warpsieve {
 
-CallersDevice::~CallersDevice() {
-  try {
-    change_to(device_);
-  } catch (const MachineError&) {
-    // CUDA has failed, as the caller learns from its next call.
-  }
+CallersDevice::CallersDevice(bool is_gpu_in_use) {
+  if (is_gpu_in_use) device_ = current_gpu();
 }
 
-int CallersDevice::arm() {
-  count_gpus();  // which says why, if there are none
-  if (!device_) device_ = current_gpu();
-  return *device_;
+void CallersDevice::restore() const {
+  if (device_ && current_gpu() != *device_) open_gpu(*device_);
 }
 
-std::optional<int> CallersDevice::change_to(std::optional<int> device) {
-  if (!device) return std::nullopt;
-  const int before = current_gpu();
-  if (before != *device) create_gpu_context(*device);
-  return before;
-}
-
-}  // namespace warpsieve::detail
+}  // namespace warpsieve

@@ -2,32 +2,32 @@
 
 #include <optional>
 
-namespace warpsieve::detail {
+namespace warpsieve {
 
-/// Leaves the thread's current GPU as it was found. It does not touch CUDA until it is armed.
+/// Undoes any change that a caller's callback makes to the thread's current GPU, since our work
+/// goes on there afterwards.
 class CallersDevice {
  public:
-  CallersDevice() = default;
-  CallersDevice(const CallersDevice&) = delete;
-  CallersDevice& operator=(const CallersDevice&) = delete;
-  ~CallersDevice();
+  /// Unless a GPU is in use, it does not touch CUDA.
+  explicit CallersDevice(bool is_gpu_in_use);
 
-  int arm();
-
-  /// A function that calls the caller's own on the caller's GPU.
   template <class Callback>
-  auto around(const Callback& callback) {
+  auto guard(const Callback& callback) const {
     return [this, &callback](auto... arguments) {
-      const std::optional<int> ours = change_to(device_);
-      callback(arguments...);
-      change_to(ours);
+      try {
+        callback(arguments...);
+      } catch (...) {
+        restore();
+        throw;
+      }
+      restore();
     };
   }
 
  private:
-  static std::optional<int> change_to(std::optional<int> device);
+  void restore() const;
 
   std::optional<int> device_;
 };
 
-}  // namespace warpsieve::detail
+}  // namespace warpsieve

@@ -1,5 +1,9 @@
+// Every way to a GPU, for a build without CUDA. A program links, and is told why it has none.
+#include "algorithms/export/device_list.hpp"
+#include "algorithms/factors/factorizer.hpp"
 #include "sieve/gpu_access.hpp"
-#include "warpsieve/errors.hpp"
+#include "verify/audit.hpp"
+#include "warpsieve/stages.hpp"
 
 namespace warpsieve {
 namespace {
@@ -11,12 +15,45 @@ namespace {
 int count_gpus() { refuse(); }
 std::vector<gpu::DeviceDescription> describe_gpus() { refuse(); }
 int current_gpu() { refuse(); }
-void create_gpu_context(int /*device*/) { refuse(); }
-std::unique_ptr<Engine> make_gpu_engine(int /*device*/, const EngineOptions& /*options*/) {
+void open_gpu(int) { refuse(); }
+Engine make_gpu_engine(u32, std::optional<u64>, KernelChoice) { refuse(); }
+
+// The algorithms' own kernels.
+
+Worker<u64> start_device_list_worker(gpu::Context&, Range, DeviceList&) { refuse(); }
+
+template <class Format>
+Worker<NoResult> factors::start_on_gpu(gpu::Context&, Range) {
   refuse();
 }
-Pending<void> append_primes_on_device(Engine& /*engine*/, Range /*chunk*/, DeviceList& /*list*/) {
+template Worker<NoResult> factors::start_on_gpu<factors::NumberFormat>(gpu::Context&, Range);
+template Worker<NoResult> factors::start_on_gpu<factors::TextFormat>(gpu::Context&, Range);
+
+void verify::match_on_gpu(gpu::Context&, std::span<const u64>, std::span<u64>, std::span<u32>) {
   refuse();
 }
+
+// The public stages that take a stream.
+
+std::size_t scatter_scratch_bytes(std::size_t, u64) { refuse(); }
+void scatter_bits(DeviceSpan<const u32>, DeviceSpan<u32>, u64, u64*, Scratch, CudaStream) {
+  refuse();
+}
+void group_by_band(DeviceSpan<const u32>, Banding, DeviceSpan<u32>, DeviceSpan<u16>, CudaStream) {
+  refuse();
+}
+std::size_t search_scratch_bytes(std::size_t, KeyOrder, std::size_t) { refuse(); }
+void lower_bounds(DeviceSpan<const u64>, KeyOrder, DeviceSpan<const u64>, DeviceSpan<u32>, Scratch,
+                  CudaStream) {
+  refuse();
+}
+void find_members(DeviceSpan<const u64>, KeyOrder, DeviceSpan<const u64>, DeviceSpan<u8>, Scratch,
+                  CudaStream) {
+  refuse();
+}
+void replace_found(DeviceSpan<const u64>, KeyOrder, DeviceSpan<u64>, Scratch, CudaStream) {
+  refuse();
+}
+void sort_columns(DeviceSpan<u32>, std::size_t, std::size_t, CudaStream) { refuse(); }
 
 }  // namespace warpsieve

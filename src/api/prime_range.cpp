@@ -1,4 +1,4 @@
-#include "api/engines.hpp"
+#include "api/sieve_state.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/word_reader.hpp"
 
@@ -8,7 +8,7 @@ namespace detail {
 /// Sieves ever longer stretches, so that a loop that ends early has cost little.
 class PrimeSource {
  public:
-  PrimeSource(Range range, Options options) : engines_(on_cpu_unless_told(std::move(options))) {
+  PrimeSource(Range range, Options options) : state_(on_cpu_unless_told(std::move(options))) {
     if (range.start <= range.stop) unsieved_ = range;
   }
 
@@ -37,23 +37,29 @@ class PrimeSource {
 
   std::optional<PrimeBits> next_bits() {
     if (reader_ && reader_->holds_words()) return reader_->next(kBatchWords);
-    CallersDevice device;
-    Engine& engine = engines_.crew_for({}, device).first();
-    if (reader_) {
-      if (const std::optional<PrimeBits> bits = reader_->next(kBatchWords)) return bits;
-      engine.finish_checks();
-    }
-    if (!unsieved_) return std::nullopt;
-    const Range stretch = first_words(*unsieved_, stretch_words_);
-    unsieved_ = unsieved_->after(stretch);
-    stretch_words_ = std::min(kGrowth * stretch_words_, u64{1} << 48);
-    return reader_.emplace(engine, stretch).next(kBatchWords);
+    std::optional<PrimeBits> bits;
+    state_.solver.with_engine({}, [&](const Engine& engine) {
+      if (reader_) bits = reader_->next(kBatchWords);
+      if (!bits && unsieved_) bits = start_stretch(engine).next(kBatchWords);
+    });
+    return bits;
   }
 
-  Engines engines_;
+  WordReader& start_stretch(const Engine& engine) {
+    const Range stretch = first_words(*unsieved_, stretch_words_);
+    reader_.reset();
+    sieve_.reset();  // first, so that the next sieve can have its memory
+    sieve_ = engine.source->prepare(stretch, Need::kBits);
+    unsieved_ = unsieved_->after(stretch);
+    stretch_words_ = std::min(kGrowth * stretch_words_, u64{1} << 48);
+    return reader_.emplace(*sieve_, stretch);
+  }
+
+  SieveState state_;
   cpu::VectorPath path_ = cpu::available_paths().front();
   std::optional<Range> unsieved_;
   u64 stretch_words_ = 32;
+  std::unique_ptr<PreparedSieve> sieve_;
   std::optional<WordReader> reader_;
   std::vector<u64> batch_ = std::vector<u64>(64 * kBatchWords + cpu::VectorPath::kSparePrimes);
 };

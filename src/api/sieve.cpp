@@ -1,34 +1,17 @@
-// The public face of the questions. Each checks its arguments, and passes them to the driver.
-#include <fmt/core.h>
+// The C++ interface. Each call checks its arguments, and passes them to the solver.
+#include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
-#include "algorithms/counting/nth.hpp"
-#include "algorithms/counting/running_counts.hpp"
-#include "algorithms/export/export_table.hpp"
-#include "algorithms/factors/factors.hpp"
-#include "algorithms/gaps/gaps.hpp"
+#include "algorithms/counting/residues.hpp"
 #include "algorithms/patterns/tuplets.hpp"
-#include "api/engines.hpp"
+#include "api/sieve_state.hpp"
 #include "math/estimates.hpp"
 #include "math/primality.hpp"
-#include "platform/files/output_file.hpp"
 #include "platform/memory.hpp"
-#include "sieve/gpu_access.hpp"
 
 namespace warpsieve {
 namespace {
-
-// All that one call needs.
-struct Call {
-  Call(detail::Engines& engines, const Workload& work)
-      : crew(engines.crew_for(work, device)), job(engines.job(work.range, device)) {}
-
-  detail::CallersDevice device;
-  Crew crew;
-  Job job;
-};
 
 void require_within(const char* name, u64 value, Range allowed) {
   if (allowed.contains(value)) return;
@@ -36,16 +19,10 @@ void require_within(const char* name, u64 value, Range allowed) {
       fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
 }
 
-u64 find_nth(detail::Engines& engines, const NthQuery& query) {
-  require_within("n", query.n, {1, kMaxU64});
-  const Call call(engines, {likely_range(query)});
-  return nth_prime(call.crew, query, call.job.progress);
-}
-
 std::vector<u64> room_for_primes(Range range) {
   const double expected = expected_primes(range);
   const double room = expected + 10 * std::sqrt(expected) + 10;
-  // Asking the system takes longer than filling a short one.
+  // Asking the system takes longer than filling a short vector.
   const u64 free_bytes = room * sizeof(u64) < kMiB ? kMiB : free_host_bytes();
   if (room * sizeof(u64) > static_cast<double>(free_bytes)) {
     throw MachineError(fmt::format(
@@ -57,81 +34,90 @@ std::vector<u64> room_for_primes(Range range) {
   return primes;
 }
 
-// Lines such as "12: 2 2 3".
-template <class Visit>
-void read_factor_lines(std::string_view text, const Visit& visit) {
-  std::vector<u64> numbers;
-  for (const char* next = text.data(); next != text.data() + text.size(); ++next) {
-    next = std::from_chars(next, text.data() + text.size(), numbers.emplace_back()).ptr;
-    if (*next == ':') ++next;
-    if (*next != '\n') continue;
-    visit(numbers.front(), Sieve::Batch(numbers).subspan(1));
-    numbers.clear();
-  }
-}
-
 }  // namespace
 
-Sieve::Sieve(Options options) : engines_(std::make_unique<detail::Engines>(std::move(options))) {}
+Sieve::Sieve(
+    Options options)  // NOLINT(performance-unnecessary-value-param): the released signature
+    : state_(std::make_unique<detail::SieveState>(options)) {}
 Sieve::Sieve(Sieve&& other) noexcept = default;
 Sieve& Sieve::operator=(Sieve&& other) noexcept = default;
 Sieve::~Sieve() = default;
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the released signature
 Sieve Sieve::from_table(const std::filesystem::path& table, Options options) {
-  Sieve sieve(std::move(options));
-  sieve.engines_->open_table(table);
+  Sieve sieve;
+  sieve.state_ = std::make_unique<detail::SieveState>(options, table);
+  sieve.state_->solver.coverage();  // which opens it, and refuses it now if it is damaged
   return sieve;
+}
+
+void Sieve::set_checkpoint(const std::filesystem::path& file) {
+  state_->solver.require_idle();
+  state_->controls.checkpoint = file.empty() ? std::nullopt : std::optional(file.string());
+}
+
+void Sieve::set_progress(std::function<bool(double done)> progress) {
+  state_->solver.require_idle();
+  state_->set_progress(std::move(progress));
 }
 
 u64 Sieve::count(u64 start, u64 stop) { return count_tuplets(start, stop, 1); }
 
 u64 Sieve::count_tuplets(u64 start, u64 stop, unsigned k) {
   require_within("k", k, {1, kLongestTuplet});
-  if (start > stop) return 0;
-  const Call call(*engines_, {{start, stop}, k == 1 ? Need::kCount : Need::kBits});
-  return warpsieve::count_tuplets(call.crew, call.job, k);
+  return start > stop ? 0 : state_->solver.count({start, stop}, k, state_->controls);
 }
 
 std::vector<u64> Sieve::count_residues(u64 start, u64 stop, u32 modulus) {
   require_within("the modulus", modulus, {1, kLargestModulus});
   if (start > stop) return std::vector<u64>(modulus);
-  const Call call(*engines_, {{start, stop}, Need::kBits, kNanosecondsToVisit});
-  return warpsieve::count_residues(call.crew, call.job, modulus);
+  return state_->solver.count_residues({start, stop}, modulus, state_->controls);
 }
 
 void Sieve::count_every(u64 start, u64 stop, u64 step, const PairSink& visit) {
   require_within("the step", step, {1, kMaxU64});
-  if (start > stop) return;
-  Call call(*engines_, {{start, stop}, Need::kBits});
-  warpsieve::count_every(call.crew, call.job, step, call.device.around(visit));
+  if (start <= stop) state_->solver.count_every({start, stop}, step, visit, state_->controls);
 }
 
 u128 Sieve::sum(u64 start, u64 stop) {
-  if (start > stop) return 0;
-  const Call call(*engines_, {{start, stop}, Need::kBits, kNanosecondsToVisit});
-  return sum_primes(call.crew, call.job);
+  return start > stop ? 0 : state_->solver.sum({start, stop}, state_->controls);
 }
 
-u64 Sieve::nth(u64 n, u64 after) { return find_nth(*engines_, {n, after, false}); }
-u64 Sieve::nth_before(u64 n, u64 before) { return find_nth(*engines_, {n, before, true}); }
+u64 Sieve::nth(u64 n, u64 after) {
+  require_within("n", n, {1, kMaxU64});
+  return state_->solver.nth({n, after, false}, state_->controls);
+}
+
+u64 Sieve::nth_before(u64 n, u64 before) {
+  require_within("n", n, {1, kMaxU64});
+  return state_->solver.nth({n, before, true}, state_->controls);
+}
 
 bool Sieve::is_prime(u64 number) {
-  return engines_->has_table() ? count(number, number) == 1 : is_prime_by_trial_and_test(number);
+  if (!state_->solver.has_table()) return is_prime_by_trial_and_test(number);
+  u8 answer = 0;
+  is_prime({&number, 1}, {&answer, 1});
+  return answer != 0;
+}
+
+void Sieve::is_prime(Batch numbers, std::span<u8> answers) {
+  if (answers.size() != numbers.size()) {
+    throw RequestError(
+        fmt::format("there are {} numbers, but {} answers", numbers.size(), answers.size()));
+  }
+  state_->solver.test(numbers, answers);
 }
 
 std::vector<Gap> Sieve::gaps(u64 start, u64 stop) {
   std::vector<Gap> gaps;
   if (start > stop) return gaps;
-  const Call call(*engines_, {{start, stop}, Need::kBits, kNanosecondsToVisit});
-  for (const GapClass& row : gap_histogram(call.crew, call.job))
+  for (const GapClass& row : state_->solver.gap_histogram({start, stop}, state_->controls))
     gaps.push_back({row.gap, row.count, row.first_prime});
   return gaps;
 }
 
 void Sieve::for_each_gap(u64 start, u64 stop, u64 least, const PairSink& visit) {
-  if (start > stop) return;
-  Call call(*engines_, {{start, stop}, Need::kBits, kNanosecondsToVisit});
-  list_gaps(call.crew, call.job, least, call.device.around(visit));
+  if (start <= stop) state_->solver.list_gaps({start, stop}, least, visit, state_->controls);
 }
 
 std::vector<u64> Sieve::to_vector(u64 start, u64 stop) {
@@ -147,35 +133,23 @@ void Sieve::for_each(u64 start, u64 stop, const NumberSink& visit) {
 
 void Sieve::for_each_tuplet(u64 start, u64 stop, unsigned k, const NumberSink& visit) {
   require_within("k", k, {1, kLongestTuplet});
-  if (start > stop) return;
-  Call call(*engines_, {{start, stop}, Need::kBits, kNanosecondsToVisit});
-  list_tuplets(call.crew, call.job, k, call.device.around(visit));
+  if (start <= stop) state_->solver.list({start, stop}, k, visit, state_->controls);
 }
 
-void Sieve::factor(u64 start, u64 stop, const std::function<void(u64, Batch)>& visit) {
-  if (engines_->has_table()) throw RequestError("a table holds no factors");
-  if (start > stop) return;
-  Call call(*engines_, {{start, stop}, Need::kCount, nanoseconds_to_factor({start, stop})});
-  const auto read = [&](std::string_view text) { read_factor_lines(text, visit); };
-  write_factors(call.crew, call.job, call.device.around(read));
+void Sieve::factor(u64 start, u64 stop, const FactorSink& visit) {
+  if (state_->solver.has_table()) throw RequestError("a table holds no factors");
+  if (start <= stop) state_->solver.factor({start, stop}, visit, state_->controls);
 }
 
 void Sieve::export_table(u64 start, u64 stop, const std::filesystem::path& table, bool replace) {
   if (start > stop) throw RequestError("a table cannot be empty, but start is above stop");
   if (table == "-") throw RequestError("'-' is no file's name; use './-'");
-  files::OutputFile file({table, replace, tables::Header{.range = {start, stop}}.file_bytes()});
-  const Call call(*engines_, {{start, stop}, Need::kBits});
-  tables::export_table(call.crew, call.job, tables::Layout::kMod30, file.sink());
-  file.commit();
+  state_->solver.export_table({start, stop}, {}, files::Target{table, replace}, state_->controls);
 }
 
 std::size_t Sieve::to_device(u64 start, u64 stop, DeviceSpan<u64> primes, CudaStream stream) {
-  if (start > stop) return 0;
-  detail::CallersDevice device;
-  Engine& engine = engines_->engine_on_current_device(device);
   DeviceList list{primes, stream};
-  for_each_chunk(engine, engines_->job({start, stop}, device), {},
-                 [&](Range chunk) { return append_primes_on_device(engine, chunk, list); });
+  if (start <= stop) state_->solver.fill_device_list({start, stop}, list, state_->controls);
   return list.size;
 }
 

@@ -1,4 +1,11 @@
 find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+# Reading numbers and lists, which unlike the rest must be quick.
+file(GLOB input_sources CONFIGURE_DEPENDS lists/*.cpp numbers/*.cpp)
+add_library(warpsieve_input STATIC ${input_sources})
+target_link_libraries(warpsieve_input
+  PUBLIC warpsieve_host PRIVATE GMP::GMP nlohmann_json::nlohmann_json)
 
 add_library(warpsieve_cli STATIC
   arguments.cpp
@@ -6,12 +13,13 @@ add_library(warpsieve_cli STATIC
   json.cpp
   option_values.cpp
   output.cpp
+  plots/chart.cpp
+  plots/plots.cpp
   progress.cpp
-  range_command.cpp
   ranks.cpp
+  result_file.cpp
   rows.cpp
   run.cpp
-  run_files.cpp
   signals.cpp
   verify_report.cpp
   commands/bare.cpp
@@ -28,7 +36,8 @@ add_library(warpsieve_cli STATIC
 file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpsieve)
 target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"
   WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")
-target_link_libraries(warpsieve_cli PUBLIC warpsieve_crews PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(warpsieve_cli
+  PUBLIC warpsieve_solver warpsieve_input nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 # More would slow the first build, and save nothing that a user could notice.
 target_compile_options(warpsieve_cli PRIVATE -O1)
 

@@ -58,8 +58,8 @@ void EngineArguments::declare(Options& options) {
   options.push_back({"--memory", "SIZE", "The most memory for the engine, such as 2GiB", &memory});
 }
 
-EngineOptions EngineArguments::options() const {
-  EngineOptions chosen;
+SolverOptions EngineArguments::options() const {
+  SolverOptions chosen;
   chosen.engine = choice_for<EngineChoice>("--engine", engine.value_or("auto"),
                                            {{"auto", EngineChoice::kAuto},
                                             {"gpu", EngineChoice::kGpu},
@@ -96,6 +96,14 @@ void ReportArguments::declare(Options& options) {
 void FileArguments::declare(Options& options) {
   options.push_back({names, value_name, help, &path});
   options.push_back({"--force", "", "Replace that file if it exists", &force});
+}
+
+FileArguments output_arguments() {
+  return {"-o,--output", "FILE", "Write to this file, which appears whole or not at all"};
+}
+
+Option checkpoint_option(std::optional<std::string>& path) {
+  return {"--checkpoint", "FILE", "Save the progress there, and resume from it", &path};
 }
 
 void check_standard_output(const std::string& path, bool is_binary, const ReportArguments& wishes) {

@@ -1,10 +1,10 @@
 // The groups of options that commands share.
 #pragma once
 
+#include "api/solver_options.hpp"
 #include "cli/command.hpp"
 #include "cli/lists/read_list.hpp"
 #include "cli/option_values.hpp"
-#include "sieve/options.hpp"
 
 namespace warpsieve::cli {
 
@@ -26,7 +26,7 @@ struct EngineArguments {
   std::optional<std::string> memory;
 
   void declare(Options& options);
-  EngineOptions options() const;
+  SolverOptions options() const;
 };
 
 struct ReportArguments {
@@ -47,6 +47,11 @@ struct FileArguments {
 
   void declare(Options& options);
 };
+
+/// -o and --force.
+FileArguments output_arguments();
+
+Option checkpoint_option(std::optional<std::string>& path);
 
 /// If `path` is "-": refuses bytes for a terminal, and a report that would mix with the output.
 void check_standard_output(const std::string& path, bool is_binary, const ReportArguments& wishes);

@@ -44,7 +44,7 @@ class Command {
     return arguments;
   }
 
-  /// Whether the ranks of mpirun or srun can share it.
+  /// Whether the ranks of mpirun or srun share it. Otherwise each runs it on its own.
   virtual bool serves_ranks() const { return false; }
 
   /// Called once the options' targets are filled in.

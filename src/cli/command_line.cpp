@@ -90,11 +90,6 @@ ExitStatus parse_and_run(Command& command, std::vector<std::string> arguments,
   } catch (const CLI::ParseError& error) {
     throw RequestError(fmt::format("{}\nRun '{} --help' for the options.", error.what(), name));
   }
-  if (cluster() != nullptr && !command.serves_ranks()) {
-    throw RequestError(fmt::format(
-        "ranks can share only count, sum, gaps, verify and export\nRun '{}' as one process.",
-        name));
-  }
   return command.run();
 }
 
@@ -105,6 +100,10 @@ ExitStatus run_command_line(const std::vector<std::string>& arguments) {
   for (const auto& command : commands) {
     const std::string name = command->text().name;
     if (!arguments.empty() && arguments.front() == name) {
+      const bool asks_for_help = std::ranges::any_of(arguments, [](const std::string& argument) {
+        return argument == "-h" || argument == "--help";
+      });
+      if (command->serves_ranks() && !asks_for_help) join_other_ranks(arguments);
       return parse_and_run(*command, {arguments.begin() + 1, arguments.end()}, "");
     }
   }

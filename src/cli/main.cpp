@@ -1,3 +1,8 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
 #include <thread>
 
 #include "cli/command_line.hpp"
@@ -9,9 +14,17 @@
 namespace warpsieve::cli {
 namespace {
 
+// A closed standard stream would give its number to the next file that is opened, by us, CUDA or
+// MPI. These stand-ins are open the wrong way round, so using one still fails.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int fail(const Failure& failure) {
   if (is_helper()) {
-    // The leader prints it once, saves its checkpoint, and ends us all. It may be too busy.
+    // Rank 0 prints it once, saves its checkpoint, and ends us all. It may be too busy.
     report_failure(*cluster(), failure);
     std::this_thread::sleep_for(std::chrono::minutes(1));
   }
@@ -20,22 +33,28 @@ int fail(const Failure& failure) {
   return failure.status();
 }
 
+void leave_cluster(Cluster& ranks, int status) {
+  if (ranks.silent_ranks.empty()) return ranks.finish();
+  print_error(fmt::format("the result is complete, but these ranks stopped answering: {}",
+                          fmt::join(ranks.silent_ranks, ", ")));
+  ranks.abort(status);
+}
+
 int run(const std::vector<std::string>& arguments) {
-  ExitStatus status = ExitStatus::kDone;
+  int status = 0;
   try {
+    hold_closed_streams();
     install_signal_handlers();
-    join_other_ranks();
-    status = run_command_line(arguments);
-  } catch (const Dismissed&) {
-    // The leader has the result.
+    status = static_cast<int>(run_command_line(arguments));
   } catch (...) {
     return fail(Failure::of(std::current_exception()));
   }
-  if (cluster() != nullptr) cluster()->finish();
-  return static_cast<int>(status);
+  if (cluster() != nullptr) leave_cluster(*cluster(), status);
+  return is_helper() ? 0 : status;
 }
 
 }  // namespace
+
 }  // namespace warpsieve::cli
 
 int main(int argc, char** argv) { return warpsieve::cli::run({argv + 1, argv + argc}); }

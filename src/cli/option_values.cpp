@@ -1,11 +1,13 @@
 #include "cli/option_values.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "algorithms/patterns/tuplets.hpp"
 #include "cli/numbers/expression.hpp"
+#include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 namespace {

@@ -1,5 +1,7 @@
 #include "cli/output.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <string>
@@ -13,7 +15,7 @@ namespace warpsieve::cli {
 
 void print_result(std::string_view text) {
   if (is_helper()) return;
-  make_way_for_results();
+  const auto lock = make_way_for(STDOUT_FILENO);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw MachineError("cannot write to standard output: " +
                        std::generic_category().message(errno));
@@ -25,6 +27,7 @@ void print_note(std::string_view text) noexcept {
 }
 
 void print_error(std::string_view message) noexcept {
+  const auto lock = make_way_for(STDERR_FILENO);
   print_note("warpsieve: ");
   print_note(message);
   print_note("\n");

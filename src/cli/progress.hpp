@@ -1,30 +1,44 @@
 #pragma once
 
-#include "math/range.hpp"
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
 #include "platform/stopwatch.hpp"
+#include "schedule/scheduler.hpp"
 
 namespace warpsieve::cli {
 
-/// Shows a job's progress on standard error, if that is a terminal and the job is slow enough.
+/// Shows a job's progress on standard error, if that is a terminal and the job is slow enough. It
+/// draws on a thread of its own, since a job may take seconds to finish its first chunk.
+///
+/// Terminal or not, it says once if the job is going to take over an hour.
 class ProgressBar {
  public:
-  ProgressBar(Range job, bool quiet);
+  ProgressBar(double numbers, bool quiet);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void advance(Range done);
+  void advance(Progress progress);
 
  private:
-  Range job_;
-  bool enabled_;
+  void keep_drawing(const std::stop_token& stop);
+  std::string line() const;
+
+  double numbers_;
+  bool may_warn_;
   Stopwatch stopwatch_;
-  std::optional<u64> first_number_;  // of this run, which may have resumed
-  double next_drawing_ = 0.5;        // seconds
+
+  std::mutex mutex_;
+  Progress progress_;
+  double share_per_second_ = 0;
+  std::jthread drawer_;
 };
 
-/// Erases the progress line if standard output shares its terminal.
-void make_way_for_results();
+/// Erases the progress line if `descriptor` is a terminal, and keeps it away while the lock is
+/// held.
+std::unique_lock<std::mutex> make_way_for(int descriptor);
 
 /// Safe in a signal handler.
 void erase_progress_line();

@@ -1,12 +1,13 @@
 #include "cli/ranks.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <filesystem>
 
+#include "platform/processor.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -17,44 +18,75 @@ namespace fs = std::filesystem;
 Cluster* joined = nullptr;
 std::atomic<bool> helps = false;
 
-// A batch script has SLURM_NTASKS too, but only what srun starts has a step.
-u64 launched_ranks() {
-  if (std::getenv("WARPSIEVE_NO_MPI") != nullptr) return 1;
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* value = std::getenv(name)) return std::strtoull(value, nullptr, 10);
-  }
-  return 1;
+struct Launch {
+  u64 ranks = 1;
+  bool is_by_slurm = false;
+};
+
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+// The shell of `srun --pty` or of `salloc` is a step too, but only one of its tasks runs us.
+bool is_interactive_slurm_step() {
+  constexpr std::string_view kInteractiveStep = "4294967290";
+  const char* const step = std::getenv("SLURM_STEP_ID");
+  return is_set("SLURM_PTY_PORT") || (step != nullptr && step == kInteractiveStep);
 }
 
-[[noreturn]] void refuse(u64 ranks, const std::string& cause, const char* advice) {
+// A batch script has SLURM_NTASKS too, but only what srun starts has a step.
+Launch find_launch() {
+  if (is_set("WARPSIEVE_NO_MPI")) return {};
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const char* value = std::getenv(name)) return {std::strtoull(value, nullptr, 10)};
+  }
+  const char* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (tasks == nullptr || is_interactive_slurm_step()) return {};
+  return {std::strtoull(tasks, nullptr, 10), true};
+}
+
+[[noreturn]] void refuse(const Launch& launch, const std::string& cause, const char* advice) {
   throw MachineError(fmt::format(
       "{} ranks were launched, but {}\n{}, or set WARPSIEVE_NO_MPI=1 to run each on its own.",
-      ranks, cause, advice));
+      launch.ranks, cause, advice));
+}
+
+[[noreturn]] void refuse_as_unconnected(const Launch& launch) {
+  refuse(launch, "MPI has not connected them",
+         launch.is_by_slurm ? "Start them with 'srun --mpi=pmix'"
+                            : "Use the mpirun of the MPI that warpsieve was built with");
+}
+
+// It lies beside the program in a build, and among the libraries once it is installed.
+fs::path find_module(const Launch& launch) {
+  const fs::path folder = fs::canonical("/proc/self/exe").parent_path();
+  for (const fs::path& place : {folder, folder / WARPSIEVE_MODULE_FOLDER}) {
+    if (fs::exists(place / WARPSIEVE_MPI_MODULE)) return place / WARPSIEVE_MPI_MODULE;
+  }
+  refuse(launch, "this build has no MPI", "Build it with Open MPI");
 }
 
 }  // namespace
 
-void join_other_ranks() {
-  const u64 ranks = launched_ranks();
-  if (ranks <= 1) return;
-  // It lies beside the program in a build, and among the libraries once it is installed.
-  const fs::path folder = fs::canonical("/proc/self/exe").parent_path();
-  fs::path path = folder / WARPSIEVE_MPI_MODULE;
-  if (!fs::exists(path)) path = folder / WARPSIEVE_MODULE_FOLDER / WARPSIEVE_MPI_MODULE;
-  if (!fs::exists(path)) refuse(ranks, "this build has no MPI", "Build it with Open MPI");
+void join_other_ranks(const std::vector<std::string>& arguments) {
+  const Launch launch = find_launch();
+  if (launch.ranks <= 1) return;
+  const fs::path path = find_module(launch);
+  // Without a process manager to ask, MPI would abort the process.
+  if (launch.is_by_slurm && !is_set("PMIX_RANK") && !is_set("PMI_RANK"))
+    refuse_as_unconnected(launch);
+  restart_if_threads_are_bound(arguments);
+
   // MPI's own plug-ins need its symbols to be global.
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* const join = module != nullptr ? dlsym(module, "warpsieve_join_cluster") : nullptr;
   if (join == nullptr)
-    refuse(ranks, fmt::format("MPI does not load: {}", dlerror()), "Install Open MPI");
-
+    refuse(launch, fmt::format("MPI does not load: {}", dlerror()), "Install Open MPI");
   joined = reinterpret_cast<Cluster* (*)()>(join)();
   helps = !joined->is_leader();
-  if (joined->place().ranks != ranks)
-    refuse(ranks, "MPI has not connected them", "Try 'srun --mpi=pmix'");
+  if (joined->place().ranks != launch.ranks) refuse_as_unconnected(launch);
 }
 
 Cluster* cluster() { return joined; }
+
 bool is_helper() { return helps; }
 
 }  // namespace warpsieve::cli

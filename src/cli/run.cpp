@@ -1,51 +1,40 @@
 #include "cli/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
-#include "platform/processor.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
-// The ranks of one machine take its GPUs in turn, and divide its processors.
-EngineOptions for_this_rank(EngineOptions options) {
-  if (cluster() == nullptr) return options;
-  const Cluster::Place place = cluster()->place();
-  options.device_turn = place.rank_on_machine;
-  if (!options.threads) options.threads = std::max(usable_threads() / place.sharing_processors, 1U);
+SolverOptions solver_options(const EngineArguments& engine, const ReportArguments& wishes) {
+  SolverOptions options = engine.options();
+  options.cluster = cluster();
+  if (!wishes.quiet) options.notify = print_error;
   return options;
 }
 
 }  // namespace
 
-Run::Run(const EngineOptions& options, const Workload& work, const ReportArguments& wishes,
-         const FileWishes& files)
-    : files_(files),
-      selection_(select_engines(for_this_rank(options), work)),
-      range_(work.range),
-      wishes_(wishes) {}
-
-Crew Run::crew() {
-  Crew crew = selection_.crew();
-  crew.cluster = cluster();
-  crew.checkpoint = files_.checkpoint();
-  return crew;
+Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
+         std::optional<std::string> checkpoint)
+    : solver_(solver_options(engine, wishes)), wishes_(wishes), checkpoint_(std::move(checkpoint)) {
+  if (checkpoint_ && !is_helper())
+    saver_.emplace(*checkpoint_, [this] { return solver_.save_checkpoint(); });
 }
 
-Job Run::job() { return job(range_); }
+Range Run::range(const RangeArguments& given) {
+  return given.given() || !solver_.has_table() ? given.range() : solver_.coverage();
+}
 
-Job Run::job(Range range) {
-  progress_.emplace(range, wishes_.quiet);
-  return {range, [this](Range done) {
+Controls Run::controls(double numbers) {
+  progress_.emplace(numbers, wishes_.quiet || is_helper());
+  return {[this](Progress progress) {
             if (rows_) rows_->flush();
-            progress_->advance(done);
-          }};
-}
-
-JsonObject Run::json() const {
-  return JsonObject().exact("start", range_.start).exact("stop", range_.stop);
+            progress_->advance(progress);
+          },
+          checkpoint_};
 }
 
 Rows& Run::rows(const JsonObject& head, std::string_view key) {
@@ -53,27 +42,36 @@ Rows& Run::rows(const JsonObject& head, std::string_view key) {
 }
 
 void Run::finish(std::string_view text, JsonObject json) {
-  files_.commit();
   progress_.reset();
   if (rows_) rows_->flush();
-  const double seconds = stopwatch_.seconds() - selection_.startup_seconds;
-  json.text("engine", engine().name()).text("kernel", engine().kernel());
-  json.seconds("seconds", seconds).seconds("startup_seconds", selection_.startup_seconds);
+  const SolverReport& report = solver_.report();
+  const double seconds = stopwatch_.seconds() - report.startup_seconds;
+
+  json.text("engine", report.engine).text("kernel", report.kernel);
+  json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
   print_result(!wishes_.json ? std::string(text)
                : rows_       ? rows_->unprinted_opening() + json.closing_after_list()
                              : json.line());
-  if (wishes_.time) print_time(seconds);
+  if (wishes_.time && !is_helper()) print_time(seconds);
 }
 
 void Run::print_time(double seconds) const {
-  std::string line = fmt::format("{:.4f} s on {}", seconds, describe(engine()));
-  if (selection_.startup_seconds > 0)
-    line += fmt::format(", after {:.3f} s to start CUDA", selection_.startup_seconds);
-  u64 rechecked = 0;
-  for (const auto& each : selection_.engines) rechecked += each->rechecked_chunks();
-  if (rechecked != 0)
-    line += fmt::format("; chunks rechecked on this machine's CPU: {}", rechecked);
+  const SolverReport& report = solver_.report();
+  std::string line = fmt::format("{:.4f} s on {} ({})", seconds, report.engine, report.kernel);
+  if (report.startup_seconds > 0)
+    line += fmt::format(", after {:.3f} s to start CUDA", report.startup_seconds);
+  if (report.spot_checks != 0)
+    line += fmt::format("; chunks rechecked on this machine's CPU: {}", report.spot_checks);
   print_note(line + "\n");
+}
+
+JsonObject json_of(Range range) {
+  return JsonObject().exact("start", range.start).exact("stop", range.stop);
+}
+
+Destination destination_of(const FileArguments& output) {
+  if (output.path.value_or("-") != "-") return files::Target{*output.path, output.force};
+  return [](std::span<const u8> bytes) { print_result(files::text_in(bytes)); };
 }
 
 }  // namespace warpsieve::cli

@@ -1,35 +1,28 @@
 #pragma once
 
-#include "api/select.hpp"
+#include "api/solver.hpp"
 #include "cli/arguments.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "cli/rows.hpp"
-#include "cli/run_files.hpp"
+#include "cli/signals.hpp"
 
 namespace warpsieve::cli {
 
-/// One run of a command: its files, its engines, its progress and its clock.
+/// One run of a command: its solver, its progress bar, its clock and its report.
 class Run {
  public:
-  Run(const EngineOptions& options, const Workload& work, const ReportArguments& wishes,
-      const FileWishes& files = {});
+  Run(const EngineArguments& engine, const ReportArguments& wishes,
+      std::optional<std::string> checkpoint = {});
 
-  Crew crew();
-  Engine& engine() const { return selection_.first(); }
-  Range range() const { return range_; }
+  Solver& solver() { return solver_; }
 
-  /// A job over the range, or over another, whose progress is shown.
-  Job job();
-  Job job(Range range);
+  /// The range that is given, or else the table's.
+  Range range(const RangeArguments& given);
 
-  /// Writes to the output, which finish() commits.
-  files::ByteSink output() {
-    return [this](std::span<const u8> bytes) { files_.write(bytes); };
-  }
-
-  /// An object with the range's `start` and `stop`.
-  JsonObject json() const;
+  /// For a job on about this many numbers, or 0 if they say nothing of its speed.
+  /// It starts a new progress bar.
+  Controls controls(double numbers);
 
   /// Starts a result that comes row by row. As JSON it is `head`, with the rows under `key`.
   Rows& rows(const JsonObject& head, std::string_view key);
@@ -41,13 +34,19 @@ class Run {
  private:
   void print_time(double seconds) const;
 
-  RunFiles files_;  // first, so that a file is refused before CUDA starts
   Stopwatch stopwatch_;
-  Selection selection_;
-  Range range_;
+  Solver solver_;
   ReportArguments wishes_;
+  std::optional<std::string> checkpoint_;
+  std::optional<SaveOnSignal> saver_;
   std::optional<ProgressBar> progress_;
   std::optional<Rows> rows_;
 };
+
+/// An object with the range's `start` and `stop`.
+JsonObject json_of(Range range);
+
+/// The file that an option names, or standard output if it names none or "-".
+Destination destination_of(const FileArguments& output);
 
 }  // namespace warpsieve::cli

@@ -37,14 +37,13 @@ void handle(int signal) {
   sem_post(&wake_watcher);
 }
 
-void watch(checkpoints::Checkpoint& checkpoint) {
+void watch(const std::string& checkpoint, const std::function<bool()>& save) {
   while (sem_wait(&wake_watcher) != 0) {
   }
   if (caught == 0) return;
   std::string message(kInterrupted);
   try {
-    if (checkpoint.save())
-      message += "Run the same command to resume from " + checkpoint.name() + ".\n";
+    if (save()) message += "Run the same command to resume from " + checkpoint + ".\n";
   } catch (const std::exception& error) {
     message += "The checkpoint keeps an earlier state: " + std::string(error.what()) + "\n";
   }
@@ -54,14 +53,18 @@ void watch(checkpoints::Checkpoint& checkpoint) {
 }  // namespace
 
 void install_signal_handlers() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handle);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    struct sigaction inherited {};
+    sigaction(signal, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) std::signal(signal, handle);
+  }
   std::signal(SIGXFSZ, SIG_IGN);  // the write then fails, and says why
   std::signal(SIGPIPE, SIG_DFL);  // a parent process may have left it ignored
 }
 
-SaveOnSignal::SaveOnSignal(checkpoints::Checkpoint& checkpoint) {
+SaveOnSignal::SaveOnSignal(std::string checkpoint, std::function<bool()> save) {
   sem_init(&wake_watcher, 0, 0);
-  watcher_ = std::thread(watch, std::ref(checkpoint));
+  watcher_ = std::thread(watch, std::move(checkpoint), std::move(save));
   is_watched = true;
 }
 

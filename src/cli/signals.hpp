@@ -2,18 +2,21 @@
 
 #include <thread>
 
-#include "schedule/checkpoints/checkpoint.hpp"
+#include <functional>
+#include <string>
 
 namespace warpsieve::cli {
 
 /// Ctrl-C and SIGTERM then end the program at once with status 128 + signal, and a closed pipe
-/// ends it in silence.
+/// ends it in silence. If the parent had one of those two ignored, as `&` in a script does, it
+/// stays so.
 void install_signal_handlers();
 
 /// While it lives, those two signals save the checkpoint first.
 class SaveOnSignal {
  public:
-  explicit SaveOnSignal(checkpoints::Checkpoint& checkpoint);
+  /// `save` returns false if there is nothing to save yet.
+  SaveOnSignal(std::string checkpoint, std::function<bool()> save);
   SaveOnSignal(const SaveOnSignal&) = delete;
   SaveOnSignal& operator=(const SaveOnSignal&) = delete;
   ~SaveOnSignal();

@@ -1,6 +1,7 @@
 #include "cli/verify_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace warpsieve::cli {
 namespace {

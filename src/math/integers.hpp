@@ -13,6 +13,7 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using u128 = __uint128_t;
 using i64 = std::int64_t;
+using i128 = __int128_t;
 
 inline constexpr u32 kMaxU32 = std::numeric_limits<u32>::max();
 inline constexpr u64 kMaxU64 = std::numeric_limits<u64>::max();

@@ -1,6 +1,7 @@
 #include "platform/processor.hpp"
 
 #include <omp.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,6 +49,24 @@ u32 usable_threads(std::optional<u32> requested) {
   if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;  // in a caller's region
   return std::min(
       {processors, static_cast<u32>(omp_get_max_threads()), cpu_quota().value_or(kMaxU32)});
+}
+
+void restart_if_threads_are_bound(const std::vector<std::string>& arguments) {
+  if (omp_get_proc_bind() == omp_proc_bind_false) return;
+  cpu_set_t allowed{};
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> processors(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data());
+    for (const int processor : processors) CPU_SET(processor, &allowed);
+  }
+  sched_setaffinity(0, sizeof(allowed), &allowed);
+  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"}) unsetenv(name);
+
+  const std::string program = fs::canonical("/proc/self/exe");
+  std::vector<char*> words{const_cast<char*>(program.c_str())};
+  for (const std::string& word : arguments) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  execv(program.c_str(), words.data());  // if it fails, the job is only slower
 }
 
 CacheSizes cache_sizes() {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <optional>
-#include <span>
+#include <set>
 #include <vector>
 
 #include "math/integers.hpp"
@@ -13,7 +13,7 @@ namespace warpsieve {
 /// it may call it.
 class Cluster {
  public:
-  /// A rank looks for letters this often. MPI's own waiting would keep a core busy.
+  /// A rank looks for messages this often. MPI's own waiting would keep a core busy.
   static constexpr std::chrono::microseconds kPollInterval{500};
 
   struct Place {
@@ -36,9 +36,10 @@ class Cluster {
   virtual Place place() const = 0;
   bool is_leader() const { return place().rank == 0; }
 
-  virtual void send(u32 rank, std::span<const u8> bytes) = 0;
+  /// On rank 0 it does not wait, so that a stopped rank cannot stall the others.
+  virtual void send(u32 rank, std::vector<u8> bytes) = 0;
 
-  /// It does not wait for one to come.
+  /// Gives nothing if no message has come.
   virtual std::optional<Message> receive() = 0;
 
   /// Waits until all ranks have called it.
@@ -46,9 +47,11 @@ class Cluster {
 
   /// Ends all ranks with this exit status.
   virtual void abort(int status) = 0;
-};
 
-/// Thrown on a rank other than the leader, once its part in a job is done.
-struct Dismissed {};
+  /// A rank may be silent for this long, at least, before its work is given to another.
+  double patience_seconds = 10;
+  /// The ranks that a phase has ended without. finish() would wait for them for ever.
+  std::set<u32> silent_ranks;
+};
 
 }  // namespace warpsieve

@@ -1,166 +1,163 @@
 #include "schedule/coordinator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <deque>
-#include <thread>
+#include <algorithm>
 #include <utility>
 
-#include "schedule/cluster.hpp"
-#include "schedule/mailbox.hpp"
+#include "schedule/worker_pool.hpp"
 
 namespace warpsieve {
 namespace {
 
-using files::Archive;
-using namespace std::chrono_literals;
+// A rank is overdue once it has been silent for this many times as long as its last unit took.
+constexpr double kPatiencePerUnit = 5;
 
-constexpr auto kLongWait = 50ms;
-
-struct Envelope {
-  u32 worker;
-  Report report;
-};
-
-// The workers as their leader sees them: first its own threads, and then the other ranks.
-class Team {
+class Coordinator {
  public:
-  Team(std::span<Engine* const> engines, Cluster* cluster, Range job, const Task& task,
-       const Steps& steps)
-      : cluster_(cluster), orders_(engines.size()) {
-    for (Engine* const engine : engines) {
-      const auto index = static_cast<u32>(threads_.size());
-      threads_.emplace_back([=, this, &task, &steps](const std::stop_token& stop) {
-        try {
-          serve(link_for(index, stop), *engine, job, task, steps);
-        } catch (const Dismissed&) {
-          // The job has failed elsewhere.
-        } catch (...) {
-          reports_.put(
-              {index,
-               {.kind = Report::Kind::kFailed, .failure = Failure::of(std::current_exception())}});
-        }
-      });
-    }
-  }
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team() {
-    for (std::jthread& thread : threads_) thread.request_stop();
-  }
-
-  u32 size() const { return locals() + (cluster_ != nullptr ? cluster_->place().ranks - 1 : 0); }
-
-  std::string name_of(u32 worker) const {
-    if (cluster_ == nullptr) return fmt::format("worker {} of {}", worker + 1, size());
-    return fmt::format("rank {}", worker < locals() ? 0 : worker - locals() + 1);
-  }
-
-  void send(u32 worker, Order order) {
-    if (worker < locals()) return orders_[worker].put(order);
-    cluster_->send(worker - locals() + 1, Archive::pack(order));
-  }
-
-  Envelope receive() {
-    for (std::chrono::microseconds patience = 0us;;
-         patience = cluster_ != nullptr ? Cluster::kPollInterval : kLongWait) {
-      if (std::optional<Envelope> local = reports_.take(patience)) return std::move(*local);
-      if (cluster_ == nullptr) continue;
-      if (const std::optional<Cluster::Message> message = cluster_->receive())
-        return {locals() + message->sender - 1, Archive::unpack<Report>(message->bytes)};
-    }
-  }
-
- private:
-  u32 locals() const { return static_cast<u32>(orders_.size()); }
-
-  Link link_for(u32 index, const std::stop_token& stop) {
-    const auto check_in = [stop](Range /*done*/) {
-      if (stop.stop_requested()) throw Dismissed();
-    };
-    const auto await_order = [=, this] {
-      for (;; check_in({})) {
-        if (const std::optional<Order> order = orders_[index].take(kLongWait)) return *order;
-      }
-    };
-    return {[=, this](Report report) {
-              reports_.put({index, std::move(report)});
-            },
-            await_order, check_in};
-  }
-
-  Cluster* cluster_;
-  Mailbox<Envelope> reports_;
-  std::vector<Mailbox<Order>> orders_;
-  std::vector<std::jthread> threads_;  // last, so that they end before their mailboxes
-};
-
-class Leader {
- public:
-  Leader(Team& team, Ledger& ledger, const Job& job, const Task& task)
-      : team_(team), ledger_(ledger), job_(job), task_(task), duties_(team.size()) {}
+  Coordinator(WorkerPool& pool, Cluster* cluster, const Assignment& assignment, WorkQueue& queue,
+              const ProgressHooks& progress)
+      : pool_(pool),
+        cluster_(cluster),
+        assignment_(assignment),
+        queue_(queue),
+        progress_(progress),
+        workers_(pool.size()) {}
 
   void run() {
-    for (u32 working = team_.size(); working != 0;) {
-      Envelope envelope = team_.receive();
-      Report& report = envelope.report;
-      check(envelope.worker, report);
-      if (report.kind == Report::Kind::kLeaving) {
-        --working;
-        continue;
+    while (!queue_.is_complete() || awaits_a_worker()) {
+      if (std::optional<WorkerPool::Envelope> envelope = pool_.receive()) {
+        take(envelope->worker, envelope->report);
+      } else if (progress_.tick) {
+        progress_.tick();
       }
-      idle_.emplace_back(envelope.worker, report.appetite);
-      deal();  // first, as merging may wait for a disk
-      if (report.kind != Report::Kind::kDone) continue;
-      const std::optional<Range> merged = ledger_.accept(std::move(report.result));
       deal();
-      if (merged && job_.progress) job_.progress(*merged);
     }
+    queue_.close();
+    if (cluster_ != nullptr) announce_total();
   }
 
  private:
-  void check(u32 worker, const Report& report) {
-    if (report.kind == Report::Kind::kFailed) report.failure.raise(team_.name_of(worker) + ": ");
-    if (report.kind == Report::Kind::kReady && report.job != describe_job(job_.range, task_)) {
+  struct WorkerState {
+    std::optional<Range> unit;
+    bool is_reassigned = false;  // its unit has also gone to another worker
+    bool has_left = false;
+    Stopwatch silence;
+    double last_unit_seconds = 0;
+  };
+
+  // A thread of this process is always waited for.
+  bool is_overdue(u32 worker) const {
+    const u32 rank = pool_.rank_of(worker);
+    if (rank == 0) return false;
+    const WorkerState& state = workers_[worker];
+    return cluster_->silent_ranks.contains(rank) ||
+           state.silence.seconds() >
+               std::max(cluster_->patience_seconds, kPatiencePerUnit * state.last_unit_seconds);
+  }
+
+  bool awaits_a_worker() const {
+    for (u32 worker = 0; worker < workers_.size(); ++worker) {
+      if (!workers_[worker].has_left && !is_overdue(worker)) return true;
+    }
+    return false;
+  }
+
+  void take(u32 worker, Report& report) {
+    if (report.kind == Report::Kind::kFailed) raise(worker, report.failure);
+    WorkerState& state = workers_[worker];
+    const double seconds = std::exchange(state.silence, {}).seconds();
+    if (cluster_ != nullptr) cluster_->silent_ranks.erase(pool_.rank_of(worker));
+    if (report.phase < assignment_.number) return;  // a slow rank is catching up
+
+    require_expected(worker, report);
+    state.has_left = report.kind == Report::Kind::kLeaving;
+    if (!state.has_left) idle_.emplace_back(worker, report.hint);
+    if (report.kind != Report::Kind::kDone) return;
+
+    state.last_unit_seconds = seconds;
+    deal();  // first, as merging may wait for a disk
+    const Range unit = report.result.indices;
+    if (!queue_.awaits(unit) && std::ranges::count(reassigned_, unit) != 0) return;
+    const std::optional<Range> merged = queue_.accept(std::move(report.result));
+    if (merged && progress_.advance) progress_.advance(*merged);
+  }
+
+  [[noreturn]] void raise(u32 worker, const Failure& failure) const {
+    failure.raise(pool_.size() == 1 ? "" : pool_.name_of(worker) + ": ");
+  }
+
+  void require_expected(u32 worker, const Report& report) {
+    if (report.kind == Report::Kind::kReady &&
+        report.description != assignment_.phase.spec.describe()) {
       throw RequestError(fmt::format("{} was given another job, {}\nGive all ranks the same one.",
-                                     team_.name_of(worker), report.job));
+                                     pool_.name_of(worker), report.description));
     }
     const std::optional<Range> answered =
-        report.kind == Report::Kind::kDone ? std::optional(report.result.share) : std::nullopt;
-    if (const std::optional<Range> asked = std::exchange(duties_[worker], {}); asked != answered) {
-      const Range share = asked ? *asked : *answered;
-      throw WrongResult(fmt::format("{} did not answer exactly once for {} to {}",
-                                    team_.name_of(worker), share.start, share.stop));
-    }
+        report.kind == Report::Kind::kDone ? std::optional(report.result.indices) : std::nullopt;
+    const std::optional<Range> asked = std::exchange(workers_[worker].unit, {});
+    if (asked == answered) return;
+    const Range unit = asked ? *asked : *answered;
+    throw WrongResult(fmt::format("{} did not answer exactly once for {} to {}",
+                                  pool_.name_of(worker), unit.start, unit.stop));
   }
 
+  std::optional<Range> take_overdue_unit() {
+    for (u32 worker = 0; worker < workers_.size(); ++worker) {
+      WorkerState& state = workers_[worker];
+      if (!state.unit || state.is_reassigned || !is_overdue(worker) || !queue_.awaits(*state.unit))
+        continue;
+      state.is_reassigned = true;
+      return reassigned_.emplace_back(*state.unit);
+    }
+    return std::nullopt;
+  }
+
+  // Idle workers stay until the queue is complete, as they may have to take over a unit.
   void deal() {
     for (; !idle_.empty(); idle_.pop_front()) {
-      const auto [worker, appetite] = idle_.front();
-      const std::optional<Range> share = ledger_.assign(appetite);
-      if (!share && !ledger_.is_all_assigned()) return;
-      duties_[worker] = share;
-      team_.send(worker, {share.has_value(), share.value_or(Range{})});
+      const auto [worker, hint] = idle_.front();
+      std::optional<Range> unit = queue_.assign(hint);
+      if (!unit) unit = take_overdue_unit();
+      if (!unit && !queue_.is_complete()) return;
+
+      WorkerState& state = workers_[worker];
+      state = {.unit = unit, .last_unit_seconds = state.last_unit_seconds};
+      pool_.send(worker, unit ? Order{Order::Kind::kUnit, *unit} : Order{Order::Kind::kLeave});
     }
   }
 
-  Team& team_;
-  Ledger& ledger_;
-  const Job& job_;
-  const Task& task_;
-  std::vector<std::optional<Range>> duties_;
-  std::deque<std::pair<u32, Appetite>> idle_;
+  void announce_total() {
+    const Order total{.kind = Order::Kind::kTotal, .total = assignment_.phase.pack_total()};
+    for (u32 worker = 0; worker < workers_.size(); ++worker) {
+      const u32 rank = pool_.rank_of(worker);
+      if (rank == 0) continue;
+      if (!workers_[worker].has_left) cluster_->silent_ranks.insert(rank);
+      pool_.send(worker, total);
+    }
+  }
+
+  WorkerPool& pool_;
+  Cluster* cluster_;
+  const Assignment& assignment_;
+  WorkQueue& queue_;
+  const ProgressHooks& progress_;
+
+  std::vector<WorkerState> workers_;
+  std::deque<std::pair<u32, SizeHint>> idle_;
+  std::vector<Range> reassigned_;  // these may be answered twice
 };
 
 }  // namespace
 
-void lead(std::span<Engine* const> engines, Cluster* cluster, const Job& job, const Task& task,
-          const Steps& steps, Ledger& ledger) {
-  Team team(engines, cluster, job.range, task, steps);
+void coordinate(std::span<const Engine* const> engines, Cluster* cluster,
+                const Assignment& assignment, WorkQueue& queue, const ProgressHooks& progress) {
+  queue.hold_output();
+  WorkerPool pool(engines, cluster, assignment);
   try {
-    Leader(team, ledger, job, task).run();
+    Coordinator(pool, cluster, assignment, queue, progress).run();
   } catch (const WrongResult& fault) {
-    ledger.note_fault(fault);  // now, as the threads may be slow to stop
+    queue.note_fault(fault);  // now, as the threads may be slow to stop
     throw;
   }
 }

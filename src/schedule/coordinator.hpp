@@ -1,14 +1,23 @@
-// Several workers on one job: threads of this process, and other ranks.
+// Several workers on one phase: threads of this process, and other ranks.
 #pragma once
 
-#include "schedule/work_queue.hpp"
+#include "schedule/cluster.hpp"
 #include "schedule/worker.hpp"
 
 namespace warpsieve {
 
-/// Gives each engine a thread, and deals shares to them and to the cluster's other ranks until the
-/// ledger is complete. Results are merged on the calling thread.
-void lead(std::span<Engine* const> engines, Cluster* cluster, const Job& job, const Task& task,
-          const Steps& steps, Ledger& ledger);
+struct ProgressHooks {
+  /// Called with the indices that were just merged.
+  ProgressCallback advance;
+  /// Called every twentieth of a second in between, so that the job can be cancelled at once.
+  std::function<void()> tick;
+};
+
+/// Gives each engine a thread, and deals units to them and to the cluster's other ranks until the
+/// queue is complete. Results are merged on the calling thread, and the total goes to every rank.
+///
+/// A rank that stops answering does not stall the job: its overdue unit goes to an idle worker.
+void coordinate(std::span<const Engine* const> engines, Cluster* cluster,
+                const Assignment& assignment, WorkQueue& queue, const ProgressHooks& progress = {});
 
 }  // namespace warpsieve

@@ -1,6 +1,7 @@
 #include "schedule/failure.hpp"
 
 #include <new>
+#include <system_error>
 
 #include "sieve/wrong_result.hpp"
 
@@ -17,6 +18,10 @@ Failure Failure::of(const std::exception_ptr& exception) {
     return {Kind::kRequest, error.what()};
   } catch (const std::bad_alloc&) {
     return {Kind::kMachine, "out of memory\nCap what the job may use with --memory."};
+  } catch (const std::system_error& error) {
+    const bool lacks_threads = error.code() == std::errc::resource_unavailable_try_again;
+    return {Kind::kMachine,
+            (lacks_threads ? "cannot start a thread: " : "") + std::string(error.what())};
   } catch (const std::exception& error) {
     return {Kind::kMachine, error.what()};
   }

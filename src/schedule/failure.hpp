@@ -1,12 +1,13 @@
 #pragma once
 
 #include <exception>
+#include <string>
 
-#include "platform/files/archive.hpp"
+#include "math/integers.hpp"
 
 namespace warpsieve {
 
-/// An exception that can travel.
+/// An exception as a value, so that it can pass between threads and ranks.
 struct Failure {
   enum class Kind : u64 { kMachine, kRequest, kData, kWrongResult };
 
@@ -19,7 +20,7 @@ struct Failure {
   int status() const { return kind == Kind::kMachine ? 3 : kind == Kind::kRequest ? 2 : 1; }
   [[noreturn]] void raise(const std::string& prefix) const;
 
-  void keep(files::Archive& archive) { archive(kind, message); }
+  void serialize(auto& archive) { archive(kind, message); }
 };
 
 }  // namespace warpsieve

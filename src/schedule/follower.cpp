@@ -2,24 +2,25 @@
 
 #include <thread>
 
+#include "platform/serialization.hpp"
+
 namespace warpsieve {
 
-using files::Archive;
-
-void follow(Cluster& cluster, Engine& engine, Range job, const Task& task, const Steps& steps) {
-  const auto await_order = [&] {
+void follow(Cluster& cluster, const Engine& engine, const Assignment& assignment) {
+  const auto send = [&](const Report& report) { cluster.send(0, serialization::pack(report)); };
+  const auto receive = [&] {
     for (;; std::this_thread::sleep_for(Cluster::kPollInterval)) {
-      if (const auto message = cluster.receive()) return Archive::unpack<Order>(message->bytes);
+      if (const auto message = cluster.receive())
+        return serialization::unpack<Order>(message->bytes);
     }
   };
-  serve({[&](Report report) { cluster.send(0, Archive::pack(report)); }, await_order}, engine, job,
-        task, steps);
-  throw Dismissed();
+  Order order = serve({send, receive}, engine, assignment);
+  if (order.kind != Order::Kind::kTotal) order = receive();
+  assignment.phase.restore_total(order.total);
 }
 
 void report_failure(Cluster& cluster, const Failure& failure) {
-  Report report{.kind = Report::Kind::kFailed, .failure = failure};
-  cluster.send(0, Archive::pack(report));
+  cluster.send(0, serialization::pack(Report{.kind = Report::Kind::kFailed, .failure = failure}));
 }
 
 }  // namespace warpsieve

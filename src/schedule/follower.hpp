@@ -1,4 +1,4 @@
-// The part of a rank that does not lead.
+// The part of every rank but rank 0.
 #pragma once
 
 #include "schedule/cluster.hpp"
@@ -6,11 +6,10 @@
 
 namespace warpsieve {
 
-/// Works for the cluster's leader, and then throws Dismissed.
-[[noreturn]] void follow(Cluster& cluster, Engine& engine, Range job, const Task& task,
-                         const Steps& steps);
+/// Works for rank 0 until that sends the phase's total.
+void follow(Cluster& cluster, const Engine& engine, const Assignment& assignment);
 
-/// Tells the leader why this rank cannot go on.
+/// Tells rank 0 why this rank cannot go on.
 void report_failure(Cluster& cluster, const Failure& failure);
 
 }  // namespace warpsieve

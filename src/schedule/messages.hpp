@@ -1,44 +1,52 @@
-// What workers and their leader tell each other, within a process or between ranks.
+// What workers and their coordinator tell each other, within a process or between ranks.
 #pragma once
 
+#include "math/range.hpp"
+#include "platform/files/bytes.hpp"
 #include "schedule/failure.hpp"
 
 namespace warpsieve {
 
-/// The width of share that a worker asks for, and the least that it sieves at full speed.
-struct Appetite {
-  u64 wanted = 1;
-  u64 least = 1;
+/// The weight of unit that a worker asks for, and the least that it runs at full speed.
+struct SizeHint {
+  double wanted = 1;
+  double least = 1;
 
-  void keep(files::Archive& archive) { archive(wanted, least); }
+  void serialize(auto& archive) { archive(wanted, least); }
 };
 
-struct Result {
-  Range share;
+struct UnitResult {
+  Range indices;
   files::Bytes part;
   files::Bytes output;
 
-  void keep(files::Archive& archive) { archive(share, part, output); }
+  void serialize(auto& archive) { archive(indices, part, output); }
 };
 
-/// A worker is first ready, then done with each share, and leaves once its self-checks have passed.
+/// In each phase, a worker is first ready, then done with each of its units, and leaves once its
+/// spot checks have passed.
 struct Report {
   enum class Kind : u64 { kReady, kDone, kLeaving, kFailed };
 
   Kind kind = Kind::kReady;
-  std::string job;
-  Appetite appetite;
-  Result result;
+  u64 phase = 0;  // counted from 1, since a slow rank may report on an earlier one
+  std::string description;
+  SizeHint hint;
+  UnitResult result;
   Failure failure;
 
-  void keep(files::Archive& archive) { archive(kind, job, appetite, result, failure); }
+  void serialize(auto& archive) { archive(kind, phase, description, hint, result, failure); }
 };
 
+/// A worker gets units, and is then told to leave. Every rank gets the total, which ends the phase.
 struct Order {
-  bool has_share = false;  // if not, the worker leaves
-  Range share;
+  enum class Kind : u64 { kUnit, kLeave, kTotal };
 
-  void keep(files::Archive& archive) { archive(has_share, share); }
+  Kind kind = Kind::kLeave;
+  Range unit;
+  files::Bytes total;
+
+  void serialize(auto& archive) { archive(kind, unit, total); }
 };
 
 }  // namespace warpsieve

@@ -1,51 +1,105 @@
 #include "schedule/scheduler.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "schedule/checkpoints/checkpoint.hpp"
 #include "schedule/coordinator.hpp"
 #include "schedule/follower.hpp"
 
 namespace warpsieve {
-namespace {
 
-// No copies are made of one worker's output.
-void work_alone(Engine& engine, const Job& job, const Task& task, const Steps& steps,
-                Ledger& ledger) {
-  Worker worker(engine, job.range, task, steps);
-  const files::ByteSink output = [&](std::span<const u8> bytes) { ledger.take_output(bytes); };
-  while (const std::optional<Range> share = ledger.assign(worker.appetite())) {
-    ledger.accept({*share, worker.work({*share, job.progress}, output)});
+// Turns the indices that a phase has reached into the progress of the whole job.
+class Scheduler::ProgressMeter {
+ public:
+  ProgressMeter(const Scheduler& scheduler, const PhaseSpec& spec)
+      : spec_(spec),
+        sink_(scheduler.resources_.progress),
+        progress_(scheduler.progress_),
+        begin_(progress_.done),
+        end_(std::lerp(begin_, scheduler.progress_end_, spec.share)) {}
+
+  void resume_after(Range done) {
+    progress_.done = at(done.stop);
+    progress_.resumed += progress_.done - begin_;
   }
-  engine.finish_checks();
+
+  ProgressCallback callback() {
+    if (!sink_) return {};
+    return [this](Range done) {
+      progress_.done = std::max(progress_.done, at(done.stop));
+      sink_(progress_);
+    };
+  }
+
+  void repeat() const {
+    if (sink_) sink_(progress_);
+  }
+
+  void finish() { progress_.done = end_; }
+
+ private:
+  double at(u64 index) const {
+    const Range all = spec_.indices;
+    const double weight = spec_.cost.weight({all.start, std::clamp(index, all.start, all.stop)});
+    return std::lerp(begin_, end_, weight / spec_.cost.weight(all));
+  }
+
+  const PhaseSpec& spec_;
+  const ProgressSink& sink_;
+  Progress& progress_;
+  double begin_;
+  double end_;
+};
+
+u32 Scheduler::workers() const {
+  const Cluster* const cluster = resources_.cluster;
+  return static_cast<u32>(resources_.engines.size()) +
+         (cluster != nullptr ? cluster->place().ranks - 1 : 0);
 }
 
-}  // namespace
+void Scheduler::name_job(const std::string& question, Range range) const {
+  if (checkpoint() != nullptr) checkpoint()->begin_job(question, range);
+}
 
-void drive(const Crew& crew, const Job& job, const Task& task, const Steps& steps) {
-  const auto workers =
-      static_cast<u32>(crew.engines.size() + (crew.cluster ? crew.cluster->place().ranks - 1 : 0));
-  if (workers == 1 && crew.checkpoint == nullptr) {
-    crew.first().attach();
-    const files::Bytes total = steps.work(crew.first(), job, task.output);
-    crew.first().finish_checks();
-    return steps.merge(total);
-  }
-  if (crew.cluster != nullptr && !crew.cluster->is_leader())
-    return follow(*crew.cluster, crew.first(), job.range, task, steps);
+void Scheduler::within_share(double share, const std::function<void()>& phases) const {
+  const double outer_end = progress_end_;
+  progress_end_ = std::lerp(progress_.done, outer_end, share);
+  phases();
+  progress_end_ = outer_end;
+}
 
-  Ledger ledger(job.range, task, steps, workers, crew.checkpoint);
-  try {
-    if (ledger.is_complete()) {
-      if (crew.cluster != nullptr) lead({}, crew.cluster, job, task, steps, ledger);
-    } else if (workers == 1) {
-      work_alone(crew.first(), job, task, steps, ledger);
-    } else {
-      lead(crew.engines, crew.cluster, job, task, steps, ledger);
-    }
-  } catch (const WrongResult& fault) {
-    ledger.note_fault(fault);
-    throw;
+bool Scheduler::is_plain() const {
+  return workers() == 1 && checkpoint() == nullptr && !resources_.spot_checks.make_checker &&
+         !resources_.spares_calling_thread;
+}
+
+void Scheduler::run_plain(const PhaseSpec& spec,
+                          const std::function<void(const WorkUnit&)>& work) const {
+  ProgressMeter meter(*this, spec);
+  work({spec.indices, meter.callback(), spec.output.sink});
+  meter.finish();
+}
+
+void Scheduler::run_packed(const PackedPhase& phase) const {
+  const PhaseSpec& spec = phase.spec;
+  const Assignment assignment{phase, ++phases_, resources_.spot_checks, spot_checks_};
+  Cluster* const cluster = resources_.cluster;
+  if (cluster != nullptr && !cluster->is_leader()) return follow(*cluster, engine(), assignment);
+
+  name_job(spec.id, spec.indices);
+  ProgressMeter meter(*this, spec);
+  WorkQueue queue(phase, workers(), checkpoint());
+  if (const std::optional<Range> done = queue.resumed()) meter.resume_after(*done);
+
+  if (workers() > 1 || resources_.spares_calling_thread) {
+    const std::span engines(resources_.engines);
+    coordinate(queue.is_complete() ? engines.first(0) : engines, cluster, assignment, queue,
+               {meter.callback(), [&] { meter.repeat(); }});
+  } else if (!queue.is_complete()) {
+    work_alone(engine(), assignment, queue, meter.callback());
   }
-  ledger.close();
+  meter.finish();
 }
 
 }  // namespace warpsieve

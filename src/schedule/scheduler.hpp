@@ -1,9 +1,11 @@
-// The one driver. It cuts a job into shares, has workers answer them, and merges the answers in
-// order. So every question gets checkpoints, several GPUs and several machines from here.
+// The scheduler cuts a phase into work units, has workers process them, and merges their results in
+// order. It knows no number theory.
 #pragma once
 
-#include "platform/files/archive.hpp"
-#include "sieve/chunks.hpp"
+#include <atomic>
+#include <vector>
+
+#include "schedule/phase_spec.hpp"
 
 namespace warpsieve {
 
@@ -11,82 +13,88 @@ class Cluster;
 namespace checkpoints {
 class Checkpoint;
 }
+template <class Total, class Part = Total>
+struct Phase;
 
-/// Who works on a job. It owns nothing.
-struct Crew {
-  Crew(Engine& engine) : engines{&engine} {}  // NOLINT(google-explicit-constructor): a crew of one
+/// Both are shares of the whole job, from 0 to 1.
+struct Progress {
+  double done = 0;
+  double resumed = 0;  // the part of `done` that a checkpoint supplied
+};
 
-  Engine& first() const { return *engines.front(); }
+/// It may throw to cancel the job.
+using ProgressSink = std::function<void(Progress)>;
 
-  std::vector<Engine*> engines;
+/// When a worker's results are worked out again on the CPU. With both times at zero, its first unit
+/// is, and then each that finds the CPU free.
+struct SpotCheckPolicy {
+  /// Makes the CPU engine for a check. Without it, there are none.
+  std::function<Engine(u64 memory_cap)> make_checker;
+  double first_after_seconds = 1;
+  /// A check starts only if the phase should last this many times as long, and so not wait for it.
+  double margin = 3;
+};
+
+/// Who works on a job, and who watches it.
+struct Resources {
+  std::vector<const Engine*> engines;
   Cluster* cluster = nullptr;
   checkpoints::Checkpoint* checkpoint = nullptr;
+  ProgressSink progress;
+  SpotCheckPolicy spot_checks;
+  /// Whether even a single worker gets a thread of its own.
+  bool spares_calling_thread = false;
 };
 
-/// How the driver treats a question.
-struct Task {
-  /// Tells it from all others, in checkpoints and between ranks. It must never change.
-  std::string question;
+/// Runs the phases of one job, one after another. Under MPI, every rank runs the same phases and
+/// gets the same totals, but only rank 0 gets their output.
+class Scheduler {
+ public:
+  explicit Scheduler(Resources resources) : resources_(std::move(resources)) {}
 
-  /// What the engines are prepared for, once for all shares. Without it, each share prepares.
-  std::optional<Need> need = Need::kBits;
+  /// One engine on the calling thread, and nothing else.
+  Scheduler(const Engine& engine)  // NOLINT(google-explicit-constructor)
+      : resources_{{&engine}} {}
 
-  /// Takes the output of all shares, in order. Pieces may be joined, but are never cut.
-  files::ByteSink output;
-  double output_bytes_per_number = 0;
+  /// The first engine, which stands for all when an algorithm makes its plan.
+  const Engine& engine() const { return *resources_.engines.front(); }
+  checkpoints::Checkpoint* checkpoint() const { return resources_.checkpoint; }
+  u32 workers() const;
+  u64 spot_checks() const { return spot_checks_; }
 
-  /// Whether a resumed job gives `output` all earlier bytes again. They must be pairs of u64.
-  bool repeats_output = false;
+  /// Says which job the checkpoint belongs to. Only the first call counts, so one algorithm can use
+  /// another. A job of one phase need not call it, and is named after that phase.
+  void name_job(const std::string& question, Range range) const;
 
-  /// Shares meet at multiples of this.
-  u64 grain = kWordWidth;
+  /// Merges all units into `total`, which a checkpoint may first replace. It is in phase.hpp.
+  template <class Total, class Part>
+  void run(const Phase<Total, Part>& phase, Total& total) const;
+
+  template <class Total, class Part>
+  Total run(const Phase<Total, Part>& phase) const {
+    Total total{};
+    run(phase, total);
+    return total;
+  }
+
+  /// Runs `phases`, whose shares are then parts of this share of the job's remaining time.
+  void within_share(double share, const std::function<void()>& phases) const;
+
+ private:
+  class ProgressMeter;
+
+  // Whether a phase can be one unit, with nothing packed or copied.
+  bool is_plain() const;
+  void run_plain(const PhaseSpec& spec, const std::function<void(const WorkUnit&)>& work) const;
+  void run_packed(const PackedPhase& phase) const;
+
+  Resources resources_;
+
+  // Running a phase changes only these records of it, so algorithms take a const scheduler.
+  mutable Progress progress_;
+  mutable double progress_end_ = 1;
+  mutable u64 phases_ = 0;
+  mutable std::atomic<u64> spot_checks_ = 0;
 };
-
-/// A question's steps, with its total as bytes. run_task() is the way to make them.
-struct Steps {
-  /// Each worker calls its own copy, on its own thread.
-  std::function<files::Bytes(Engine&, const Job& share, const files::ByteSink& output)> work;
-  std::function<void(std::span<const u8> part)> merge;
-  std::function<files::Bytes()> save;
-  std::function<void(std::span<const u8> total)> restore;
-};
-
-/// On a rank that only helps, this ends by throwing Dismissed.
-void drive(const Crew& crew, const Job& job, const Task& task, const Steps& steps);
-
-/// Calls `work(engine, share, output)` for each share, and `merge(total, its result)` in order.
-/// An Archive must take both types. `settle(total)` is called before the total is stored.
-template <class Total, class Work, class Merge, class Settle = void (*)(Total&)>
-void run_task(
-    const Crew& crew, const Job& job, const Task& task, Total& total, Work work, Merge merge,
-    Settle settle = [](Total& /*total*/) {}) {
-  using files::Archive;
-  using Part = std::invoke_result_t<Work&, Engine&, const Job&, const files::ByteSink&>;
-  drive(crew, job, task,
-        {[work](Engine& engine, const Job& share, const files::ByteSink& output) mutable {
-           Part part = work(engine, share, output);
-           return Archive::pack(part);
-         },
-         [&](std::span<const u8> part) { merge(total, Archive::unpack<Part>(part)); },
-         [&] {
-           settle(total);
-           return Archive::pack(total);
-         },
-         [&](std::span<const u8> saved) { total = Archive::unpack<Total>(saved); }});
-}
-
-/// For work whose results only add up.
-template <class Work>
-auto add_up(const Crew& crew, const Job& job, const Task& task, Work work) {
-  std::invoke_result_t<Work&, Engine&, const Job&, const files::ByteSink&> total{};
-  run_task(crew, job, task, total, work, [](auto& sum, const auto& part) { sum += part; });
-  return total;
-}
-
-/// A share, with up to `margin` more numbers of its job.
-inline Job with_margin(const Job& share, u64 margin, Range job) {
-  return {{share.range.start, Range{share.range.stop, job.stop}.first(margin + 1).stop},
-          share.progress};
-}
 
 }  // namespace warpsieve

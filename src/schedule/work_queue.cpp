@@ -1,6 +1,9 @@
 #include "schedule/work_queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
 
 #include "schedule/checkpoints/checkpoint.hpp"
 
@@ -8,104 +11,124 @@ namespace warpsieve {
 namespace {
 
 // A worker may get this far ahead of the slowest.
-constexpr u64 kOpenSharesPerWorker = 4;
-
-// For the output of all open shares together.
+constexpr u64 kOpenUnitsPerWorker = 4;
+// For the output of all open units together.
 constexpr double kMostHeldBytes = kGiB;
-
-// A large total is noted less often, so that this takes a small share of the time.
+// A large total is noted less often, so that noting takes a small share of the time.
 constexpr double kWorkPerNote = 300;
 constexpr double kMostSecondsBetweenNotes = 3;
 
 }  // namespace
 
-Ledger::Ledger(Range job, const Task& task, const Steps& steps, u32 workers,
-               checkpoints::Checkpoint* checkpoint)
-    : job_(job), task_(task), steps_(steps), workers_(workers), checkpoint_(checkpoint) {
-  unmerged_ = job;
+WorkQueue::WorkQueue(const PackedPhase& phase, u32 workers, checkpoints::Checkpoint* checkpoint)
+    : phase_(phase),
+      spec_(phase.spec),
+      workers_(workers),
+      checkpoint_(checkpoint),
+      unmerged_(spec_.indices) {
   if (checkpoint_ != nullptr) resume();
   unassigned_ = unmerged_;
 }
 
-void Ledger::resume() {
-  const checkpoints::Record record =
-      checkpoint_->begin(task_.question, job_, steps_.save(), task_.repeats_output);
+void WorkQueue::resume() {
+  const Range all = spec_.indices;
+  const checkpoints::PhaseRecord record = checkpoint_->begin_phase(
+      {spec_.id, all, all.start, 0, total_to_save()}, spec_.output.is_replayed);
   try {
-    steps_.restore(record.total);
+    phase_.restore_total(record.total);
   } catch (const DataError&) {
     checkpoints::refuse_as_damaged(checkpoint_->name(), "is damaged: its total makes no sense");
   }
-  if (!record.is_finished && record.next != job_.start && record.next % task_.grain != 0)
-    checkpoints::refuse_as_damaged(checkpoint_->name(), "is damaged: no share ends where it does");
-  if (task_.repeats_output) checkpoint_->journal()->replay(task_.output);
-  unmerged_ = record.is_finished ? std::nullopt : std::optional(Range{record.next, job_.stop});
-}
-
-u64 Ledger::width_for(Appetite appetite) const {
-  if (workers_ == 1) return appetite.wanted;
-  // Shares shrink towards the end, so that all workers finish together.
-  const u64 fair = (unassigned_->stop - unassigned_->start) / (u64{2} * workers_);
-  const u64 least = std::min(appetite.least, (job_.stop - job_.start) / workers_ + 1);
-  const u64 width = std::max(least, std::min(appetite.wanted, round_down(fair, least)));
-  const double most_bytes = kMostHeldBytes / static_cast<double>(kOpenSharesPerWorker * workers_);
-  if (task_.output_bytes_per_number * static_cast<double>(width) <= most_bytes) return width;
-  return static_cast<u64>(most_bytes / task_.output_bytes_per_number) + 1;
-}
-
-std::optional<Range> Ledger::assign(Appetite appetite) {
-  if (!unassigned_ || open_.size() >= kOpenSharesPerWorker * workers_) return std::nullopt;
-  const u128 start = unassigned_->start;
-  u128 end = start + width_for(appetite);
-  if (end <= job_.stop)
-    end = std::max(round_down(end, task_.grain), round_up(start + 1, task_.grain));
-  const Range share{unassigned_->start, static_cast<u64>(std::min<u128>(end - 1, job_.stop))};
-  unassigned_ = unassigned_->after(share);
-  open_.push_back({share});
-  return share;
-}
-
-std::optional<Range> Ledger::accept(Result result) {
-  const auto own = std::ranges::find(open_, result.share, &Open::share);
-  if (own == open_.end() || own->result) {
-    throw WrongResult(fmt::format("a worker answered for {} to {}, which was not asked of it",
-                                  result.share.start, result.share.stop));
+  if (record.is_finished != 0) {
+    resumed_ = all;
+  } else if (record.next != all.start) {
+    if (record.next % spec_.grain != 0)
+      checkpoints::refuse_as_damaged(checkpoint_->name(), "is damaged: no unit ends where it does");
+    resumed_ = Range{all.start, record.next - 1};
   }
-  own->result = std::move(result);
+  if (!resumed_) return;
+
+  if (spec_.check_resumed) spec_.check_resumed(*resumed_);
+  if (spec_.output.is_replayed) checkpoint_->journal()->replay(spec_.output.sink);
+  unmerged_ = all.after(*resumed_);
+}
+
+double WorkQueue::weight_for(SizeHint hint) const {
+  if (workers_ == 1) return hint.wanted;
+  // Units shrink towards the end, so that all workers finish together.
+  const double fair = spec_.cost.weight(*unassigned_) / (2.0 * workers_);
+  const double least =
+      std::min({hint.least, hint.wanted, std::ceil(spec_.cost.weight(spec_.indices) / workers_)});
+  return std::max(least, std::min(hint.wanted, std::floor(fair / least) * least));
+}
+
+std::optional<Range> WorkQueue::assign(SizeHint hint) {
+  if (!unassigned_ || open_.size() >= kOpenUnitsPerWorker * workers_) return std::nullopt;
+
+  Range unit = spec_.cost.prefix(*unassigned_, weight_for(hint));
+  const double most_bytes = kMostHeldBytes / static_cast<double>(kOpenUnitsPerWorker * workers_);
+  if (holds_output_ && spec_.output.bytes_per_index * unit.width() > most_bytes)
+    unit = unit.first(static_cast<u64>(most_bytes / spec_.output.bytes_per_index) + 1);
+  unit = spec_.aligned(unit, *unassigned_);
+
+  unassigned_ = unassigned_->after(unit);
+  open_.push_back({unit});
+  return unit;
+}
+
+bool WorkQueue::awaits(Range unit) const {
+  const auto own = std::ranges::find(open_, unit, &OpenUnit::indices);
+  return own != open_.end() && !own->result;
+}
+
+std::optional<Range> WorkQueue::accept(UnitResult result) {
+  if (!awaits(result.indices)) {
+    throw WrongResult(fmt::format("a worker answered for {} to {}, which was not asked of it",
+                                  result.indices.start, result.indices.stop));
+  }
+  OpenUnit& own = *std::ranges::find(open_, result.indices, &OpenUnit::indices);
+  own.result = std::move(result);
+
   std::optional<Range> merged;
   for (; !open_.empty() && open_.front().result; open_.pop_front()) {
-    const Result& next = *open_.front().result;
+    const UnitResult& next = *open_.front().result;
     if (!next.output.empty()) take_output(next.output);
-    steps_.merge(next.part);
-    merged = Range{merged.value_or(next.share).start, next.share.stop};
-    unmerged_ = unmerged_->after(next.share);
+    phase_.merge(next.part);
+    merged = Range{merged.value_or(next.indices).start, next.indices.stop};
+    unmerged_ = unmerged_->after(next.indices);
   }
+  // The last unit waits for close(), since a spot check may still fail.
   if (merged && unmerged_) note_progress();
   return merged;
 }
 
-void Ledger::take_output(std::span<const u8> bytes) {
-  if (checkpoint_ != nullptr && task_.repeats_output) checkpoint_->journal()->append(bytes);
-  task_.output(bytes);
+void WorkQueue::take_output(std::span<const u8> bytes) {
+  if (checkpoint_ != nullptr && spec_.output.is_replayed) checkpoint_->journal()->append(bytes);
+  spec_.output.sink(bytes);
 }
 
-void Ledger::note_progress() {
+files::Bytes WorkQueue::total_to_save() const {
+  if (spec_.before_saving) spec_.before_saving();
+  return phase_.pack_total();
+}
+
+void WorkQueue::note_progress() {
   const double start = age_.seconds();
   if (checkpoint_ == nullptr || start < next_note_) return;
-  checkpoint_->note(unmerged_, steps_.save());
+  checkpoint_->note(unmerged_, total_to_save());
   const double end = age_.seconds();
   next_note_ = end + std::min({kWorkPerNote * (end - start), end / 2, kMostSecondsBetweenNotes});
 }
 
-void Ledger::note_fault(const WrongResult& fault) {
+void WorkQueue::note_fault(const WrongResult& fault) {
   if (checkpoint_ == nullptr) return;
   checkpoint_->note_fault(WrongResult::cause_in(fault.what()));
   checkpoint_->save();
 }
 
-void Ledger::close() {
-  if (checkpoint_ == nullptr) return;
-  checkpoint_->note(std::nullopt, steps_.save());
-  checkpoint_->save();
+void WorkQueue::close() {
+  if (checkpoint_ != nullptr && resumed_ != spec_.indices)
+    checkpoint_->note(std::nullopt, total_to_save());
 }
 
 }  // namespace warpsieve

@@ -1,55 +1,70 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "platform/stopwatch.hpp"
 #include "schedule/messages.hpp"
 #include "schedule/scheduler.hpp"
+#include "sieve/wrong_result.hpp"
 
 namespace warpsieve {
 
-/// Hands a job out in shares, and merges their results in order, so that each number counts once.
-/// Only a few shares for each worker are ever open, however long the range.
-class Ledger {
+/// Hands a phase out in units, and merges their results in order, so that each index counts once.
+/// Only a few units for each worker are ever open, however long the phase is.
+class WorkQueue {
  public:
   /// Carries on from the checkpoint, if there is one.
-  Ledger(Range job, const Task& task, const Steps& steps, u32 workers,
-         checkpoints::Checkpoint* checkpoint);
+  WorkQueue(const PackedPhase& phase, u32 workers, checkpoints::Checkpoint* checkpoint);
 
-  /// The next share, unless all are given out or too many are open.
-  std::optional<Range> assign(Appetite appetite);
+  /// The indices that the checkpoint had done.
+  std::optional<Range> resumed() const { return resumed_; }
 
-  /// Returns what could be merged. Throws WrongResult unless the share is an open one.
-  std::optional<Range> accept(Result result);
+  /// Units will come with their output, so they must be small enough to hold.
+  void hold_output() { holds_output_ = true; }
 
-  /// Output of the earliest open share.
+  /// The next unit, unless all are given out or too many are open.
+  std::optional<Range> assign(SizeHint hint);
+
+  /// Returns the indices that could be merged. Throws WrongResult unless the unit is awaited.
+  std::optional<Range> accept(UnitResult result);
+
+  /// Takes output of the earliest open unit, so that it need not be held.
   void take_output(std::span<const u8> bytes);
 
-  bool is_all_assigned() const { return !unassigned_; }
+  /// Whether the unit was given out and has no result yet.
+  bool awaits(Range unit) const;
   bool is_complete() const { return !unmerged_; }
+  bool has_checkpoint() const { return checkpoint_ != nullptr; }
 
-  /// Each of these saves the checkpoint.
-  void note_fault(const WrongResult& fault);
+  /// Notes in the checkpoint that the phase is finished.
   void close();
 
+  /// Saves the checkpoint with a mark that bars later runs from it.
+  void note_fault(const WrongResult& fault);
+
  private:
-  struct Open {
-    Range share;
-    std::optional<Result> result;
+  struct OpenUnit {
+    Range indices;
+    std::optional<UnitResult> result;
   };
 
   void resume();
-  u64 width_for(Appetite appetite) const;
+  double weight_for(SizeHint hint) const;
+  files::Bytes total_to_save() const;
   void note_progress();
 
-  Range job_;
-  const Task& task_;
-  const Steps& steps_;
+  const PackedPhase& phase_;
+  const PhaseSpec& spec_;
   u32 workers_;
   checkpoints::Checkpoint* checkpoint_;
+  bool holds_output_ = false;
+
+  std::optional<Range> resumed_;
   std::optional<Range> unassigned_;
   std::optional<Range> unmerged_;
-  std::deque<Open> open_;
+  std::deque<OpenUnit> open_;
+
   Stopwatch age_;
   double next_note_ = 0;
 };

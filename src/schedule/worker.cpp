@@ -1,67 +1,123 @@
 #include "schedule/worker.hpp"
 
-#include <fmt/core.h>
+#include <cmath>
+#include <random>
 
-#include "platform/stopwatch.hpp"
+#include "schedule/spot_checker.hpp"
 
 namespace warpsieve {
 namespace {
 
-// Long enough that the pause between two shares costs nothing, and short enough to lose.
-constexpr double kShareSeconds = 2;
+// Long enough that the pause between two units costs nothing, and short enough to lose in a crash.
+constexpr double kUnitSeconds = 2;
 
-constexpr double kWidestShare = 1e18;
+// If nothing is saved or shared, a GPU's first unit can be about a second long. A short job is then
+// one unit, and never lets the device run dry.
+constexpr double kFirstUnitWhenAlone = 128;
+
+// Runs units on one engine. They double in size until they take long enough.
+class UnitRunner {
+ public:
+  UnitRunner(const Engine& engine, const Assignment& assignment, double first_size)
+      : spec_(assignment.phase.spec),
+        engine_(engine.name),
+        worker_(assignment.phase.start(engine, spec_.indices)),
+        checker_(assignment.phase, assignment.spot_checks, assignment.passed_checks),
+        wanted_(first_size * worker_.efficient_weight),
+        remaining_(spec_.indices) {}
+
+  // The size for the next unit, which is a short one if that is to be checked.
+  SizeHint hint() {
+    const double least = worker_.efficient_weight;
+    const std::optional<double> checked =
+        remaining_ ? checker_.plan(*remaining_, least) : std::nullopt;
+    checks_next_ = checked.has_value();
+    return {checked.value_or(wanted_), least};
+  }
+
+  files::Bytes run(const WorkUnit& unit) {
+    remaining_ = Range{unit.indices.start, spec_.indices.stop}.after(unit.indices);
+    checker_.note_start(unit.indices.start);
+    if (checks_next_) return run_and_check(unit);
+
+    const Stopwatch stopwatch;
+    files::Bytes part = worker_.run(unit);
+    const double timely = spec_.cost.weight(unit.indices) * unit_seconds() / stopwatch.seconds();
+    const double least = worker_.efficient_weight;
+    wanted_ = std::max(std::floor(std::min(timely, 2 * wanted_) / least), 1.0) * least;
+    return part;
+  }
+
+  void finish_checks() { checker_.finish(); }
+
+ private:
+  // Checks fall between units. Random lengths keep a pattern in the work from hiding a fault.
+  double unit_seconds() {
+    if (!checker_.is_enabled()) return kUnitSeconds;
+    return kUnitSeconds * std::uniform_real_distribution(0.25, 0.75)(random_);
+  }
+
+  files::Bytes run_and_check(const WorkUnit& unit) {
+    Fingerprint claimed;
+    claimed.part = worker_.run({unit.indices, unit.progress, [&](std::span<const u8> bytes) {
+                                  claimed.add_output(bytes);
+                                  if (unit.output) unit.output(bytes);
+                                }});
+    checker_.start(unit.indices, claimed, engine_);
+    return claimed.part;
+  }
+
+  const PhaseSpec& spec_;
+  std::string engine_;
+  Worker<files::Bytes> worker_;
+  SpotChecker checker_;
+  double wanted_;
+  std::optional<Range> remaining_;  // after this worker's last unit
+  bool checks_next_ = false;
+  std::minstd_rand random_{std::random_device()()};
+};
 
 }  // namespace
 
-void Worker::PreparedEngine::prepare(Range part, Need need) {
-  const bool is_within = job_.contains(part.start) && job_.contains(part.stop);
-  if (is_within && prepared_for_ == need) return;
-  prepared_for_.reset();
-  inner().prepare(is_within ? job_ : part, need);
-  if (is_within) prepared_for_ = need;
-}
+Order serve(const Link& link, const Engine& engine, const Assignment& assignment) {
+  const PhaseSpec& spec = assignment.phase.spec;
+  UnitRunner runner(engine, assignment, 1);
+  link.send({Report::Kind::kReady, assignment.number, spec.describe(), runner.hint()});
 
-Worker::Worker(Engine& engine, Range job, const Task& task, const Steps& steps)
-    : prepared_(engine, job), engine_(task.need ? prepared_ : engine), work_(steps.work) {
-  engine.attach();
-  appetite_.least = task.grain;
-  if (task.need) {
-    prepared_.prepare(job, *task.need);
-    const Range chunk = engine.next_chunk({std::max(job.start, job.stop / 2), job.stop});
-    appetite_.least = std::max(task.grain, chunk.stop - chunk.start + 1);
+  Order order = link.receive();
+  for (; order.kind == Order::Kind::kUnit; order = link.receive()) {
+    UnitResult result{order.unit};
+    WorkUnit unit{order.unit, link.progress};
+    if (spec.output.sink) {
+      result.output.reserve(static_cast<u64>(spec.output.bytes_per_index * order.unit.width()));
+      unit.output = [&](std::span<const u8> bytes) {
+        result.output.insert(result.output.end(), bytes.begin(), bytes.end());
+      };
+    }
+    result.part = runner.run(unit);
+    link.send({Report::Kind::kDone, assignment.number, {}, runner.hint(), std::move(result)});
   }
-  appetite_.wanted = appetite_.least;
+  runner.finish_checks();
+  link.send({Report::Kind::kLeaving, assignment.number});
+  return order;
 }
 
-// Shares start as one chunk, and double until they take long enough.
-files::Bytes Worker::work(const Job& share, const files::ByteSink& output) {
-  const Stopwatch stopwatch;
-  files::Bytes part = work_(engine_, share, output);
-  const double timely = share.range.width() * kShareSeconds / stopwatch.seconds();
-  const double width = std::min({timely, 2 * static_cast<double>(appetite_.wanted), kWidestShare});
-  appetite_.wanted =
-      std::max(round_down(static_cast<u64>(width), appetite_.least), appetite_.least);
-  return part;
-}
+void work_alone(const Engine& engine, const Assignment& assignment, WorkQueue& queue,
+                const ProgressCallback& progress) {
+  files::ByteSink output;
+  if (assignment.phase.spec.output.sink)
+    output = [&](std::span<const u8> bytes) { queue.take_output(bytes); };
 
-std::string describe_job(Range job, const Task& task) {
-  return fmt::format("'{}' from {} to {}", task.question, job.start, job.stop);
-}
-
-void serve(const Link& link, Engine& engine, Range job, const Task& task, const Steps& steps) {
-  Worker worker(engine, job, task, steps);
-  link.tell({Report::Kind::kReady, describe_job(job, task), worker.appetite()});
-  for (Order order = link.await_order(); order.has_share; order = link.await_order()) {
-    Result result{order.share};
-    result.output.reserve(static_cast<u64>(task.output_bytes_per_number * order.share.width()));
-    result.part = worker.work({order.share, link.check_in}, [&](std::span<const u8> bytes) {
-      result.output.insert(result.output.end(), bytes.begin(), bytes.end());
-    });
-    link.tell({Report::Kind::kDone, {}, worker.appetite(), std::move(result)});
+  UnitRunner runner(engine, assignment, queue.has_checkpoint() ? 1 : kFirstUnitWhenAlone);
+  try {
+    while (const std::optional<Range> unit = queue.assign(runner.hint()))
+      queue.accept({*unit, runner.run({*unit, progress, output})});
+    runner.finish_checks();
+  } catch (const WrongResult& fault) {
+    queue.note_fault(fault);
+    throw;
   }
-  engine.finish_checks();
-  link.tell({Report::Kind::kLeaving});
+  queue.close();
 }
 
 }  // namespace warpsieve

@@ -1,54 +1,31 @@
+// A worker's side of a phase: it sizes its units, processes them, and has some of them checked.
 #pragma once
 
-#include "schedule/messages.hpp"
-#include "schedule/scheduler.hpp"
-#include "sieve/forwarding_engine.hpp"
+#include "schedule/work_queue.hpp"
 
 namespace warpsieve {
 
-/// An engine at work on shares of one job. It stays on the thread that made it.
-class Worker {
- public:
-  Worker(Engine& engine, Range job, const Task& task, const Steps& steps);
-
-  Appetite appetite() const { return appetite_; }
-  files::Bytes work(const Job& share, const files::ByteSink& output);
-
- private:
-  // Prepares for the whole job when it is asked for a part, and only once.
-  class PreparedEngine final : public ForwardingEngine {
-   public:
-    PreparedEngine(Engine& inner, Range job) : ForwardingEngine(inner), job_(job) {}
-
-    void prepare(Range part, Need need) override;
-    bool sieves_constellations(Range /*part*/) const override {
-      return inner().sieves_constellations(job_);
-    }
-
-   private:
-    Range job_;
-    std::optional<Need> prepared_for_;
-  };
-
-  PreparedEngine prepared_;
-  Engine& engine_;
-  decltype(Steps::work) work_;
-  Appetite appetite_;
+/// What every worker of a phase is given.
+struct Assignment {
+  const PackedPhase& phase;
+  u64 number;  // of the phase within its job
+  const SpotCheckPolicy& spot_checks;
+  std::atomic<u64>& passed_checks;
 };
 
-/// A worker's line to its leader.
+/// A worker's connection to its coordinator.
 struct Link {
-  std::function<void(Report)> tell;
-  std::function<Order()> await_order;
-
-  /// Called after each chunk. It may throw to end the work.
-  ProgressCallback check_in;
+  std::function<void(Report)> send;
+  std::function<Order()> receive;
+  /// Called often during a unit. It may throw to end the work.
+  ProgressCallback progress;
 };
 
-/// Works on the shares that come through the link until there are no more.
-void serve(const Link& link, Engine& engine, Range job, const Task& task, const Steps& steps);
+/// Processes the units that come through the link, and returns the first order that is none.
+Order serve(const Link& link, const Engine& engine, const Assignment& assignment);
 
-/// What a leader and its workers must agree on.
-std::string describe_job(Range job, const Task& task);
+/// Empties the queue on the calling thread. Output goes to its sink at once, and is not copied.
+void work_alone(const Engine& engine, const Assignment& assignment, WorkQueue& queue,
+                const ProgressCallback& progress);
 
 }  // namespace warpsieve

@@ -1,6 +1,6 @@
 #include "sieve/chunks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <memory>
@@ -50,72 +50,85 @@ Pending<void> start_tiled(Range chunk, const Sink& sink, Start start) {
 
 }  // namespace
 
-void for_each_chunk(Engine& engine, const Job& job, const Chunking& chunking,
+void for_each_chunk(PreparedSieve& sieve, const Stretch& stretch, const Chunking& chunking,
                     const std::function<Pending<void>(Range chunk)>& start) {
   struct Started {
     Range chunk;
     Pending<void> finish;
   };
-  engine.prepare(job.range, chunking.need);
   std::deque<Started> in_flight;
-  std::optional<Range> remaining = job.range;
+  std::optional<Range> remaining = stretch.range;
   while (remaining || !in_flight.empty()) {
-    if (remaining && in_flight.size() < Engine::kChunksInFlight) {
-      Range chunk = engine.next_chunk(chunking.limit ? chunking.limit(*remaining) : *remaining);
+    if (remaining && in_flight.size() < PreparedSieve::kChunksInFlight) {
+      Range chunk = sieve.next_chunk(chunking.limit ? chunking.limit(*remaining) : *remaining);
       if (chunking.need == Need::kBits) chunk = cut_at_word(chunk, *remaining);
       in_flight.push_back({chunk, start(chunk)});
       remaining = remaining->after(chunk);
     } else {
       in_flight.front().finish();
-      if (job.progress) job.progress(in_flight.front().chunk);
+      if (stretch.progress) stretch.progress(in_flight.front().chunk);
       in_flight.pop_front();
     }
   }
 }
 
-Pending<u64> start_count(Engine& engine, Range chunk) {
-  return [chunk, pending = engine.count(chunk)] {
+void require_some_primes(Range chunk, u64 count) {
+  if (count != 0 || chunk.stop - chunk.start < kBeyondAnyGap) return;
+  throw WrongResult(
+      fmt::format("the engine lost the primes from {} to {}", chunk.start, chunk.stop));
+}
+
+Pending<u64> start_count(PreparedSieve& sieve, Range chunk) {
+  return [chunk, pending = sieve.count(chunk)] {
     const u64 count = pending();
-    if (count == 0 && chunk.stop - chunk.start >= kBeyondAnyGap)
-      throw WrongResult(
-          fmt::format("the engine lost the primes from {} to {}", chunk.start, chunk.stop));
+    require_some_primes(chunk, count);
     return count;
   };
 }
 
-Pending<void> start_fold(Engine& engine, Range chunk, const Fold& fold, const FoldSink& sink) {
+Pending<void> start_fold(PreparedSieve& sieve, Range chunk, const Fold& fold,
+                         const FoldSink& sink) {
   return start_tiled(chunk, sink,
-                     [&](FoldSink tiled) { return engine.fold(chunk, fold, std::move(tiled)); });
+                     [&](FoldSink tiled) { return sieve.fold(chunk, fold, std::move(tiled)); });
 }
 
-u64 count_primes(Engine& engine, Range range, const ProgressCallback& progress) {
+u64 count_primes(PreparedSieve& sieve, const Stretch& stretch) {
   u64 total = 0;
-  for_each_chunk(engine, {range, progress}, {Need::kCount}, [&](Range chunk) {
-    return [&total, count = start_count(engine, chunk)] { total += count(); };
+  for_each_chunk(sieve, stretch, {Need::kCount}, [&](Range chunk) {
+    return [&total, count = start_count(sieve, chunk)] { total += count(); };
   });
   return total;
 }
 
-void read_bits(Engine& engine, const Job& job, const BitSink& sink) {
-  for_each_chunk(engine, job, {}, [&](Range chunk) {
+void read_bits(PreparedSieve& sieve, const Stretch& stretch, const BitSink& sink) {
+  for_each_chunk(sieve, stretch, {}, [&](Range chunk) {
     return start_tiled(chunk, sink,
-                       [&](BitSink tiled) { return engine.bits(chunk, std::move(tiled)); });
+                       [&](BitSink tiled) { return sieve.bits(chunk, std::move(tiled)); });
   });
 }
 
-void fold_primes(Engine& engine, const Job& job, const Fold& fold, const FoldSink& sink) {
-  for_each_chunk(engine, job, {},
-                 [&](Range chunk) { return start_fold(engine, chunk, fold, sink); });
+void fold_primes(PreparedSieve& sieve, const Stretch& stretch, const Fold& fold,
+                 const FoldSink& sink) {
+  for_each_chunk(sieve, stretch, {},
+                 [&](Range chunk) { return start_fold(sieve, chunk, fold, sink); });
 }
 
-void select_primes(Engine& engine, const Job& job, const Selector& selector,
+void select_primes(PreparedSieve& sieve, const Stretch& stretch, const Selector& selector,
                    const SelectionSink& sink) {
-  for_each_chunk(engine, job, {}, [&](Range chunk) {
+  for_each_chunk(sieve, stretch, {}, [&](Range chunk) {
     return start_tiled(chunk, sink.pieces, [&](FoldSink tiled) {
-      return engine.select(chunk, selector,
-                           {std::move(tiled), std::cref(sink.numbers), sink.needs_ends});
+      return sieve.select(chunk, selector,
+                          {std::move(tiled), std::cref(sink.numbers), sink.needs_ends});
     });
   });
+}
+
+u64 count_primes(const Engine& engine, Range range, const ProgressCallback& progress) {
+  return count_primes(*engine.source->prepare(range, Need::kCount), {range, progress});
+}
+
+void read_bits(const Engine& engine, const Stretch& stretch, const BitSink& sink) {
+  read_bits(*engine.source->prepare(stretch.range, Need::kBits), stretch, sink);
 }
 
 }  // namespace warpsieve

@@ -1,11 +1,9 @@
-// The only door to the GPU. A build without CUDA compiles no_gpu.cpp behind it.
+// How the host reaches a GPU. A build without CUDA links api/no_gpu.cpp in its place.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "kernels/runtime/device.hpp"
-#include "sieve/device_list.hpp"
 #include "sieve/engine.hpp"
 #include "sieve/options.hpp"
 
@@ -14,13 +12,15 @@ namespace warpsieve {
 /// Each of these throws MachineError with the reason if there is no usable GPU.
 int count_gpus();
 std::vector<gpu::DeviceDescription> describe_gpus();
+
+/// The calling thread's GPU. Asking creates no context.
 int current_gpu();
-void create_gpu_context(int device);
 
-/// Call create_gpu_context() first. Both make the device the calling thread's current one.
-std::unique_ptr<Engine> make_gpu_engine(int device, const EngineOptions& options);
+/// Makes a GPU the calling thread's current one, and creates its context if it has none.
+void open_gpu(int device);
 
-/// Starts on a chunk, with an engine from make_gpu_engine() that is prepared for bits.
-Pending<void> append_primes_on_device(Engine& engine, Range chunk, DeviceList& list);
+/// An engine on the calling thread's GPU. Any thread may use it, and then has that GPU as its own.
+Engine make_gpu_engine(u32 threads, std::optional<u64> memory_cap = {},
+                       KernelChoice kernel = KernelChoice::kAuto);
 
 }  // namespace warpsieve

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "platform/popcount_clones.hpp"
+#include "platform/threads.hpp"
 
 namespace warpsieve {
 namespace {
@@ -66,7 +67,7 @@ FoldResult fold_with(const PrimeBits& bits, const Kind& fold, u32 threads) {
                                            {},
                                            std::vector<u32>(counters),
                                            std::vector<u32>(Kind::kNotesFirsts ? counters : 0)});
-#pragma omp parallel for num_threads(threads) if (slices > 1)
+#pragma omp parallel for num_threads(team_size(threads, slices > 1))
   for (u32 slice = 0; slice < slices; ++slice) {
     fold_slice(bits, {slice * share, std::min(bits.size(), (slice + 1) * share)}, fold,
                results[slice]);
@@ -97,7 +98,7 @@ void select_with(const PrimeBits& bits, const Kind& selector, u32 threads, const
     return Slice{index * kSliceWords, std::min(bits.size(), (index + 1) * kSliceWords)};
   };
   std::vector<u64> starts(slices + 1);
-#pragma omp parallel for num_threads(threads) if (slices > 1)
+#pragma omp parallel for num_threads(team_size(threads, slices > 1))
   for (u32 slice = 0; slice < slices; ++slice)
     starts[slice + 1] = count_slice(bits, slice_at(slice), selector);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -109,7 +110,7 @@ void select_with(const PrimeBits& bits, const Kind& selector, u32 threads, const
     const u64 count = starts[end] - starts[first];
     if (count == 0) continue;
     if (numbers.size() < count) numbers.resize(count);
-#pragma omp parallel for num_threads(threads) if (slices > 1)
+#pragma omp parallel for num_threads(team_size(threads, slices > 1))
     for (u32 slice = first; slice < end; ++slice) {
       write_slice(bits, slice_at(slice), selector,
                   numbers.data() + (starts[slice] - starts[first]));

@@ -11,11 +11,10 @@ std::optional<PrimeBits> WordReader::next(u64 most) {
 }
 
 void WordReader::read_chunk() {
-  if (unread_ == range_) engine_.prepare(range_, Need::kBits);
-  const Range chunk = cut_at_word(engine_.next_chunk(*unread_), *unread_);
+  const Range chunk = cut_at_word(sieve_.next_chunk(*unread_), *unread_);
   words_.clear();
   words_.reserve(words_covering(chunk));
-  engine_.bits(chunk, [&](const PrimeBits& bits) {
+  sieve_.bits(chunk, [&](const PrimeBits& bits) {
     words_.insert(words_.end(), bits.words, bits.words + bits.size());
   })();
   held_ = {chunk, words_.data()};

@@ -1,28 +1,28 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "sieve/engine.hpp"
+#include "sieve/prime_source.hpp"
 
 namespace warpsieve {
 
-/// A range's bits for a caller that pulls them, a chunk at a time.
+/// Gives a range's bits to a caller that pulls them. It holds one chunk at a time.
 class WordReader {
  public:
-  /// The engine is not touched until the first read, and serves nobody else from then on.
-  WordReader(Engine& engine, Range range) : engine_(engine), range_(range), unread_(range) {}
+  /// The sieve must be prepared for the range's bits.
+  WordReader(PreparedSieve& sieve, Range range) : sieve_(sieve), unread_(range) {}
 
   /// The next words, from one to `most`, or none at the end. They last until the next call.
   std::optional<PrimeBits> next(u64 most);
 
-  /// Whether next() will leave the engine alone.
+  /// Whether next() can answer without sieving.
   bool holds_words() const { return untaken_.has_value(); }
 
  private:
   void read_chunk();
 
-  Engine& engine_;
-  Range range_;
+  PreparedSieve& sieve_;
   std::optional<Range> unread_;
   std::optional<Range> untaken_;  // of the chunk that is held
   PrimeBits held_;

@@ -8,16 +8,16 @@
 namespace warpsieve::test {
 namespace {
 
-TEST_CASE("answers are right with a seam after every word, even within a gap") {
-  WrappedEngine engine(1);
+TEST_CASE("answers are right with a chunk ending at every word, even within a gap") {
+  const Engine engine = wrapped_engine(1);
   check_answers(engine, {0, 30'000}, false);
   check_answers(engine, {4'302'406'000, 4'302'409'000}, false);  // a gap of 354 leaves a word empty
 }
 
 TEST_CASE("long steps are counted without a fold") {
-  WrappedEngine engine(700);
+  const Engine engine = wrapped_engine(700);
   std::vector<std::pair<u64, u64>> rows;
-  count_every(engine, {{1000, 3500}}, 1000, [&](u64 x, u64 count) { rows.emplace_back(x, count); });
+  count_every(engine, {1000, 3500}, 1000, [&](u64 x, u64 count) { rows.emplace_back(x, count); });
   CHECK((rows == std::vector<std::pair<u64, u64>>{
                      {2000, 303 - 168}, {3000, 430 - 168}, {3500, 489 - 168}}));
 }
@@ -26,7 +26,7 @@ TEST_CASE("a step of 1 has a row for each number, over more than one set of coun
   u64 next = 1;
   u64 last_count = 0;
   u64 wrong = 0;
-  count_every(*cpu_engine(), {{0, 3'000'000}}, 1, [&](u64 x, u64 count) {
+  count_every(cpu_engine(), {0, 3'000'000}, 1, [&](u64 x, u64 count) {
     wrong += x != next++ || count - last_count != (verify::is_prime_by_gmp(x) ? 1 : 0) ? 1 : 0;
     last_count = count;
   });
@@ -35,15 +35,15 @@ TEST_CASE("a step of 1 has a row for each number, over more than one set of coun
 
 TEST_CASE("the n-th prime is found from either side") {
   const auto engine = cpu_engine();
-  CHECK(nth_prime(*engine, {100'000'000}) == 2'038'074'743);
-  CHECK(nth_prime(*engine, {78'498, 1'000'000, true}) == 2);
-  CHECK(nth_prime(*engine, {1, kMaxU64, true}) == kLastPrime);
-  CHECK(nth_prime(*engine, {1, kLastPrime - 1}) == kLastPrime);
+  CHECK(nth_prime(engine, {100'000'000}) == 2'038'074'743);
+  CHECK(nth_prime(engine, {78'498, 1'000'000, true}) == 2);
+  CHECK(nth_prime(engine, {1, kMaxU64, true}) == kLastPrime);
+  CHECK(nth_prime(engine, {1, kLastPrime - 1}) == kLastPrime);
   std::mt19937_64 random(5);
   for (int round = 0; round < 40; ++round) {
     const NthQuery query{1 + random() % 90'000, 10'000'000 + random() % 1'000'000'000,
                          round % 2 == 0};
-    const u64 prime = nth_prime(*engine, query);
+    const u64 prime = nth_prime(engine, query);
     REQUIRE(verify::is_prime_by_gmp(prime));
     REQUIRE(expected_count(query.before ? Range{prime, query.origin - 1}
                                         : Range{query.origin + 1, prime}) == query.n);
@@ -52,7 +52,7 @@ TEST_CASE("the n-th prime is found from either side") {
 
 TEST_CASE("running out of primes is an error at either end") {
   const auto refusal = [](NthQuery query) {
-    return message_of<RequestError>([&] { nth_prime(*cpu_engine(), query); });
+    return message_of<RequestError>([&] { nth_prime(cpu_engine(), query); });
   };
   CHECK(refusal({78'499, 1'000'000, true}) == "there are only 78498 primes before 1000000");
   CHECK(refusal({1, 0, true}) == "there are no primes before 0");

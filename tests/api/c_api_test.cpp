@@ -35,6 +35,28 @@ TEST_CASE("the C interface answers, with or without a sieve") {
   CHECK((high == 1 && low == u64{0} - 59 - 83));
 }
 
+int stop_after_a_report(double done, void* context) {
+  *static_cast<double*>(context) = done;
+  return 1;
+}
+
+TEST_CASE("a C caller can cancel a count, and resume it from a checkpoint") {
+  const Folder folder;
+  warpsieve_sieve* sieve = nullptr;
+  double done = -1;
+  u64 count = 0;
+  REQUIRE(warpsieve_open(WARPSIEVE_CPU, 1, &sieve) == WARPSIEVE_OK);
+  REQUIRE(warpsieve_set_checkpoint(sieve, (folder / "c").c_str()) == WARPSIEVE_OK);
+  REQUIRE(warpsieve_set_progress(sieve, stop_after_a_report, &done) == WARPSIEVE_OK);
+  CHECK(warpsieve_count(sieve, 0, 1'000'000'000, &count) == WARPSIEVE_CANCELLED);
+  CHECK((done >= 0 && done < 1 && count == 0));
+  REQUIRE(warpsieve_set_progress(sieve, nullptr, nullptr) == WARPSIEVE_OK);
+  CHECK(warpsieve_count(sieve, 0, 9, &count) == WARPSIEVE_REQUEST_ERROR);  // another job's file
+  CHECK((warpsieve_count(sieve, 0, 1'000'000'000, &count) == WARPSIEVE_OK && count == 50'847'534));
+  CHECK(warpsieve_set_progress(nullptr, nullptr, nullptr) == WARPSIEVE_REQUEST_ERROR);
+  warpsieve_close(sieve);
+}
+
 TEST_CASE("the C interface turns each error into its status and its cause") {
   const Folder folder;
   warpsieve_sieve* sieve = nullptr;

@@ -131,6 +131,52 @@ TEST_CASE("progress rises to 1, a call can be cancelled, and the sieve goes on w
   CHECK((std::ranges::is_sorted(reports) && reports.back() == 1));
 }
 
+TEST_CASE("the progress of nth reaches 1, however small n is") {
+  for (const u64 n : {1, 1000, 100'000}) {
+    std::vector<double> reports;
+    Sieve sieve(options());
+    sieve.set_progress([&](double done) { return reports.emplace_back(done) <= 1; });
+    sieve.nth(n);
+    REQUIRE_FALSE(reports.empty());
+    CHECK((std::ranges::is_sorted(reports) && reports.back() == 1));
+  }
+}
+
+TEST_CASE("a call from the sieve's own callback throws, and the sieve goes on working") {
+  Sieve sieve(options());
+  CHECK_THROWS_AS(sieve.for_each(0, 99, [&](Sieve::Batch) { sieve.count(0, 9); }), RequestError);
+  CHECK_THROWS_AS(sieve.factor(0, 99, [&](u64, Sieve::Batch) { sieve.nth(9); }), RequestError);
+  sieve.set_progress([&](double /*done*/) {
+    sieve.set_progress({});
+    return true;
+  });
+  CHECK_THROWS_AS(sieve.sum(0, 99), RequestError);
+  sieve.set_progress({});
+  CHECK(sieve.count(0, 99) == 25);
+}
+
+TEST_CASE("a batch of numbers is tested") {
+  Sieve sieve(options());
+  std::vector<u8> answers(4, 7);
+  sieve.is_prime(Numbers{1, 2, kStrongPseudoprimes.back(), kLastPrime}, answers);
+  CHECK(answers == std::vector<u8>{0, 1, 0, 1});
+  CHECK_THROWS_AS(sieve.is_prime(Numbers{2}, answers), RequestError);
+}
+
+TEST_CASE("a cancelled call resumes from its checkpoint") {
+  const Folder folder;
+  Sieve sieve(options());
+  sieve.set_checkpoint(folder / "c");
+  sieve.set_progress([](double done) { return done < 0.9; });
+  CHECK_THROWS_AS(sieve.nth(200'000), Cancelled);
+  sieve.set_progress({});
+  CHECK(contains(message_of<RequestError>([&] { sieve.nth(5); }), "another job: 'nth 200000"));
+  CHECK(contains(message_of<RequestError>([&] { sieve.to_vector(0, 9); }), "cannot be resumed"));
+  CHECK(sieve.nth(200'000) == 2'750'159);
+  sieve.set_checkpoint({});
+  CHECK(sieve.nth(5) == 11);
+}
+
 TEST_CASE("a table is written, and answers within its range") {
   const Folder folder;
   Sieve(options()).export_table(0, 1'000'000, folder / "table");

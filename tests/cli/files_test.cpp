@@ -1,5 +1,5 @@
 // Files appear whole or not at all, and tables answer from the command line.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <csignal>
@@ -65,6 +65,28 @@ TEST_CASE("a pipe or a device is written to, and never replaced") {
        {folder.in("echo 1 > log && warpsieve list 3 -o /dev/stdout >> log && cat log"),
         "1\n2\n3\n"},
        {"warpsieve export 60 --raw -o - | od -An -tx1", " fe df 00\n"}});
+}
+
+TEST_CASE("a file never takes the place of a closed standard stream") {
+  const Folder folder;
+  for (const char* closed : {"2>&-", ">&-", "<&- >&- 2>&-"}) {
+    check_outputs({{folder.in(fmt::format("warpsieve export 1e6 -o t --force --time -q {} 2>&- && "
+                                          "warpsieve export 1e6 -o - | cmp - t",
+                                          closed)),
+                    ""}});
+  }
+  check_refusals(3, {{"warpsieve count 100 >&-", "standard output"}});
+}
+
+TEST_CASE("without --format, a list follows its file's extension") {
+  const Folder folder;
+  for (const char* format : {"npy", "u64"}) {
+    check_outputs({{folder.in(fmt::format("warpsieve list 100 -o q.{0} && "
+                                          "warpsieve list 100 --format {0} | cmp - q.{0}",
+                                          format)),
+                    ""}});
+  }
+  check_outputs({{folder.in("warpsieve list 3 --format text -o t.npy && cat t.npy"), "2\n3\n"}});
 }
 
 TEST_CASE("every command answers from a table") {

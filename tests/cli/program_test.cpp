@@ -61,8 +61,24 @@ TEST_CASE("a failing machine exits 3 with its cause") {
   check_refusals(3, {{"CUDA_VISIBLE_DEVICES= warpsieve count 5 --engine gpu", "no usable GPU: "},
                      {"CUDA_VISIBLE_DEVICES= warpsieve count 1e13 --device all", "no usable GPU: "},
                      {"warpsieve count 1e15 -d 1e9 --engine cpu --memory 1KiB", "use --memory "},
+                     {"warpsieve factors 1e6 --memory 1KiB", "use --memory "},
                      {"warpsieve count 5 > /dev/full", "No space left"}});
 }
+
+#ifndef __SANITIZE_ADDRESS__  // which reserves terabytes of addresses
+TEST_CASE("jobs keep within their memory cap, and a small address space is no wrong answer") {
+  check_outputs(
+      {{"ulimit -v 60000; warpsieve factors 1e18 -d 3e5 --memory 16MiB -t 1 | wc -l", "300001\n"},
+       {"ulimit -v 60000; warpsieve verify 2^64-1000 2^64-1 --memory 16MiB -t 1 | tail -1 | cut "
+        "-d, -f1",
+        "OK: 21 primes\n"}});
+  for (const char* kib : {"20000", "30000", "50000"}) {
+    const Outcome outcome = run(std::string("ulimit -v ") + kib + "; warpsieve count 1e9 -t 8");
+    CAPTURE(kib, outcome.err);
+    CHECK((outcome.status == 3 || (outcome.status == 0 && outcome.out == "50847534\n")));
+  }
+}
+#endif
 
 TEST_CASE("verify says what it compared with what") {
   for (const auto& [command, part] :
@@ -112,6 +128,14 @@ TEST_CASE("a long job shows progress on a terminal, and a signal ends it with no
     CHECK(contains(outcome.err, "numbers/s"));
     CHECK(contains(outcome.err, "\r\x1b[Kwarpsieve: interrupted"));
   }
+}
+
+TEST_CASE("a SIGINT that the parent ignores stays ignored") {
+  Process process("trap '' INT; exec warpsieve sum 1e16", Process::Errors::kToTerminal);
+  process.await_error(" left");
+  process.send(SIGINT);
+  process.send(SIGTERM);
+  CHECK(process.finish().status == 128 + SIGTERM);
 }
 
 TEST_CASE("a pipe, or --quiet, gets no progress") {

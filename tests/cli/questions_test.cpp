@@ -1,5 +1,5 @@
 // The commands beyond counting, as a user runs them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"

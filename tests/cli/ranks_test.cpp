@@ -1,7 +1,8 @@
 // The built program under mpirun, with three ranks on this machine.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/expectations.hpp"
+#include "schedule/checkpoints/record.hpp"
 #include "support/folder.hpp"
 
 namespace warpsieve::test {
@@ -17,7 +18,8 @@ TEST_CASE("three ranks print and write what one process does") {
   for (const char* job :
        {"count 1e9", "count 3e8 --every 1e7", "count 3e8 --tuplet 2", "sum 3e8", "gaps 3e8",
         "gaps 3e8 --min 180", "verify 2e8", "verify 1e9 --sample 3", "verify --known 1e9",
-        "verify --list list", "export 3e8 --force -o out && cksum out"}) {
+        "verify --list list", "nth 1e7", "list 3e8 --tuplet 4", "factors 1e6 -o out && cksum out",
+        "export 3e8 --force -o out && cksum out"}) {
     CAPTURE(job);
     const Outcome alone = run(folder.in(fmt::format("warpsieve {}; rm -f out", job)));
     REQUIRE_FALSE(alone.out.empty());
@@ -28,7 +30,7 @@ TEST_CASE("three ranks print and write what one process does") {
 TEST_CASE("a failure on any rank is told once, with its status") {
   for (const auto& [ranks, status, cause] :
        {std::tuple{"-np 3 warpsieve count 2^64", 2, "above the limit"},
-        {"-np 3 warpsieve nth 5", 2, "ranks can share only"},
+        {"-np 3 warpsieve nth 5 --before 9", 2, "only 4 primes"},
         {"-np 2 warpsieve count 1e9 : -np 1 warpsieve sum 1e9", 2, "rank 2 was given another job"},
         {"-np 2 warpsieve count 1e9 : -np 1 warpsieve count 1e9 --engine cpu --memory 1", 3,
          "rank 2: the memory cap is too small"}}) {
@@ -57,6 +59,39 @@ TEST_CASE("a lost rank ends the job with an error, and the checkpoint resumes it
       {folder.in(fmt::format("{} -np 2 {}cpu", kLaunch, job)), "2220822432581729238\n"}};
   check_outputs(resumed);
   check_outputs(resumed);  // from the finished checkpoint
+}
+
+TEST_CASE("a stopped rank's work goes to the others, and the result is printed and saved") {
+  const Folder folder;
+  const std::string job = "warpsieve sum 1e10 --checkpoint c";
+  folder.write("stopping", fmt::format("(until [ -e c ]; do sleep 0.01; done; kill -STOP $$) &\n"
+                                       "exec {} --engine reference",
+                                       job));
+  const Outcome outcome =
+      run(folder.in(fmt::format("{} -np 2 {} : -np 1 sh stopping", kLaunch, job)));
+  CHECK(outcome.out == "2220822432581729238\n");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.err, "rank 2"));
+  CHECK(checkpoints::decode(files::bytes_of(read_file(folder / "c")), "c").is_finished());
+}
+
+TEST_CASE("ranks that are not bound keep all cores, whatever OMP_PROC_BIND says") {
+  const Folder folder;
+  // The status of each rank's first thread, once its job has begun.
+  folder.write("watched",
+               "(until [ -e c ]; do sleep 0.01; done; sleep 0.2\n"
+               " grep Cpus_allowed_list /proc/$$/status; sleep 0.3; kill $$) &\n"
+               "exec warpsieve sum 1e15 --checkpoint c");
+  const std::string all = run("grep Cpus_allowed_list /proc/self/status").out;
+  CHECK(run(folder.in("OMP_PROC_BIND=true " + kLaunch + "--bind-to none -np 2 sh watched")).out ==
+        all + all);
+}
+
+TEST_CASE("in an interactive Slurm shell, every command runs alone") {
+  const std::string shell = "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=1 ";
+  check_outputs({{shell + "warpsieve count 100", "25\n"},
+                 {"SLURM_STEP_NUM_TASKS=4 warpsieve isprime 7", "7\tyes\n"},
+                 {"SLURM_STEP_NUM_TASKS=4 warpsieve --version", run("warpsieve --version").out}});
 }
 
 TEST_CASE("a plain run does not load MPI, nor does a rank that opts out") {

@@ -1,5 +1,5 @@
 // Checkpoints, with the built program and real signals.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <random>
@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 bool is_under_way(const std::string& checkpoint) {
   if (!fs::exists(checkpoint)) return false;
   const auto record = checkpoints::decode(files::bytes_of(read_file(checkpoint)), checkpoint);
-  return record.next > record.range.start && !record.is_finished;
+  return !record.phases.empty() && record.phases.back().next > record.range.start &&
+         !record.is_finished();
 }
 
 // All that a job prints and writes, but for the lines that name its engines.
@@ -29,7 +30,9 @@ std::string result_of(const Folder& folder, const std::string& command) {
 }
 
 TEST_CASE("jobs that are killed at 100 random moments end as if they never were") {
-  const std::array<std::string, 10> jobs{"count 3e8",
+  const std::array<std::string, 12> jobs{"count 3e8",
+                                         "nth 1e7",
+                                         "factors 1e6 -o out",
                                          "count 3e8 --tuplet 2",
                                          "count 3e8 --every 1e5",
                                          "sum 3e8",
@@ -98,12 +101,12 @@ TEST_CASE("a checkpoint that cannot serve is refused with the right status") {
   std::string newer = read_file(folder / "c");
   newer.resize(newer.size() - 8);
   ++newer[8];
-  u64 checksum = files::checksum_of(files::bytes_of(newer));
-  folder.write("newer", newer += files::text_in(files::Archive::pack(checksum)));
+  const u64 checksum = files::checksum_of(files::bytes_of(newer));
+  folder.write("newer", newer += files::text_in(files::bytes_of(&checksum, 1)));
 
   check_refusals(
       1, {{folder.in("warpsieve count 100 --checkpoint notes"), "not a warpsieve checkpoint"},
-          {folder.in("warpsieve count 100 --checkpoint newer"), "format version 2"},
+          {folder.in("warpsieve count 100 --checkpoint newer"), "format version 3"},
           {folder.in("head -c 50 c > cut; warpsieve count 100 --checkpoint cut"), "damaged"}});
   check_refusals(
       2, {{folder.in("warpsieve sum 100 --checkpoint c"), "another job: 'count' from 0 to 100"},
@@ -118,21 +121,41 @@ TEST_CASE("a checkpoint that cannot serve is refused with the right status") {
   check_outputs({{folder.in("ls -A; cat notes"), "c\ncut\nnewer\nnotes\nt\nu\nv\nmy notes"}});
 }
 
-TEST_CASE("the checkpoints of format version 1 resume") {
-  std::istringstream lines(read_file(WARPSIEVE_TEST_DATA "/checkpoints-1/commands.txt"));
+TEST_CASE("a finished job is answered again, but not from files that have changed") {
+  const Folder folder;
+  const std::string plot = "warpsieve gaps 1e3 --plot p.svg --checkpoint p | tail -1";
+  const std::string verify = "warpsieve verify --table t --checkpoint v";
+  check_outputs(
+      {{folder.in(plot), "20\t887\n"},
+       {folder.in(plot), "20\t887\n"},
+       {folder.in("warpsieve export 1e6 -o t && " + verify + " | tail -1 | cut -c-2"), "OK\n"}});
+  std::string table = read_file(folder / "t");
+  table.at(5000) ^= 1;
+  folder.write("t", table);
+  check_refusals(1, {{folder.in(verify), "is altered"}});
+}
+
+// Returns how many there were.
+u32 resume_stored_checkpoints(const std::string& stored) {
+  std::istringstream lines(read_file(stored + "/commands.txt"));
   u32 resumed = 0;
   for (std::string name, arguments; lines >> name && std::getline(lines, arguments); ++resumed) {
     CAPTURE(name);
     const Folder fresh;
     const Folder folder;
-    fs::copy(WARPSIEVE_TEST_DATA "/checkpoints-1", folder / "");
+    fs::copy(stored, folder / "");
     REQUIRE(is_under_way(folder / (name + ".wsc")));
     const std::string job = "warpsieve" + arguments;
     CHECK(result_of(folder, fmt::format("{} --checkpoint {}.wsc", job, name)) ==
           result_of(fresh, job));
     CHECK((read_file(folder / name) == read_file(fresh / name)));
   }
-  CHECK(resumed == 18);
+  return resumed;
+}
+
+TEST_CASE("the checkpoints of every format version resume") {
+  CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-1") == 18);
+  CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-2") == 17);
 }
 
 }  // namespace

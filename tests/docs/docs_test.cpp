@@ -1,5 +1,5 @@
 // The manual's examples do what it says.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
@@ -39,7 +39,11 @@ TEST_CASE("the commands in the manual print what it shows") {
   CHECK(cases.size() >= 20);
   for (const auto& [command, output] : cases) {
     CAPTURE(command);
-    CHECK(run(folder.in(command)).out == output);
+    // Only an example of a failed check may fail, and then with status 1.
+    const bool shows_failure = contains(output, "MISMATCH") || contains(output, "FAULT");
+    const Outcome outcome = run(folder.in(command));
+    CHECK(outcome.out == output);
+    CHECK(outcome.status == (shows_failure ? 1 : 0));
   }
 }
 

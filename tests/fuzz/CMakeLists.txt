@@ -1,5 +1,5 @@
 add_library(parsers STATIC parsers.cpp)
-target_link_libraries(parsers PUBLIC long_questions)
+target_link_libraries(parsers PUBLIC long_questions warpsieve_input)
 
 # Any compiler checks it, but only Clang has libFuzzer to link it with.
 add_library(fuzzer_entry OBJECT fuzzer.cpp)

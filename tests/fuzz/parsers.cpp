@@ -3,6 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "algorithms/counting/count.hpp"
 #include "algorithms/export/export_table.hpp"
 #include "algorithms/export/prime_list.hpp"
 #include "algorithms/patterns/tuplets.hpp"
@@ -31,9 +32,9 @@ const Folder& scratch() {
   return folder;
 }
 
-Engine& reference() {
+const Engine& reference() {
   static const auto engine = verify::make_reference_engine(1, std::nullopt);
-  return *engine;
+  return engine;
 }
 
 files::ByteSink append_to(std::string& text) {
@@ -77,7 +78,7 @@ Samples list_files() {
                   "3p,q\n11,13\n",
                   std::string("0\xff\xfe\x37\0\n\0", 7)};
   for (const ListFormat format : {ListFormat::kU64, ListFormat::kNpy}) {
-    write_list(reference(), {{0, 100}}, 1, format, append_to(samples.emplace_back("0")));
+    write_list(reference(), {0, 100}, {1, format}, append_to(samples.emplace_back("0")));
   }
   return samples;
 }
@@ -98,7 +99,7 @@ Samples table_files() {
   Samples samples;
   for (const auto layout : {tables::Layout::kMod30, tables::Layout::kMod6, tables::Layout::kOdd}) {
     for (const Range range : {Range{0, 1000}, Range{77'777, 78'000}}) {
-      tables::export_table(reference(), {range}, layout, append_to(samples.emplace_back()), 16);
+      tables::export_table(reference(), range, layout, append_to(samples.emplace_back()), 16);
     }
   }
   return samples;
@@ -135,19 +136,21 @@ std::string forge_table(std::string bytes) {
 
 bool read_table(const std::string& bytes, bool is_trusted) {
   return succeeds<DataError>([&] {
-    tables::TableEngine table(scratch().write("table", bytes), 1);
-    const Range range = table.coverage();
+    const Engine table = tables::make_engine(
+        std::make_shared<tables::TableFile>(scratch().write("table", bytes)), 1);
+    const Range range = table.coverage.range;
     u64 listed = 0;
-    list_tuplets(table, {range}, 1, [&](std::span<const u64> primes) {
+    list_tuplets(table, range, 1, [&](std::span<const u64> primes) {
       for (const u64 prime : primes) {
         require(range.contains(prime), "a table's primes lie in its range");
         require(!is_trusted || verify::is_prime_by_gmp(prime), "a table holds only primes");
       }
       listed += primes.size();
     });
-    require(count_primes(table, range) == listed || !is_trusted, "a table's count is its length");
+    require(count_by_sieving(table, range) == listed || !is_trusted,
+            "a table's count is its length");
     std::array<u8, 2> answers{};
-    table.test(std::array{range.start, range.stop}, answers);
+    table.source->test(std::array{range.start, range.stop}, answers);
   });
 }
 
@@ -167,11 +170,11 @@ bool stands_alone(const LongQuestion& question) {
 // The first character chooses the question.
 Samples checkpoint_files() {
   Samples samples;
-  WrappedEngine engine(240);
+  const Engine engine = wrapped_engine(240);
   for (const LongQuestion& question : long_questions()) {
     const Folder folder;
     try {
-      question.answer_resumably(engine, interrupted_after(kResumedRange, 1000), folder / "");
+      question.answer_resumably(interrupted_after(0.5, on(engine)), kResumedRange, folder / "");
     } catch (const Interrupted&) {
       const auto index = static_cast<char>(&question - long_questions().data());
       if (stands_alone(question))
@@ -185,8 +188,9 @@ bool attempt_checkpoint(const std::string& input) {
   if (input.empty()) return false;
   std::string bytes = input.substr(1);
   const auto read = [&] {
-    const files::Bytes again = encode(checkpoints::decode(files::bytes_of(bytes), "it"));
-    require(again.size() == bytes.size(), "a checkpoint has no spare bytes");
+    const checkpoints::Record record = checkpoints::decode(files::bytes_of(bytes), "it");
+    require(record.version < checkpoints::kFormatVersion || encode(record).size() == bytes.size(),
+            "a checkpoint has no spare bytes");
   };
   const bool accepted = succeeds<DataError>(read);
   if (bytes.size() < 8) return accepted;
@@ -197,7 +201,8 @@ bool attempt_checkpoint(const std::string& input) {
   const LongQuestion& question =
       long_questions()[static_cast<u8>(input[0]) % long_questions().size()];
   scratch().write(question.name + ".wsc", bytes);
-  succeeds<Error>([&] { question.answer_resumably(reference(), {kResumedRange}, scratch() / ""); });
+  succeeds<Error>(
+      [&] { question.answer_resumably(on(reference()), kResumedRange, scratch() / ""); });
   return accepted;
 }
 

@@ -30,6 +30,10 @@ TEST_CASE("the free memory is the system's, within a container's limit") {
   CHECK(ask_with(files, free_host_bytes) == 500 * kKiB);
   files["sys/fs/cgroup/memory.max"] = "4096\n";
   CHECK(ask_with(files, free_host_bytes) == 4096);
+  // What the group uses is not free, unless it is cache.
+  files["sys/fs/cgroup/memory.current"] = "3000\n";
+  files["sys/fs/cgroup/memory.stat"] = "anon 2000\ninactive_file 600\nactive_file 400\n";
+  CHECK(ask_with(files, free_host_bytes) == 2096);
 }
 
 TEST_CASE("a container's CPU quota is read from either version of cgroups") {

@@ -96,6 +96,8 @@ cudaError_t cudaGetDevice(int* index) {
 }
 
 cudaError_t cudaSetDevice(int index) {
+  const std::lock_guard lock(shim::mutex);
+  machine().devices_with_context |= 1U << index;
   shim::current_device = index;
   return cudaSuccess;
 }
@@ -107,6 +109,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int /*index
       {cudaDevAttrMaxSharedMemoryPerBlockOptin, static_cast<int>(shim::kSharedBytes)},
       {cudaDevAttrComputeCapabilityMajor, machine().capability / 10},
       {cudaDevAttrComputeCapabilityMinor, machine().capability % 10},
+      {cudaDevAttrIntegrated, machine().is_integrated ? 1 : 0},
       {cudaDevAttrL2CacheSize, shim::kL2Bytes}};
   *value = attributes.at(which);
   return cudaSuccess;

@@ -10,6 +10,7 @@ struct Machine {
   int devices = 1;
   int capability = 90;
   bool has_kernel_code = true;
+  bool is_integrated = false;
   std::size_t memory_bytes = std::size_t{4} << 30;
 
   /// Each counts down, and the call that takes it to 0 fails.
@@ -20,6 +21,7 @@ struct Machine {
   std::size_t peak_allocated_bytes = 0;
   std::size_t launches = 0;
   int open_streams = 0;
+  unsigned devices_with_context = 0;  // a bit for each; as in CUDA 12, cudaSetDevice() creates one
 };
 
 Machine& machine();

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "algorithms/patterns/constellation_sieve.hpp"
 #include "algorithms/patterns/tuplets.hpp"
 #include "math/seed_primes.hpp"
 #include "schedule/scheduler.hpp"
@@ -16,8 +17,6 @@
 namespace warpsieve::test {
 namespace {
 
-using cpu::CpuEngine;
-
 constexpr u64 kQuadrillion = 1'000'000'000'000'000;
 
 cpu::Tuning never_testing(cpu::Tuning tuning) {
@@ -25,29 +24,34 @@ cpu::Tuning never_testing(cpu::Tuning tuning) {
   return tuning;
 }
 
+cpu::JobPlan plan_of(const Engine& engine, Range range, Need need = Need::kCount) {
+  return cpu::plan_job(range, need, engine.threads, engine.memory_cap, engine.cpu->tuning);
+}
+
 TEST_CASE("buckets give the same count on every path and any number of threads") {
   for (const cpu::VectorPath& path : cpu::available_paths()) {
     for (const u32 threads : {1, 2, 5}) {
       CAPTURE(path.name, threads);
-      CpuEngine engine(threads, std::nullopt, path, never_testing(small_caches()));
-      check_count(engine, Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000));
-      CHECK(engine.plan().uses_buckets());
+      const Engine engine = cpu::make_engine(threads, {}, {path, never_testing(small_caches())});
+      const Range range = Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000);
+      check_count(engine, range);
+      CHECK(plan_of(engine, range).uses_buckets());
     }
   }
 }
 
 TEST_CASE("the CPU's answers are right over many chunks, with and without buckets") {
-  CpuEngine engine(3, std::nullopt, cpu::available_paths().front(), never_testing(small_caches()));
+  const Engine engine = cpu::make_engine(3, {}, {.tuning = never_testing(small_caches())});
   check_answers(engine, {1'000'001, 9'000'000});
   const Range high = Range{kQuadrillion / 1000 + 7, kMaxU64}.first(9'000'000);
   check_bits(engine, high);
-  engine.prepare(high, Need::kBits);
-  CHECK((engine.plan().uses_buckets() && engine.next_chunk(high) != high));
+  CHECK(plan_of(engine, high, Need::kBits).uses_buckets());
+  CHECK(engine.source->prepare(high, Need::kBits)->next_chunk(high) != high);
 }
 
 TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
-  CpuEngine engine(3, std::nullopt, cpu::available_paths().front(), never_testing(small_caches()));
-  WrappedEngine folding(1'000'000);
+  const Engine engine = cpu::make_engine(3, {}, {.tuning = never_testing(small_caches())});
+  const Engine folding = wrapped_engine(1'000'000);
   std::vector<Range> ranges{{0, 30'000'000}};
   for (u64 shift = 0; shift < 20; ++shift) {
     constexpr u64 kSextuplet = 1'091'257;
@@ -55,17 +59,18 @@ TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
     ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 17 + shift});
     ranges.push_back({kSeedLimit - 18 + shift, kSeedLimit + 2 * shift});
   }
-  CHECK(engine.sieves_constellations({kSeedLimit + 1, 30'000'000}));
+  CHECK(ConstellationSieve::make(engine, {kSeedLimit + 1, 30'000'000}, patterns_of(2)) != nullptr);
   for (const Range range : ranges) {
     for (u32 k = 2; k <= kLongestTuplet; ++k) {
       CAPTURE(range.start, range.stop, k);
-      CHECK(count_tuplets(engine, {range}, k) == count_tuplets(folding, {range}, k));
+      CHECK(count_tuplets(engine, range, k) == count_tuplets(folding, range, k));
     }
   }
 }
 
 TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {
-  CpuEngine engine(4, std::nullopt, cpu::kPortablePath, never_testing(small_caches()));
+  const Engine engine =
+      cpu::make_engine(4, {}, {cpu::kPortablePath, never_testing(small_caches())});
   const Range job = Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000);
   u64 count = 0;
 #pragma omp parallel num_threads(2)
@@ -74,11 +79,11 @@ TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {
 }
 
 TEST_CASE("the full CPU sieve reaches the squares of its largest primes, and 2^64-1") {
-  CpuEngine engine(2, std::nullopt, cpu::available_paths().front(), never_testing({}));
+  const Engine engine = cpu::make_engine(2, {}, {.tuning = never_testing({})});
   for (const u64 prime : {kFirstPrimeBeyondSeeds, 8'388'617U, 99'999'989U})
     check_around(engine, prime * prime, 2000);
   check_count(engine, {kMaxU64 - 100'000, kMaxU64});
-  CHECK(engine.plan().uses_buckets());
+  CHECK(plan_of(engine, {kMaxU64 - 100'000, kMaxU64}).uses_buckets());
 }
 
 TEST_CASE("the ends of words, blocks and segments hold at plus and minus one") {
@@ -108,16 +113,15 @@ TEST_CASE("the ends of words, blocks and segments hold at plus and minus one") {
 TEST_CASE("a cap on the CPU's memory changes the plan, not the count") {
   const Range job = Range{kQuadrillion / 10, kMaxU64}.first(1'000'000'000);
   const auto engine_within = [](u64 mib) {
-    return std::make_unique<CpuEngine>(2, mib * kMiB, cpu::available_paths().front(),
-                                       cpu::Tuning{});
+    return cpu::make_engine(2, mib * kMiB, {.tuning = {}});
   };
   const u64 least = named_mebibytes(
-      message_of<MachineError>([&] { engine_within(1)->prepare(job, Need::kCount); }));
-  CHECK_THROWS_AS(engine_within(least - 1)->prepare(job, Need::kCount), MachineError);
-  check_count(*engine_within(least), job.first(2'000'000));
+      message_of<MachineError>([&] { engine_within(1).source->prepare(job, Need::kCount); }));
+  CHECK_THROWS_AS(engine_within(least - 1).source->prepare(job, Need::kCount), MachineError);
+  check_count(engine_within(least), job.first(2'000'000));
   const auto engine = engine_within(8);
-  check_count(*engine, job);
-  CHECK(engine->plan().memory_bytes <= 8 * kMiB);
+  check_count(engine, job);
+  CHECK(plan_of(engine, job).memory_bytes <= 8 * kMiB);
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
-#include "sieve/gpu/gpu_engine.hpp"
-
 #include <array>
 
 #include "math/seed_primes.hpp"
-#include "schedule/scheduler.hpp"
+#include "sieve/gpu/context.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
 #include "support/oracle.hpp"
@@ -12,8 +10,6 @@
 
 namespace warpsieve::test {
 namespace {
-
-using gpu::GpuEngine;
 
 constexpr std::array kKernels{KernelChoice::kAuto, KernelChoice::kMod6};
 constexpr u64 kTrillion = 1'000'000'000'000;
@@ -28,7 +24,7 @@ TEST_CASE("every size of shared memory gives the same counts") {
   for (const gpu::DeviceLimits& limits : all_shared_sizes()) {
     for (const KernelChoice kernel : kKernels) {
       CAPTURE(limits.shared_bytes_per_block, kernel);
-      GpuEngine engine({.kernel = kernel}, limits);
+      const Engine engine = gpu::make_engine(limits, {}, kernel);
       check_count(engine,
                   Range{10 * kTrillion, kMaxU64}.first(on_real_gpu() ? 3'000'000'000 : 9'000'000));
     }
@@ -46,11 +42,12 @@ TEST_CASE("segment and launch boundaries hold at plus and minus one") {
     gpu::Tuning tuning;
     tuning.segments_per_multiprocessor = kernel == KernelChoice::kAuto ? 960 : 4;
     tuning.listed_above_lengths = 1000;
-    GpuEngine engine({.kernel = kernel}, limits, tuning);
+    const Engine engine = gpu::make_engine(limits, tuning, kernel);
 
     const u64 start = u64{2310} * 1000;
-    engine.prepare({start, 100 * start}, Need::kCount);
-    REQUIRE(engine.next_chunk({start, 100 * start}).stop == start + 2 * layer_width - 1);
+    const Range all{start, 100 * start};
+    REQUIRE(engine.source->prepare(all, Need::kCount)->next_chunk(all).stop ==
+            start + 2 * layer_width - 1);
     for (const u64 edge : {start + layer_width, start + 2 * layer_width}) {
       for (const u64 stop : {edge - 2, edge - 1, edge, edge + 1}) {
         check_count(engine, {start, stop});
@@ -65,19 +62,19 @@ TEST_CASE("the largest wheel is chosen for long ranges") {
   limits.threads_per_block = on_real_gpu() ? limits.threads_per_block : 32;
   gpu::Tuning tuning;
   tuning.segments_per_multiprocessor = 6000;
-  GpuEngine engine({}, limits, tuning);
+  const Engine engine = gpu::make_engine(limits, tuning);
   // π(1e12) - π(1e11), and π(1e9) - π(1e8).
   if (on_real_gpu()) {
     CHECK(count_primes(engine, {kTrillion / 10, kTrillion}) == 37'607'912'018 - 4'118'054'813);
   } else {
     check_count(engine, {100'000'000, 190'000'000});
   }
-  CHECK(engine.kernel() == "mod30030");
+  CHECK(engine.source->kernel() == "mod30030");
 }
 
 TEST_CASE("the full sieve crosses off the square of its largest prime") {
   for (const KernelChoice kernel : kKernels) {
-    GpuEngine engine({.kernel = kernel}, gpu::current_device_limits(), never_testing());
+    const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(), kernel);
     for (const u64 prime : {u64{kFirstPrimeBeyondSeeds}, u64{999'983},
                             on_real_gpu() ? kLastPrimeBelow2To32 : 7'999'993}) {
       check_count(engine, {prime * prime - 2000, prime * prime});
@@ -91,13 +88,13 @@ TEST_CASE("a chunk whose hits overflow is split, and still right") {
   for (const KernelChoice kernel : kKernels) {
     gpu::Tuning tuning = never_testing();
     tuning.hit_headroom = 0.7;
-    GpuEngine engine({.kernel = kernel}, with_shared_kib(48), tuning);
+    const Engine engine = gpu::make_engine(with_shared_kib(48), tuning, kernel);
     check_count(engine,
                 Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
-    const u64 splits = engine.split_chunks();
+    const u64 splits = engine.gpu->split_chunks;
     check_bits(engine, Range{100 * kTrillion + 77, kMaxU64}.first(on_real_gpu() ? 2'000'000'000
                                                                                 : 3'000'000));
-    CHECK((splits > 0 && engine.split_chunks() > splits));
+    CHECK((splits > 0 && engine.gpu->split_chunks > splits));
   }
 }
 
@@ -109,42 +106,43 @@ TEST_CASE("the GPU's answers are right over many chunks, layers and pieces") {
   gpu::DeviceLimits limits = with_shared_kib(48);
   limits.threads_per_block = on_real_gpu() ? limits.threads_per_block : 32;
   for (const KernelChoice kernel : kKernels) {
-    GpuEngine engine({.kernel = kernel}, limits, tuning);
+    const Engine engine = gpu::make_engine(limits, tuning, kernel);
     const Range job = Range{5'000'000'001, kMaxU64}.first(on_real_gpu() ? 200'000'000 : 12'000'000);
-    engine.prepare(job, Need::kBits);
-    CHECK(engine.next_chunk(job) != job);
+    CHECK(engine.source->prepare(job, Need::kBits)->next_chunk(job) != job);
     check_answers(engine, job);
   }
-  GpuEngine layered({}, with_shared_kib(48));
+  const Engine layered = gpu::make_engine(with_shared_kib(48));
   if (on_real_gpu()) check_bits(layered, {kTrillion + 1, kTrillion + 3'000'000'000});
 }
 
 TEST_CASE("the usual room for hits is enough") {
   for (const KernelChoice kernel : kKernels) {
-    GpuEngine engine({.kernel = kernel}, gpu::current_device_limits(), never_testing());
+    const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(), kernel);
     check_count(engine,
                 Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
-    CHECK(engine.split_chunks() == 0);
+    CHECK(engine.gpu->split_chunks == 0);
   }
 }
 
 TEST_CASE("a narrow window does not pay for its sieving primes") {
-  GpuEngine engine({}, gpu::current_device_limits());
+  const Engine engine = gpu::make_engine(gpu::current_device_limits());
   check_count(engine, Range{10'000'000 * kTrillion, kMaxU64}.first(10'001));
-  CHECK(engine.device_bytes() < kMiB);
+  CHECK(engine.gpu->kept_bytes() < kMiB);
 }
 
 TEST_CASE("a cap that is too small names the least that works") {
   const Range job = Range{(on_real_gpu() ? 1'000'000 : 400) * kTrillion, kMaxU64}.first(
       on_real_gpu() ? 300'000'000 : 1'000'000);
   const auto count_within = [&](u64 mib) {
-    GpuEngine engine({.memory_bytes = mib * kMiB}, gpu::current_device_limits(), never_testing());
+    const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(),
+                                           KernelChoice::kAuto, mib * kMiB);
     check_count(engine, job);
-    CHECK(engine.device_bytes() <= mib * kMiB);
+    CHECK(engine.gpu->kept_bytes() <= mib * kMiB);
   };
   const auto refusal = [&](u64 mib) {
-    GpuEngine engine({.memory_bytes = mib * kMiB}, gpu::current_device_limits(), never_testing());
-    return message_of<MachineError>([&] { engine.prepare(job, Need::kCount); });
+    const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(),
+                                           KernelChoice::kAuto, mib * kMiB);
+    return message_of<MachineError>([&] { engine.source->prepare(job, Need::kCount); });
   };
   const u64 least = named_mebibytes(refusal(1));
   CHECK(named_mebibytes(refusal(least - 1)) == least);

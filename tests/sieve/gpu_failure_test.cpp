@@ -2,11 +2,13 @@
 #include <set>
 
 #include "algorithms/patterns/tuplets.hpp"
-#include "api/select.hpp"
-#include "kernels/runtime/device.hpp"
-#include "schedule/scheduler.hpp"
+#include "api/solver.hpp"
+#include "schedule/cluster.hpp"
 #include "shim/machine.hpp"
+#include "sieve/gpu/context.hpp"
+#include "sieve/gpu_access.hpp"
 #include "support/catch.hpp"
+#include "support/child.hpp"
 #include "support/oracle.hpp"
 #include "warpsieve/warpsieve.hpp"
 
@@ -27,6 +29,25 @@ class Pretending {
   }
 };
 
+std::string engine_for(const SolverOptions& options, Range range) {
+  return EnginePool(options).choose(sieving(range, Need::kCount)).engines.front()->name;
+}
+
+// It only says which of its machine's ranks this is.
+class NumberedRank final : public Cluster {
+ public:
+  explicit NumberedRank(u32 rank) : rank_(rank) {}
+
+  Place place() const override { return {.rank_on_machine = rank_}; }
+  void send(u32 /*rank*/, std::vector<u8> /*bytes*/) override {}
+  std::optional<Message> receive() override { return std::nullopt; }
+  void finish() override {}
+  void abort(int /*status*/) override {}
+
+ private:
+  u32 rank_;
+};
+
 TEST_CASE("without a usable GPU, auto takes the CPU and gpu says why") {
   for (const auto& [machine, reason] : std::vector<std::pair<shim::Machine, std::string>>{
            {{.driver_version = 0}, "no NVIDIA driver is installed"},
@@ -35,35 +56,34 @@ TEST_CASE("without a usable GPU, auto takes the CPU and gpu says why") {
            {{.capability = 61}, "too old: it has compute capability 6.1"},
            {{.has_kernel_code = false}, "no code for this GPU"}}) {
     const Pretending pretending(machine);
-    CHECK(select_engines({}, {kLongJob}).first().name() == "cpu");
-    CHECK(
-        contains(message_of<MachineError>([] { select_engines({EngineChoice::kGpu}, {kLongJob}); }),
-                 reason));
+    CHECK(engine_for({}, kLongJob) == "cpu");
+    CHECK(contains(message_of<MachineError>([] { engine_for({EngineChoice::kGpu}, kLongJob); }),
+                   reason));
   }
 }
 
 TEST_CASE("auto takes the GPU only for a job that repays its start") {
-  CHECK(select_engines({}, {kLongJob}).first().name() == "gpu");
-  CHECK(select_engines({}, {{0, 1'000'000}}).first().name() == "cpu");
-  CHECK(select_engines({}, {{kMaxU64 - 10'000, kMaxU64}}).first().name() == "cpu");
-  CHECK(select_engines({.kernel = KernelChoice::kMod6}, {{0, 1'000'000}}).first().name() == "gpu");
+  CHECK(engine_for({}, kLongJob) == "gpu");
+  CHECK(engine_for({}, {0, 1'000'000}) == "cpu");
+  CHECK(engine_for({}, {kMaxU64 - 10'000, kMaxU64}) == "cpu");
+  CHECK(engine_for({.kernel = KernelChoice::kMod6}, {0, 1'000'000}) == "gpu");
 }
 
 TEST_CASE("a GPU that was named and is missing is an error") {
   CHECK(contains(message_of<MachineError>([] {
-                   select_engines({.devices = {0, 3}}, {kLongJob});
+                   engine_for({.devices = {0, 3}}, kLongJob);
                  }),
                  "no GPU 3"));
 }
 
 TEST_CASE("each GPU gets an engine, and each rank takes one GPU in turn") {
   const Pretending pretending({.devices = 3});
-  const auto devices_of = [](EngineOptions options) {
+  const auto devices_of = [](SolverOptions options) {
     options.engine = EngineChoice::kGpu;
-    const Selection selection = select_engines(options, {});
+    EnginePool pool(options);
     std::vector<int> devices;
-    for (const auto& engine : selection.engines) {
-      engine->attach();
+    for (const Engine* const engine : pool.choose({}).engines) {
+      engine->gpu->select();
       devices.push_back(gpu::current_device());
     }
     return devices;
@@ -71,13 +91,14 @@ TEST_CASE("each GPU gets an engine, and each rank takes one GPU in turn") {
   CHECK(devices_of({}) == std::vector{0});
   CHECK(devices_of({.devices = {2, 1}}) == std::vector{2, 1});
   CHECK(devices_of({.takes_all_devices = true}) == std::vector{0, 1, 2});
-  CHECK(devices_of({.device_turn = 4}) == std::vector{1});
-  CHECK(devices_of({.devices = {2, 0}, .device_turn = 2}) == std::vector{2});
+  NumberedRank second(2);
+  NumberedRank fourth(4);
+  CHECK(devices_of({.cluster = &fourth}) == std::vector{1});
+  CHECK(devices_of({.devices = {2, 0}, .cluster = &second}) == std::vector{2});
 
   // The shim refuses a launch on a stream of another device than the thread's.
-  const Selection all =
-      select_engines({.engine = EngineChoice::kGpu, .takes_all_devices = true}, {});
-  CHECK(count_tuplets(all.crew(), {{0, 10'000'000}}, 1) == 664'579);
+  Solver all({.engine = EngineChoice::kGpu, .takes_all_devices = true});
+  CHECK(all.count({0, 10'000'000}, 1) == 664'579);
 }
 
 TEST_CASE("the library leaves the caller's device as it was, in callbacks too") {
@@ -105,16 +126,50 @@ TEST_CASE("the library leaves the caller's device as it was, in callbacks too") 
   CHECK(seen == std::set{1});
 }
 
+TEST_CASE("the library creates no context on a GPU that it was not given") {
+  const Pretending pretending({.devices = 2});
+  {
+    Sieve sieve({Processor::kGpu, {1}, 0, 0, [](double /*done*/) { return true; }});
+    CHECK(sieve.to_vector(0, 1'000'000).size() == 78'498);
+    CHECK(*primes(100'000, 200'000, {Processor::kGpu, {1}}).begin() == 100'003);
+  }
+  CHECK(shim::machine().devices_with_context == 0b10);
+}
+
+TEST_CASE("a child that was forked after CUDA started takes the CPU, or says why it cannot") {
+  Solver named({EngineChoice::kGpu});
+  REQUIRE(named.count({0, 1'000'000}, 1) == 78'498);
+  CHECK(holds_in_child([&] {
+    const std::string refusal = message_of<MachineError>([&] { named.count({0, 99}, 1); });
+    return engine_for({}, kLongJob) == "cpu" && refusal.find("forked") != std::string::npos;
+  }));
+}
+
+TEST_CASE("auto says so and takes the CPU if the GPU's memory is taken") {
+  const Pretending pretending({.memory_bytes = 100 * kMiB});
+  std::string remark;
+  CHECK(engine_for({.notify = [&](const std::string& text) { remark = text; }},
+                   {kMaxU64 - 200'000'000'000, kMaxU64 - 100'000'000'000}) == "cpu");
+  CHECK(contains(remark, "using the CPU instead of the GPU: "));
+  CHECK(contains(remark, "are free"));
+}
+
+TEST_CASE("a GPU that shares the host's memory may use what the host can reclaim") {
+  const Pretending pretending({.is_integrated = true, .memory_bytes = kMiB});
+  CHECK(gpu::free_device_bytes() <= kMiB);
+  CHECK(make_gpu_engine(1).gpu->usable_bytes(50 * kMiB, 0) >= 50 * kMiB);
+}
+
 TEST_CASE("a launch or an allocation that fails at any point is an error, and frees everything") {
   for (const auto knob : {&shim::Machine::failing_launch, &shim::Machine::failing_allocation}) {
     std::size_t failures = 0;
     for (bool has_failed = true; has_failed; failures += has_failed ? 1 : 0) {
       const Pretending pretending({});
       try {
-        const Selection gpus =
-            select_engines({.engine = EngineChoice::kGpu, .devices = {0, 0}}, {});
+        EnginePool pool({.engine = EngineChoice::kGpu, .devices = {0, 0}});
+        const Scheduler gpus(pool.choose({}));
         shim::machine().*knob = failures + 1;
-        const u64 twins = count_tuplets(gpus.crew(), {{0, 1'000'000}}, 2);
+        const u64 twins = count_tuplets(gpus, {0, 1'000'000}, 2);
         CHECK(twins == 8169);
         CHECK(shim::machine().*knob != 0);  // so the failure never came
         has_failed = false;
@@ -129,22 +184,20 @@ TEST_CASE("a launch or an allocation that fails at any point is an error, and fr
 
 TEST_CASE("a job that cannot fit in the free memory says what it needs") {
   const Pretending pretending({.memory_bytes = 200 * kMiB});
-  const Selection gpu = select_engines({EngineChoice::kGpu}, {});
+  const Engine gpu = make_gpu_engine(1);
   CHECK(contains(message_of<MachineError>([&] {
-                   gpu.first().prepare({0, kMaxU64}, Need::kCount);
+                   gpu.source->prepare({0, kMaxU64}, Need::kCount);
                  }),
                  "and only 199 MiB are free"));
-  check_count(gpu.first(), {0, 1'000'000});
+  check_count(gpu, {0, 1'000'000});
 }
 
 TEST_CASE("the cap holds at every moment, and everything is freed") {
   const Pretending pretending({});
   {
-    const Selection gpu = select_engines(
-        {.engine = EngineChoice::kGpu, .kernel = KernelChoice::kMod6, .memory_bytes = 4 * kMiB},
-        {});
-    check_count(gpu.first(), {kHighJob.start / 10, kHighJob.start / 10 + 3'000'000});
-    check_count(gpu.first(), kHighJob);
+    const Engine gpu = make_gpu_engine(1, 4 * kMiB, KernelChoice::kMod6);
+    check_count(gpu, {kHighJob.start / 10, kHighJob.start / 10 + 3'000'000});
+    check_count(gpu, kHighJob);
   }
   CHECK(shim::machine().peak_allocated_bytes > 2 * kMiB);
   CHECK(shim::machine().peak_allocated_bytes <= 4 * kMiB);
@@ -154,11 +207,11 @@ TEST_CASE("the cap holds at every moment, and everything is freed") {
 
 TEST_CASE("sieving primes are kept between jobs") {
   const Pretending pretending({});
-  const Selection gpu = select_engines({EngineChoice::kGpu}, {});
-  gpu.first().prepare(kHighJob, Need::kCount);
+  const Engine gpu = make_gpu_engine(1);
+  gpu.source->prepare(kHighJob, Need::kCount);
   const std::size_t launches = shim::machine().launches;
-  gpu.first().prepare(kHighJob, Need::kCount);
-  gpu.first().prepare({0, kHighJob.start / 100}, Need::kCount);
+  gpu.source->prepare(kHighJob, Need::kCount);
+  gpu.source->prepare({0, kHighJob.start / 100}, Need::kCount);
   CHECK(launches > 0);
   CHECK(shim::machine().launches == launches);
 }

@@ -55,11 +55,18 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
 TEST_CASE("the memory that a job must have does not grow with its length") {
   const gpu::PrimeStore store(kHopper, {});
   for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
-    const gpu::Planner everything({0, kMaxU64}, Need::kBits, kernel, kHopper, {}, 0);
-    CHECK(store.bytes_for(everything.prime_needs()) +
-              store.working_bytes_for(everything.prime_needs()) +
-              2 * everything.least_slot_bytes() <
-          kGiB / 2);
+    // All of these end at 2^64 - 1, and so need the same sieving primes.
+    const auto least_bytes = [&](u32 length_bits) {
+      const Range range{~(kMaxU64 >> (64 - length_bits)), kMaxU64};
+      const gpu::Planner planner(range, Need::kBits, kernel, kHopper, {}, 0);
+      return store.bytes_for(planner.prime_needs()) +
+             store.working_bytes_for(planner.prime_needs()) + 2 * planner.least_slot_bytes();
+    };
+    for (const u32 length_bits : {40, 44, 48, 56, 63, 64}) {
+      CAPTURE(kernel, length_bits);
+      CHECK(least_bytes(length_bits) <= least_bytes(36) + least_bytes(36) / 100);
+      CHECK(least_bytes(length_bits) < kGiB / 2);
+    }
   }
 }
 

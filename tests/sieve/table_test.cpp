@@ -16,7 +16,6 @@ namespace warpsieve::test {
 namespace {
 
 using tables::Layout;
-using tables::TableEngine;
 
 constexpr std::array kLayouts{Layout::kMod30, Layout::kMod6, Layout::kOdd};
 
@@ -24,10 +23,14 @@ files::ByteSink appending_to(std::string& text) {
   return [&text](std::span<const u8> bytes) { text.append(bytes.begin(), bytes.end()); };
 }
 
+Engine open_table(const std::string& path, u32 threads) {
+  return tables::make_engine(std::make_shared<tables::TableFile>(path), threads);
+}
+
 std::string table_of(Range range, Layout layout, u64 block_bytes,
-                     Engine&& engine = WrappedEngine(5000)) {
+                     const Engine& engine = wrapped_engine(5000)) {
   std::string bytes;
-  tables::export_table(engine, {range}, layout, appending_to(bytes), block_bytes);
+  tables::export_table(engine, range, layout, appending_to(bytes), block_bytes);
   return bytes;
 }
 
@@ -53,7 +56,7 @@ TEST_CASE("raw bits are as each layout defines them, for any start and stop") {
     for (const Range range : ranges) {
       CAPTURE(layout, range.start, range.stop);
       std::string bytes;
-      tables::export_bits(*engine, {range}, layout, appending_to(bytes));
+      tables::export_bits(engine, range, layout, appending_to(bytes));
       REQUIRE((bytes == bits_by_gmp(range, static_cast<u32>(layout), byte_width)));
     }
   }
@@ -63,13 +66,11 @@ TEST_CASE("a table's bytes depend on neither the engine nor its threads") {
   const Range range{1'000'003, 40'000'001};
   for (const Layout layout : kLayouts) {
     const std::string expected =
-        table_of(range, layout, tables::kUsualBlockBytes, WrappedEngine(777'777));
+        table_of(range, layout, tables::kUsualBlockBytes, wrapped_engine(777'777));
     CHECK(expected.size() < tables::bytes_covering(range, layout) * 1001 / 1000);
-    for (const EngineOptions& options : {EngineOptions{.engine = EngineChoice::kCpu, .threads = 1},
-                                         {EngineChoice::kCpu},
-                                         {EngineChoice::kReference}}) {
-      CHECK((table_of(range, layout, tables::kUsualBlockBytes,
-                      std::move(select_engines(options, {}).first())) == expected));
+    for (const Engine& engine :
+         {cpu::make_engine(1), cpu_engine(), verify::make_reference_engine(2)}) {
+      CHECK((table_of(range, layout, tables::kUsualBlockBytes, engine) == expected));
     }
   }
 }
@@ -82,7 +83,7 @@ TEST_CASE("a table answers every question, within and across its blocks") {
                               Range{kMaxU64 - 4000, kMaxU64}}) {
       CAPTURE(layout, whole.start);
       const auto cpu = cpu_engine();
-      TableEngine table(folder.write("t", table_of(whole, layout, 24, std::move(*cpu))), 2);
+      const Engine table = open_table(folder.write("t", table_of(whole, layout, 24, cpu)), 2);
       check_answers(table, whole);
       std::vector<u64> numbers{whole.stop, whole.start};
       for (int round = 0; round < 200; ++round) {
@@ -92,7 +93,7 @@ TEST_CASE("a table answers every question, within and across its blocks") {
         numbers.push_back(whole.start + start);
       }
       std::vector<u8> answers(numbers.size());
-      table.test(numbers, answers);
+      table.source->test(numbers, answers);
       for (std::size_t i = 0; i < numbers.size(); ++i)
         REQUIRE((answers[i] != 0) == verify::is_prime_by_gmp(numbers[i]));
     }
@@ -102,14 +103,14 @@ TEST_CASE("a table answers every question, within and across its blocks") {
 TEST_CASE("an index too long to hold in memory is still whole") {
   const Folder folder;
   const auto cpu = cpu_engine();
-  TableEngine table(
-      folder.write("t", table_of({0, 100'000'000}, Layout::kMod30, 8, std::move(*cpu))), 2);
+  const Engine table =
+      open_table(folder.write("t", table_of({0, 100'000'000}, Layout::kMod30, 8, cpu)), 2);
   CHECK(count_primes(table, {1'000'000, 100'000'000}) == 5'761'455 - 78'498);
 }
 
 TEST_CASE("what a table does not cover is an error") {
   const Folder folder;
-  TableEngine table(folder.write("t", table_of({100, 1000}, Layout::kMod30, 8)), 1);
+  const Engine table = open_table(folder.write("t", table_of({100, 1000}, Layout::kMod30, 8)), 1);
   CHECK(contains(message_of<RequestError>([&] {
                    count_primes(table, {99, 200});
                  }),
@@ -120,13 +121,13 @@ TEST_CASE("what a table does not cover is an error") {
                  "only 143 primes after 99 in the table"));
   CHECK_THROWS_AS(nth_prime(table, {1, 50}), RequestError);
   std::array<u8, 1> answer{};
-  CHECK_THROWS_AS(table.test(std::array{u64{1001}}, answer), RequestError);
+  CHECK_THROWS_AS(table.source->test(std::array{u64{1001}}, answer), RequestError);
 }
 
 std::string fault_of(const Folder& folder, const std::string& bytes) {
   return message_of<DataError>([&] {
-    TableEngine table(folder.write("t", bytes), 1);
-    read_bits(table, {table.coverage()}, [](const PrimeBits&) {});
+    const Engine table = open_table(folder.write("t", bytes), 1);
+    read_bits(table, {table.coverage.range}, [](const PrimeBits&) {});
   });
 }
 
@@ -170,7 +171,7 @@ TEST_CASE("a query reads only the blocks that it needs") {
   const Folder folder;
   std::string bytes = table_of({0, 10'000}, Layout::kMod30, 24);
   bytes[sizeof(tables::Header) + 5000 / 30] ^= 1;
-  TableEngine table(folder.write("t", bytes), 1);
+  const Engine table = open_table(folder.write("t", bytes), 1);
   CHECK(count_primes(table, {100, 10'000}) == 1229 - 25);
   CHECK(contains(message_of<DataError>([&] {
                    count_primes(table, {0, 5000});
@@ -178,11 +179,26 @@ TEST_CASE("a query reads only the blocks that it needs") {
                  "block 6 does not match"));
 }
 
+TEST_CASE("a table that is overwritten after it was opened is refused, and never misread") {
+  const Folder folder;
+  const std::string other = table_of({30, 10'019}, Layout::kMod30, 24);
+  const Engine table = open_table(folder.write("t", table_of({0, 9989}, Layout::kMod30, 24)), 1);
+  REQUIRE(read_file(folder / "t").size() == other.size());
+  std::ofstream(folder / "t", std::ios::binary) << other;
+  std::array<u8, 2> answers{};
+  CHECK(contains(message_of<DataError>([&] {
+                   table.source->test(std::array<u64, 2>{7, 77}, answers);
+                 }),
+                 "altered"));
+  CHECK_THROWS_AS(count_primes(table, {0, 9000}), DataError);
+}
+
 TEST_CASE("the stored tables of format version 1 open whole") {
   for (const Layout layout : kLayouts) {
-    TableEngine table(WARPSIEVE_TEST_DATA "/version-1-" + std::string(name_of(layout)) + ".wst", 1);
-    CHECK((table.coverage() == Range{2, 10'000}));
-    check_bits(table, table.coverage());
+    const Engine table =
+        open_table(WARPSIEVE_TEST_DATA "/version-1-" + std::string(name_of(layout)) + ".wst", 1);
+    CHECK((table.coverage.range == Range{2, 10'000}));
+    check_bits(table, table.coverage.range);
   }
 }
 

@@ -1,8 +1,8 @@
 #include "support/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "sieve/gpu/gpu_engine.hpp"
+#include "sieve/gpu/context.hpp"
 #include "support/platform.hpp"
 
 namespace warpsieve::test {
@@ -27,10 +27,9 @@ std::vector<NamedEngine> engines_under_test() {
   for (const gpu::DeviceLimits& limits :
        on_real_gpu() ? all_shared_sizes() : std::vector{with_shared_kib(48)}) {
     for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
-      engines.push_back(
-          {fmt::format("{}, {} KiB", kernel == KernelChoice::kAuto ? "auto" : "mod6",
-                       limits.shared_bytes_per_block / kKiB),
-           std::make_unique<gpu::GpuEngine>(EngineOptions{.kernel = kernel}, limits, tuning)});
+      engines.push_back({fmt::format("{}, {} KiB", kernel == KernelChoice::kAuto ? "auto" : "mod6",
+                                     limits.shared_bytes_per_block / kKiB),
+                         gpu::make_engine(limits, tuning, kernel)});
     }
   }
   return engines;

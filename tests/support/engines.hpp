@@ -1,29 +1,44 @@
+// Engines and resources for the scheduler.
 #pragma once
 
-#include "api/select.hpp"
+#include "platform/processor.hpp"
+#include "schedule/scheduler.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
 #include "support/wrapped_engine.hpp"
 
 namespace warpsieve::test {
 
-/// Engines with small chunks of these widths, and so with small shares.
-inline Selection engines_with_chunks(std::initializer_list<u64> widths) {
-  Selection selection;
-  for (const u64 width : widths)
-    selection.engines.push_back(std::make_unique<WrappedEngine>(width));
-  return selection;
+/// Engines with small chunks of these widths, and so with small units.
+inline std::vector<Engine> engines_with_chunks(std::initializer_list<u64> widths) {
+  std::vector<Engine> engines;
+  for (const u64 width : widths) engines.push_back(wrapped_engine(width));
+  return engines;
 }
 
-inline std::unique_ptr<Engine> cpu_engine() {
-  return std::move(select_engines({EngineChoice::kCpu}, {}).engines.front());
+inline Engine cpu_engine() { return cpu::make_engine(usable_threads()); }
+
+inline Resources on(const Engine& engine) { return {{&engine}}; }
+
+inline Resources on(const std::vector<Engine>& engines) {
+  Resources resources;
+  for (const Engine& engine : engines) resources.engines.push_back(&engine);
+  return resources;
 }
 
 struct Interrupted {};
 
-/// A job that throws Interrupted once it has passed `number`.
-inline Job interrupted_after(Range range, u64 number) {
-  return {range, [number](Range done) {
-            if (done.stop > number) throw Interrupted();
-          }};
+/// A job then throws Interrupted once more than this share of it is done.
+inline Resources interrupted_after(double share, Resources resources) {
+  resources.progress = [share](Progress progress) {
+    if (progress.done > share) throw Interrupted();
+  };
+  return resources;
+}
+
+/// Each worker's first unit is then checked on the CPU, and so is each that finds the CPU free.
+inline Resources checked_at_once(Resources resources, u32 threads = 2) {
+  resources.spot_checks = {[threads](u64 cap) { return cpu::make_engine(threads, cap); }, 0, 0};
+  return resources;
 }
 
 }  // namespace warpsieve::test

@@ -27,6 +27,12 @@ ssize_t write_some(std::size_t size, Write write) {
   return -1;
 }
 
+bool refuses_with(int error) {
+  const std::lock_guard lock(mutex);
+  if (current.is_primitive) errno = error;
+  return current.is_primitive;
+}
+
 }  // namespace
 
 FaultyDisk::FaultyDisk(DiskFaults faults) { set_faults(faults); }
@@ -38,6 +44,21 @@ extern "C" {
 ssize_t __real_write(int file, const void* bytes, std::size_t size);
 ssize_t __real_pwrite(int file, const void* bytes, std::size_t size, off_t offset);
 int __real_fsync(int file);
+int __real_link(const char* from, const char* to);
+int __real_linkat(int from_folder, const char* from, int to_folder, const char* to, int flags);
+int __real_renameat2(int from_folder, const char* from, int to_folder, const char* to, u32 flags);
+
+int __wrap_link(const char* from, const char* to) {
+  return refuses_with(EPERM) ? -1 : __real_link(from, to);
+}
+
+int __wrap_linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) {
+  return refuses_with(EPERM) ? -1 : __real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+int __wrap_renameat2(int from_folder, const char* from, int to_folder, const char* to, u32 flags) {
+  return refuses_with(EINVAL) ? -1 : __real_renameat2(from_folder, from, to_folder, to, flags);
+}
 
 ssize_t __wrap_write(int file, const void* bytes, std::size_t size) {
   return write_some(size, [&](std::size_t some) { return __real_write(file, bytes, some); });

@@ -1,13 +1,17 @@
 #include "support/long_questions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "algorithms/counting/residues.hpp"
 #include "algorithms/counting/running_counts.hpp"
 #include "algorithms/export/export_table.hpp"
 #include "algorithms/export/prime_list.hpp"
+#include "algorithms/factors/factors.hpp"
 #include "algorithms/gaps/gaps.hpp"
 #include "algorithms/patterns/tuplets.hpp"
-#include "schedule/checkpoints/checkpoint.hpp"
+#include "algorithms/sums/sum.hpp"
+#include "api/job.hpp"
 #include "support/folder.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
@@ -28,23 +32,23 @@ std::string summary_of(const verify::Comparison& found) {
 
 LongQuestion count(u32 k) {
   return {fmt::format("count-{}", k), k == 1 ? "count" : fmt::format("count --tuplet {}", k),
-          [k](const Crew& crew, const Job& job, Sink) {
-            return std::to_string(count_tuplets(crew, job, k));
+          [k](const Scheduler& scheduler, Range range, Sink) {
+            return std::to_string(count_tuplets(scheduler, range, k));
           }};
 }
 
 LongQuestion every(u64 step) {
   return {fmt::format("every-{}", step), fmt::format("count --every {}", step),
-          [step](const Crew& crew, const Job& job, Sink) {
+          [step](const Scheduler& scheduler, Range range, Sink) {
             std::string text;
-            count_every(crew, job, step, printing_to(text));
+            count_every(scheduler, range, step, printing_to(text));
             return text;
           }};
 }
 
 LongQuestion list(const std::string& name, const std::string& options, u32 k, ListFormat format) {
-  return {name, "list " + options, [=](const Crew& crew, const Job& job, Sink sink) {
-            return std::to_string(write_list(crew, job, k, format, sink));
+  return {name, "list " + options, [=](const Scheduler& scheduler, Range range, Sink sink) {
+            return std::to_string(write_list(scheduler, range, {k, format}, sink));
           }};
 }
 
@@ -55,47 +59,52 @@ std::vector<LongQuestion> all_questions() {
           every(120),
           every(4800),
           {"mod", "count --mod 7",
-           [](const Crew& crew, const Job& job, Sink) {
-             return fmt::to_string(fmt::join(count_residues(crew, job, 7), " "));
+           [](const Scheduler& scheduler, Range range, Sink) {
+             return fmt::to_string(fmt::join(count_residues(scheduler, range, 7), " "));
            }},
           {"sum", "sum",
-           [](const Crew& crew, const Job& job, Sink) {
-             return fmt::to_string(sum_primes(crew, job));
+           [](const Scheduler& scheduler, Range range, Sink) {
+             return fmt::to_string(sum_primes(scheduler, range));
            }},
           {"gaps", "gaps --histogram",
-           [](const Crew& crew, const Job& job, Sink) {
+           [](const Scheduler& scheduler, Range range, Sink) {
              std::string text;
-             for (const GapClass& row : gap_histogram(crew, job))
+             for (const GapClass& row : gap_histogram(scheduler, range))
                text += fmt::format("{} {} {}\n", row.gap, row.count, row.first_prime);
              return text;
            }},
           {"gaps-min", "gaps --min 2",
-           [](const Crew& crew, const Job& job, Sink) {
+           [](const Scheduler& scheduler, Range range, Sink) {
              std::string text;
-             list_gaps(crew, job, 2, printing_to(text));
+             list_gaps(scheduler, range, 2, printing_to(text));
              return text;
            }},
           list("twins", "--tuplet 2", 2, ListFormat::kText),
           list("npy", "--format npy", 1, ListFormat::kNpy),
           {"table", "export",
-           [](const Crew& crew, const Job& job, Sink sink) {
-             return std::to_string(tables::export_table(crew, job, Layout::kMod30, sink));
+           [](const Scheduler& scheduler, Range range, Sink sink) {
+             return std::to_string(tables::export_table(scheduler, range, Layout::kMod30, sink));
            }},
           {"raw", "export --raw --layout odd",
-           [](const Crew& crew, const Job& job, Sink sink) {
-             tables::export_bits(crew, job, Layout::kOdd, sink);
+           [](const Scheduler& scheduler, Range range, Sink sink) {
+             tables::export_bits(scheduler, range, Layout::kOdd, sink);
+             return "";
+           }},
+          {"factors", "factors",
+           [](const Scheduler& scheduler, Range range, Sink sink) {
+             write_factors(scheduler, range, sink);
              return "";
            }},
           {"verify", "verify",
-           [](const Crew& crew, const Job& job, Sink) {
-             return summary_of(verify::check_range({crew}, job, false));
+           [](const Scheduler& scheduler, Range range, Sink) {
+             return summary_of(verify::check_range({scheduler}, range, false));
            }},
           {"sample", "verify --sample 20 --seed 5",
-           [](const Crew& crew, const Job& job, Sink) {
-             return summary_of(verify::check_sample({crew}, {job.range, 20, 5}, job.progress));
+           [](const Scheduler& scheduler, Range range, Sink) {
+             return summary_of(verify::check_sample({scheduler}, {range, 20, 5}));
            }},
-          {"audit", "verify --list /dev/null", [](const Crew& crew, const Job& job, Sink) {
-             const verify::Audit audit = verify::audit_list(crew, job, {});
+          {"audit", "verify --list /dev/null", [](const Scheduler& scheduler, Range range, Sink) {
+             const verify::Audit audit = verify::audit_list(scheduler, range, {});
              return fmt::format("{}: {}", audit.missing.count,
                                 fmt::join(audit.missing.examples, " "));
            }}};
@@ -103,24 +112,24 @@ std::vector<LongQuestion> all_questions() {
 
 }  // namespace
 
-std::string LongQuestion::answer(const Crew& crew, const Job& job) const {
+std::string LongQuestion::answer(const Scheduler& scheduler, Range range) const {
   std::string written;
   const std::string text =
-      ask(crew, job, [&](std::span<const u8> bytes) { written += files::text_in(bytes); });
+      ask(scheduler, range, [&](std::span<const u8> bytes) { written += files::text_in(bytes); });
   return text + written;
 }
 
-std::string LongQuestion::answer_resumably(Crew crew, const Job& job,
+std::string LongQuestion::answer_resumably(Resources resources, Range range,
                                            const std::string& folder) const {
-  const std::string path = folder + name;
-  checkpoints::Checkpoint checkpoint(
-      path + ".wsc", writes_file() ? std::optional(files::Target{path}) : std::nullopt);
-  crew.checkpoint = &checkpoint;
-  std::string text =
-      ask(crew, job, [&](std::span<const u8> bytes) { checkpoint.draft()->append(bytes); });
-  if (!writes_file()) return text;
-  checkpoint.draft()->commit();
-  return text + read_file(path);
+  const files::Target target{
+      .path = folder + name,
+      .header_bytes = list_header_bytes(name == "npy" ? ListFormat::kNpy : ListFormat::kText)};
+  JobFiles files({.checkpoint = target.path + ".wsc"},
+                 writes_file() ? std::optional<Destination>(target) : std::nullopt, false);
+  resources.checkpoint = files.checkpoint();
+  const std::string text = ask(Scheduler(resources), range, files.output());
+  files.finish();
+  return writes_file() ? text + read_file(target.path) : text;
 }
 
 const std::vector<LongQuestion>& long_questions() {

@@ -1,4 +1,4 @@
-// Every question that can be shared out and resumed.
+// Every question about a range that can be shared out and resumed.
 #pragma once
 
 #include "schedule/scheduler.hpp"
@@ -10,14 +10,19 @@ struct LongQuestion {
   std::string command;  // the same on the command line, but for the range and the files
 
   /// Writes its whole answer to the sink, or returns it.
-  std::function<std::string(const Crew&, const Job&, const files::ByteSink&)> ask;
+  std::function<std::string(const Scheduler&, Range, const files::ByteSink&)> ask;
 
-  bool writes_file() const { return command.starts_with("list") || command.starts_with("export"); }
+  bool writes_file() const {
+    return command.starts_with("list") || command.starts_with("export") || command == "factors";
+  }
 
-  std::string answer(const Crew& crew, const Job& job) const;
+  std::string answer(const Scheduler& scheduler, Range range) const;
+  std::string answer(const Resources& resources, Range range) const {
+    return answer(Scheduler(resources), range);
+  }
 
   /// With a checkpoint and any output in `folder`, named after the question.
-  std::string answer_resumably(Crew crew, const Job& job, const std::string& folder) const;
+  std::string answer_resumably(Resources resources, Range range, const std::string& folder) const;
 };
 
 const std::vector<LongQuestion>& long_questions();

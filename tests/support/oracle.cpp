@@ -12,10 +12,10 @@ namespace warpsieve::test {
 
 namespace {
 
-Engine& oracle_for(Range range) {
+const Engine& oracle_for(Range range) {
   static const auto reference = verify::make_reference_engine(usable_threads(), std::nullopt);
   static const auto gmp = verify::make_gmp_engine(usable_threads());
-  return range.width() * 200 < square_root(range.stop) ? *gmp : *reference;
+  return range.width() * 200 < square_root(range.stop) ? gmp : reference;
 }
 
 void check_agrees(const verify::Comparison& comparison, Range range) {
@@ -34,25 +34,25 @@ u64 expected_count(Range range) {
   return answer->second;
 }
 
-void check_bits(Engine& engine, Range range) {
+void check_bits(const Engine& engine, Range range) {
   verify::Comparison comparison = verify::compare_bits(engine, oracle_for(range), {range});
   comparison.record("the count", comparison.primes, comparison.oracle_primes);
   check_agrees(comparison, range);
 }
 
-void check_answers(Engine& engine, Range range, bool with_factors) {
+void check_answers(const Engine& engine, Range range, bool with_factors) {
   verify::Comparison comparison;
   verify::compare_answers(engine, oracle_for(range), {range}, comparison);
-  if (with_factors && engine.name() != "table") verify::compare_factors(engine, range, comparison);
+  if (with_factors && engine.name != "table") verify::compare_factors(engine, range, comparison);
   check_agrees(comparison, range);
 }
 
-void check_count(Engine& engine, Range range) {
+void check_count(const Engine& engine, Range range) {
   CAPTURE(range.start, range.stop);
   CHECK(count_primes(engine, range) == expected_count(range));
 }
 
-void check_around(Engine& engine, u64 edge, u64 width) {
+void check_around(const Engine& engine, u64 edge, u64 width) {
   for (const u64 end : {edge - 1, edge, edge == kMaxU64 ? edge - 2 : edge + 1}) {
     check_count(engine, {end - std::min(end, width), end});
     check_count(engine, Range{end, kMaxU64}.first(width));

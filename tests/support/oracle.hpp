@@ -5,7 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "sieve/engine.hpp"
+#include "sieve/chunks.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::test {
 
@@ -21,16 +22,16 @@ inline constexpr std::array<u64, 8> kStrongPseudoprimes{
 u64 expected_count(Range range);
 
 /// Fails the test unless the engine's count is the expected one.
-void check_count(Engine& engine, Range range);
+void check_count(const Engine& engine, Range range);
 
 /// The same for the ranges of `width` that start, or stop, within one of `edge`.
-void check_around(Engine& engine, u64 edge, u64 width);
+void check_around(const Engine& engine, u64 edge, u64 width);
 
 /// Fails the test unless every bit is the expected one.
-void check_bits(Engine& engine, Range range);
+void check_bits(const Engine& engine, Range range);
 
 /// The same for every kind of answer. Factors need all sieving primes, and may be left out.
-void check_answers(Engine& engine, Range range, bool with_factors = true);
+void check_answers(const Engine& engine, Range range, bool with_factors = true);
 
 /// A range below 2^`start_bits` and narrower than 2^`width_bits`, with all magnitudes as likely.
 Range random_range(std::mt19937_64& random, u32 start_bits, u32 width_bits);

@@ -22,7 +22,7 @@ Processor processor_under_test();
 
 struct NamedEngine {
   std::string label;
-  std::unique_ptr<Engine> engine;
+  Engine engine;
 };
 
 /// The engines that take the shared suite.
@@ -32,7 +32,7 @@ template <class Test>
 void for_each_engine(Test test) {
   for (const NamedEngine& named : engines_under_test()) {
     INFO("engine: " << named.label);
-    test(*named.engine);
+    test(named.engine);
   }
 }
 

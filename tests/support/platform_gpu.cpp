@@ -6,7 +6,7 @@ namespace warpsieve::test {
 
 std::optional<std::string> reason_to_skip() {
   try {
-    create_gpu_context(0);
+    open_gpu(0);
     return std::nullopt;
   } catch (const MachineError& error) {
     return error.what();

@@ -11,13 +11,9 @@ Processor processor_under_test() { return Processor::kCpu; }
 std::vector<NamedEngine> engines_under_test() {
   std::vector<NamedEngine> engines;
   for (const cpu::VectorPath& path : cpu::available_paths()) {
-    engines.push_back(
-        {std::string(path.name),
-         std::make_unique<cpu::CpuEngine>(2, std::nullopt, path, cpu::tuning_for_this_machine())});
+    engines.push_back({std::string(path.name), cpu::make_engine(2, {}, {path})});
   }
-  engines.push_back(
-      {"small caches", std::make_unique<cpu::CpuEngine>(
-                           3, std::nullopt, cpu::available_paths().front(), small_caches())});
+  engines.push_back({"small caches", cpu::make_engine(3, {}, {.tuning = small_caches()})});
   return engines;
 }
 

@@ -1,3 +1,4 @@
+#include "api/solver.hpp"
 #include "cli/verify_report.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
@@ -41,42 +42,48 @@ TEST_CASE("the reference counts every range within [0, 300]") {
 
 TEST_CASE("the reference gives the published values") {
   const auto reference = verify::make_reference_engine(2, std::nullopt);
-  const verify::Comparison found = verify::check_known({*reference}, {{0, 1'000'000'000}});
+  const verify::Comparison found = verify::check_known({reference}, {0, 1'000'000'000});
   CHECK(found.checks == 9 + 29);
   CHECK(found.agrees());
 }
 
-TEST_CASE("the reference is judged by GMP, and every other engine by the reference") {
-  CHECK(verify::make_oracle_for(*verify::make_reference_engine(1, std::nullopt))->name() == "GMP");
-  CHECK(verify::make_oracle_for(WrappedEngine(1000))->name() == "reference");
+TEST_CASE("the reference is checked by GMP, and every other engine by the reference") {
+  const auto oracle_of = [](EngineChoice engine, std::optional<u64> cap = {},
+                            Range range = {0, 99}) {
+    return Solver({.engine = engine, .memory_bytes = cap}).verify_range(range, false).against;
+  };
+  CHECK(oracle_of(EngineChoice::kReference).starts_with("GMP"));
+  CHECK(oracle_of(EngineChoice::kCpu).starts_with("reference"));
+  // The reference's sieving primes would not fit.
+  CHECK(oracle_of(EngineChoice::kCpu, 16 * kMiB, {kMaxU64 - 1000, kMaxU64}).starts_with("GMP"));
 }
 
-std::string report_of(Engine&& engine, Engine&& judge) {
+std::string report_of(const Engine& engine, const Engine& oracle) {
   const Range range{0, 9999};
-  verify::Comparison comparison = verify::compare_bits(engine, judge, {range});
+  verify::Comparison comparison = verify::compare_bits(engine, oracle, {range});
   comparison.record("the count", comparison.primes, comparison.oracle_primes);
   return cli::VerifyReport{range, "all", comparison}.text();
 }
 
 TEST_CASE("one wrong bit is named, and GMP says whose it is") {
-  CHECK(contains(report_of(WrappedEngine(1000, 7919), WrappedEngine(3000)),
+  CHECK(contains(report_of(wrapped_engine(1000, 7919), wrapped_engine(3000)),
                  "differs  7919: composite by the engine, which GMP shows to be wrong\n"
                  "differs  the count: found 1228, expected 1229\nMISMATCH in 2 of all\n"));
-  CHECK(contains(report_of(WrappedEngine(3000), WrappedEngine(1000, 49)),
+  CHECK(contains(report_of(wrapped_engine(3000), wrapped_engine(1000, 49)),
                  "49: composite by the engine and by GMP, so the reference is wrong"));
 }
 
 TEST_CASE("one missed prime fails each answer that it bears on") {
-  WrappedEngine engine(1000, 19);
-  WrappedEngine judge(1000);
+  const Engine engine = wrapped_engine(1000, 19);
+  const Engine oracle = wrapped_engine(1000);
   verify::Comparison comparison;
-  verify::compare_answers(engine, judge, {{0, 9999}}, comparison);
+  verify::compare_answers(engine, oracle, {{0, 9999}}, comparison);
   CHECK(comparison.failed_checks == comparison.checks - 1);  // all but the gaps of 30 and more
 }
 
 TEST_CASE("one missed prime fails every published value from there on") {
-  WrappedEngine engine(1000, 7919);
-  CHECK(verify::check_known({engine}, {{0, 20'000}}).failed_checks == 3);  // 8192, 10000 and 16384
+  const Engine engine = wrapped_engine(1000, 7919);
+  CHECK(verify::check_known({engine}, {0, 20'000}).failed_checks == 3);  // 8192, 10000 and 16384
 }
 
 }  // namespace

@@ -2,11 +2,13 @@
 // stretch.
 #include "algorithms/counting/nth.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
+#include "algorithms/counting/count.hpp"
 #include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/sieve_phase.hpp"
 #include "math/estimates.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -20,8 +22,10 @@ constexpr u64 kMostListed = 20'000;
   const std::string limit = end == 0         ? ""
                             : end == kMaxU64 ? " and below 2^64"
                                              : fmt::format(" in the table, which ends at {}", end);
-  throw RequestError(fmt::format("there are {} primes {} {}{}", how_many,
-                                 query.before ? "before" : "after", query.origin, limit));
+  const bool is_one = how_many.ends_with(" 1");
+  throw RequestError(fmt::format("there {} {} {} {} {}{}", is_one ? "is" : "are", how_many,
+                                 is_one ? "prime" : "primes", query.before ? "before" : "after",
+                                 query.origin, limit));
 }
 
 // All numbers on the query's side of the origin.
@@ -31,7 +35,7 @@ Range open_side(const NthQuery& query, Range coverage) {
   const Range side = query.before ? Range{coverage.start, query.origin - 1}
                                   : Range{query.origin + 1, coverage.stop};
   if (static_cast<double>(query.n) > most_primes(side))
-    run_out(query, fmt::format("fewer than {}", query.n), coverage);
+    run_out(query, query.n == 1 ? "no" : fmt::format("fewer than {}", query.n), coverage);
   return side;
 }
 
@@ -52,6 +56,19 @@ Range stretch_holding(double primes, Range open, bool before) {
   return stretch(low);
 }
 
+std::vector<u64> primes_in(const Scheduler& scheduler, Range range) {
+  using Primes = std::vector<u64>;
+  const auto append = [](Primes& all, std::span<const u64> more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  const auto list = [&](const SieveUnit& unit) {
+    Primes primes;
+    list_unit(unit, 1, [&](std::span<const u64> more) { append(primes, more); });
+    return primes;
+  };
+  return scheduler.run(sieve_phase<Primes>({"primes", range}, list, append));
+}
+
 }  // namespace
 
 Range likely_range(const NthQuery& query) {
@@ -59,11 +76,15 @@ Range likely_range(const NthQuery& query) {
                          query.before);
 }
 
-u64 nth_prime(const Crew& crew, const NthQuery& query, const ProgressCallback& progress) {
-  Engine& engine = crew.first();
-  Range open = open_side(query, engine.coverage());
+u64 nth_prime(const Scheduler& scheduler, const NthQuery& query) {
+  const Coverage& coverage = scheduler.engine().coverage;
+  scheduler.name_job(
+      fmt::format("nth {} --{} {}", query.n, query.before ? "before" : "after", query.origin),
+      open_side(query, {0, kMaxU64}));
+  Range open = open_side(query, coverage.range);
   if (open.start <= 2 && open.stop >= 2) open.start = 2;  // so that a table from 2 on will do
-  engine.require_covered(open);
+  coverage.require(open);
+
   double caution = 1;
   for (u64 left = query.n;;) {
     const auto wanted = static_cast<double>(left);
@@ -72,22 +93,22 @@ u64 nth_prime(const Crew& crew, const NthQuery& query, const ProgressCallback& p
         lists ? wanted + 2 * std::sqrt(wanted) + 10 : caution * (wanted - std::sqrt(wanted));
     const Range stretch = stretch_holding(aim, open, query.before);
 
-    std::vector<u64> primes;
+    u64 passed = 0;
     if (lists) {
-      list_tuplets(engine, {stretch}, 1, [&](std::span<const u64> more) {
-        primes.insert(primes.end(), more.begin(), more.end());
-      });
+      const std::vector<u64> primes = primes_in(scheduler, stretch);
       if (primes.size() >= left) return primes[query.before ? primes.size() - left : left - 1];
+      passed = primes.size();
+    } else {
+      scheduler.within_share(0.999, [&] { passed = count_by_sieving(scheduler, stretch); });
     }
-    const u64 passed =
-        lists ? primes.size()
-              : count_tuplets(crew, {stretch, left == query.n ? progress : nullptr}, 1);
     if (passed >= left) {
       caution *= 0.9;  // rare: the primes were denser than li(x) by more than their square root
       continue;
     }
     left -= passed;
-    if (stretch == open) run_out(query, fmt::format("only {}", query.n - left), engine.coverage());
+    if (stretch == open)
+      run_out(query, left == query.n ? "no" : fmt::format("only {}", query.n - left),
+              coverage.range);
     open = query.before ? Range{open.start, stretch.start - 1} : Range{stretch.stop + 1, open.stop};
   }
 }

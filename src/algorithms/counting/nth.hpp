@@ -15,6 +15,6 @@ struct NthQuery {
 Range likely_range(const NthQuery& query);
 
 /// Throws RequestError if the primes, or the engine's, run out.
-u64 nth_prime(const Crew& crew, const NthQuery& query, const ProgressCallback& progress = {});
+u64 nth_prime(const Scheduler& scheduler, const NthQuery& query);
 
 }  // namespace warpsieve

@@ -1,10 +1,12 @@
 #include "algorithms/export/export_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algorithms/export/indexer.hpp"
+#include "algorithms/sieve_phase.hpp"
 #include "platform/files/background_writer.hpp"
 #include "platform/files/checksum.hpp"
+#include "platform/threads.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 
 namespace warpsieve::tables {
@@ -15,32 +17,33 @@ using files::bytes_of;
 // Enough for a host engine to sieve its next chunk while the last is written.
 constexpr u64 kWriteBehindBytes = 64 * kMiB;
 
-// A worker's copy keeps its buffer from share to share.
+// A worker's copy keeps its buffer from unit to unit.
 struct Encoder {
   Layout layout;
   files::Bytes encoded;
 
-  int operator()(Engine& engine, const Job& share, const files::ByteSink& output) {
+  NoResult operator()(const SieveUnit& unit) {
     const Codec codec(layout);
-    read_bits(engine, share, [&](const PrimeBits& bits) {
+    read_bits(unit.sieve, unit.stretch, [&](const PrimeBits& bits) {
       std::span<const u8> bytes = bytes_of(bits.words, bits.size());
       if (layout != Layout::kMod30) {
         encoded.resize(u64{bits.size()} * codec.bytes_per_word());
-        codec.encode(bits, encoded.data(), engine.threads());
+        codec.encode(bits, encoded.data(), unit.engine.threads);
         bytes = encoded;
       }
-      output(bytes.subspan(bits.range.start % kWordWidth / byte_width(layout),
-                           bytes_covering(bits.range, layout)));
+      unit.output(bytes.subspan(bits.range.start % kWordWidth / byte_width(layout),
+                                bytes_covering(bits.range, layout)));
     });
-    return 0;
+    return {};
   }
 };
 
 // Gives the sink the range's bits. With an indexer, the header goes first.
-void write_bits(const Crew& crew, const Job& job, const Header& header, Indexer* indexer,
+void write_bits(const Scheduler& scheduler, Range range, const Header& header, Indexer* indexer,
                 const files::ByteSink& sink) {
   std::optional<files::BackgroundWriter> background;
-  if (!crew.first().works_ahead()) background.emplace(sink, kWriteBehindBytes);
+  // A GPU goes on sieving while the sink is busy.
+  if (!scheduler.engine().gpu && team_size(2) > 1) background.emplace(sink, kWriteBehindBytes);
   const auto write = [&](std::span<const u8> bytes) {
     background ? background->write(bytes) : sink(bytes);
   };
@@ -53,31 +56,35 @@ void write_bits(const Crew& crew, const Job& job, const Header& header, Indexer*
     }
     write(bytes);
   };
-  const auto settle = [&](Indexer::State& /*state*/) {
+  const SieveJob job{.id = fmt::format("export --layout {}{}", name_of(header.layout),
+                                       indexer != nullptr ? "" : " --raw"),
+                     .range = range,
+                     .output = {output, 1.0 / byte_width(header.layout)}};
+  auto phase = sieve_phase<Indexer::State>(job, Encoder{header.layout},
+                                           [](Indexer::State& /*state*/, NoResult /*part*/) {});
+  phase.spec.before_saving = [&] {
     if (background) background->finish();
-    if (indexer != nullptr) indexer->shelve();
+    if (indexer != nullptr) indexer->spill();
   };
-  const Task task{.question = fmt::format("export --layout {}{}", name_of(header.layout),
-                                          indexer != nullptr ? "" : " --raw"),
-                  .output = output,
-                  .output_bytes_per_number = 1.0 / byte_width(header.layout)};
-  run_task(
-      crew, job, task, state, Encoder{header.layout}, [](Indexer::State&, int) {}, settle);
+  if (indexer != nullptr)
+    phase.spec.check_resumed = [&](Range /*done*/) { indexer->check_resumed(); };
+  scheduler.run(phase, state);
   if (background) background->finish();
 }
 
 }  // namespace
 
-void export_bits(const Crew& crew, const Job& job, Layout layout, const files::ByteSink& sink) {
-  write_bits(crew, job, {.layout = layout, .range = job.range}, nullptr, sink);
+void export_bits(const Scheduler& scheduler, Range range, Layout layout,
+                 const files::ByteSink& sink) {
+  write_bits(scheduler, range, {.layout = layout, .range = range}, nullptr, sink);
 }
 
-u64 export_table(const Crew& crew, const Job& job, Layout layout, const files::ByteSink& sink,
-                 u64 block_bytes) {
-  Header header{.layout = layout, .range = job.range, .block_bytes = block_bytes};
+u64 export_table(const Scheduler& scheduler, Range range, Layout layout,
+                 const files::ByteSink& sink, u64 block_bytes) {
+  Header header{.layout = layout, .range = range, .block_bytes = block_bytes};
   header.checksum = header.expected_checksum();
-  Indexer indexer(header, crew.first().threads(), crew.checkpoint);
-  write_bits(crew, job, header, &indexer, sink);
+  Indexer indexer(header, scheduler.engine().threads, scheduler.checkpoint());
+  write_bits(scheduler, range, header, &indexer, sink);
 
   files::RunningChecksum checksum;
   checksum.add(bytes_of(&header, 1));
@@ -86,7 +93,7 @@ u64 export_table(const Crew& crew, const Job& job, Layout layout, const files::B
     sink(bytes);
   };
   checked_sink(files::Bytes(header.index_offset() - sizeof(Header) - header.bit_bytes()));
-  Trailer trailer{indexer.finish(checked_sink) + count_primes_without_bits(job.range, layout), 0};
+  Trailer trailer{indexer.finish(checked_sink) + count_primes_without_bits(range, layout), 0};
   checksum.add(bytes_of(&trailer.primes, 1));
   trailer.checksum = checksum.value();
   sink(bytes_of(&trailer, 1));

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "platform/threads.hpp"
+#include "warpsieve/errors.hpp"
+
 namespace warpsieve::tables {
 namespace {
 
@@ -37,34 +40,57 @@ void Indexer::add_blocks(std::span<const u8> bytes) {
   const u64 blocks = divide_up(bytes.size(), size);
   held_.resize(held_.size() + blocks);
   const std::span added = std::span(held_).last(blocks);
-#pragma omp parallel for num_threads(threads_) if (blocks > 1)
+#pragma omp parallel for num_threads(team_size(threads_, blocks > 1))
   for (u64 block = 0; block < blocks; ++block) {
     const auto rest = bytes.subspan(block * size);
     added[block] = summarise_block(rest.first(std::min(rest.size(), size)));
   }
   for (IndexEntry& entry : added) entry.running_count = state_.running_count += entry.running_count;
-  if (held_.size() >= kMostEntriesHeld) shelve();
+  if (held_.size() >= kMostEntriesHeld) spill();
 }
 
-void Indexer::shelve() {
+void Indexer::spill() {
   if (held_.empty()) return;
-  const u64 offset = state_.shelved_entries * sizeof(IndexEntry);
+  const u64 offset = state_.spilled_entries * sizeof(IndexEntry);
   if (checkpoint_ != nullptr) {
-    checkpoint_->draft()->write_at(header_.index_offset() + offset, files::bytes_of(held_));
+    checkpoint_->output()->write_at(header_.index_offset() + offset, files::bytes_of(held_));
   } else {
     if (!temporary_) temporary_.emplace(temporary_file());
     temporary_->write_at(offset, files::bytes_of(held_));
   }
-  state_.shelved_entries += held_.size();
+  state_.spilled_entries += held_.size();
   held_.clear();
+}
+
+void Indexer::check_resumed() const {
+  const files::Descriptor& file = checkpoint_->output()->file();
+  const u64 size = header_.block_bytes;
+  const auto require = [&](bool holds) {
+    if (!holds) checkpoints::refuse_as_damaged(file.name(), "does not match its checkpoint");
+  };
+
+  files::Bytes block(size);
+  u64 running_count = 0;
+  for (u64 index = 0; index < state_.spilled_entries; ++index) {
+    IndexEntry stored{};
+    require(file.read_at(sizeof(Header) + index * size, block) == size &&
+            file.read_at(header_.index_offset() + index * sizeof(stored),
+                         files::bytes_of(&stored, 1)) == sizeof(stored));
+    const IndexEntry found = summarise_block(block);
+    running_count += found.running_count;
+    require(stored.checksum == found.checksum && stored.running_count == running_count);
+  }
+  block.resize(state_.partial_block.size());
+  file.read_at(sizeof(Header) + state_.spilled_entries * size, block);
+  require(running_count == state_.running_count && block == state_.partial_block);
 }
 
 u64 Indexer::finish(const files::ByteSink& sink) {
   add_blocks(state_.partial_block);
-  const u64 shelved_bytes = state_.shelved_entries * sizeof(IndexEntry);
+  const u64 spilled_bytes = state_.spilled_entries * sizeof(IndexEntry);
   if (checkpoint_ != nullptr)
-    checkpoint_->draft()->file().copy_to(sink, header_.index_offset(), shelved_bytes);
-  if (temporary_) temporary_->copy_to(sink, 0, shelved_bytes);
+    checkpoint_->output()->file().copy_to(sink, header_.index_offset(), spilled_bytes);
+  if (temporary_) temporary_->copy_to(sink, 0, spilled_bytes);
   sink(files::bytes_of(held_));
   return state_.running_count;
 }

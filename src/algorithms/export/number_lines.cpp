@@ -55,19 +55,20 @@ char* write_tuples(std::span<const u64> numbers, u32 per_line, char* out) {
 
 }  // namespace
 
-NumberLines::NumberLines(u32 per_line, u32 threads, TextSink sink)
-    : per_line_(per_line),
-      threads_(threads),
-      text_(threads, kMostPerPiece * kMostCharactersEach, std::move(sink)) {}
+NumberLines::NumberLines(u32 per_line, u32 threads)
+    : per_line_(per_line), threads_(threads), text_(threads, kMostPerPiece * kMostCharactersEach) {}
 
-void NumberLines::write(std::span<const u64> numbers) {
+void NumberLines::write(std::span<const u64> numbers, const files::ByteSink& sink) {
   // Every thread gets the same number of pieces.
   const u64 pieces = round_up(numbers.size() / kMostPerPiece + 1, threads_);
   const u64 size = std::max(kLeastPerPiece, round_up(divide_up(numbers.size(), pieces), per_line_));
-  text_.write(divide_up(numbers.size(), size), [&](u64 piece, char* room) {
+  const auto make = [&](u64 piece, u8* room) {
     const auto own = numbers.subspan(piece * size, std::min(size, numbers.size() - piece * size));
-    return per_line_ == 1 ? write_plain(own, room) : write_tuples(own, per_line_, room);
-  });
+    char* const text = reinterpret_cast<char*>(room);
+    return room +
+           ((per_line_ == 1 ? write_plain(own, text) : write_tuples(own, per_line_, text)) - text);
+  };
+  text_.write(divide_up(numbers.size(), size), make, sink);
 }
 
 }  // namespace warpsieve

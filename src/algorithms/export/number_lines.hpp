@@ -7,10 +7,10 @@ namespace warpsieve {
 /// Writes ascending numbers as decimal lines: one to a line, or `per_line` of them as "(11, 13)".
 class NumberLines {
  public:
-  NumberLines(u32 per_line, u32 threads, TextSink sink);
+  NumberLines(u32 per_line, u32 threads);
 
   /// Takes whole lines.
-  void write(std::span<const u64> numbers);
+  void write(std::span<const u64> numbers, const files::ByteSink& sink);
 
  private:
   u32 per_line_;

@@ -7,11 +7,20 @@ namespace warpsieve {
 
 enum class ListFormat { kText, kU64, kNpy };
 
+struct ListShape {
+  u32 k = 1;
+  ListFormat format = ListFormat::kText;
+  std::string heading;  // a line above a text
+};
+
+/// The first bytes of a file, which depend on all that follows them.
+constexpr u64 list_header_bytes(ListFormat format) { return format == ListFormat::kNpy ? 128 : 0; }
+
 /// Safely under the size of the list, for refusing one that cannot fit.
-u64 least_list_bytes(Range range, u32 k, ListFormat format);
+u64 least_list_bytes(Range range, const ListShape& shape);
 
 /// Returns the number of k-tuplets.
-u64 write_list(const Crew& crew, const Job& job, u32 k, ListFormat format,
+u64 write_list(const Scheduler& scheduler, Range range, const ListShape& shape,
                const files::ByteSink& sink);
 
 }  // namespace warpsieve

@@ -1,22 +1,59 @@
 #include "algorithms/factors/factors.hpp"
 
-#include "algorithms/factors/host_sieve.hpp"
+#include <algorithm>
+
+#include "algorithms/factors/factorizer.hpp"
 
 namespace warpsieve {
+namespace {
 
-void write_factors(const Crew& crew, const Job& job, const TextSink& sink) {
-  constexpr double kUsualLineBytes = 50;
-  const Task task{.question = "factors",
-                  .need = std::nullopt,
-                  .output = [&](std::span<const u8> bytes) { sink(files::text_in(bytes)); },
-                  .output_bytes_per_number = kUsualLineBytes,
-                  .grain = 256 * kKiB};
-  add_up(crew, job, task, [](Engine& engine, const Job& share, const files::ByteSink& output) {
-    const TextSink text = [&](std::string_view lines) { output(files::bytes_of(lines)); };
-    engine.factors() ? engine.factor(share.range, text, share.progress)
-                     : factors::sieve_on_host(engine, share.range, text, share.progress);
-    return 0;
-  });
+template <class Format>
+Worker<NoResult> start(const Engine& engine, Range range) {
+  return engine.gpu ? factors::start_on_gpu<Format>(*engine.gpu, range)
+                    : factors::start_on_host<Format>(engine, range);
+}
+
+template <class Format>
+void run(const Scheduler& scheduler, const char* id, Range range, const files::ByteSink& sink) {
+  constexpr double kUsualBytesPerNumber = 50;  // in either format
+  PhaseSpec spec{.id = id, .indices = range, .output = {sink, kUsualBytesPerNumber}};
+  spec.cost.cpu_seconds = [](Range unit, const Engine& cpu) {
+    return factoring_seconds(unit, cpu.threads);
+  };
+  scheduler.run(Phase<NoResult>{spec, start<Format>});
+}
+
+}  // namespace
+
+void factor_range(const Scheduler& scheduler, Range range, const FactorSink& sink) {
+  run<factors::NumberFormat>(scheduler, "factors as numbers", range,
+                             [&](std::span<const u8> bytes) {
+                               const std::span<const u64> items = files::values_in<u64>(bytes);
+                               for (auto number = items.begin(); number != items.end();) {
+                                 const auto end = std::find(number + 1, items.end(), 0);
+                                 sink(*number, {number + 1, end});
+                                 number = end + 1;
+                               }
+                             });
+}
+
+void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink) {
+  run<factors::TextFormat>(scheduler, "factors", range, sink);
+}
+
+u64 least_factors_bytes(Range range) {
+  // The factors of a number have at least as many digits as it has.
+  return static_cast<u64>(std::min(range.width() * 2 * factors::decimal_length(range.start), 1e19));
+}
+
+double factoring_seconds(Range range, u32 threads) {
+  // High numbers are slow to split in a narrow range, and pay for many primes in a wide one.
+  const double nanoseconds = range.stop < u64{1} << 52 ? 200 : 5000;
+  return 1e-9 * nanoseconds * range.width() / threads;
+}
+
+void require_room_to_factor(const Engine& engine, Range range) {
+  start<factors::TextFormat>(engine, range);
 }
 
 }  // namespace warpsieve

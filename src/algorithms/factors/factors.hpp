@@ -4,13 +4,21 @@
 
 namespace warpsieve {
 
-/// Gives a line for each number, as GNU factor prints it. The text comes in whole lines.
-void write_factors(const Crew& crew, const Job& job, const TextSink& sink);
+using FactorSink = std::function<void(u64 number, std::span<const u64> factors)>;
 
-/// What a number costs one CPU thread. High ones are slow to split in a narrow range, and pay for
-/// many primes in a wide one.
-constexpr double nanoseconds_to_factor(Range range) {
-  return range.stop < u64{1} << 52 ? 200 : 5000;
-}
+/// Gives each number with its prime factors. The calls come in order, but perhaps on other threads.
+void factor_range(const Scheduler& scheduler, Range range, const FactorSink& sink);
+
+/// Gives a line for each number, as GNU factor prints it. The text comes in whole lines.
+void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink);
+
+/// Safely under the size of that text, for refusing a file that cannot fit.
+u64 least_factors_bytes(Range range);
+
+/// About how long that many CPU threads would take.
+double factoring_seconds(Range range, u32 threads);
+
+/// Throws MachineError unless the engine has the memory to factor the range.
+void require_room_to_factor(const Engine& engine, Range range);
 
 }  // namespace warpsieve

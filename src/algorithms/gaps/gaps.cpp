@@ -1,11 +1,12 @@
 #include "algorithms/gaps/gaps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "algorithms/boundary_pairs.hpp"
+#include "algorithms/sieve_phase.hpp"
 
 namespace warpsieve {
 namespace {
@@ -32,7 +33,7 @@ struct Histogram {
     ends = {ends.start != 0 ? ends.start : next.ends.start, next.ends.stop};
   }
 
-  void keep(files::Archive& archive) { archive(classes, ends); }
+  void serialize(auto& archive) { archive(classes, ends); }
 };
 
 Histogram histogram_of(const FoldResult& piece) {
@@ -51,19 +52,19 @@ Histogram histogram_of(const FoldResult& piece) {
 
 }  // namespace
 
-std::vector<GapClass> gap_histogram(const Crew& crew, const Job& job) {
-  const auto work = [](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
+std::vector<GapClass> gap_histogram(const Scheduler& scheduler, Range range) {
+  const auto work = [](const SieveUnit& unit) {
     Histogram part;
     for (const u64 prime : kPrimesWithoutBits) {
-      if (share.range.contains(prime)) part.append({{}, {prime, prime}});
+      if (unit.own.contains(prime)) part.append({{}, {prime, prime}});
     }
-    fold_primes(engine, share, CountGaps{},
+    fold_primes(unit.sieve, unit.stretch, CountGaps{},
                 [&](const FoldResult& piece) { part.append(histogram_of(piece)); });
     return part;
   };
-  Histogram total;
-  run_task(crew, job, {"gaps"}, total, work, std::mem_fn(&Histogram::append));
-  return total.classes;
+  return scheduler
+      .run(sieve_phase<Histogram>({"gaps", range}, work, std::mem_fn(&Histogram::append)))
+      .classes;
 }
 
 std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
@@ -75,31 +76,35 @@ std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
   return records;
 }
 
-void list_gaps(const Crew& crew, const Job& job, u64 least, const PairSink& visit) {
-  crew.first().require_covered(job.range);  // before anything is given
-  // Few are as long as several times the mean.
-  const double mean_gap = std::log(job.range.stop + 3.0);
-  const Task task{
-      .question = fmt::format("gaps --min {}", least),
-      .output = reading_pairs([&](u64 prime, u64 next) { visit(next - prime, prime); }),
-      .output_bytes_per_number = 16 / mean_gap * std::exp(-static_cast<double>(least) / mean_gap),
-      .repeats_output = true};
+void list_gaps(const Scheduler& scheduler, Range range, u64 least, const PairSink& visit) {
+  scheduler.engine().coverage.require(range);  // before anything is given
 
-  // A gap belongs to the share that it starts in.
-  add_up(crew, job, task, [&](Engine& engine, const Job& share, const files::ByteSink& output) {
+  // Few gaps are as long as several times the mean.
+  const double mean_gap = std::log(range.stop + 3.0);
+  const SieveJob job{
+      .id = fmt::format("gaps --min {}", least),
+      .range = range,
+      .output = {.sink = reading_pairs([&](u64 prime, u64 next) { visit(next - prime, prime); }),
+                 .bytes_per_index =
+                     16 / mean_gap * std::exp(-static_cast<double>(least) / mean_gap),
+                 .is_replayed = true},
+      .margin = {kBeyondAnyGap, range.stop}};
+
+  // A gap belongs to the unit that it starts in.
+  scheduler.run(sieve_phase(job, [least](const SieveUnit& unit) {
     const auto take = [&](std::span<const u64> ends) {
-      while (!ends.empty() && ends[ends.size() - 2] > share.range.stop)
+      while (!ends.empty() && ends[ends.size() - 2] > unit.own.stop)
         ends = ends.first(ends.size() - 2);
-      output(files::bytes_of(ends));
+      unit.output(files::bytes_of(ends));
     };
-    BoundaryPairs boundaries(share.range, [&](u64 prime, u64 next) {
+    BoundaryPairs boundaries(unit.own, [&](u64 prime, u64 next) {
       if (next - prime >= least) take(std::array{prime, next});
     });
-    select_primes(engine, with_margin(share, kBeyondAnyGap, job.range),
+    select_primes(unit.sieve, unit.stretch,
                   GapSelector{static_cast<u32>(std::min<u64>(least, kMaxU32))},
                   {[&](const FoldResult& piece) { boundaries.cross(piece); }, take, true});
-    return 0;
-  });
+    return NoResult{};
+  }));
 }
 
 }  // namespace warpsieve

@@ -1,22 +1,23 @@
 #include "algorithms/patterns/tuplets.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <cmath>
 
 #include "algorithms/boundary_pairs.hpp"
+#include "algorithms/counting/count.hpp"
+#include "algorithms/patterns/constellation_sieve.hpp"
+#include "algorithms/sieve_phase.hpp"
 #include "math/estimates.hpp"
-#include "math/seed_primes.hpp"
 
 namespace warpsieve {
 namespace {
 
-// Above here, an engine's first chunk of a long job takes long enough to notice. A short job goes
-// first, with enough lines to fill a pipe.
+// Above here, a sieve takes long enough to prepare that a reader would notice. So a short phase
+// goes first, with enough lines to fill a pipe.
 constexpr u64 kLeastStartForHead = 100'000'000'000'000;
 constexpr u64 kHeadWords = 2048;
 
-// The primes without bits, or the longer tuplet that starts at 5. Twins are found by BoundaryPairs.
+// The primes without bits, or the longer tuplet that starts at 5. BoundaryPairs finds the twins.
 std::vector<u64> members_without_bits(Range range, u32 k) {
   std::vector<u64> members;
   if (k == 1) {
@@ -37,73 +38,50 @@ void add_members(u64 first, u32 k, std::vector<u64>& members) {
   }
 }
 
-u64 count_by_fold(Engine& engine, const Job& job, u32 k) {
-  u64 count = members_without_bits(job.range, k).size() / k;
-  BoundaryPairs boundaries(
-      job.range, [&](u64 prime, u64 next) { count += k == 2 && next - prime == 2 ? 1 : 0; });
-  fold_primes(engine, job, CountTuplets{{}, {k}}, [&](const FoldResult& piece) {
+u64 count_by_fold(const SieveUnit& unit, u32 k) {
+  u64 count = members_without_bits(unit.stretch.range, k).size() / k;
+  BoundaryPairs boundaries(unit.stretch.range, [&](u64 prime, u64 next) {
+    count += k == 2 && next - prime == 2 ? 1 : 0;
+  });
+  fold_primes(unit.sieve, unit.stretch, CountTuplets{{}, {k}}, [&](const FoldResult& piece) {
     boundaries.cross(piece);
     count += piece.summary.total;
   });
   return count;
 }
 
-// The offsets of a k-tuplet's members. All patterns of one k are equally long.
+// A tuplet belongs to the unit that it starts in.
+Margin margin_for(u32 k, Range range) { return {patterns_of(k).front().back(), range.stop}; }
+
+}  // namespace
+
 std::vector<std::vector<u32>> patterns_of(u32 k) {
-  const std::array<std::vector<std::vector<u32>>, kLongestTuplet - 1> patterns{{
+  const std::array<std::vector<std::vector<u32>>, kLongestTuplet> patterns{{
+      {{0}},
       {{0, 2}},
       {{0, 2, 6}, {0, 4, 6}},
       {{0, 2, 6, 8}},
       {{0, 2, 6, 8, 12}, {0, 4, 6, 10, 12}},
       {{0, 4, 6, 10, 12, 16}},
   }};
-  return patterns.at(k - 2);
+  return patterns.at(k - 1);
 }
 
-u64 count_by_sieve(Engine& engine, const Job& job, u32 k) {
-  const auto patterns = patterns_of(k);
-  const u64 last_first = job.range.stop - patterns.front().back();
-  u64 count = 0;
-  for_each_chunk(engine, job, {Need::kCount}, [&](Range chunk) {
-    const Range firsts{chunk.start, std::min(chunk.stop, last_first)};
-    std::vector<Pending<u64>> parts;
-    for (const std::vector<u32>& offsets : patterns) {
-      if (firsts.start <= firsts.stop)
-        parts.push_back(engine.count_constellations(firsts, offsets));
+u64 count_tuplets(const Scheduler& scheduler, Range range, u32 k) {
+  if (k == 1) return count_by_sieving(scheduler, range);
+  const Margin margin = margin_for(k, range);
+  const auto start = [&](const Engine& engine, Range indices) -> Worker<u64> {
+    if (const auto sieve =
+            ConstellationSieve::make(engine, margin.added_to(indices), patterns_of(k))) {
+      return {[=](const WorkUnit& unit) {
+                return sieve->count({margin.added_to(unit.indices), unit.progress});
+              },
+              sieve->chunk_width()};
     }
-    return [&count, parts] {
-      for (const Pending<u64>& part : parts) count += part();
-    };
-  });
-  return count;
-}
-
-// A tuplet belongs to the share that it starts in.
-Job with_last_members(const Job& share, Range job, u32 k) {
-  return with_margin(share, k == 1 ? 0 : patterns_of(k).front().back(), job);
-}
-
-u64 count_within(Engine& engine, const Job& job, u32 k) {
-  if (k == 1) return count_primes(engine, job.range, job.progress);
-  // Tuplets that start among the seed primes are always folded.
-  const Range seeded{job.range.start, kSeedLimit + patterns_of(k).front().back()};
-  const Range beyond{std::max<u64>(job.range.start, kSeedLimit + 1), job.range.stop};
-  if (job.range.stop <= seeded.stop || !engine.sieves_constellations(beyond))
-    return count_by_fold(engine, job, k);
-  return (seeded.start <= kSeedLimit ? count_by_fold(engine, {seeded}, k) : 0) +
-         count_by_sieve(engine, {beyond, job.progress}, k);
-}
-
-}  // namespace
-
-u64 count_tuplets(const Crew& crew, const Job& job, u32 k) {
-  const bool needs_bits = k > 1 && !crew.first().sieves_constellations(job.range);
-  const Task task{k == 1 ? "count" : fmt::format("count --tuplet {}", k),
-                  needs_bits ? Need::kBits : Need::kCount};
-  return add_up(crew, job, task,
-                [&](Engine& engine, const Job& share, const files::ByteSink& /*output*/) {
-                  return count_within(engine, with_last_members(share, job.range, k), k);
-                });
+    return sieve_worker(engine, indices, Need::kBits, margin,
+                        [k](const SieveUnit& unit) { return count_by_fold(unit, k); });
+  };
+  return scheduler.run(Phase<u64>{sieve_spec({fmt::format("count --tuplet {}", k), range}), start});
 }
 
 double members_per_number(Range range, u32 k) {
@@ -111,23 +89,41 @@ double members_per_number(Range range, u32 k) {
   return k * expected_primes(range) / range.width() / std::pow(std::log(range.stop + 3.0), k - 1);
 }
 
-void list_tuplets(const Crew& crew, const Job& job, u32 k, const NumberSink& sink) {
-  crew.first().require_covered(job.range);  // before anything is given
-  const Task task{.question = fmt::format("tuplets {}", k),
-                  .output = [&](std::span<const u8> bytes) { sink(files::values_in<u64>(bytes)); },
-                  .output_bytes_per_number = sizeof(u64) * members_per_number(job.range, k)};
-  add_up(crew, job, task, [&](Engine& engine, const Job& share, const files::ByteSink& output) {
-    list_share(engine, share, job.range, k,
-               [&](std::span<const u64> members) { output(files::bytes_of(members)); });
-    return 0;
-  });
+u64 run_list_phases(const Scheduler& scheduler, SieveJob job, u32 k,
+                    const std::function<u64(const SieveUnit&)>& work) {
+  const Range whole = job.range;
+  scheduler.engine().coverage.require(whole);  // before anything is given
+  job.margin = margin_for(k, whole);
+
+  u64 total = 0;
+  if (scheduler.checkpoint() == nullptr && whole.start >= kLeastStartForHead &&
+      words_covering(whole) > 1000 * kHeadWords) {
+    job.range = first_words(whole, kHeadWords);
+    Phase<u64> head = sieve_phase(job, work);
+    head.spec.share = job.range.width() / whole.width();
+    total = scheduler.run(head);
+    job.range = whole.after(job.range).value();
+  }
+  return total + scheduler.run(sieve_phase(job, work));
 }
 
-void list_share(Engine& engine, const Job& share, Range job, u32 k, const NumberSink& sink) {
-  Range rest = with_last_members(share, job, k).range;
-  std::vector<u64> members = members_without_bits(rest, k);
+void list_tuplets(const Scheduler& scheduler, Range range, u32 k, const NumberSink& sink) {
+  const PhaseOutput output{[&](std::span<const u8> bytes) { sink(files::values_in<u64>(bytes)); },
+                           sizeof(u64) * members_per_number(range, k)};
+  run_list_phases(scheduler, {fmt::format("tuplets {}", k), range, Need::kBits, output}, k,
+                  [k](const SieveUnit& unit) {
+                    list_unit(unit, k, [&](std::span<const u64> members) {
+                      unit.output(files::bytes_of(members));
+                    });
+                    return 0;
+                  });
+}
+
+void list_unit(const SieveUnit& unit, u32 k, const NumberSink& sink) {
+  std::vector<u64> members = members_without_bits(unit.stretch.range, k);
   if (!members.empty()) sink(members);
-  BoundaryPairs boundaries(rest, [&](u64 prime, u64 next) {
+
+  BoundaryPairs boundaries(unit.stretch.range, [&](u64 prime, u64 next) {
     if (k == 2 && next - prime == 2) sink(std::array{prime, next});
   });
   const auto take_firsts = [&](std::span<const u64> firsts) {
@@ -136,16 +132,8 @@ void list_share(Engine& engine, const Job& share, Range job, u32 k, const Number
     for (const u64 first : firsts) add_members(first, k, members);
     sink(members);
   };
-  const SelectionSink selection_sink{[&](const FoldResult& piece) { boundaries.cross(piece); },
-                                     take_firsts, k == 2};
-
-  if (rest.start == job.start && rest.start >= kLeastStartForHead &&
-      words_covering(rest) > 1000 * kHeadWords) {
-    const Range head = first_words(rest, kHeadWords);
-    select_primes(engine, {head, share.progress}, TupletSelector{k}, selection_sink);
-    rest.start = head.stop + 1;
-  }
-  select_primes(engine, {rest, share.progress}, TupletSelector{k}, selection_sink);
+  select_primes(unit.sieve, unit.stretch, TupletSelector{k},
+                {[&](const FoldResult& piece) { boundaries.cross(piece); }, take_firsts, k == 2});
 }
 
 }  // namespace warpsieve

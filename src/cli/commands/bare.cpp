@@ -1,12 +1,10 @@
 // With no command, the arguments mean what they mean to primesieve.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "algorithms/export/prime_list.hpp"
 #include "algorithms/patterns/tuplets.hpp"
 #include "cli/commands/nth.hpp"
-#include "cli/output.hpp"
 #include "cli/range_command.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -51,7 +49,8 @@ class BareCommand final : public RangeCommand {
 
   ExitStatus run() override {
     if (nth_) {
-      print_nth_prime(nth_query(), engine_.options(), report_);
+      Run run = start();
+      print_nth_prime(run, nth_query());
       return ExitStatus::kDone;
     }
     const std::string counted = count_.value_or(print_ ? "" : "1");
@@ -62,22 +61,21 @@ class BareCommand final : public RangeCommand {
     const auto listed =
         static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLongestTuplet}) : 0);
 
-    Run run = start(counted == "1" && !print_ ? Need::kCount : Need::kBits,
-                    print_ ? kNanosecondsToPrint : 0);
-    if (print_) {
-      write_list(run.crew(), run.job(), listed, ListFormat::kText,
-                 [](std::span<const u8> text) { print_result(files::text_in(text)); });
-    }
+    Run run = start();
+    const Range range = run.range(range_);
+    if (print_)
+      run.solver().write_list(range, {listed}, destination_of({}), run.controls(range.width()));
+
     const bool has_labels = counted.find_first_not_of(counted.substr(0, 1)) != std::string::npos;
     std::string text;
     u64 count = 0;
     for (u32 k = 1; k <= kLongestTuplet; ++k) {
       if (counted.find(std::to_string(k)) == std::string::npos) continue;
-      count = count_tuplets(run.crew(), run.job(), k);
+      count = run.solver().count(range, k, run.controls(range.width()));
       text +=
           has_labels ? fmt::format("{}: {}\n", kLabels[k - 1], count) : fmt::format("{}\n", count);
     }
-    run.finish(text, run.json().exact("count", count));
+    run.finish(text, json_of(range).exact("count", count));
     return ExitStatus::kDone;
   }
 

@@ -1,5 +1,4 @@
-#include "algorithms/counting/running_counts.hpp"
-#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/counting/residues.hpp"
 #include "cli/plot_file.hpp"
 #include "cli/plots/plots.hpp"
 #include "cli/range_command.hpp"
@@ -36,34 +35,39 @@ class CountCommand final : public LongCommand {
 
   void print_count() const {
     const u32 k = tuplet_for(tuplet_);
-    Run run = start(k == 1 ? Need::kCount : Need::kBits);
-    const u64 count = count_tuplets(run.crew(), run.job(), k);
-    JsonObject json = run.json();
+    Run run = start();
+    const Range range = run.range(range_);
+    const u64 count = run.solver().count(range, k, run.controls(range.width()));
+    JsonObject json = json_of(range);
     if (tuplet_) json.integer("tuplet", k);
     run.finish(fmt::format("{}\n", count), json.exact("count", count));
   }
 
   void print_running_counts() const {
     const u64 step = number_for("--every", *every_, {1, kMaxU64});
-    PlotFile file(plot_.path, plot_.force);
-    Run run = start(Need::kBits);
-    plots::CountPlot plot(run.range());
-    Rows& rows = run.rows(run.json().exact("every", step), "counts");
-    count_every(run.crew(), run.job(), step, [&](u64 x, u64 count) {
+    PlotFile file(plot_.path, plot_.force, checkpoint_);
+    Run run = start();
+    const Range range = run.range(range_);
+    plots::CountPlot plot(range);
+    Rows& rows = run.rows(json_of(range).exact("every", step), "counts");
+    const auto add_row = [&](u64 x, u64 count) {
       rows.add({{"x", x}, {"count", count}});
       plot.add(x, count);
-    });
+    };
+    run.solver().count_every(range, step, add_row, run.controls(range.width()));
     if (file) file.save(plot.chart());
     run.finish();
   }
 
   void print_residues() const {
     const auto modulus = static_cast<u32>(number_for("--mod", *modulus_, {1, kLargestModulus}));
-    PlotFile file(plot_.path, plot_.force);
-    Run run = start(Need::kBits, kNanosecondsToVisit);
-    const std::vector<u64> counts = count_residues(run.crew(), run.job(), modulus);
-    if (file) file.save(plots::residue_chart(run.range(), counts));
-    Rows& rows = run.rows(run.json().integer("mod", modulus), "residues");
+    PlotFile file(plot_.path, plot_.force, checkpoint_);
+    Run run = start();
+    const Range range = run.range(range_);
+    const std::vector<u64> counts =
+        run.solver().count_residues(range, modulus, run.controls(range.width()));
+    if (file) file.save(plots::residue_chart(range, counts));
+    Rows& rows = run.rows(json_of(range).integer("mod", modulus), "residues");
     for (u32 residue = 0; residue < modulus; ++residue) {
       if (counts[residue] != 0) rows.add({{"residue", residue}, {"count", counts[residue]}});
     }

@@ -1,4 +1,3 @@
-#include "algorithms/export/export_table.hpp"
 
 #include "cli/range_command.hpp"
 #include "warpsieve/errors.hpp"
@@ -18,18 +17,17 @@ class ExportCommand final : public LongCommand {
     const auto layout = choice_for<Layout>(
         "--layout", layout_.value_or("mod30"),
         {{"mod30", Layout::kMod30}, {"mod6", Layout::kMod6}, {"odd", Layout::kOdd}});
-    const tables::Header header{.layout = layout, .range = range()};
+    Run run = start();
+    const Range range = run.range(range_);
     if (!output_.path)
       throw RequestError("export needs a file: add -o FILE, or -o - for standard output");
     check_standard_output(*output_.path, true, report_);
-    const u64 bytes = raw_ ? header.bit_bytes() : header.file_bytes();
-    Run run = start(Need::kBits, 0, files::Target{*output_.path, output_.force, bytes});
-    JsonObject json = run.json().text("layout", name_of(layout)).exact("bytes", bytes);
-    if (raw_) {
-      tables::export_bits(run.crew(), run.job(), layout, run.output());
-    } else {
-      json.exact("count", tables::export_table(run.crew(), run.job(), layout, run.output()));
-    }
+    const ExportShape shape{layout, raw_};
+    const u64 count = run.solver().export_table(range, shape, destination_of(output_),
+                                                run.controls(range.width()));
+    JsonObject json =
+        json_of(range).text("layout", name_of(layout)).exact("bytes", shape.bytes_for(range));
+    if (!raw_) json.exact("count", count);
     run.finish("", json);
     return ExitStatus::kDone;
   }

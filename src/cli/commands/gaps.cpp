@@ -14,23 +14,25 @@ class GapsCommand final : public LongCommand {
   ExitStatus run() override {
     const u64 least = least_ ? number_for("--min", *least_) : 0;
     if (plot_.path && !histogram_) throw RequestError("--plot draws --histogram; give that too");
-    PlotFile file(plot_.path, plot_.force);
-    Run run = start(Need::kBits, kNanosecondsToVisit);
-    Rows& rows = run.rows(run.json(), "gaps");
+    PlotFile file(plot_.path, plot_.force, checkpoint_);
+    Run run = start();
+    const Range range = run.range(range_);
+    const Controls controls = run.controls(range.width());
+    Rows& rows = run.rows(json_of(range), "gaps");
     const auto add_gap = [&](u64 gap, u64 prime) {
       rows.add({{"gap", gap}, {"first_prime", prime}});
     };
 
     if (histogram_) {
-      std::vector<GapClass> classes = gap_histogram(run.crew(), run.job());
+      std::vector<GapClass> classes = run.solver().gap_histogram(range, controls);
       std::erase_if(classes, [&](const GapClass& row) { return row.gap < least; });
-      if (file) file.save(plots::gap_chart(run.range(), classes));
+      if (file) file.save(plots::gap_chart(range, classes));
       for (const GapClass& row : classes)
         rows.add({{"gap", row.gap}, {"count", row.count}, {"first_prime", row.first_prime}});
     } else if (least_) {
-      list_gaps(run.crew(), run.job(), least, add_gap);
+      run.solver().list_gaps(range, least, add_gap, controls);
     } else {
-      for (const GapClass& row : record_gaps(gap_histogram(run.crew(), run.job())))
+      for (const GapClass& row : record_gaps(run.solver().gap_histogram(range, controls)))
         add_gap(row.gap, row.first_prime);
     }
     run.finish();

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
@@ -23,8 +23,8 @@ Machine survey_machine() {
   Machine machine;
   try {
     machine.gpus = describe_gpus();
-    create_gpu_context(0);
-    make_gpu_engine(0, {});
+    open_gpu(0);
+    make_gpu_engine(1);
   } catch (const MachineError& error) {
     machine.gpu_problem = error.what();
   }

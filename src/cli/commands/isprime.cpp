@@ -24,17 +24,17 @@ class IsPrimeCommand final : public Command {
     std::vector<u64> given;
     for (const std::string& text : numbers_) given.push_back(number_for("N", text));
 
-    // Reading and printing take as long as the tests, so a GPU is used only if it is asked for.
-    Run run(engine_.options(), {}, report_);
+    Run run(engine_, report_);
     Rows& rows = run.rows({}, "numbers");
     std::vector<u8> answers;
     const auto test = [&](std::span<const u64> numbers) {
       answers.resize(numbers.size());
-      run.engine().test(numbers, answers);
+      run.solver().test(numbers, answers);
       for (std::size_t i = 0; i < numbers.size(); ++i)
         rows.add({{"number", numbers[i]}, {"prime", answers[i], true}});
       rows.flush();
     };
+    test({});  // so that an engine or a table is refused before any input is read
     file ? lists::read_list(*file, test) : test(given);
     run.finish();
     return ExitStatus::kDone;

@@ -1,5 +1,3 @@
-#include "algorithms/export/prime_list.hpp"
-#include "algorithms/patterns/tuplets.hpp"
 #include "cli/range_command.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -12,19 +10,17 @@ class ListCommand final : public LongCommand {
     return {"list", "List the primes in a range", "1e9 --format npy -o primes.npy"};
   }
 
-  bool serves_ranks() const override { return false; }
-
   ExitStatus run() override {
     if (checkpoint_ && !output_.path)
       throw RequestError("only a file can be resumed; with --checkpoint, give -o FILE");
     const u32 k = tuplet_for(tuplet_);
     const auto format = choice_for<ListFormat>(
-        "--format", format_.value_or("text"),
+        "--format", format_.value_or(format_by_extension()),
         {{"text", ListFormat::kText}, {"u64", ListFormat::kU64}, {"npy", ListFormat::kNpy}});
     if (report_.json && !output_.path && format == ListFormat::kText) {
       print_as_json(k);
     } else {
-      write(output_.path.value_or("-"), k, format);
+      write({k, format});
     }
     return ExitStatus::kDone;
   }
@@ -33,33 +29,43 @@ class ListCommand final : public LongCommand {
   void declare_own(Options& options) override {
     options.push_back(
         {"--tuplet", "K", "List twins (2), triplets (3), up to sextuplets (6)", &tuplet_});
-    options.push_back({"--format", "NAME", "text (the default), u64 or npy", &format_});
+    options.push_back({"--format", "NAME",
+                       "text, u64 or npy; by default text, unless the file ends in .u64 or .npy",
+                       &format_});
     output_.declare(options);
   }
 
-  void write(const std::string& path, u32 k, ListFormat format) const {
-    check_standard_output(path, format != ListFormat::kText, report_);
-    Run run = start(Need::kBits, kNanosecondsToPrint,
-                    files::Target{path, output_.force, least_list_bytes(range(), k, format)});
-    const u64 count = write_list(run.crew(), run.job(), k, format, run.output());
-    run.finish("", run.json().exact("count", count));
+  std::string format_by_extension() const {
+    std::string extension = std::filesystem::path(output_.path.value_or("")).extension();
+    for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
+    return extension == ".npy" || extension == ".u64" ? extension.substr(1) : "text";
+  }
+
+  void write(const ListShape& shape) const {
+    check_standard_output(output_.path.value_or("-"), shape.format != ListFormat::kText, report_);
+    Run run = start();
+    const Range range = run.range(range_);
+    const u64 count =
+        run.solver().write_list(range, shape, destination_of(output_), run.controls(range.width()));
+    run.finish("", json_of(range).exact("count", count));
   }
 
   void print_as_json(u32 k) const {
-    Run run = start(Need::kBits);
-    Rows& rows = run.rows(run.json(), k == 1 ? "primes" : "tuplets");
+    Run run = start();
+    const Range range = run.range(range_);
+    Rows& rows = run.rows(json_of(range), k == 1 ? "primes" : "tuplets");
     u64 count = 0;
-    list_tuplets(run.crew(), run.job(), k, [&](std::span<const u64> members) {
+    const auto add_rows = [&](std::span<const u64> members) {
       for (std::size_t first = 0; first < members.size(); first += k, ++count)
         rows.add_numbers(members.subspan(first, k));
-    });
+    };
+    run.solver().list(range, k, add_rows, run.controls(range.width()));
     run.finish("", JsonObject().exact("count", count));
   }
 
   std::optional<std::string> tuplet_;
   std::optional<std::string> format_;
-  FileArguments output_{"-o,--output", "FILE",
-                        "Write to this file, which appears whole or not at all"};
+  FileArguments output_ = output_arguments();
 };
 
 }  // namespace

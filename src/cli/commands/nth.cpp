@@ -1,9 +1,7 @@
 #include "cli/commands/nth.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "cli/run.hpp"
-#include "sieve/table/table_file.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -20,7 +18,10 @@ class NthCommand final : public Command {
     options.push_back({"--before", "X", "Count downwards from X, which is left out", &before_});
     engine_.declare(options);
     report_.declare(options);
+    options.push_back(checkpoint_option(checkpoint_));
   }
+
+  bool serves_ranks() const override { return true; }
 
   ExitStatus run() override {
     if (n_.size() != 1)
@@ -30,10 +31,9 @@ class NthCommand final : public Command {
     NthQuery query{number_for("N", n_.front(), {1, kMaxU64}), 0, before_.has_value()};
     if (after_) query.origin = number_for("--after", *after_);
     if (before_) query.origin = number_for("--before", *before_);
-    if (engine_.table && !after_ && !before_) {
-      query.origin = std::max<u64>(tables::TableFile(*engine_.table).header().range.start, 1) - 1;
-    }
-    print_nth_prime(query, engine_.options(), report_);
+    Run run(engine_, report_, checkpoint_);
+    if (!after_ && !before_) query.origin = std::max<u64>(run.solver().coverage().start, 1) - 1;
+    print_nth_prime(run, query);
     return ExitStatus::kDone;
   }
 
@@ -43,14 +43,13 @@ class NthCommand final : public Command {
   std::optional<std::string> before_;
   EngineArguments engine_;
   ReportArguments report_;
+  std::optional<std::string> checkpoint_;
 };
 
 }  // namespace
 
-void print_nth_prime(const NthQuery& query, const EngineOptions& options,
-                     const ReportArguments& wishes) {
-  Run run(options, {likely_range(query)}, wishes);
-  const u64 prime = nth_prime(run.crew(), query, run.job().progress);
+void print_nth_prime(Run& run, const NthQuery& query) {
+  const u64 prime = run.solver().nth(query, run.controls(likely_range(query).width()));
   run.finish(fmt::format("{}\n", prime), JsonObject()
                                              .exact("n", query.n)
                                              .exact(query.before ? "before" : "after", query.origin)

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "algorithms/counting/nth.hpp"
-#include "cli/arguments.hpp"
+#include "cli/run.hpp"
 
 namespace warpsieve::cli {
 
-void print_nth_prime(const NthQuery& query, const EngineOptions& options,
-                     const ReportArguments& wishes);
+void print_nth_prime(Run& run, const NthQuery& query);
 
 }  // namespace warpsieve::cli

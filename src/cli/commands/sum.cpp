@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "algorithms/counting/running_counts.hpp"
 #include "cli/range_command.hpp"
 
 namespace warpsieve::cli {
@@ -13,9 +12,10 @@ class SumCommand final : public LongCommand {
   }
 
   ExitStatus run() override {
-    Run run = start(Need::kBits, kNanosecondsToVisit);
-    const std::string sum = fmt::to_string(sum_primes(run.crew(), run.job()));
-    run.finish(sum + "\n", run.json().text("sum", sum));
+    Run run = start();
+    const Range range = run.range(range_);
+    const u128 sum = run.solver().sum(range, run.controls(range.width()));
+    run.finish(fmt::format("{}\n", sum), json_of(range).exact("sum", sum));
     return ExitStatus::kDone;
   }
 };

@@ -3,16 +3,9 @@
 #include "cli/range_command.hpp"
 #include "cli/ranks.hpp"
 #include "cli/verify_report.hpp"
-#include "sieve/table/table_file.hpp"
-#include "verify/checks.hpp"
-#include "verify/known_values.hpp"
 
 namespace warpsieve::cli {
 namespace {
-
-// How far --known goes unless told: about a second's work.
-constexpr u64 kKnownStopOnGpu = 10'000'000'000'000;
-constexpr u64 kKnownStopOnHost = 10'000'000'000;
 
 template <class Report>
 ExitStatus finish(Run& run, const Report& report) {
@@ -48,56 +41,46 @@ class VerifyCommand final : public LongCommand {
     list_.declare(options);
   }
 
-  // On the engine that `count` would take.
-  Run start_check(Range range) const {
-    return {engine_.options(), {.range = range, .is_check = true}, report_, {checkpoint_}};
-  }
-
-  verify::Subject subject(Run& run) const {
-    if (!engine_.table) return {run.crew()};
-    return {run.crew(),
-            fmt::format(" --table {:016x}", tables::TableFile(*engine_.table).checksum())};
-  }
-
   ExitStatus check_known() const {
-    const bool has_range = range_.given() || engine_.table;
-    if (!has_range && (checkpoint_ || cluster() != nullptr))
-      throw RequestError("give --known a STOP, so that the job is the same on any engine");
-    Range range = has_range ? this->range() : Range{0, kKnownStopOnGpu};
-    if (range.start != 0)
-      throw RequestError("published counts start at 0; give --known only a STOP");
-    if (verify::known_values(range.stop).empty()) {
-      throw RequestError("no published value lies in this range; give a STOP of at least 2");
+    Run run = start();
+    std::optional<u64> stop;
+    if (range_.given() || engine_.table) {
+      const Range range = run.range(range_);
+      if (range.start != 0)
+        throw RequestError("published counts start at 0; give --known only a STOP");
+      stop = range.stop;
     }
-    Run run = start_check(range);
-    if (!has_range && run.engine().name() != "gpu") range.stop = kKnownStopOnHost;
-    range.stop = verify::known_values(range.stop).back().x;
-    const verify::Comparison found = verify::check_known(subject(run), run.job(range));
-    return finish(run, VerifyReport{range, fmt::format("{} values", found.checks), found});
+    const auto [found, last] =
+        run.solver().verify_known(stop, run.controls(static_cast<double>(stop.value_or(0))));
+    return finish(run, VerifyReport{{0, last}, fmt::format("{} values", found.checks), found});
   }
 
   ExitStatus check_range() const {
-    Run run = start_check(range());
-    const verify::Comparison found = verify::check_range(subject(run), run.job(), folds_);
+    Run run = start();
+    const Range range = run.range(range_);
+    const verify::Comparison found =
+        run.solver().verify_range(range, folds_, run.controls(range.width()));
     const std::string compared = folds_ ? fmt::format("{} bits, the count and {} other answers",
                                                       found.bits, found.checks - found.bits - 1)
                                         : fmt::format("{} bits and the count", found.bits);
-    return finish(run, VerifyReport{run.range(), compared, found});
+    return finish(run, VerifyReport{range, compared, found});
   }
 
   ExitStatus check_sample() const {
     const u64 asked = number_for("--sample", *sample_, {1, kMaxU64});
-    const verify::Sample sample{range(), std::min(asked - 1, range().stop - range().start) + 1,
+    Run run = start();
+    const Range range = run.range(range_);
+    const verify::Sample sample{range, std::min(asked - 1, range.stop - range.start) + 1,
                                 seed_ ? number_for("--seed", *seed_) : 0};
-    Run run = start_check(sample.range);
-    const verify::Comparison found = verify::check_sample(subject(run), sample, run.job().progress);
+    const verify::Comparison found =
+        run.solver().verify_sample(sample, run.controls(range.width()));
     const std::string compared = fmt::format("{} bits and the counts of {} windows (seed {})",
                                              found.bits, sample.windows, sample.seed);
-    return finish(run, VerifyReport{sample.range, compared, found, sample});
+    return finish(run, VerifyReport{range, compared, found, sample});
   }
 
   ExitStatus audit(const lists::ListFile& file) const {
-    const EngineOptions options = engine_.options();
+    engine_.options();  // so that a bad option is refused before a long list is read
     std::optional<Range> range = range_.given() ? std::optional(range_.range()) : std::nullopt;
     if (file.path == "-" && cluster() != nullptr)
       throw RequestError("every rank must read the list, so give --list a file");
@@ -107,9 +90,12 @@ class VerifyCommand final : public LongCommand {
     });
     if (!range) range = verify::range_of_list(entries);
 
-    Run run(options, {*range, Need::kBits, kNanosecondsToVisit}, report_, {checkpoint_});
-    const verify::Audit audit = verify::audit_list(run.crew(), run.job(), std::move(entries));
-    return finish(run, AuditReport{*range, describe(run.engine()), audit});
+    Run run = start();
+    const verify::Audit audit =
+        run.solver().audit(*range, std::move(entries), run.controls(range->width()));
+    const SolverReport& used = run.solver().report();
+    return finish(run,
+                  AuditReport{*range, fmt::format("{} ({})", used.engine, used.kernel), audit});
   }
 
   std::optional<std::string> sample_;

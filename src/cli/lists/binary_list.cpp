@@ -1,6 +1,6 @@
 #include "cli/lists/binary_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "cli/lists/read_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -11,7 +11,7 @@ namespace warpsieve::lists {
 struct ListFile {
   std::string path;  // "-" is standard input
   std::optional<std::string> column;
-  TextSink note;  // told of whatever is left out
+  std::function<void(std::string_view)> note;  // told of whatever is left out
 };
 
 /// Gives the sink the numbers in order, in batches. Throws RequestError, which names the line, at

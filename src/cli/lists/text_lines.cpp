@@ -1,6 +1,6 @@
 #include "cli/lists/text_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

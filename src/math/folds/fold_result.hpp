@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "math/prime_bits.hpp"
@@ -48,7 +47,6 @@ struct FoldResult {
 using BitSink = std::function<void(const PrimeBits&)>;
 using FoldSink = std::function<void(const FoldResult&)>;
 using NumberSink = std::function<void(std::span<const u64>)>;
-using TextSink = std::function<void(std::string_view)>;
 
 /// Each piece is announced, and then gives its numbers in any number of calls.
 struct SelectionSink {

@@ -1,9 +1,13 @@
 #include "platform/files/background_writer.hpp"
 
+#include "platform/threads.hpp"
+
 namespace warpsieve::files {
 
 BackgroundWriter::BackgroundWriter(ByteSink sink, u64 most_bytes)
-    : sink_(std::move(sink)), most_bytes_(most_bytes), thread_([this] { drain(); }) {}
+    : sink_(std::move(sink)),
+      most_bytes_(most_bytes),
+      thread_(start_thread([this](const std::stop_token& /*stop*/) { drain(); })) {}
 
 BackgroundWriter::~BackgroundWriter() {
   {

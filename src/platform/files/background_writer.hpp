@@ -36,7 +36,7 @@ class BackgroundWriter {
   u64 held_bytes_ = 0;
   bool closing_ = false;
   std::exception_ptr failure_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace warpsieve::files

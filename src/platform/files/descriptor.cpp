@@ -52,6 +52,11 @@ void throw_system_error(const std::string& action, const std::string& name) {
 
 Descriptor::Descriptor(int number, std::string name) : number_(number), name_(std::move(name)) {
   if (number < 0) throw_system_error("open", name_);
+  if (number > STDERR_FILENO) return;
+  // A standard stream is closed, and what the process prints to it must not land in this file.
+  number_ = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(number);
+  if (number_ < 0) throw_system_error("open", name_);
 }
 
 Descriptor::Descriptor(Descriptor&& other) noexcept

@@ -1,7 +1,7 @@
 #include "platform/files/output_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -48,10 +48,13 @@ void OutputFile::remove_hidden_name() noexcept {
 void OutputFile::open_temporary() {
   const std::filesystem::path folder = follow_links(target_.path).parent_path();
   hidden_name_ = folder / fmt::format(".warpsieve-{:08x}.partial", std::random_device()());
-  const int nameless = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  const int nameless = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
   if (nameless >= 0) file_.emplace(nameless, target_.path);
   if (file_ && access(link_to(*file_).c_str(), F_OK) == 0) return;
+  open_hidden();
+}
 
+void OutputFile::open_hidden() {
   file_.emplace(open(hidden_name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666),
                 target_.path);
   has_hidden_name_ = true;
@@ -63,9 +66,15 @@ void OutputFile::name_temporary() {
   unfinished_name = hidden_name_.c_str();
   has_hidden_name_ = true;
   if (linkat(AT_FDCWD, link_to(*file_).c_str(), AT_FDCWD, hidden_name_.c_str(),
-             AT_SYMLINK_FOLLOW) != 0) {
-    throw_system_error("create", file_->name());
+             AT_SYMLINK_FOLLOW) == 0) {
+    return;
   }
+  // On a mount without hard links, only a copy can have a name.
+  const Descriptor nameless = std::move(*file_);
+  open_hidden();
+  nameless.copy_to([this](std::span<const u8> bytes) { file_->write(bytes); }, 0, written_);
+  inherit_mode(*file_, target_.path);
+  file_->sync();
 }
 
 void OutputFile::write(std::span<const u8> bytes) {
@@ -78,7 +87,15 @@ void OutputFile::commit() {
   if (hidden_name_.empty()) return;
   file_->sync();
   name_temporary();
-  if (!move_into_place(hidden_name_, target_)) refuse_to_replace(target_.path);
+  has_hidden_name_ = false;  // the file is whole, and is kept even if it cannot take its name
+  unfinished_name = nullptr;
+  const std::string kept = "\nThe finished file is kept as " + hidden_name_ + ".";
+  try {
+    if (!move_into_place(hidden_name_, target_))
+      throw RequestError(target_.path + " already exists" + kept);
+  } catch (const MachineError& error) {
+    throw MachineError(error.what() + kept);
+  }
 }
 
 void remove_unfinished_output() {

@@ -23,6 +23,7 @@ class OutputFile {
 
  private:
   void open_temporary();
+  void open_hidden();
   void name_temporary();
   void remove_hidden_name() noexcept;
 

@@ -1,7 +1,7 @@
 #include "platform/files/placement.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -26,7 +26,12 @@ bool names_a_descriptor(const std::string& path) {
 bool rename_unless_taken(const char* from, const char* to) {
   if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
   if (errno != EINVAL && errno != ENOSYS) return false;
-  return link(from, to) == 0 && unlink(from) == 0;
+  if (link(from, to) == 0) return unlink(from) == 0;
+  if (errno == EEXIST) return false;
+  // Some mounts have no hard links either. Only there can another process slip in between.
+  if (access(to, F_OK) != 0) return std::rename(from, to) == 0;
+  errno = EEXIST;
+  return false;
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ namespace warpsieve::files {
 struct Target {
   std::string path;
   bool replace = false;
-  u64 least_bytes = 0;  // a disk with less free is refused
+  u64 least_bytes = 0;   // a disk with less free is refused
+  u64 header_bytes = 0;  // a resumable job writes these first bytes again at its end
 };
 
 /// Whether this is "-", a device or a pipe, which is written to and never replaced.

@@ -1,10 +1,13 @@
 #include "schedule/checkpoints/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 #include "platform/files/output_file.hpp"
+#include "platform/stopwatch.hpp"
+#include "platform/threads.hpp"
+#include "warpsieve/errors.hpp"
 
 namespace warpsieve::checkpoints {
 namespace {
@@ -15,17 +18,17 @@ constexpr double kMostSecondsBetweenSaves = 3;
 }  // namespace
 
 Checkpoint::Checkpoint(const std::string& path, std::optional<files::Target> output)
-    : file_(path), output_(std::move(output)) {
-  if (output_ && files::is_stream(output_->path))
+    : file_(path, kMostFileBytes, is_intact), target_(std::move(output)) {
+  if (target_ && files::is_stream(target_->path))
     throw RequestError("a pipe or a terminal cannot be resumed; with --checkpoint, give -o FILE");
-  if (output_ && weakly_canonical(files::follow_links(output_->path)) ==
+  if (target_ && weakly_canonical(files::follow_links(target_->path)) ==
                      weakly_canonical(files::follow_links(path))) {
     throw RequestError("the checkpoint and the output are the same file; name two");
   }
-  if (const std::optional<files::Bytes> bytes = file_.read(kMostFileBytes)) {
+  if (const std::optional<files::Bytes> bytes = file_.read()) {
     record_ = decode(*bytes, path);
-  } else if (output_) {
-    const files::OutputFile trial(*output_);  // an output that is refused leaves no checkpoint
+  } else if (target_) {
+    const files::OutputFile trial(*target_);  // an output that is refused leaves no checkpoint
   }
 }
 
@@ -50,35 +53,52 @@ void Checkpoint::require_same_job(const std::string& question, Range range) cons
   }
 }
 
-Record Checkpoint::begin(std::string question, Range range, files::Bytes first_total,
-                         bool has_journal) {
+void Checkpoint::begin_job(std::string question, Range range) {
   const std::scoped_lock locks(saving_, noting_);
-  if (output_) question += " -o " + std::filesystem::path(output_->path).filename().string();
-  const std::string journal_path = name() + ".rows";
+  if (has_begun_) return;
+  if (target_) question += " -o " + std::filesystem::path(target_->path).filename().string();
+
   if (record_) {
     require_same_job(question, range);
   } else {
-    if (has_journal && std::filesystem::exists(journal_path))
-      throw RequestError(journal_path + " is left from another checkpoint; delete it first");
-    const Record first{std::move(question), range, range.start, false, std::move(first_total)};
+    const Record first{std::move(question), range};
     file_.replace(encode(first));
     record_ = first;
   }
-  if (has_journal) journal_.emplace(journal_path, record_->journal);
-  if (output_) draft_.emplace(*output_, *record_);
-  saver_ = std::jthread([this](const std::stop_token& stop) { keep_saving(stop); });
-  return *record_;
+  if (target_) record_->output = partial_.emplace(*target_, *record_).mark();
+  saver_ = start_thread([this](const std::stop_token& stop) { keep_saving(stop); });
+  has_begun_ = true;
+}
+
+PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh, bool has_journal) {
+  const std::scoped_lock locks(saving_, noting_);
+  std::vector<PhaseRecord>& phases = record_->phases;
+  const auto is_same = [&](const PhaseRecord& phase) {
+    return phase.id == fresh.id && phase.indices == fresh.indices;
+  };
+  latest_phase_ = std::ranges::find_if(phases, is_same) - phases.begin();
+  const bool is_new = latest_phase_ == phases.size();
+
+  const std::string path = name() + ".rows";
+  if (is_new && has_journal && std::filesystem::exists(path))
+    throw RequestError(path + " is left from another checkpoint; delete it first");
+  if (is_new) phases.push_back(std::move(fresh));
+  if (has_journal) {
+    if (is_new) file_.replace(encode(*record_));  // so that a later run knows the rows as its own
+    journal_.emplace(path, record_->journal);
+  }
+  return phases[latest_phase_];
 }
 
 void Checkpoint::note(std::optional<Range> rest, files::Bytes total) {
-  const Mark draft = draft_ ? draft_->mark() : Mark{};
   const std::lock_guard lock(noting_);
   if (failure_) std::rethrow_exception(failure_);
-  record_->next = rest ? rest->start : record_->range.stop;
-  record_->is_finished = !rest;
-  record_->total = std::move(total);
-  record_->journal = journal_ ? journal_->mark() : Mark{};
-  record_->draft = draft;
+  PhaseRecord& phase = record_->phases[latest_phase_];
+  phase.next = rest ? rest->start : phase.indices.stop;
+  phase.is_finished = rest ? 0 : 1;
+  phase.total = std::move(total);
+  if (journal_) record_->journal = journal_->mark();
+  if (partial_) record_->output = partial_->mark();
   is_saved_ = false;
   noted_.notify_one();
 }
@@ -94,19 +114,24 @@ bool Checkpoint::save() {
   std::unique_lock noting(noting_);
   if (failure_) std::rethrow_exception(failure_);
   if (std::exchange(is_saved_, true)) return record_.has_value();
-  Record record = *record_;
+  const Record record = *record_;
   noting.unlock();
   try {
     // The checkpoint must never be ahead of the bytes that it speaks of.
     if (journal_) journal_->file().sync();
-    if (draft_) draft_->file().sync();
-    file_.replace(encode(std::move(record)));
+    if (partial_) partial_->file().sync();
+    file_.replace(encode(record));
   } catch (...) {
     noting.lock();
     failure_ = std::current_exception();  // a second sync could succeed with the bytes lost
     throw;
   }
   return true;
+}
+
+void Checkpoint::finish() {
+  save();
+  if (partial_) partial_->commit();
 }
 
 void Checkpoint::keep_saving(const std::stop_token& stop) {

@@ -5,13 +5,12 @@
 #include <thread>
 
 #include "platform/files/locked_file.hpp"
-#include "platform/stopwatch.hpp"
 #include "schedule/checkpoints/journal.hpp"
 #include "schedule/checkpoints/partial_output.hpp"
 
 namespace warpsieve::checkpoints {
 
-/// The progress of one job, on disk. The driver notes it, and a thread of its own saves it every
+/// The progress of one job, on disk. The scheduler notes it, and a thread of its own saves it every
 /// few seconds, so the job never waits for the disk.
 class Checkpoint {
  public:
@@ -25,36 +24,45 @@ class Checkpoint {
 
   const std::string& name() const { return file_.name(); }
 
-  /// Returns how far this job had come. A new one starts with `first_total`. Throws RequestError,
-  /// and changes nothing, if the file belongs to another job.
-  Record begin(std::string question, Range range, files::Bytes first_total, bool has_journal);
+  /// Throws RequestError, and changes nothing, if the file belongs to another job. Only the first
+  /// call counts.
+  void begin_job(std::string question, Range range);
 
-  /// After begin(), if they were asked for.
+  /// Returns how far the phase with this id and these indices had come, or `fresh` if it is new.
+  /// Phases that the job no longer asks for are kept.
+  PhaseRecord begin_phase(PhaseRecord fresh, bool has_journal);
+
+  /// Each is null unless it was asked for.
   Journal* journal() { return journal_ ? &*journal_ : nullptr; }
-  PartialOutput* draft() { return draft_ ? &*draft_ : nullptr; }
+  PartialOutput* output() { return partial_ ? &*partial_ : nullptr; }
 
-  /// Notes that only `rest` is left. Throws what an earlier save threw.
+  /// Notes that only `rest` is left of the latest phase. Throws what an earlier save threw.
   void note(std::optional<Range> rest, files::Bytes total);
 
   /// Bars all later runs from the results so far.
   void note_fault(const std::string& fault);
 
-  /// Saves the latest note, on any thread. Returns false if there has been none.
+  /// Saves the latest note, on any thread. Returns false if the job has not begun.
   bool save();
+
+  /// Saves the finished job, and gives its output the target's name.
+  void finish();
 
  private:
   void require_same_job(const std::string& question, Range range) const;
   void keep_saving(const std::stop_token& stop);
 
   files::LockedFile file_;
-  std::optional<files::Target> output_;
+  std::optional<files::Target> target_;
   std::optional<Journal> journal_;
-  std::optional<PartialOutput> draft_;
+  std::optional<PartialOutput> partial_;
 
   std::mutex saving_;  // taken before noting_
   std::mutex noting_;
   std::condition_variable_any noted_;
   std::optional<Record> record_;
+  std::size_t latest_phase_ = 0;
+  bool has_begun_ = false;
   bool is_saved_ = true;
   std::exception_ptr failure_;
   std::jthread saver_;

@@ -1,8 +1,9 @@
 #include "schedule/checkpoints/partial_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "platform/files/checksum.hpp"
+#include <algorithm>
+
 #include "schedule/checkpoints/sidecar.hpp"
 
 namespace warpsieve::checkpoints {
@@ -10,11 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Reading a whole draft again could take as long as making it, so only its end is checked.
-constexpr u64 kCheckedBytes = 64 * kKiB;
-
-// Another job with the same target gets another draft.
-std::string draft_path(const files::Target& target, const Record& record) {
+// Another job with the same target gets another partial file.
+std::string partial_path(const files::Target& target, const Record& record) {
   const std::string job =
       fmt::format("{} {} {}", record.question, record.range.start, record.range.stop);
   return fmt::format("{}.{:08x}.partial", files::follow_links(target.path).string(),
@@ -24,41 +22,59 @@ std::string draft_path(const files::Target& target, const Record& record) {
 }  // namespace
 
 PartialOutput::PartialOutput(files::Target target, const Record& record)
-    : target_(std::move(target)), path_(draft_path(target_, record)), bytes_(record.draft.bytes) {
-  is_committed_ = record.is_finished && find_committed(record.draft);
-  if (is_committed_) return;
-  files::require_vacant(target_);
-  file_.emplace(open_sidecar(path_, record.draft));
-  if (bytes_ != 0 && mark().checksum != record.draft.checksum)
-    refuse_as_damaged(path_, "does not match its checkpoint");
-  files::require_free_space(*file_, target_.least_bytes - std::min(target_.least_bytes, bytes_));
+    : target_(std::move(target)),
+      path_(partial_path(target_, record)),
+      is_committed_(record.is_finished() && !fs::exists(path_) && fs::exists(target_.path)) {
+  const Mark saved = record.output;
+  if (is_committed_) {
+    file_.emplace(files::Descriptor::for_reading(target_.path));
+    if (file_->size() < saved.bytes) refuse_as_changed();
+  } else {
+    files::require_vacant(target_);
+    file_.emplace(open_sidecar(path_, saved));
+    files::require_free_space(*file_,
+                              target_.least_bytes - std::min(target_.least_bytes, saved.bytes));
+  }
+
+  file_->copy_to([this](std::span<const u8> bytes) { add(bytes); }, 0, saved.bytes);
+  const u64 checksum = record.version == 1 ? version_1_checksum() : checksum_.value();
+  if (saved.bytes != 0 && checksum != saved.checksum) refuse_as_changed();
 }
 
-bool PartialOutput::find_committed(Mark saved) {
-  if (fs::exists(path_) || !fs::exists(target_.path)) return false;
-  file_.emplace(files::Descriptor::for_reading(target_.path));
-  return file_->size() >= saved.bytes && mark().checksum == saved.checksum;
+void PartialOutput::refuse_as_changed() const {
+  refuse_as_damaged(file_->name(),
+                    is_committed_ ? "is not as this job left it" : "does not match its checkpoint");
+}
+
+// It covered the last 64 KiB, but never the first 128 bytes.
+u64 PartialOutput::version_1_checksum() const {
+  files::Bytes end(std::min(64 * kKiB, bytes_ - std::min<u64>(bytes_, 128)));
+  file_->read_at(bytes_ - end.size(), end);
+  return files::checksum_of(end);
+}
+
+void PartialOutput::add(std::span<const u8> bytes) {
+  const u64 header_left = target_.header_bytes - std::min(target_.header_bytes, bytes_);
+  checksum_.add(bytes.subspan(std::min(header_left, bytes.size())));
+  bytes_ += bytes.size();
 }
 
 void PartialOutput::append(std::span<const u8> bytes) {
   write_at(bytes_, bytes);
   if (!is_committed_) file_->start_syncing(bytes_, bytes.size());
-  bytes_ += bytes.size();
+  add(bytes);
 }
 
 void PartialOutput::write_at(u64 offset, std::span<const u8> bytes) {
-  if (!is_committed_) file_->write_at(offset, bytes);
-}
-
-Mark PartialOutput::mark() const {
-  files::Bytes end(std::min(kCheckedBytes, bytes_ - std::min(bytes_, kHeaderRoom)));
-  file_->read_at(bytes_ - end.size(), end);
-  return {bytes_, files::checksum_of(end)};
+  if (!is_committed_) return file_->write_at(offset, bytes);
+  files::Bytes stored(bytes.size());
+  if (file_->read_at(offset, stored) != stored.size() || !std::ranges::equal(stored, bytes))
+    refuse_as_changed();
 }
 
 void PartialOutput::commit() {
   if (is_committed_) {
-    if (file_->size() != bytes_) refuse_as_damaged(target_.path, "is not as this job left it");
+    if (file_->size() != bytes_) refuse_as_changed();
     return;
   }
   file_->truncate(bytes_);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "platform/files/checksum.hpp"
 #include "platform/files/placement.hpp"
 #include "schedule/checkpoints/record.hpp"
 
@@ -7,31 +10,35 @@ namespace warpsieve::checkpoints {
 
 /// An output file that outlives its process. It grows beside its target, under a name that ends in
 /// ".partial", and takes the target's name at commit().
+///
+/// If an earlier run has committed it already, every write is compared with the file instead.
 class PartialOutput {
  public:
-  /// These first bytes may be written again at the end, with a header that is known only then.
-  static constexpr u64 kHeaderRoom = 128;
-
-  /// Carries on from the record's mark. Throws DataError unless the file ends there as it did.
+  /// Carries on from the record's mark. It reads all bytes before the mark, and throws DataError
+  /// unless they are as they were written.
   PartialOutput(files::Target target, const Record& record);
 
   void append(std::span<const u8> bytes);
 
-  /// For bytes that come out of turn.
+  /// For the target's header, and for bytes past the end. The mark does not cover either.
   void write_at(u64 offset, std::span<const u8> bytes);
 
-  Mark mark() const;
+  Mark mark() const { return {bytes_, checksum_.value()}; }
   const files::Descriptor& file() const { return *file_; }
+
   void commit();
 
  private:
-  bool find_committed(Mark saved);
+  void add(std::span<const u8> bytes);
+  u64 version_1_checksum() const;
+  [[noreturn]] void refuse_as_changed() const;
 
   files::Target target_;
   std::string path_;
+  bool is_committed_;
   std::optional<files::Descriptor> file_;
-  u64 bytes_;
-  bool is_committed_ = false;  // by an earlier run, so that nothing is left to write
+  u64 bytes_ = 0;
+  files::RunningChecksum checksum_;
 };
 
 }  // namespace warpsieve::checkpoints

@@ -1,39 +1,56 @@
 // What a checkpoint file holds, as docs/long-runs.md describes it.
 #pragma once
 
-#include "platform/files/archive.hpp"
+#include <string>
+#include <vector>
+
+#include "math/range.hpp"
+#include "platform/files/bytes.hpp"
 
 namespace warpsieve::checkpoints {
 
-inline constexpr u64 kFormatVersion = 1;
+inline constexpr u64 kFormatVersion = 2;
 
 /// No checkpoint is larger, so a file that is need not be read.
-inline constexpr u64 kMostFileBytes = 64 * kMiB;
+inline constexpr u64 kMostFileBytes = 256 * kMiB;
 
-/// How far a file beside the checkpoint had been written.
+/// How far a sidecar file had been written.
 struct Mark {
   u64 bytes = 0;
   u64 checksum = 0;
 
-  void keep(files::Archive& archive) { archive(bytes, checksum); }
+  void serialize(auto& archive) { archive(bytes, checksum); }
+};
+
+struct PhaseRecord {
+  std::string id;
+  Range indices;
+  u64 next = 0;  // the first index that is not done, unless all are
+  u64 is_finished = 0;
+  files::Bytes total;
+
+  void serialize(auto& archive) { archive(id, indices, next, is_finished, total); }
 };
 
 struct Record {
   std::string question;
   Range range;
-  u64 next = 0;  // the first number that is not done, unless all are
-  bool is_finished = false;
-  files::Bytes total;  // the question's own
+  std::vector<PhaseRecord> phases;
   Mark journal;
-  Mark draft;
-  std::string fault;  // a wrong result that a self-check found, if it did
+  Mark output;
+  std::string fault;  // a wrong result that a check found, if one did
 
-  void keep(files::Archive& archive) {
-    archive(question, range, next, is_finished, total, journal, draft, fault);
-  }
+  /// Of the file that this was read from. encode() always writes the newest.
+  u64 version = kFormatVersion;
+
+  bool is_finished() const;
+  void serialize(auto& archive) { archive(question, range, phases, journal, output, fault); }
 };
 
-files::Bytes encode(Record record);
+files::Bytes encode(const Record& record);
+
+/// Whether the bytes are a whole checkpoint of any version.
+bool is_intact(std::span<const u8> bytes);
 
 /// Throws DataError, which says whether the named file is foreign, newer or damaged.
 Record decode(std::span<const u8> bytes, const std::string& name);

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <list>
 
 #include "schedule/cluster.hpp"
 
@@ -41,29 +42,70 @@ class MpiCluster final : public Cluster {
 
   Place place() const override { return place_; }
 
-  void send(u32 rank, std::span<const u8> bytes) override {
-    MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, static_cast<int>(rank), 0,
-             MPI_COMM_WORLD);
+  void send(u32 rank, std::vector<u8> bytes) override {
+    Transfer& transfer = sends_.emplace_back(Transfer{{rank, std::move(bytes)}});
+    MPI_Isend(transfer.message.bytes.data(), static_cast<int>(transfer.message.bytes.size()),
+              MPI_BYTE, static_cast<int>(rank), 0, MPI_COMM_WORLD, &transfer.request);
+    if (!is_leader()) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
   }
 
   std::optional<Message> receive() override {
-    int has_come = 0;
-    MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, &status);
-    if (has_come == 0) return std::nullopt;
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    Message message{static_cast<u32>(status.MPI_SOURCE), std::vector<u8>(size)};
-    MPI_Recv(message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD,
-             MPI_STATUS_IGNORE);
-    return message;
+    sends_.remove_if([](Transfer& transfer) { return transfer.completes_within(0); });
+    start_receiving();
+    // A rank's messages are taken in order, so one that is under way holds back its later ones.
+    std::set<u32> held_back;
+    for (auto transfer = receives_.begin(); transfer != receives_.end(); ++transfer) {
+      if (held_back.insert(transfer->message.sender).second && transfer->completes_within(0)) {
+        Message message = std::move(transfer->message);
+        receives_.erase(transfer);
+        return message;
+      }
+    }
+    return std::nullopt;
   }
 
-  void finish() override { MPI_Finalize(); }
+  void finish() override {
+    for (Transfer& transfer : sends_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+    MPI_Finalize();
+  }
+
   void abort(int status) override { MPI_Abort(MPI_COMM_WORLD, status); }
 
  private:
+  struct Transfer {
+    bool completes_within(double seconds) {
+      int is_complete = 0;
+      const double end = MPI_Wtime() + seconds;
+      do {
+        MPI_Test(&request, &is_complete, MPI_STATUS_IGNORE);
+      } while (is_complete == 0 && MPI_Wtime() < end);
+      return is_complete != 0;
+    }
+
+    Message message;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  // A long message moves only while MPI is being called. It gets a second, in case its sender
+  // stops.
+  void start_receiving() {
+    int has_come = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, &status);
+    if (has_come == 0) return;
+
+    int size = 0;
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    Transfer& transfer = receives_.emplace_back(
+        Transfer{{static_cast<u32>(status.MPI_SOURCE), std::vector<u8>(size)}});
+    MPI_Irecv(transfer.message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD,
+              &transfer.request);
+    transfer.completes_within(1);
+  }
+
   Place place_;
+  std::list<Transfer> sends_;
+  std::list<Transfer> receives_;
 };
 
 }  // namespace

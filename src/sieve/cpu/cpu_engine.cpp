@@ -1,176 +1,49 @@
 #include "sieve/cpu/cpu_engine.hpp"
 
-#include <omp.h>
-
-#include <algorithm>
-#include <atomic>
-#include <cstring>
-#include <numeric>
-
-#include "math/seed_primes.hpp"
-#include "sieve/cpu/interleave.hpp"
-#include "sieve/seed_bits.hpp"
+#include "math/primality.hpp"
+#include "platform/threads.hpp"
+#include "sieve/cpu/cpu_sieve.hpp"
 
 namespace warpsieve::cpu {
 namespace {
 
-// Below this width, large pre-sieve tables take longer to build than they save.
-constexpr double kLeastWidthForTables = 3e7;
-constexpr u32 kSmallPresieveLimit = 23;
+class CpuSource final : public PrimeSource {
+ public:
+  CpuSource(u32 threads, std::optional<u64> memory_cap, const Settings& settings)
+      : threads_(threads), memory_cap_(memory_cap), settings_(settings) {}
+
+  std::unique_ptr<PreparedSieve> prepare(Range range, Need need) override {
+    return std::make_unique<CpuSieve>(
+        range, plan_job(range, need, threads_, memory_cap_, settings_.tuning), settings_, threads_);
+  }
+
+  void test(std::span<const u64> numbers, std::span<u8> answers) override {
+#pragma omp parallel for schedule(dynamic, 1024) \
+    num_threads(team_size(threads_, numbers.size() > 4096))
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      answers[i] = is_prime_by_trial_and_test(numbers[i]) ? 1 : 0;
+  }
+
+  std::string kernel() const override { return std::string(settings_.path.name); }
+
+ private:
+  u32 threads_;
+  std::optional<u64> memory_cap_;
+  Settings settings_;
+};
 
 }  // namespace
 
-TierLimits CpuEngine::tier_limits(u32 limit, double width) const {
-  return {width < kLeastWidthForTables ? kSmallPresieveLimit : path_.presieve_limit,
-          tuning_.dense_limit, limit};
+Engine make_engine(u32 threads, std::optional<u64> memory_cap, const Settings& settings) {
+  return {.name = "cpu",
+          .threads = threads,
+          .memory_cap = memory_cap,
+          .source = std::make_shared<CpuSource>(threads, memory_cap, settings),
+          .cpu = std::make_shared<Settings>(settings)};
 }
 
-// With a wheel of 2 there is one progression, and so the primes come in order.
-std::vector<u32> CpuEngine::primes_up_to(u32 limit) {
-  std::vector<u32> primes;
-  primes.reserve(prime_count_bound(std::max(limit, kSeedLimit)));
-  primes.assign(seed_primes().begin(), seed_primes().end());
-  if (limit <= kSeedLimit) return primes;
-
-  const u32 root = square_root(limit);
-  const WheelPrimes seeds = make_wheel_primes(2, seed_primes(), tier_limits(root, limit), 1);
-  const auto grid = SegmentGrid::covering({kSeedLimit + 1, limit}, 2, 8 * tuning_.segment_bytes, 1);
-  for (u32 layer = 0; layer < grid.layers; ++layer) {
-    segments_.front().sieve(grid.progression(1, layer), seeds, root);
-    segments_.front().for_each_survivor(
-        [&](u64 prime) { primes.push_back(static_cast<u32>(prime)); });
-  }
-  return primes;
-}
-
-void CpuEngine::prepare(Range job, Need need) {
-  plan_ = plan_job(job, need, threads(), memory_cap_, tuning_);
-  large_primes_.reset();
-  segments_.clear();
-  planes_ = {};
-  if (job.stop <= kSeedLimit) return;
-
-  for (u32 thread = 0; thread < plan_.threads; ++thread) segments_.emplace_back(path_, tuning_);
-  primes_ = {};
-  primes_ = make_wheel_primes(plan_.modulus, primes_up_to(plan_.visited_limit),
-                              tier_limits(plan_.visited_limit, job.width()), plan_.threads);
-  if (plan_.uses_buckets()) {
-    large_primes_.emplace(plan_.bitmap_bytes, plan_.threads, path_, tuning_);
-  } else {
-    planes_ = Pages(plan_.bitmap_bytes);
-  }
-  piece_ = Pages(plan_.piece_words * sizeof(u64));
-}
-
-Range CpuEngine::next_chunk(Range remaining) const {
-  return cpu::next_chunk(clear_of_sieving_primes(remaining), plan_);
-}
-
-Pending<u64> CpuEngine::count(Range chunk) {
-  if (chunk.stop <= kSeedLimit) return [chunk] { return seed_primes(chunk).size(); };
-  return [this, chunk] { return sieve_and_count(chunk); };
-}
-
-Pending<void> CpuEngine::bits(Range chunk, BitSink sink) {
-  return [this, chunk, sink = std::move(sink)] {
-    if (chunk.stop <= kSeedLimit) return give_seed_bits(chunk, sink);
-    sieve_to_bits(chunk, sink);
-  };
-}
-
-bool CpuEngine::sieves_constellations(Range job) const {
-  const JobPlan plan = plan_job(job, Need::kCount, threads(), memory_cap_, tuning_);
-  const u64 bytes = plan.memory_bytes + plan.threads * Segment::bytes_needed(tuning_);
-  return !plan.uses_buckets() && !plan.tests_survivors && bytes <= memory_cap_.value_or(kMaxU64);
-}
-
-Pending<u64> CpuEngine::count_constellations(Range chunk, std::span<const u32> offsets) {
-  return [this, chunk, offsets] { return sieve_constellations(chunk, offsets); };
-}
-
-// Calls use(segment, where its words start among the grid's) for each segment, on any thread.
-template <class Use>
-void CpuEngine::sieve(const SegmentGrid& grid, Use use) {
-  const u32 limit = std::min(square_root(grid.range.stop), plan_.sieving_limit);
-  const bool has_large = large_primes_ && limit > plan_.visited_limit;
-  if (has_large) large_primes_->mark(grid, {plan_.visited_limit + u64{1}, limit}, segments_);
-
-#pragma omp parallel for schedule(dynamic) num_threads(plan_.threads)
-  for (u32 index = 0; index < grid.segments(); ++index) {
-    const u64 first_word = u64{index} * grid.length / 64;
-    Segment& segment = segments_[omp_get_thread_num()];
-    segment.sieve(grid.progression(primes_.residues[index / grid.layers], index % grid.layers),
-                  primes_, limit);
-    if (has_large) segment.absorb(large_primes_->bitmap() + first_word);
-    if (plan_.tests_survivors) segment.cross_off_composites();
-    use(segment, first_word);
-  }
-}
-
-u64 CpuEngine::sieve_and_count(Range chunk) {
-  std::atomic<u64> total = 0;
-  sieve(plan_grid(chunk, plan_, tuning_),
-        [&](const Segment& segment, u64 /*first_word*/) { total += segment.count_survivors(); });
-  return total;
-}
-
-// Few classes of the wheel can start a constellation. Each member has a progression of its own, and
-// a position survives only if it does in all of them.
-u64 CpuEngine::sieve_constellations(Range chunk, std::span<const u32> offsets) {
-  std::vector<u32> starts;
-  std::ranges::copy_if(primes_.residues, std::back_inserter(starts), [&](u32 residue) {
-    return std::ranges::all_of(
-        offsets, [&](u32 offset) { return std::gcd(residue + offset, plan_.modulus) == 1; });
-  });
-  while (segments_.size() < u64{2} * plan_.threads) segments_.emplace_back(path_, tuning_);
-  const SegmentGrid grid = plan_grid(chunk, plan_, tuning_);
-  const u32 limit = square_root(chunk.stop + offsets.back());
-
-  u64 total = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(plan_.threads) reduction(+ : total)
-  for (u64 index = 0; index < starts.size() * grid.layers; ++index) {
-    Segment& firsts = segments_[omp_get_thread_num()];
-    Segment& members = segments_[plan_.threads + omp_get_thread_num()];
-    const Progression own = grid.progression(starts[index / grid.layers], index % grid.layers);
-    firsts.sieve(own, primes_, limit);
-    for (const u32 offset : offsets.subspan(1)) {
-      members.sieve({own.first + offset, own.begin, own.end}, primes_, limit);
-      firsts.merge(members);
-    }
-    total += firsts.count_survivors();
-  }
-  return total;
-}
-
-// Each class's survivors make one plane. The planes are then interleaved together, a piece at a
-// time.
-void CpuEngine::sieve_to_bits(Range chunk, const BitSink& sink) {
-  const SegmentGrid grid = plan_grid(chunk, plan_, tuning_);
-  u64* const planes = large_primes_ ? large_primes_->bitmap() : planes_.data<u64>();
-  sieve(grid, [&](const Segment& segment, u64 first_word) {
-    segment.store_survivors({planes + first_word, grid.length / 64});
-  });
-
-  const u64 pslot_bytes = grid.positions() / 64;
-  for (std::optional<Range> rest = chunk; rest;) {
-    const PrimeBits piece{first_words(*rest, plan_.piece_words), piece_.data<u64>()};
-    const u64 skipped = (piece.origin() - grid.base()) / kWordWidth;
-    const u32 share = divide_up(piece.size(), plan_.threads);
-#pragma omp parallel for num_threads(plan_.threads)
-    for (u32 first = 0; first < piece.size(); first += share) {
-      const u32 size = std::min(share, piece.size() - first);
-      std::array<u8*, 8> from{};
-      for (u32 plane = 0; plane < 8; ++plane) {
-        from[plane] = reinterpret_cast<u8*>(planes) + plane * pslot_bytes + skipped + first;
-      }
-      interleave_planes(from, size, piece_.data() + u64{first} * sizeof(u64));
-      for (u8* plane : from) {
-        if (large_primes_) std::memset(plane, 0, size);
-      }
-    }
-    sink(piece);
-    rest = rest->after(piece.range);
-  }
+double sieving_seconds(Range range, Need need, u32 threads, std::optional<u64> memory_cap) {
+  return plan_job(range, need, threads, memory_cap, tuning_for_this_machine()).seconds;
 }
 
 }  // namespace warpsieve::cpu

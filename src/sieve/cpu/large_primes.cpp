@@ -7,6 +7,7 @@
 
 #include "math/cofactor_filter.hpp"
 #include "math/seed_primes.hpp"
+#include "platform/threads.hpp"
 
 namespace warpsieve::cpu {
 namespace {
@@ -149,7 +150,7 @@ void LargePrimes::mark(const SegmentGrid& grid, Range primes, std::span<Segment>
   const u32 seed_limit = square_root(primes.stop);
   std::atomic<u32> next_segment = 0;
 
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(team_size(threads))
   {
     const auto thread = static_cast<u32>(omp_get_thread_num());
     Lister lister(*this, grid, thread);

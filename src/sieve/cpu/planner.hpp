@@ -4,7 +4,7 @@
 
 #include "sieve/cpu/segment_grid.hpp"
 #include "sieve/cpu/tuning.hpp"
-#include "sieve/engine.hpp"
+#include "sieve/prime_source.hpp"
 
 namespace warpsieve::cpu {
 

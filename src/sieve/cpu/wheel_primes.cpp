@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "math/wheel.hpp"
+#include "platform/threads.hpp"
 
 namespace warpsieve::cpu {
 
@@ -25,7 +26,7 @@ WheelPrimes make_wheel_primes(u32 modulus, std::span<const u32> primes, TierLimi
 
   const std::span<const u32> sparse(dense_end, sparse_end);
   wheel.sparse.resize(sparse.size());
-#pragma omp parallel for num_threads(threads) if (sparse.size() > 10'000)
+#pragma omp parallel for num_threads(team_size(threads, sparse.size() > 10'000))
   for (std::size_t i = 0; i < sparse.size(); ++i) {
     wheel.sparse[i] = SievingPrime(sparse[i], modulus);
   }

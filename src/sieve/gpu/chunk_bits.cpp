@@ -3,9 +3,11 @@
 namespace warpsieve::gpu {
 namespace {
 
-u32* after_summary(const ChunkBits& slot) {
-  return reinterpret_cast<u32*>(slot.room + sizeof(Summary));
+u32* after_summary(const ChunkBits& chunk) {
+  return reinterpret_cast<u32*>(chunk.room + sizeof(Summary));
 }
+
+u32 slice_count(const ChunkBits& chunk) { return divide_up(chunk.bits.size(), kSliceWords); }
 
 struct ResultShape {
   u64 counters;
@@ -21,15 +23,15 @@ ResultShape shape_of(const Fold& fold, Range range) {
 
 }  // namespace
 
-void download_bits(const ChunkBits& slot, Downloader& downloader, const BitSink& sink) {
+void download_bits(const ChunkBits& chunk, Downloader& downloader, const BitSink& sink) {
   const u64 words = downloader.staging_bytes() / sizeof(u64);
   const auto bits_of = [&](u64 piece) {
     const u64 start =
-        piece == 0 ? slot.bits.range.start : slot.bits.origin() + piece * words * kWordWidth;
-    return slot.bits.within(first_words({start, slot.bits.range.stop}, words));
+        piece == 0 ? chunk.bits.range.start : chunk.bits.origin() + piece * words * kWordWidth;
+    return chunk.bits.within(first_words({start, chunk.bits.range.stop}, words));
   };
   downloader.download(
-      divide_up(slot.bits.size(), words),
+      divide_up(chunk.bits.size(), words),
       [&](u64 piece, void* /*room*/, StreamHandle /*stream*/) {
         const PrimeBits bits = bits_of(piece);
         return DeviceSpan<const u8>{reinterpret_cast<const u8*>(bits.words),
@@ -40,41 +42,41 @@ void download_bits(const ChunkBits& slot, Downloader& downloader, const BitSink&
       });
 }
 
-void queue_fold(const ChunkBits& slot, const Fold& fold, const DeviceLimits& limits) {
-  const ResultShape shape = shape_of(fold, slot.bits.range);
-  zero_bytes(slot.room, sizeof(Summary) + (shape.counters + shape.firsts) * sizeof(u32),
-             slot.stream);
-  fold_bits(slot.bits, fold,
-            {reinterpret_cast<Summary*>(slot.room), after_summary(slot),
-             after_summary(slot) + shape.counters},
-            limits, slot.stream);
+void queue_fold(const ChunkBits& chunk, const Fold& fold, const DeviceLimits& limits) {
+  const ResultShape shape = shape_of(fold, chunk.bits.range);
+  zero_bytes(chunk.room, sizeof(Summary) + (shape.counters + shape.firsts) * sizeof(u32),
+             chunk.stream);
+  fold_bits(chunk.bits, fold,
+            {reinterpret_cast<Summary*>(chunk.room), after_summary(chunk),
+             after_summary(chunk) + shape.counters},
+            limits, chunk.stream);
 }
 
-void download_fold(const ChunkBits& slot, const Fold& fold, const FoldSink& sink) {
-  const ResultShape shape = shape_of(fold, slot.bits.range);
+void download_fold(const ChunkBits& chunk, const Fold& fold, const FoldSink& sink) {
+  const ResultShape shape = shape_of(fold, chunk.bits.range);
   FoldResult result{
-      slot.bits.range, {}, std::vector<u32>(shape.counters), std::vector<u32>(shape.firsts)};
-  queue_copy(result.counters.data(), after_summary(slot), shape.counters * sizeof(u32),
-             slot.stream);
-  queue_copy(result.first_bit_complements.data(), after_summary(slot) + shape.counters,
-             shape.firsts * sizeof(u32), slot.stream);
-  copy_bytes(&result.summary, slot.room, sizeof(Summary), slot.stream);
+      chunk.bits.range, {}, std::vector<u32>(shape.counters), std::vector<u32>(shape.firsts)};
+  queue_copy(result.counters.data(), after_summary(chunk), shape.counters * sizeof(u32),
+             chunk.stream);
+  queue_copy(result.first_bit_complements.data(), after_summary(chunk) + shape.counters,
+             shape.firsts * sizeof(u32), chunk.stream);
+  copy_bytes(&result.summary, chunk.room, sizeof(Summary), chunk.stream);
   sink(result);
 }
 
-void queue_selection(const ChunkBits& slot, const Selector& selector, const DeviceLimits& limits) {
-  queue_fold(slot, FindEnds{}, limits);
-  count_selected(slot.bits, selector, after_summary(slot), limits, slot.stream);
+void queue_selection(const ChunkBits& chunk, const Selector& selector, const DeviceLimits& limits) {
+  queue_fold(chunk, FindEnds{}, limits);
+  count_selected(chunk.bits, selector, after_summary(chunk), limits, chunk.stream);
 }
 
-void download_selection(const ChunkBits& slot, const Selector& selector, Downloader& downloader,
+void download_selection(const ChunkBits& chunk, const Selector& selector, Downloader& downloader,
                         const SelectionSink& sink) {
-  sink.needs_ends ? download_fold(slot, FindEnds{}, sink.pieces) : sink.pieces({slot.bits.range});
-  const u32* starts = after_summary(slot);
+  sink.needs_ends ? download_fold(chunk, FindEnds{}, sink.pieces) : sink.pieces({chunk.bits.range});
+  const u32* starts = after_summary(chunk);
   downloader.download_slices(
-      {starts, divide_up(slot.bits.size(), kSliceWords) + 1}, sizeof(u64),
+      {starts, slice_count(chunk) + 1}, sizeof(u64),
       [&](u32 begin, u32 end, void* room, StreamHandle stream) {
-        write_selected_slices(slot.bits, selector, starts, begin, end, static_cast<u64*>(room),
+        write_selected_slices(chunk.bits, selector, starts, begin, end, static_cast<u64*>(room),
                               stream);
       },
       [&](u64 /*piece*/, std::span<const u8> bytes) {
@@ -82,13 +84,17 @@ void download_selection(const ChunkBits& slot, const Selector& selector, Downloa
       });
 }
 
-void append_selection(const ChunkBits& slot, const Selector& selector, DeviceList& list) {
-  const u32 slices = divide_up(slot.bits.size(), kSliceWords);
+u32 selected_count(const ChunkBits& chunk) {
   u32 count = 0;
-  copy_bytes(&count, after_summary(slot) + slices, sizeof(count), slot.stream);
-  write_selected_slices(slot.bits, selector, after_summary(slot), 0, slices, list.grow(count),
-                        list.stream);
-  synchronize(list.stream);  // the slot is about to be used again
+  copy_bytes(&count, after_summary(chunk) + slice_count(chunk), sizeof(count), chunk.stream);
+  return count;
+}
+
+void write_selection(const ChunkBits& chunk, const Selector& selector, u64* numbers,
+                     StreamHandle stream) {
+  write_selected_slices(chunk.bits, selector, after_summary(chunk), 0, slice_count(chunk), numbers,
+                        stream);
+  synchronize(stream);  // the slot is about to be used again
 }
 
 }  // namespace warpsieve::gpu

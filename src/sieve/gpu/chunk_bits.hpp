@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/bits/fold.hpp"
-#include "sieve/device_list.hpp"
 #include "sieve/gpu/downloader.hpp"
 
 namespace warpsieve::gpu {
@@ -17,17 +16,20 @@ struct ChunkBits {
   StreamHandle stream = nullptr;
 };
 
-/// Each `queue` follows the sieve on its stream. Its `download` comes once the stream is done.
-void download_bits(const ChunkBits& slot, Downloader& downloader, const BitSink& sink);
+// Each queue_ function puts work behind the sieve on the chunk's stream. Call the matching
+// download_ function once that stream is done.
+void download_bits(const ChunkBits& chunk, Downloader& downloader, const BitSink& sink);
 
-void queue_fold(const ChunkBits& slot, const Fold& fold, const DeviceLimits& limits);
-void download_fold(const ChunkBits& slot, const Fold& fold, const FoldSink& sink);
+void queue_fold(const ChunkBits& chunk, const Fold& fold, const DeviceLimits& limits);
+void download_fold(const ChunkBits& chunk, const Fold& fold, const FoldSink& sink);
 
-void queue_selection(const ChunkBits& slot, const Selector& selector, const DeviceLimits& limits);
-void download_selection(const ChunkBits& slot, const Selector& selector, Downloader& downloader,
+void queue_selection(const ChunkBits& chunk, const Selector& selector, const DeviceLimits& limits);
+void download_selection(const ChunkBits& chunk, const Selector& selector, Downloader& downloader,
                         const SelectionSink& sink);
 
-/// The same for numbers that stay on the device.
-void append_selection(const ChunkBits& slot, const Selector& selector, DeviceList& list);
+/// For numbers that stay on the device: how many there are, and writing them on another stream.
+u32 selected_count(const ChunkBits& chunk);
+void write_selection(const ChunkBits& chunk, const Selector& selector, u64* numbers,
+                     StreamHandle stream);
 
 }  // namespace warpsieve::gpu

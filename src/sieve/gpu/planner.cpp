@@ -69,7 +69,7 @@ Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& 
                        tuning.large_prime_cost * primes + (root > known_prime_limit ? making : 0);
   }
 
-  kernels_ = {choice == KernelChoice::kMod6 ? Kernel::kMod6Bytes : Kernel::kMod2310Bits};
+  kernels_ = {usual_kernel(choice)};
   if (choice == KernelChoice::kAuto && need == Need::kCount && !tests_survivors_) {
     kernels_.push_back(Kernel::kMod30030Bits);
   }

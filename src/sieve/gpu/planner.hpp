@@ -31,6 +31,11 @@ struct PrimeNeeds {
   std::map<Kernel, u32> visited_limits;
 };
 
+/// The kernel that can take any chunk.
+constexpr Kernel usual_kernel(KernelChoice choice) {
+  return choice == KernelChoice::kMod6 ? Kernel::kMod6Bytes : Kernel::kMod2310Bits;
+}
+
 /// What a slot needs for a grid's bits, beside its hits.
 u64 bytes_for_bits(const SegmentGrid& grid);
 

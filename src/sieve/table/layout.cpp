@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "platform/threads.hpp"
+
 namespace warpsieve::tables {
 namespace {
 
@@ -33,7 +35,7 @@ Codec::Codec(Layout layout) : layout_(layout) {
 // A layout with n bytes to the word has n bits for each 30 numbers.
 void Codec::encode(const PrimeBits& bits, u8* bytes, u32 threads) const {
   const u32 size = bytes_per_word();
-#pragma omp parallel for num_threads(threads) if (bits.size() > kLeastWordsForThreads)
+#pragma omp parallel for num_threads(team_size(threads, bits.size() > kLeastWordsForThreads))
   for (u32 word = 0; word < bits.size(); ++word) {
     std::array<u64, 2> halves{};
     for (u32 byte = 0; byte < 8; ++byte) {
@@ -54,7 +56,7 @@ void Codec::decode(const u8* bytes, std::span<u64> words, u32 threads) const {
     std::memcpy(words.data(), bytes, words.size_bytes());
     return;
   }
-#pragma omp parallel for num_threads(threads) if (words.size() > kLeastWordsForThreads)
+#pragma omp parallel for num_threads(team_size(threads, words.size() > kLeastWordsForThreads))
   for (u64 word = 0; word < words.size(); ++word) {
     u128 wide = 0;
     std::memcpy(&wide, bytes + word * size, size);

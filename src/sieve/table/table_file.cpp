@@ -1,12 +1,13 @@
 #include "sieve/table/table_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "platform/files/checksum.hpp"
+#include "platform/threads.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::tables {
@@ -66,12 +67,13 @@ void TableFile::check_index() {
   read_exactly(trailer_offset, bytes_of(&trailer_, 1));
   files::RunningChecksum checksum;
   checksum.add(bytes_of(&header_, 1));
-  std::vector<u8> piece(64 * kKiB);
-  for (u64 offset = sizeof(Header) + header_.bit_bytes(); offset < trailer_offset;
-       offset += piece.size()) {
-    piece.resize(std::min(piece.size(), trailer_offset - offset));
-    read_exactly(offset, piece);
-    checksum.add(piece);
+  const u64 padding_offset = sizeof(Header) + header_.bit_bytes();
+  std::vector<u8> padding(header_.index_offset() - padding_offset);
+  read_exactly(padding_offset, padding);
+  checksum.add(padding);
+  for (u64 page = 0; page * kPageEntries < header_.blocks(); ++page) {
+    page_checksums_.push_back(read_page(page));
+    checksum.add(bytes_of(page_));
   }
   checksum.add(bytes_of(&trailer_.primes, 1));
   if (checksum.value() != trailer_.checksum)
@@ -82,22 +84,30 @@ void TableFile::check_index() {
   }
 }
 
-u64 TableFile::count_before(u64 block) const {
-  IndexEntry entry{};
-  if (block != 0)
-    read_exactly(header_.index_offset() + (block - 1) * sizeof(entry), bytes_of(&entry, 1));
-  return entry.running_count;
+u64 TableFile::read_page(u64 page) {
+  held_page_.reset();
+  page_.resize(std::min(kPageEntries, header_.blocks() - page * kPageEntries));
+  read_exactly(header_.index_offset() + page * kPageEntries * sizeof(IndexEntry),
+               bytes_of(page_.data(), page_.size()));
+  return files::checksum_of(bytes_of(page_));
 }
 
-void TableFile::read_blocks(u64 first, u64 count, u8* bytes, u32 threads) const {
+IndexEntry TableFile::entry(u64 block) {
+  const u64 page = block / kPageEntries;
+  if (held_page_ != page && read_page(page) != page_checksums_[page])
+    refuse("was altered while it was being read");
+  held_page_ = page;
+  return page_[block % kPageEntries];
+}
+
+u64 TableFile::count_before(u64 block) { return block == 0 ? 0 : entry(block - 1).running_count; }
+
+void TableFile::read_blocks(u64 first, u64 count, u8* bytes, u32 threads) {
   const u64 size = header_.block_bytes;
   const std::span<u8> all(bytes, std::min(count * size, header_.bit_bytes() - first * size));
   read_exactly(sizeof(Header) + first * size, all);
-  std::vector<IndexEntry> stored(count);
-  read_exactly(header_.index_offset() + first * sizeof(IndexEntry), bytes_of(stored.data(), count));
-
   std::vector<IndexEntry> found(count);
-#pragma omp parallel for num_threads(threads) if (all.size() > 2 * kMiB)
+#pragma omp parallel for num_threads(team_size(threads, all.size() > 2 * kMiB))
   for (u64 block = 0; block < count; ++block) {
     found[block] =
         summarise_block(all.subspan(block * size, std::min(size, all.size() - block * size)));
@@ -105,8 +115,8 @@ void TableFile::read_blocks(u64 first, u64 count, u8* bytes, u32 threads) const 
   u64 running_count = count_before(first);
   for (u64 block = 0; block < count; ++block) {
     running_count += found[block].running_count;
-    if (found[block].checksum != stored[block].checksum ||
-        running_count != stored[block].running_count) {
+    const IndexEntry stored = entry(first + block);
+    if (found[block].checksum != stored.checksum || running_count != stored.running_count) {
       refuse(
           fmt::format("is altered: block {} does not match its checksum and count", first + block));
     }

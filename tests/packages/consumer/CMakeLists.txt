@@ -1,5 +1,5 @@
 # Another project's build. With -DFROM_GIT=URL it builds warpsieve itself.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C CXX)
 
 if(FROM_GIT)

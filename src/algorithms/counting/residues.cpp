@@ -1,0 +1,68 @@
+#include "algorithms/counting/residues.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "algorithms/sieve_phase.hpp"
+
+namespace warpsieve {
+namespace {
+
+void add_residues_by_prime(const SieveUnit& unit, std::span<u64> counts) {
+  const auto modulus = static_cast<u32>(counts.size());
+  fold_primes(unit.sieve, unit.stretch, CountResidues{{}, modulus}, [&](const FoldResult& piece) {
+    for (u32 index = 0, residue = 0; index < piece.counters.size(); ++index) {
+      counts[residue] += piece.counters[index];
+      if (++residue == modulus) residue = 0;
+    }
+  });
+}
+
+// If the modulus divides the width of a word, each bit has the same residue in every word.
+std::map<u32, u64> masks_by_residue(u32 modulus) {
+  std::map<u32, u64> masks;
+  for (u32 bit = 0; bit < 64; ++bit) masks[offset_of_bit(bit) % modulus] |= u64{1} << bit;
+  return masks;
+}
+
+bool has_few_masks(u32 modulus) {
+  return kWordWidth % modulus == 0 && masks_by_residue(modulus).size() <= CountMasked::kMostMasks;
+}
+
+void add_residues_by_mask(const SieveUnit& unit, std::span<u64> counts) {
+  CountMasked fold;
+  std::vector<u32> residues;
+  for (const auto& [residue, mask] : masks_by_residue(static_cast<u32>(counts.size()))) {
+    fold.masks[residues.size()] = mask;
+    residues.push_back(residue);
+  }
+  fold_primes(unit.sieve, unit.stretch, fold, [&](const FoldResult& piece) {
+    for (u32 index = 0; index < residues.size() * CountMasked::kRow; ++index) {
+      counts[residues[index / CountMasked::kRow]] += piece.counters[index];
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<u64> count_residues(const Scheduler& scheduler, Range range, u32 modulus) {
+  static_assert(kLargestModulus + kWordWidth <= kMostCounters);
+  const auto count = [modulus](const SieveUnit& unit) {
+    std::vector<u64> counts(modulus);
+    for (const u64 prime : kPrimesWithoutBits)
+      counts[prime % modulus] += unit.own.contains(prime) ? 1 : 0;
+    (has_few_masks(modulus) ? add_residues_by_mask : add_residues_by_prime)(unit, counts);
+    return counts;
+  };
+  const auto add = [](std::vector<u64>& counts, const std::vector<u64>& more) {
+    std::ranges::transform(counts, more, counts.begin(), std::plus());
+  };
+  std::vector<u64> total(modulus);
+  scheduler.run(
+      sieve_phase<std::vector<u64>>({fmt::format("count --mod {}", modulus), range}, count, add),
+      total);
+  if (total.size() != modulus) throw DataError("the checkpoint makes no sense");
+  return total;
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,75 @@
+// Choosing the engines for a job, and keeping them for later jobs.
+#pragma once
+
+#include "api/solver_options.hpp"
+#include "schedule/scheduler.hpp"
+#include "sieve/table/table_file.hpp"
+
+namespace warpsieve {
+
+/// What the choice between the CPU and a GPU rests on.
+struct Workload {
+  /// About how long that many CPU threads would take. By default, no time.
+  std::function<double(u32 threads)> cpu_seconds;
+  /// Throws MachineError if a GPU engine lacks the memory for the job. It may be empty.
+  std::function<void(const Engine&)> require_room;
+};
+
+/// Sieving a range, with more work for each number on the CPU that a GPU does not have.
+Workload sieving(Range range, Need need, double nanoseconds_per_number = 0);
+
+/// What starting and stopping CUDA adds to a process. Beside this, the GPU's own work on any job
+/// that the CPU could rival takes no time.
+inline constexpr double kGpuOverheadSeconds = 0.3;
+
+/// Each engine is started when it is first needed. CUDA is not touched until a GPU is chosen.
+class EnginePool {
+ public:
+  explicit EnginePool(SolverOptions options);
+  EnginePool(const EnginePool&) = delete;
+  EnginePool& operator=(const EnginePool&) = delete;
+  ~EnginePool();
+
+  const SolverOptions& options() const { return options_; }
+
+  /// Null unless the options name one. It is opened once, since that checks its whole index.
+  const tables::TableFile* table();
+
+  /// The engines that the options name. Left to choose, it takes those that should finish first.
+  Resources choose(const Workload& work);
+
+  /// One engine on the calling thread's GPU, whatever the options say.
+  Resources on_current_gpu();
+
+  /// The time spent so far on creating CUDA contexts.
+  double startup_seconds() const { return startup_seconds_; }
+
+ private:
+  struct Gpu {
+    int device;
+    Engine engine;
+  };
+
+  bool prefers_gpu(const Workload& work) const;
+  std::vector<int> chosen_devices() const;
+  bool is_foreign(int device) const;
+  Engine start_gpu(int device, u32 threads);
+  void start_gpus();
+  bool gpus_have_room(const Workload& work);
+  Resources resources_on(std::span<const Gpu> gpus) const;
+  const Engine& host_engine();
+
+  SolverOptions options_;
+  u32 threads_;
+  std::shared_ptr<tables::TableFile> table_;
+  std::optional<Engine> host_;
+  std::vector<Gpu> gpus_;
+  std::vector<Gpu> current_gpus_;  // those of on_current_gpu()
+  bool has_no_gpu_ = false;
+  double startup_seconds_ = 0;
+};
+
+/// Calls `action` on the calling thread, or on another if the resources spare that one.
+void run_where_allowed(const Resources& resources, const std::function<void()>& action);
+
+}  // namespace warpsieve

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <variant>
+
+#include "api/callers_device.hpp"
+#include "api/engine_pool.hpp"
+#include "platform/files/output_file.hpp"
+#include "schedule/checkpoints/checkpoint.hpp"
+
+namespace warpsieve {
+
+/// How a caller follows one job, and where the job saves its progress.
+struct Controls {
+  ProgressSink progress;
+  std::optional<std::string> checkpoint;
+};
+
+/// Where a job's bytes go: to a sink, or to a file that appears whole or not at all.
+using Destination = std::variant<files::ByteSink, files::Target>;
+
+/// One job's checkpoint and output file, if it has them. Among several ranks, only rank 0 does.
+class JobFiles {
+ public:
+  JobFiles(const Controls& controls, const std::optional<Destination>& destination, bool is_helper);
+
+  checkpoints::Checkpoint* checkpoint() { return checkpoint_ ? &*checkpoint_ : nullptr; }
+  const files::ByteSink& output() const { return output_; }
+
+  /// Saves the checkpoint, and gives the output its name.
+  void finish();
+
+ private:
+  std::optional<checkpoints::Checkpoint> checkpoint_;
+  std::optional<files::OutputFile> file_;
+  files::ByteSink output_ = [](std::span<const u8> /*bytes*/) {};
+};
+
+/// What an algorithm is run with.
+struct Job {
+  const Scheduler& scheduler;
+  const files::ByteSink& output;
+  /// Callbacks of the caller's go through its guard().
+  const CallersDevice& caller;
+};
+
+}  // namespace warpsieve

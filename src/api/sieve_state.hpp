@@ -1,0 +1,20 @@
+#pragma once
+
+#include "api/solver.hpp"
+#include "warpsieve/warpsieve.hpp"
+
+namespace warpsieve::detail {
+
+/// All that a Sieve holds. Options that were added after release 1.0 live only here, so they change
+/// the size of no public type.
+struct SieveState {
+  /// Throws RequestError if an option makes no sense.
+  explicit SieveState(const Options& options, std::optional<std::string> table = {});
+
+  void set_progress(std::function<bool(double done)> progress);
+
+  Solver solver;
+  Controls controls;
+};
+
+}  // namespace warpsieve::detail

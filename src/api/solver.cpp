@@ -1,0 +1,277 @@
+#include "api/solver.hpp"
+
+#include "algorithms/counting/residues.hpp"
+#include "algorithms/counting/running_counts.hpp"
+#include "algorithms/export/export_table.hpp"
+#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/sieve_phase.hpp"
+#include "algorithms/sums/sum.hpp"
+#include "schedule/cluster.hpp"
+#include "verify/known_values.hpp"
+
+namespace warpsieve {
+namespace {
+
+[[noreturn]] void refuse_second_call() {
+  throw RequestError("a sieve serves one call at a time; use another in a callback or thread");
+}
+
+void refuse_checkpoint(const Controls& controls) {
+  if (!controls.checkpoint) return;
+  throw RequestError(
+      "results that go to a callback or an array cannot be resumed; clear the checkpoint");
+}
+
+// So that a disk that is too small is refused before any work.
+Destination expecting(Destination destination, u64 least_bytes, u64 header_bytes = 0) {
+  if (auto* const target = std::get_if<files::Target>(&destination)) {
+    target->least_bytes = least_bytes;
+    target->header_bytes = header_bytes;
+  }
+  return destination;
+}
+
+Workload visiting(Range range) { return sieving(range, Need::kBits, kNanosecondsToVisit); }
+
+Workload factoring(Range range) {
+  return {[=](u32 threads) { return factoring_seconds(range, threads); },
+          [=](const Engine& gpu) { require_room_to_factor(gpu, range); }};
+}
+
+}  // namespace
+
+// Holds the solver for one call, and shows that call's checkpoint to save_checkpoint().
+class Solver::Turn {
+ public:
+  explicit Turn(Solver& solver) : solver_(solver) {
+    if (solver.is_busy_.exchange(true)) refuse_second_call();
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  ~Turn() {
+    show(nullptr);
+    files_.reset();
+    solver_.is_busy_ = false;
+  }
+
+  JobFiles& open(const Controls& controls, const std::optional<Destination>& destination) {
+    const Cluster* const cluster = solver_.engines_.options().cluster;
+    files_.emplace(controls, destination, cluster != nullptr && !cluster->is_leader());
+    show(files_->checkpoint());
+    return *files_;
+  }
+
+ private:
+  void show(checkpoints::Checkpoint* checkpoint) {
+    const std::lock_guard lock(solver_.checkpoint_mutex_);
+    solver_.checkpoint_ = checkpoint;
+  }
+
+  Solver& solver_;
+  std::optional<JobFiles> files_;
+};
+
+u64 ExportShape::bytes_for(Range range) const {
+  const tables::Header header{.layout = layout, .range = range};
+  return is_raw ? header.bit_bytes() : header.file_bytes();
+}
+
+Range Solver::coverage() {
+  return has_table() ? engines_.table()->header().range : Range{0, kMaxU64};
+}
+
+void Solver::require_idle() const {
+  if (is_busy_) refuse_second_call();
+}
+
+bool Solver::save_checkpoint() {
+  const std::lock_guard lock(checkpoint_mutex_);
+  return checkpoint_ != nullptr && checkpoint_->save();
+}
+
+void Solver::note_engine(const Engine& engine) {
+  report_.engine = engine.name;
+  report_.kernel = engine.source->kernel();
+  report_.startup_seconds = engines_.startup_seconds();
+}
+
+void Solver::run(const Choose& choose, const Controls& controls,
+                 const std::optional<Destination>& destination,
+                 const std::function<void(const Job&)>& body) {
+  Turn turn(*this);
+  JobFiles& files = turn.open(controls, destination);  // so a file is refused before CUDA starts
+  Resources resources = choose();
+  const CallersDevice caller(engines_.options().is_guest && resources.engines.front()->gpu);
+  resources.checkpoint = files.checkpoint();
+
+  Progress latest;
+  const auto report_progress = [&](Progress progress) { controls.progress(latest = progress); };
+  if (controls.progress) resources.progress = caller.guard(report_progress);
+
+  const Scheduler scheduler(resources);
+  body({scheduler, files.output(), caller});
+  if (resources.progress && latest.done < 1) resources.progress({1, latest.resumed});
+  files.finish();
+  note_engine(scheduler.engine());
+  report_.spot_checks += scheduler.spot_checks();
+}
+
+template <class Body>
+auto Solver::solve(const Workload& work, const Controls& controls, Body body,
+                   const std::optional<Destination>& destination) {
+  const Choose choose = [&] { return engines_.choose(work); };
+  using Result = std::invoke_result_t<Body, const Job&>;
+  if constexpr (std::is_void_v<Result>) {
+    run(choose, controls, destination, body);
+  } else {
+    Result result{};
+    run(choose, controls, destination, [&](const Job& job) { result = body(job); });
+    return result;
+  }
+}
+
+void Solver::with_engine(const Workload& work, const std::function<void(const Engine&)>& use) {
+  const Turn turn(*this);
+  const Resources resources = engines_.choose(work);
+  run_where_allowed(resources, [&] { use(*resources.engines.front()); });
+  note_engine(*resources.engines.front());
+}
+
+u64 Solver::count(Range range, u32 k, const Controls& controls) {
+  return solve(sieving(range, k == 1 ? Need::kCount : Need::kBits), controls,
+               [&](const Job& job) { return count_tuplets(job.scheduler, range, k); });
+}
+
+std::vector<u64> Solver::count_residues(Range range, u32 modulus, const Controls& controls) {
+  return solve(visiting(range), controls, [&](const Job& job) {
+    return warpsieve::count_residues(job.scheduler, range, modulus);
+  });
+}
+
+void Solver::count_every(Range range, u64 step, const PairSink& row, const Controls& controls) {
+  solve(sieving(range, Need::kBits), controls, [&](const Job& job) {
+    warpsieve::count_every(job.scheduler, range, step, job.caller.guard(row));
+  });
+}
+
+u64 Solver::nth(const NthQuery& query, const Controls& controls) {
+  return solve(sieving(likely_range(query), Need::kCount), controls,
+               [&](const Job& job) { return nth_prime(job.scheduler, query); });
+}
+
+u128 Solver::sum(Range range, const Controls& controls) {
+  return solve(visiting(range), controls,
+               [&](const Job& job) { return sum_primes(job.scheduler, range); });
+}
+
+std::vector<GapClass> Solver::gap_histogram(Range range, const Controls& controls) {
+  return solve(visiting(range), controls,
+               [&](const Job& job) { return warpsieve::gap_histogram(job.scheduler, range); });
+}
+
+void Solver::list_gaps(Range range, u64 least, const PairSink& row, const Controls& controls) {
+  solve(visiting(range), controls, [&](const Job& job) {
+    warpsieve::list_gaps(job.scheduler, range, least, job.caller.guard(row));
+  });
+}
+
+void Solver::list(Range range, u32 k, const NumberSink& sink, const Controls& controls) {
+  refuse_checkpoint(controls);
+  solve(visiting(range), controls,
+        [&](const Job& job) { list_tuplets(job.scheduler, range, k, job.caller.guard(sink)); });
+}
+
+void Solver::require_no_table() const {
+  if (has_table()) throw RequestError("a table holds no factors; leave out --table");
+}
+
+void Solver::factor(Range range, const FactorSink& sink, const Controls& controls) {
+  refuse_checkpoint(controls);
+  require_no_table();
+  solve(factoring(range), controls,
+        [&](const Job& job) { factor_range(job.scheduler, range, job.caller.guard(sink)); });
+}
+
+void Solver::fill_device_list(Range range, DeviceList& list, const Controls& controls) {
+  refuse_checkpoint(controls);
+  run([&] { return engines_.on_current_gpu(); }, controls, {},
+      [&](const Job& job) { warpsieve::fill_device_list(job.scheduler, range, list); });
+}
+
+void Solver::test(std::span<const u64> numbers, std::span<u8> answers) {
+  constexpr double kSecondsPerTest = 150e-9;
+  with_engine({[&](u32 threads) { return kSecondsPerTest * numbers.size() / threads; }},
+              [&](const Engine& engine) { engine.source->test(numbers, answers); });
+}
+
+u64 Solver::write_list(Range range, const ListShape& shape, Destination destination,
+                       const Controls& controls) {
+  return solve(
+      sieving(range, Need::kBits, kNanosecondsToPrint), controls,
+      [&](const Job& job) {
+        return warpsieve::write_list(job.scheduler, range, shape, job.output);
+      },
+      expecting(std::move(destination), least_list_bytes(range, shape),
+                list_header_bytes(shape.format)));
+}
+
+u64 Solver::export_table(Range range, ExportShape shape, Destination destination,
+                         const Controls& controls) {
+  const auto write = [&](const Job& job) -> u64 {
+    if (!shape.is_raw) return tables::export_table(job.scheduler, range, shape.layout, job.output);
+    tables::export_bits(job.scheduler, range, shape.layout, job.output);
+    return 0;
+  };
+  return solve(sieving(range, Need::kBits), controls, write,
+               expecting(std::move(destination), shape.bytes_for(range)));
+}
+
+void Solver::write_factors(Range range, Destination destination, const Controls& controls) {
+  require_no_table();
+  solve(
+      factoring(range), controls,
+      [&](const Job& job) { warpsieve::write_factors(job.scheduler, range, job.output); },
+      expecting(std::move(destination), least_factors_bytes(range)));
+}
+
+verify::Subject Solver::subject(const Job& job) {
+  return {job.scheduler, has_table() ? std::optional(engines_.table()->checksum()) : std::nullopt,
+          engines_.options().engine == EngineChoice::kReference};
+}
+
+verify::Comparison Solver::verify_range(Range range, bool all_answers, const Controls& controls) {
+  return solve(sieving(range, Need::kCount), controls, [&](const Job& job) {
+    return verify::check_range(subject(job), range, all_answers);
+  });
+}
+
+verify::Comparison Solver::verify_sample(const verify::Sample& sample, const Controls& controls) {
+  return solve(sieving(sample.range, Need::kCount), controls,
+               [&](const Job& job) { return verify::check_sample(subject(job), sample); });
+}
+
+std::pair<verify::Comparison, u64> Solver::verify_known(std::optional<u64> stop,
+                                                        const Controls& controls) {
+  constexpr u64 kStopOnGpu = 10'000'000'000'000;
+  constexpr u64 kStopOnHost = 10'000'000'000;
+  if (!stop && (controls.checkpoint || engines_.options().cluster != nullptr))
+    throw RequestError("give --known a STOP, so that the job is the same on any engine");
+  if (stop && verify::known_values(*stop).empty())
+    throw RequestError("no published value lies in this range; give a STOP of at least 2");
+
+  return solve(
+      sieving({0, stop.value_or(kStopOnGpu)}, Need::kCount), controls, [&](const Job& job) {
+        const u64 limit = stop.value_or(job.scheduler.engine().gpu ? kStopOnGpu : kStopOnHost);
+        const u64 last = verify::known_values(limit).back().x;
+        return std::pair{verify::check_known(subject(job), {0, last}), last};
+      });
+}
+
+verify::Audit Solver::audit(Range range, std::vector<u64> entries, const Controls& controls) {
+  return solve(visiting(range), controls, [&](const Job& job) {
+    return verify::audit_list(job.scheduler, range, std::move(entries));
+  });
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,108 @@
+// The one front door. The program and the C++ and C interfaces all put their questions to a Solver,
+// which chooses the engines, opens the job's files, and runs an algorithm on a scheduler.
+#pragma once
+
+#include <mutex>
+
+#include "algorithms/counting/nth.hpp"
+#include "algorithms/export/device_list.hpp"
+#include "algorithms/export/prime_list.hpp"
+#include "algorithms/factors/factors.hpp"
+#include "algorithms/gaps/gaps.hpp"
+#include "api/job.hpp"
+#include "verify/audit.hpp"
+#include "verify/checks.hpp"
+
+namespace warpsieve {
+
+/// What the jobs so far have run on. The names are those of the latest.
+struct SolverReport {
+  std::string engine;
+  std::string kernel;
+  double startup_seconds = 0;  // spent on creating CUDA contexts
+  u64 spot_checks = 0;
+};
+
+struct ExportShape {
+  tables::Layout layout = tables::Layout::kMod30;
+  bool is_raw = false;  // the bits alone, with no header or index
+
+  u64 bytes_for(Range range) const;
+};
+
+/// It keeps its engines from one question to the next, and serves one at a time. Ranges are not
+/// empty, and other arguments are within the limits that the algorithms state.
+class Solver {
+ public:
+  explicit Solver(SolverOptions options) : engines_(std::move(options)) {}
+
+  /// The numbers that it can answer for: a table's, or all.
+  Range coverage();
+  bool has_table() const { return engines_.options().table.has_value(); }
+  const SolverReport& report() const { return report_; }
+
+  /// Throws RequestError during a call, as from one of its callbacks.
+  void require_idle() const;
+
+  /// Saves the running job's checkpoint from any thread, and returns false if there is none yet.
+  bool save_checkpoint();
+
+  u64 count(Range range, u32 k, const Controls& controls = {});
+  std::vector<u64> count_residues(Range range, u32 modulus, const Controls& controls = {});
+  void count_every(Range range, u64 step, const PairSink& row, const Controls& controls = {});
+  u64 nth(const NthQuery& query, const Controls& controls = {});
+  u128 sum(Range range, const Controls& controls = {});
+
+  std::vector<GapClass> gap_histogram(Range range, const Controls& controls = {});
+  void list_gaps(Range range, u64 least, const PairSink& row, const Controls& controls = {});
+
+  /// These four give their results to the caller as they come, and so cannot resume.
+  void list(Range range, u32 k, const NumberSink& sink, const Controls& controls = {});
+  void factor(Range range, const FactorSink& sink, const Controls& controls = {});
+  void fill_device_list(Range range, DeviceList& list, const Controls& controls = {});
+  void test(std::span<const u64> numbers, std::span<u8> answers);
+
+  /// The first two return how many tuplets, or primes, they wrote. Raw bits are not counted.
+  u64 write_list(Range range, const ListShape& shape, Destination destination,
+                 const Controls& controls = {});
+  u64 export_table(Range range, ExportShape shape, Destination destination,
+                   const Controls& controls = {});
+  void write_factors(Range range, Destination destination, const Controls& controls = {});
+
+  /// Each of these checks the engine that count() would take.
+  verify::Comparison verify_range(Range range, bool all_answers, const Controls& controls = {});
+  verify::Comparison verify_sample(const verify::Sample& sample, const Controls& controls = {});
+  /// Without a stop, it goes as far as the engine gets in about a second. It also returns the last
+  /// x that was checked.
+  std::pair<verify::Comparison, u64> verify_known(std::optional<u64> stop,
+                                                  const Controls& controls = {});
+  verify::Audit audit(Range range, std::vector<u64> entries, const Controls& controls = {});
+
+  /// For work that is too small for the scheduler: calls `use` with one engine.
+  void with_engine(const Workload& work, const std::function<void(const Engine&)>& use);
+
+ private:
+  class Turn;
+  using Choose = std::function<Resources()>;
+
+  void run(const Choose& choose, const Controls& controls,
+           const std::optional<Destination>& destination,
+           const std::function<void(const Job&)>& body);
+
+  template <class Body>
+  auto solve(const Workload& work, const Controls& controls, Body body,
+             const std::optional<Destination>& destination = {});
+
+  void note_engine(const Engine& engine);
+  verify::Subject subject(const Job& job);
+  void require_no_table() const;
+
+  EnginePool engines_;
+  SolverReport report_;
+  std::atomic<bool> is_busy_ = false;
+
+  std::mutex checkpoint_mutex_;
+  checkpoints::Checkpoint* checkpoint_ = nullptr;
+};
+
+}  // namespace warpsieve

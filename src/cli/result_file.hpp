@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "platform/files/checksum.hpp"
+#include "platform/files/output_file.hpp"
+
+namespace warpsieve::cli {
+
+/// A file that a command makes from a job's results, such as a plot. It is opened before the job,
+/// so that it fails early, and it appears whole or not at all.
+///
+/// A finished job may be run again from its checkpoint. Its file is then there already, and is
+/// accepted if it has the very bytes that this run would write.
+class ResultFile {
+ public:
+  ResultFile(const files::Target& target, const std::optional<std::string>& checkpoint);
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  std::string path_;
+  std::optional<files::OutputFile> file_;
+  std::optional<files::RunningChecksum> expected_;  // of a file that is there already
+};
+
+}  // namespace warpsieve::cli

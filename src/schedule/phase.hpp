@@ -1,0 +1,52 @@
+// A phase is what an algorithm hands to the scheduler. In return it gets checkpoints, several GPUs,
+// MPI, progress, cancellation and spot checks.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "platform/serialization.hpp"
+#include "schedule/scheduler.hpp"
+
+namespace warpsieve {
+
+/// A Part is the result of one unit, and the Total is that of all units so far. Both can be any
+/// type that cereal serializes. A part must not depend on the engine, and the total must not depend
+/// on where the units meet.
+template <class Total, class Part>
+struct Phase {
+  PhaseSpec spec;
+  /// Builds the tables for any units within `indices`. It is called on each worker's own thread.
+  std::function<Worker<Part>(const Engine&, Range indices)> start;
+  /// Called for each unit in order, on the caller's thread.
+  std::function<void(Total&, const Part&)> merge = [](Total& sum, const Part& more) {
+    sum += more;
+  };
+};
+
+template <class Total, class Part>
+void Scheduler::run(const Phase<Total, Part>& phase, Total& total) const {
+  using serialization::pack;
+  using serialization::unpack;
+  if (is_plain()) {
+    return run_plain(phase.spec, [&](const WorkUnit& all) {
+      phase.merge(total, phase.start(engine(), all.indices).run(all));
+    });
+  }
+
+  const auto start = [&](const Engine& engine, Range indices) {
+    Worker<Part> worker = phase.start(engine, indices);
+    return Worker<files::Bytes>{
+        [run = std::move(worker.run)](const WorkUnit& unit) { return pack(run(unit)); },
+        worker.efficient_weight};
+  };
+  const auto describe = [](std::span<const u8> part) -> std::string {
+    if constexpr (std::is_arithmetic_v<Part>) return fmt::to_string(unpack<Part>(part));
+    return "";
+  };
+  run_packed({phase.spec, start,
+              [&](std::span<const u8> part) { phase.merge(total, unpack<Part>(part)); },
+              [&] { return pack(total); },
+              [&](std::span<const u8> saved) { total = unpack<Total>(saved); }, describe});
+}
+
+}  // namespace warpsieve

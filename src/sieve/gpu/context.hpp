@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "sieve/gpu/stream_slot.hpp"
+
+namespace warpsieve::gpu {
+
+/// The device memory and streams of a sieve. They are kept from job to job, as they are slow to
+/// make.
+struct Workspace {
+  Workspace(const DeviceLimits& limits, const Tuning& tuning);
+
+  u64 bytes() const;
+  /// Waits for the slots' work, which an abandoned job may have left running.
+  void synchronize() const;
+  void free_slots();
+  Downloader& downloader();
+
+  u64 staging_bytes;
+  PrimeStore primes;
+  std::vector<StreamSlot> slots;
+  std::optional<Downloader> kept_downloader;
+};
+
+/// One GPU, as all algorithms that run on it see it.
+class Context {
+ public:
+  /// For the calling thread's GPU.
+  Context(const DeviceLimits& device_limits, const Tuning& sieve_tuning, KernelChoice kernel_choice,
+          std::optional<u64> cap);
+
+  /// Makes this GPU the calling thread's current one.
+  void select() const { use_device(device_); }
+
+  /// The kept workspace, or a new one if that is in use.
+  std::shared_ptr<Workspace> workspace();
+
+  /// The device memory held between jobs.
+  u64 kept_bytes() const { return kept_->bytes(); }
+
+  /// The memory that a job may use, counting the `held` bytes that it already has. Throws
+  /// MachineError if that is less than `least`.
+  u64 usable_bytes(u64 least, u64 held) const;
+
+  const DeviceLimits limits;
+  const Tuning tuning;
+  const KernelChoice kernel;
+  const std::optional<u64> memory_cap;
+
+  /// For reports: how many numbers each kernel has sieved of the latest range.
+  std::map<Kernel, double> width_by_kernel;
+  /// How often a chunk was halved because its hits did not fit.
+  u64 split_chunks = 0;
+
+ private:
+  int device_ = current_device();
+  std::shared_ptr<Workspace> kept_;
+};
+
+/// An engine with given limits and tuning, on the calling thread's GPU.
+Engine make_engine(const DeviceLimits& limits, const Tuning& tuning = {},
+                   KernelChoice kernel = KernelChoice::kAuto, std::optional<u64> memory_cap = {});
+
+}  // namespace warpsieve::gpu

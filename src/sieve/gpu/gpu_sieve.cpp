@@ -1,0 +1,117 @@
+#include "sieve/gpu/gpu_sieve.hpp"
+
+#include <algorithm>
+
+#include "sieve/host_folds.hpp"
+#include "sieve/memory_cap.hpp"
+#include "sieve/seed_bits.hpp"
+
+namespace warpsieve::gpu {
+
+GpuSieve::GpuSieve(Context& context, Range range, Need need)
+    : context_(context),
+      workspace_(context.workspace()),
+      planner_(range, need, context.kernel, context.limits, context.tuning,
+               workspace_->primes.limit()) {
+  context.width_by_kernel.clear();
+  if (need == Need::kCount) workspace_->kept_downloader.reset();
+  const u64 slot_bytes = affordable_slot_bytes(
+      need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0);
+  planner_.limit_slot_bytes(slot_bytes);
+
+  // Whatever shrinks does so before anything grows, so the cap holds at every moment.
+  workspace_->synchronize();
+  const PrimeNeeds needs = planner_.prime_needs();
+  std::vector<StreamSlot>& slots = workspace_->slots;
+  if (workspace_->primes.working_bytes_for(needs) != 0 || slots.front().bytes() != slot_bytes)
+    workspace_->free_slots();
+  workspace_->primes.prepare(needs, slots.front().stream());
+  for (StreamSlot& slot : slots) slot.resize(slot_bytes);
+}
+
+u64 GpuSieve::affordable_slot_bytes(u64 other_bytes) const {
+  const PrimeStore& primes = workspace_->primes;
+  const u64 kept = primes.bytes_for(planner_.prime_needs()) + other_bytes;
+  const u64 least = kept + std::max(primes.working_bytes_for(planner_.prime_needs()),
+                                    kChunksInFlight * planner_.least_slot_bytes());
+  require_within_cap(least, context_.memory_cap);
+  const u64 wanted = planner_.wanted_slot_bytes();
+  if (wanted == 0) return 0;  // and the driver need not be asked
+  const u64 usable = context_.usable_bytes(least, workspace_->bytes());
+  return std::min(wanted, (usable - kept) / kChunksInFlight);
+}
+
+Range GpuSieve::next_chunk(Range remaining) const {
+  if (remaining.start <= kSeedLimit) return clear_of_sieving_primes(remaining);
+  return planner_.next_chunk(remaining);
+}
+
+Pending<void> GpuSieve::run(Range chunk, const Start& start) {
+  context_.select();
+  return run_on(workspace_->slots[chunks_started_++ % kChunksInFlight], chunk, start);
+}
+
+Pending<void> GpuSieve::run_on(StreamSlot& slot, Range chunk, const Start& start) {
+  const ChunkPlan plan = planner_.plan(chunk);
+  context_.width_by_kernel[plan.grid.kernel] += chunk.width();
+  const auto collect = start(slot, plan);
+  return [this, &slot, chunk, start, collect] {
+    if (const std::optional<u64> count = slot.finish()) return collect(*count);
+    // Halving ends, since a slot always has room for the hits of one word.
+    ++context_.split_chunks;
+    const Range half = first_words(chunk, divide_up(words_covering(chunk), 2U));
+    run_on(slot, half, start)();
+    run_on(slot, chunk.after(half).value(), start)();
+  };
+}
+
+Pending<u64> GpuSieve::count(Range chunk) {
+  if (chunk.stop <= kSeedLimit) return [chunk] { return seed_primes(chunk).size(); };
+  const auto total = std::make_shared<u64>(0);
+  const Pending<void> finish = run(chunk, [this, total](StreamSlot& slot, const ChunkPlan& plan) {
+    slot.start_count(plan, workspace_->primes);
+    return [total](u64 count) { *total += count; };
+  });
+  return [finish, total] {
+    finish();
+    return *total;
+  };
+}
+
+Pending<void> GpuSieve::with_bits(Range chunk, const UseBits& use) {
+  return run(chunk, [this, use](StreamSlot& slot, const ChunkPlan& plan) {
+    return [collect = use(slot.start_bits(plan, workspace_->primes))](u64 /*count*/) { collect(); };
+  });
+}
+
+Pending<void> GpuSieve::bits(Range chunk, BitSink sink) {
+  if (chunk.stop <= kSeedLimit) return [chunk, sink] { give_seed_bits(chunk, sink); };
+  return with_bits(chunk, [this, sink](const ChunkBits& bits) {
+    return [this, sink, bits] { download_bits(bits, workspace_->downloader(), sink); };
+  });
+}
+
+Pending<void> GpuSieve::fold(Range chunk, const Fold& fold, FoldSink sink) {
+  if (chunk.stop <= kSeedLimit)
+    return bits(chunk, [fold, sink](const PrimeBits& bits) { sink(fold_on_host(bits, fold, 1)); });
+  return with_bits(chunk, [this, fold, sink](const ChunkBits& bits) {
+    queue_fold(bits, fold, context_.limits);
+    return [bits, fold, sink] { download_fold(bits, fold, sink); };
+  });
+}
+
+Pending<void> GpuSieve::select(Range chunk, const Selector& selector, SelectionSink sink) {
+  if (chunk.stop <= kSeedLimit) {
+    return bits(chunk, [selector, sink](const PrimeBits& bits) {
+      select_on_host(bits, selector, 1, sink);
+    });
+  }
+  return with_bits(chunk, [this, selector, sink](const ChunkBits& bits) {
+    queue_selection(bits, selector, context_.limits);
+    return [this, bits, selector, sink] {
+      download_selection(bits, selector, workspace_->downloader(), sink);
+    };
+  });
+}
+
+}  // namespace warpsieve::gpu

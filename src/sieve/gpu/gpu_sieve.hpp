@@ -1,0 +1,40 @@
+#pragma once
+
+#include "sieve/gpu/context.hpp"
+
+namespace warpsieve::gpu {
+
+/// The GPU's sieve for one range. Chunks take the workspace's stream slots in turn.
+class GpuSieve final : public PreparedSieve {
+ public:
+  GpuSieve(Context& context, Range range, Need need);
+
+  Range next_chunk(Range remaining) const override;
+  Pending<u64> count(Range chunk) override;
+  Pending<void> bits(Range chunk, BitSink sink) override;
+  Pending<void> fold(Range chunk, const Fold& fold, FoldSink sink) override;
+  Pending<void> select(Range chunk, const Selector& selector, SelectionSink sink) override;
+
+  /// Queues work on a chunk's bits, and returns what to call once the stream has finished it.
+  using UseBits = std::function<std::function<void()>(const ChunkBits& bits)>;
+
+  /// For work that reads the bits on the device. The chunk lies above kSeedLimit. If its hits
+  /// overflow, what `use` returned is never called, and `use` is called again for each half.
+  Pending<void> with_bits(Range chunk, const UseBits& use);
+
+ private:
+  // Queues a chunk's work on a slot, and returns what takes its result once the slot is done.
+  using Collect = std::function<void(u64 count)>;
+  using Start = std::function<Collect(StreamSlot& slot, const ChunkPlan& plan)>;
+
+  Pending<void> run(Range chunk, const Start& start);
+  Pending<void> run_on(StreamSlot& slot, Range chunk, const Start& start);
+  u64 affordable_slot_bytes(u64 other_bytes) const;
+
+  Context& context_;
+  std::shared_ptr<Workspace> workspace_;
+  Planner planner_;
+  u64 chunks_started_ = 0;
+};
+
+}  // namespace warpsieve::gpu

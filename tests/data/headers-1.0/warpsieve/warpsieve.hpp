@@ -1,0 +1,181 @@
+// Primes below 2^64, on a GPU or the CPU. This header needs no CUDA.
+//
+// A range includes both `start` and `stop`, and is empty if `start` is the larger. Errors are
+// thrown as the types of errors.hpp, or as std::bad_alloc. What a callback throws passes through
+// unchanged. No call changes the thread's current CUDA device, not even for a callback.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "warpsieve/device.hpp"
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve {
+
+namespace detail {
+class Engines;
+class PrimeSource;
+}  // namespace detail
+
+/// kAuto takes a GPU only for work that repays starting it. kGpu never falls back to the CPU.
+enum class Processor { kAuto, kGpu, kCpu };
+
+/// Later versions add fields at the end, so set them by name.
+struct Options {
+  Processor processor = Processor::kAuto;
+  std::vector<int> devices{};      // the GPUs that share the work; by default, the current one
+  unsigned threads = 0;            // the most CPU threads; 0 for all
+  std::uint64_t memory_bytes = 0;  // the most for each engine; 0 for no limit
+
+  /// Told, from 0 to 1, how much of a call is done. If it returns false, the call throws Cancelled.
+  std::function<bool(double done)> progress{};
+};
+
+/// One size of gap between neighbouring primes.
+struct Gap {
+  std::uint64_t size = 0;
+  std::uint64_t count = 0;
+  std::uint64_t first_prime = 0;  // where such a gap first starts
+};
+
+/// Answers questions, and keeps its engines and their sieving primes from one to the next.
+/// It serves one call at a time, so give each thread its own.
+class Sieve {
+ public:
+  /// Numbers in order. They last only for the call.
+  using Batch = std::span<const std::uint64_t>;
+
+  explicit Sieve(Options options = {});
+
+  /// Answers from a stored table. A question about numbers outside it throws RequestError.
+  static Sieve from_table(const std::filesystem::path& table, Options options = {});
+
+  Sieve(Sieve&& other) noexcept;
+  Sieve& operator=(Sieve&& other) noexcept;
+  ~Sieve();
+
+  std::uint64_t count(std::uint64_t start, std::uint64_t stop);
+
+  /// The k-tuplets that lie wholly in the range, from primes (1) and twins (2) to sextuplets (6).
+  std::uint64_t count_tuplets(std::uint64_t start, std::uint64_t stop, unsigned k);
+
+  /// How many primes leave each residue. The modulus is 1 to 1,000,000.
+  std::vector<std::uint64_t> count_residues(std::uint64_t start, std::uint64_t stop,
+                                            std::uint32_t modulus);
+
+  /// The count from `start` up to each multiple x of the step above it, and up to `stop`.
+  void count_every(std::uint64_t start, std::uint64_t stop, std::uint64_t step,
+                   const std::function<void(std::uint64_t x, std::uint64_t count)>& visit);
+
+  __uint128_t sum(std::uint64_t start, std::uint64_t stop);
+
+  /// The n-th prime after, or before, a number that is itself left out. n is at least 1.
+  std::uint64_t nth(std::uint64_t n, std::uint64_t after = 0);
+  std::uint64_t nth_before(std::uint64_t n, std::uint64_t before);
+
+  bool is_prime(std::uint64_t number);
+
+  /// Each size of gap between the range's primes, smallest first.
+  std::vector<Gap> gaps(std::uint64_t start, std::uint64_t stop);
+
+  /// Each gap of at least `least`, in order.
+  void for_each_gap(std::uint64_t start, std::uint64_t stop, std::uint64_t least,
+                    const std::function<void(std::uint64_t size, std::uint64_t prime)>& visit);
+
+  /// Throws MachineError, before any work, if they would not fit in the free memory.
+  std::vector<std::uint64_t> to_vector(std::uint64_t start, std::uint64_t stop);
+
+  /// All primes, or all members of the k-tuplets, in batches of whole tuplets.
+  void for_each(std::uint64_t start, std::uint64_t stop, const std::function<void(Batch)>& visit);
+  void for_each_tuplet(std::uint64_t start, std::uint64_t stop, unsigned k,
+                       const std::function<void(Batch)>& visit);
+
+  /// Each number with its prime factors. The calls come in order, but perhaps on other threads.
+  void factor(std::uint64_t start, std::uint64_t stop,
+              const std::function<void(std::uint64_t number, Batch factors)>& visit);
+
+  /// Writes a table, which appears whole or not at all. The range may not be empty.
+  void export_table(std::uint64_t start, std::uint64_t stop, const std::filesystem::path& table,
+                    bool replace = false);
+
+  /// Sieves on the current device, writes the primes to `primes` on `stream`, after that stream's
+  /// earlier work, and returns their number once they are there. They never pass through the host.
+  /// Throws RequestError if they do not fit; count() says how many there are.
+  std::size_t to_device(std::uint64_t start, std::uint64_t stop, DeviceSpan<std::uint64_t> primes,
+                        CudaStream stream);
+
+ private:
+  std::unique_ptr<detail::Engines> engines_;
+};
+
+/// What primes() returns. Each begin() starts afresh, and sieves only a little ahead.
+class PrimeRange {
+ public:
+  /// An input iterator.
+  class Iterator {
+   public:
+    using value_type = std::uint64_t;
+    using difference_type = std::ptrdiff_t;
+
+    std::uint64_t operator*() const { return *next_; }
+    Iterator& operator++() {
+      if (++next_ == end_) [[unlikely]] {
+        take(next_batch(*source_));
+      }
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return next_ == end_; }
+
+   private:
+    friend PrimeRange;
+
+    static Sieve::Batch next_batch(detail::PrimeSource& source);
+    void take(Sieve::Batch batch) {
+      next_ = batch.data();
+      end_ = batch.data() + batch.size();
+    }
+
+    const std::uint64_t* next_ = nullptr;
+    const std::uint64_t* end_ = nullptr;
+    std::shared_ptr<detail::PrimeSource> source_;
+  };
+
+  Iterator begin() const {
+    Iterator first;
+    first.source_ = open();
+    first.take(Iterator::next_batch(*first.source_));
+    return first;
+  }
+  std::default_sentinel_t end() const { return {}; }
+
+ private:
+  friend PrimeRange primes(std::uint64_t start, std::uint64_t stop, Options options);
+
+  PrimeRange(std::uint64_t start, std::uint64_t stop, Options options)
+      : start_(start), stop_(stop), options_(std::move(options)) {}
+
+  std::shared_ptr<detail::PrimeSource> open() const;
+
+  std::uint64_t start_;
+  std::uint64_t stop_;
+  Options options_;
+};
+
+/// The primes in order, as in `for (auto p : primes(a, b))`. The loop is slower than any sieve, so
+/// this takes a GPU only if told to. It reports no progress.
+inline PrimeRange primes(std::uint64_t start, std::uint64_t stop, Options options = {}) {
+  return {start, stop, std::move(options)};
+}
+
+inline std::uint64_t count(std::uint64_t start, std::uint64_t stop) {
+  return Sieve().count(start, stop);
+}
+
+}  // namespace warpsieve
