@@ -10,7 +10,7 @@ namespace {
 
 // Ranks take their GPUs from the program, and need no network to talk on one machine.
 const std::string kLaunch =
-    "timeout 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader ";
+    "timeout -k 5 120 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader ";
 
 TEST_CASE("three ranks print and write what one process does") {
   const Folder folder;
@@ -30,7 +30,7 @@ TEST_CASE("three ranks print and write what one process does") {
 TEST_CASE("a failure on any rank is told once, with its status") {
   for (const auto& [ranks, status, cause] :
        {std::tuple{"-np 3 warpsieve count 2^64", 2, "above the limit"},
-        {"-np 3 warpsieve nth 5 --before 9", 2, "only 4 primes"},
+        {"-np 3 warpsieve nth 5 --before 9", 2, "fewer than 5 primes"},
         {"-np 2 warpsieve count 1e9 : -np 1 warpsieve sum 1e9", 2, "rank 2 was given another job"},
         {"-np 2 warpsieve count 1e9 : -np 1 warpsieve count 1e9 --engine cpu --memory 1", 3,
          "rank 2: the memory cap is too small"}}) {
@@ -71,7 +71,7 @@ TEST_CASE("a stopped rank's work goes to the others, and the result is printed a
       run(folder.in(fmt::format("{} -np 2 {} : -np 1 sh stopping", kLaunch, job)));
   CHECK(outcome.out == "2220822432581729238\n");
   CHECK(outcome.status == 0);
-  CHECK(contains(outcome.err, "rank 2"));
+  CHECK(contains(outcome.err, "stopped answering: 2\n"));
   CHECK(checkpoints::decode(files::bytes_of(read_file(folder / "c")), "c").is_finished());
 }
 

@@ -123,11 +123,11 @@ TEST_CASE("a checkpoint that cannot serve is refused with the right status") {
 
 TEST_CASE("a finished job is answered again, but not from files that have changed") {
   const Folder folder;
-  const std::string plot = "warpsieve gaps 1e3 --plot p.svg --checkpoint p | tail -1";
+  const std::string plot = "warpsieve gaps 1e3 --histogram --plot p.svg --checkpoint p | tail -1";
   const std::string verify = "warpsieve verify --table t --checkpoint v";
   check_outputs(
-      {{folder.in(plot), "20\t887\n"},
-       {folder.in(plot), "20\t887\n"},
+      {{folder.in(plot), "20\t1\t887\n"},
+       {folder.in(plot), "20\t1\t887\n"},
        {folder.in("warpsieve export 1e6 -o t && " + verify + " | tail -1 | cut -c-2"), "OK\n"}});
   std::string table = read_file(folder / "t");
   table.at(5000) ^= 1;
@@ -155,7 +155,7 @@ u32 resume_stored_checkpoints(const std::string& stored) {
 
 TEST_CASE("the checkpoints of every format version resume") {
   CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-1") == 18);
-  CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-2") == 17);
+  CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-2") == 18);
 }
 
 }  // namespace

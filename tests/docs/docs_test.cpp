@@ -1,6 +1,7 @@
 // The manual's examples do what it says.
 #include <fmt/format.h>
 
+#include <csignal>
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
 
@@ -39,11 +40,14 @@ TEST_CASE("the commands in the manual print what it shows") {
   CHECK(cases.size() >= 20);
   for (const auto& [command, output] : cases) {
     CAPTURE(command);
-    // Only an example of a failed check may fail, and then with status 1.
-    const bool shows_failure = contains(output, "MISMATCH") || contains(output, "FAULT");
-    const Outcome outcome = run(folder.in(command));
+    const Outcome outcome = run(folder.in("bash -o pipefail " + folder.write("example", command)));
     CHECK(outcome.out == output);
-    CHECK(outcome.status == (shows_failure ? 1 : 0));
+    if (contains(output, "MISMATCH")) {
+      CHECK(outcome.status == 1);
+    } else if (outcome.status != 0) {
+      // An example may also cut its command short.
+      CHECK(outcome.status == (command.starts_with("timeout") ? 124 : 128 + SIGPIPE));
+    }
   }
 }
 

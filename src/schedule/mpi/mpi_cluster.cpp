@@ -66,6 +66,8 @@ class MpiCluster final : public Cluster {
 
   void finish() override {
     for (Transfer& transfer : sends_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+    // Open MPI's launcher can hang if one rank aborts while another is finalizing.
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
   }
 
