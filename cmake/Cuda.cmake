@@ -81,8 +81,8 @@ function(choose_architectures result)
 endfunction()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  choose_architectures(architectures)
-  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile for")
+  choose_architectures(chosen_architectures)
+  set(CMAKE_CUDA_ARCHITECTURES ${chosen_architectures} CACHE STRING "The GPUs to compile for")
 endif()
 
 set(CMAKE_CUDA_COMPILER ${WARPSIEVE_NVCC})

@@ -7,8 +7,8 @@
 namespace warpsieve::verify {
 namespace {
 
-// k neighbouring primes are a tuplet if they lie this far apart: as close as k primes can go on
-// lying.
+// k neighbouring primes are a tuplet if they lie this far apart: the least diameter of an
+// admissible pattern.
 constexpr std::array<u64, 6> kTupletWidths{0, 2, 6, 8, 12, 16};
 
 }  // namespace

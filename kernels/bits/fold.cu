@@ -7,7 +7,8 @@
 namespace warpsieve::gpu {
 namespace {
 
-// A block keeps up to this many counters in shared memory. More collide seldom enough without.
+// A block keeps up to this many counters in shared memory. With more, atomics in global memory
+// seldom collide.
 constexpr u32 kMostSharedCounters = 4096;
 
 struct Counters {

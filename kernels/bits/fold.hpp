@@ -1,4 +1,4 @@
-// Folds and picks over bits on the device. This header needs no CUDA.
+// Folds and selectors over bits on the device. This header needs no CUDA.
 #pragma once
 
 #include "kernels/runtime/device.hpp"
@@ -18,7 +18,7 @@ struct DeviceFoldResult {
 void fold_bits(const PrimeBits& bits, const Fold& fold, const DeviceFoldResult& result,
                const DeviceLimits& limits, StreamHandle stream);
 
-/// Picks are counted, and then written, in slices of this many words.
+/// Selected primes are counted, and then written, in slices of this many words.
 inline constexpr u32 kSliceWords = 256;
 
 /// No slice has more numbers.

@@ -59,7 +59,7 @@ __device__ void mark_outside_range(const Target<Segment>& target) {
 template <class Segment>
 __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTiers& tiers,
                                   u32 warps) {
-  // Primes are dealt back and forth, so no warp always gets the smallest of a round.
+  // Primes go to the warps in zigzag order, so no warp always gets the smallest of a round.
   const u32 seat = lane_index() % 2 == 0 ? warp_index() : warps - 1 - warp_index();
   for (u32 first = 0; first < tiers.dense_end; first += warps * kWarpSize) {
     const u32 index = first + lane_index() * warps + seat;

@@ -1,4 +1,4 @@
-// How the steps of the sorting network are dealt out to passes over a matrix.
+// How the steps of the sorting network are divided among passes over a matrix.
 #pragma once
 
 #include <algorithm>

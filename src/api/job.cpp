@@ -5,12 +5,12 @@
 namespace warpsieve {
 
 JobFiles::JobFiles(const Controls& controls, const std::optional<Destination>& destination,
-                   bool is_helper) {
+                   bool is_follower) {
   const files::Target* const target =
       destination ? std::get_if<files::Target>(&*destination) : nullptr;
   if (controls.checkpoint && destination && target == nullptr)
     throw RequestError("a pipe or a terminal cannot be resumed; with --checkpoint, give -o FILE");
-  if (is_helper) return;
+  if (is_follower) return;
 
   if (controls.checkpoint) {
     checkpoint_.emplace(*controls.checkpoint,

@@ -21,7 +21,8 @@ using Destination = std::variant<files::ByteSink, files::Target>;
 /// One job's checkpoint and output file, if it has them. Among several ranks, only rank 0 does.
 class JobFiles {
  public:
-  JobFiles(const Controls& controls, const std::optional<Destination>& destination, bool is_helper);
+  JobFiles(const Controls& controls, const std::optional<Destination>& destination,
+           bool is_follower);
 
   checkpoints::Checkpoint* checkpoint() { return checkpoint_ ? &*checkpoint_ : nullptr; }
   const files::ByteSink& output() const { return output_; }

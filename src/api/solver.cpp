@@ -57,7 +57,7 @@ class Solver::Turn {
 
   JobFiles& open(const Controls& controls, const std::optional<Destination>& destination) {
     const Cluster* const cluster = solver_.engines_.options().cluster;
-    files_.emplace(controls, destination, cluster != nullptr && !cluster->is_leader());
+    files_.emplace(controls, destination, cluster != nullptr && !cluster->is_root());
     show(files_->checkpoint());
     return *files_;
   }

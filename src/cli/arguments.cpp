@@ -125,7 +125,7 @@ std::optional<lists::ListFile> ListArguments::file() const {
     throw RequestError(fmt::format("--column picks from a file; give {} FILE too", name));
   if (!path) return std::nullopt;
   return lists::ListFile{*path, column, [](std::string_view note) {
-                           if (!is_helper()) print_error(note);
+                           if (!is_follower()) print_error(note);
                          }};
 }
 

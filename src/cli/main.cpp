@@ -15,7 +15,7 @@ namespace warpsieve::cli {
 namespace {
 
 // A closed standard stream would give its number to the next file that is opened, by us, CUDA or
-// MPI. These stand-ins are open the wrong way round, so using one still fails.
+// MPI. So /dev/null takes its place, opened in the other direction so that using it still fails.
 void hold_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -23,8 +23,9 @@ void hold_closed_streams() {
 }
 
 int fail(const Failure& failure) {
-  if (is_helper()) {
-    // Rank 0 prints it once, saves its checkpoint, and ends us all. It may be too busy.
+  if (is_follower()) {
+    // Rank 0 prints the error, saves its checkpoint and aborts all ranks. If it is slow to, this
+    // rank does.
     report_failure(*cluster(), failure);
     std::this_thread::sleep_for(std::chrono::minutes(1));
   }
@@ -50,7 +51,7 @@ int run(const std::vector<std::string>& arguments) {
     return fail(Failure::of(std::current_exception()));
   }
   if (cluster() != nullptr) leave_cluster(*cluster(), status);
-  return is_helper() ? 0 : status;
+  return is_follower() ? 0 : status;
 }
 
 }  // namespace

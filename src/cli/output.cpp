@@ -14,7 +14,7 @@
 namespace warpsieve::cli {
 
 void print_result(std::string_view text) {
-  if (is_helper()) return;
+  if (is_follower()) return;
   const auto lock = make_way_for(STDOUT_FILENO);
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw MachineError("cannot write to standard output: " +

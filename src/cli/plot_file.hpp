@@ -18,7 +18,7 @@ class PlotFile {
     if (!path) return;
     if (!path->ends_with(".svg"))
       throw RequestError(fmt::format("--plot writes SVG, so '{}' should end in .svg", *path));
-    if (!is_helper()) file_.emplace(files::Target{*path, replace}, checkpoint);
+    if (!is_follower()) file_.emplace(files::Target{*path, replace}, checkpoint);
   }
 
   explicit operator bool() const { return file_.has_value(); }

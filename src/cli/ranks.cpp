@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Cluster* joined = nullptr;
-std::atomic<bool> helps = false;
+std::atomic<bool> follows = false;
 
 struct Launch {
   u64 ranks = 1;
@@ -81,12 +81,12 @@ void join_other_ranks(const std::vector<std::string>& arguments) {
   if (join == nullptr)
     refuse(launch, fmt::format("MPI does not load: {}", dlerror()), "Install Open MPI");
   joined = reinterpret_cast<Cluster* (*)()>(join)();
-  helps = !joined->is_leader();
+  follows = !joined->is_root();
   if (joined->place().ranks != launch.ranks) refuse_as_unconnected(launch);
 }
 
 Cluster* cluster() { return joined; }
 
-bool is_helper() { return helps; }
+bool is_follower() { return follows; }
 
 }  // namespace warpsieve::cli

@@ -16,6 +16,6 @@ Cluster* cluster();
 
 /// Whether this is a rank other than 0, and so prints and writes nothing. Safe in a
 /// signal handler.
-bool is_helper();
+bool is_follower();
 
 }  // namespace warpsieve::cli

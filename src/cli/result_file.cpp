@@ -7,7 +7,7 @@ namespace warpsieve::cli {
 ResultFile::ResultFile(const files::Target& target, const std::optional<std::string>& checkpoint)
     : path_(target.path) {
   namespace fs = std::filesystem;
-  if (is_helper()) return;
+  if (is_follower()) return;
   if (checkpoint && fs::exists(*checkpoint) && fs::is_regular_file(path_) && !target.replace) {
     expected_.emplace();
   } else {

@@ -20,7 +20,7 @@ SolverOptions solver_options(const EngineArguments& engine, const ReportArgument
 Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
          std::optional<std::string> checkpoint)
     : solver_(solver_options(engine, wishes)), wishes_(wishes), checkpoint_(std::move(checkpoint)) {
-  if (checkpoint_ && !is_helper())
+  if (checkpoint_ && !is_follower())
     saver_.emplace(*checkpoint_, [this] { return solver_.save_checkpoint(); });
 }
 
@@ -29,7 +29,7 @@ Range Run::range(const RangeArguments& given) {
 }
 
 Controls Run::controls(double numbers) {
-  progress_.emplace(numbers, wishes_.quiet || is_helper());
+  progress_.emplace(numbers, wishes_.quiet || is_follower());
   return {[this](Progress progress) {
             if (rows_) rows_->flush();
             progress_->advance(progress);
@@ -52,7 +52,7 @@ void Run::finish(std::string_view text, JsonObject json) {
   print_result(!wishes_.json ? std::string(text)
                : rows_       ? rows_->unprinted_opening() + json.closing_after_list()
                              : json.line());
-  if (wishes_.time && !is_helper()) print_time(seconds);
+  if (wishes_.time && !is_follower()) print_time(seconds);
 }
 
 void Run::print_time(double seconds) const {

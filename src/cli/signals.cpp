@@ -26,7 +26,7 @@ sem_t wake_watcher;
 [[noreturn]] void stop(int signal, std::string_view message) {
   erase_progress_line();
   files::remove_unfinished_output();
-  if (is_helper()) message = {};
+  if (is_follower()) message = {};
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
   _exit(128 + signal);
 }

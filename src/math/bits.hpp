@@ -22,7 +22,8 @@ WARPSIEVE_PORTABLE u32 shift_pair(u32 low, u32 high, u32 shift) {
   return __funnelshift_r(low, high, shift);
 }
 
-// Counting bits is slow on a GPU. This way does it once a step, and lowest_one() three times.
+// Counting bits is slow on a GPU. This loop counts once a step; lowest_one() would count three
+// times.
 template <class Visit>
 WARPSIEVE_PORTABLE void for_each_one(u64 bits, Visit visit) {
 #pragma unroll

@@ -51,7 +51,7 @@ class CofactorFilter {
     return width * kDensity * std::log(std::log(greatest) / std::log(least));
   }
 
-  /// An odd cofactor, kept as what the tables need of it. It can advance 2^25 times.
+  /// An odd cofactor, kept as its position in each table. advance() may be called 2^25 times.
   class Place {
    public:
     Place() = default;

@@ -38,7 +38,7 @@ class Divisor {
   }
 
  private:
-  // Below one by more than the five roundings of an estimate, 2^-24 each, can make up.
+  // An estimate has five roundings of 2^-24 each. This factor outweighs them, so none is too large.
   static constexpr float kJustBelowOne = 1 - 0x1p-21F;
 
   u32 value_;

@@ -13,7 +13,7 @@ namespace warpsieve {
 inline constexpr u32 kByteWidth = 30;
 inline constexpr u32 kWordWidth = 8 * kByteWidth;
 
-/// These have no bit. Whoever reads bits adds the ones that the range contains.
+/// 2, 3 and 5 have no bit. Code that reads bits must add those that its range contains.
 inline constexpr std::array<u64, 3> kPrimesWithoutBits{2, 3, 5};
 
 constexpr u64 count_primes_without_bits(Range range) {
@@ -71,12 +71,12 @@ inline void clear_outside(Range range, u64* words) {
   words[words_covering(range) - 1] &= bits_below(range.stop % kWordWidth + 1);
 }
 
-/// The start of `range` that at most `words` words cover.
+/// The longest prefix of `range` that at most `words` words cover.
 constexpr Range first_words(Range range, u64 words) {
   return range.first(words * kWordWidth - range.start % kWordWidth);
 }
 
-/// `head`, a start of `whole`, cut back to the end of a word unless it is all of it.
+/// Cuts `head`, a prefix of `whole`, back to the end of a word, unless it is all of `whole`.
 /// A head within one word grows to that word's end instead.
 constexpr Range cut_at_word(Range head, Range whole) {
   if (head.stop == whole.stop) return head;

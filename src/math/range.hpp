@@ -20,7 +20,7 @@ struct Range {
     return {start, start + std::min(count - 1, stop - start)};
   }
 
-  /// What is left once `head`, a start of this range, is taken.
+  /// What is left once `head`, a prefix of this range, is taken.
   constexpr std::optional<Range> after(Range head) const {
     if (head.stop == stop) return std::nullopt;
     return Range{head.stop + 1, stop};

@@ -1,4 +1,4 @@
-// The primes up to just past 2^16, from which the engines grow all others.
+// The primes up to just past 2^16, with which the engines sieve their larger sieving primes.
 #pragma once
 
 #include <span>
@@ -20,7 +20,7 @@ std::span<const u32> seed_primes(Range range);
 /// At least π(x), and within 1% of it.
 u64 prime_count_bound(u64 x);
 
-/// The longest start of `range` that an engine may sieve in one piece: either it ends by
+/// The longest prefix of `range` that an engine may sieve in one piece: either it ends by
 /// kSeedLimit, or it lies well above all of its sieving primes, so that none can cross itself off.
 Range clear_of_sieving_primes(Range range);
 

@@ -9,8 +9,8 @@
 
 namespace warpsieve {
 
-/// The processes that were launched together on one job. Rank 0 leads. Only the thread that made
-/// it may call it.
+/// The processes that were launched together on one job. Rank 0 coordinates. Only the thread that
+/// made it may call it.
 class Cluster {
  public:
   /// A rank looks for messages this often. MPI's own waiting would keep a core busy.
@@ -34,7 +34,7 @@ class Cluster {
   virtual ~Cluster() = default;
 
   virtual Place place() const = 0;
-  bool is_leader() const { return place().rank == 0; }
+  bool is_root() const { return place().rank == 0; }
 
   /// On rank 0 it does not wait, so that a stopped rank cannot stall the others.
   virtual void send(u32 rank, std::vector<u8> bytes) = 0;

@@ -31,7 +31,7 @@ class Coordinator {
       } else if (progress_.tick) {
         progress_.tick();
       }
-      deal();
+      assign_units();
     }
     queue_.close();
     if (cluster_ != nullptr) announce_total();
@@ -76,7 +76,7 @@ class Coordinator {
     if (report.kind != Report::Kind::kDone) return;
 
     state.last_unit_seconds = seconds;
-    deal();  // first, as merging may wait for a disk
+    assign_units();  // first, as merging may wait for a disk
     const Range unit = report.result.indices;
     if (!queue_.awaits(unit) && std::ranges::count(reassigned_, unit) != 0) return;
     const std::optional<Range> merged = queue_.accept(std::move(report.result));
@@ -114,7 +114,7 @@ class Coordinator {
   }
 
   // Idle workers stay until the queue is complete, as they may have to take over a unit.
-  void deal() {
+  void assign_units() {
     for (; !idle_.empty(); idle_.pop_front()) {
       const auto [worker, hint] = idle_.front();
       std::optional<Range> unit = queue_.assign(hint);

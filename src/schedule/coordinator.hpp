@@ -13,7 +13,7 @@ struct ProgressHooks {
   std::function<void()> tick;
 };
 
-/// Gives each engine a thread, and deals units to them and to the cluster's other ranks until the
+/// Gives each engine a thread, and assigns units to them and to the cluster's other ranks until the
 /// queue is complete. Results are merged on the calling thread, and the total goes to every rank.
 ///
 /// A rank that stops answering does not stall the job: its overdue unit goes to an idle worker.

@@ -1,4 +1,4 @@
-// The part of every rank but rank 0.
+// What the ranks other than 0 do during a phase.
 #pragma once
 
 #include "schedule/cluster.hpp"

@@ -85,7 +85,7 @@ void Scheduler::run_packed(const PackedPhase& phase) const {
   const PhaseSpec& spec = phase.spec;
   const Assignment assignment{phase, ++phases_, resources_.spot_checks, spot_checks_};
   Cluster* const cluster = resources_.cluster;
-  if (cluster != nullptr && !cluster->is_leader()) return follow(*cluster, engine(), assignment);
+  if (cluster != nullptr && !cluster->is_root()) return follow(*cluster, engine(), assignment);
 
   name_job(spec.id, spec.indices);
   ProgressMeter meter(*this, spec);

@@ -21,7 +21,7 @@ struct Link {
   ProgressCallback progress;
 };
 
-/// Processes the units that come through the link, and returns the first order that is none.
+/// Processes the units that come through the link, and returns the first order that is not a unit.
 Order serve(const Link& link, const Engine& engine, const Assignment& assignment);
 
 /// Empties the queue on the calling thread. Output goes to its sink at once, and is not copied.

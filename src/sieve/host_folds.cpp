@@ -34,7 +34,7 @@ WARPSIEVE_POPCOUNT_CLONES void fold_slice(PrimeBits bits, Slice slice, Kind fold
     summary.total += fold.add(bits, word, counters);
     summary.primes += count_ones(bits.words[word]);
   }
-  // The outer primes are found apart, which keeps two branches out of that loop.
+  // The first and last prime are found separately, which keeps two branches out of that loop.
   while (slice.begin < slice.end && bits.words[slice.begin] == 0) ++slice.begin;
   while (slice.begin < slice.end && bits.words[slice.end - 1] == 0) --slice.end;
   if (slice.begin < slice.end) {

@@ -1,4 +1,4 @@
-// Folds and picks on the host's threads.
+// Folds and selectors on the host's threads.
 #pragma once
 
 #include "math/folds/fold_result.hpp"

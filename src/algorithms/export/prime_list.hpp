@@ -16,7 +16,7 @@ struct ListShape {
 /// The first bytes of a file, which depend on all that follows them.
 constexpr u64 list_header_bytes(ListFormat format) { return format == ListFormat::kNpy ? 128 : 0; }
 
-/// Safely under the size of the list, for refusing one that cannot fit.
+/// A lower bound on the size of the list, for refusing one that cannot fit.
 u64 least_list_bytes(Range range, const ListShape& shape);
 
 /// Returns the number of k-tuplets.

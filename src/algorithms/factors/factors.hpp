@@ -12,7 +12,7 @@ void factor_range(const Scheduler& scheduler, Range range, const FactorSink& sin
 /// Gives a line for each number, as GNU factor prints it. The text comes in whole lines.
 void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink);
 
-/// Safely under the size of that text, for refusing a file that cannot fit.
+/// A lower bound on the size of that text, for refusing a file that cannot fit.
 u64 least_factors_bytes(Range range);
 
 /// About how long that many CPU threads would take.

@@ -10,7 +10,7 @@ namespace {
 using namespace gpu;
 
 constexpr u64 kRows = 1 + kMostSievedFactors;  // the first holds the counts
-// A column, and more than its share of its slice's start.
+// One number's column of factors, and a word towards the offset of its slice.
 constexpr u64 kBytesPerNumber = kRows * sizeof(u32) + 1;
 constexpr u64 kLeastSegment = 16 * kKiB;
 

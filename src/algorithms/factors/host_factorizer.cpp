@@ -1,4 +1,4 @@
-// The seed primes are sieved block by block, in the cache. Larger ones are dropped into a whole
+// The seed primes are sieved block by block, in the cache. Larger ones are marked in a whole
 // segment beforehand, unless it is so narrow that splitting what is left of each number is quicker.
 #include <algorithm>
 #include <atomic>
@@ -18,7 +18,7 @@ constexpr u32 kBlockSize = 4096;
 constexpr u32 kLeastSegmentSize = 1U << 18;
 constexpr u32 kMostSegmentSize = 1U << 23;
 
-// Splitting one number takes about as long as making and dropping this many large primes.
+// Splitting one number takes about as long as finding and marking this many large primes.
 constexpr u64 kPrimesPerSplit = 1500;
 
 // Four primes above 2^16 would pass 2^64.
@@ -72,7 +72,7 @@ u8* write_block(Range block, LargeFactors* large, u8* room) {
 // How the memory cap is spent.
 struct Budget {
   u32 threads;
-  u64 most_sieved;  // the longest segment that large primes may be dropped into; perhaps 0
+  u64 most_sieved;  // the longest segment that large primes may be marked in; perhaps 0
 };
 
 Budget plan_budget(const Engine& engine, Range range, u64 block_bytes) {

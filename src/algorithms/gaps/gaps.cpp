@@ -11,12 +11,12 @@
 namespace warpsieve {
 namespace {
 
-// The gaps within a stretch, and its outer primes, which are 0 if it has none.
+// The gaps within a stretch, and its first and last prime, which are 0 if it has none.
 struct Histogram {
   std::vector<GapClass> classes;
   Range ends;
 
-  // Gaps must come in the order of their places.
+  // Gaps must come in the order of their first primes.
   void add(const GapClass& more) {
     const auto own = std::ranges::lower_bound(classes, more.gap, {}, &GapClass::gap);
     if (own != classes.end() && own->gap == more.gap) {
@@ -77,7 +77,7 @@ std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
 }
 
 void list_gaps(const Scheduler& scheduler, Range range, u64 least, const PairSink& visit) {
-  scheduler.engine().coverage.require(range);  // before anything is given
+  scheduler.engine().coverage.require(range);  // before any row is passed on
 
   // Few gaps are as long as several times the mean.
   const double mean_gap = std::log(range.stop + 3.0);

@@ -92,7 +92,7 @@ double members_per_number(Range range, u32 k) {
 u64 run_list_phases(const Scheduler& scheduler, SieveJob job, u32 k,
                     const std::function<u64(const SieveUnit&)>& work) {
   const Range whole = job.range;
-  scheduler.engine().coverage.require(whole);  // before anything is given
+  scheduler.engine().coverage.require(whole);  // before any tuplet is passed on
   job.margin = margin_for(k, whole);
 
   u64 total = 0;

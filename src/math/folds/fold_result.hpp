@@ -8,8 +8,8 @@
 
 namespace warpsieve {
 
-/// What any fold learns of some words. All zeros is the summary of none, and "first" bits are kept
-/// complemented, so that summaries merge by sums and maxima alone.
+/// What every fold reports of a run of words. All zeros stands for an empty run. The index of a
+/// first bit is stored complemented, so that summaries merge by sums and maxima alone.
 struct Summary {
   u64 primes = 0;
   u64 total = 0;
@@ -43,7 +43,7 @@ struct FoldResult {
   }
 };
 
-// What sinks are given lasts only for the call.
+// A sink's arguments are valid only during the call.
 using BitSink = std::function<void(const PrimeBits&)>;
 using FoldSink = std::function<void(const FoldResult&)>;
 using NumberSink = std::function<void(std::span<const u64>)>;

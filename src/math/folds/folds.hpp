@@ -12,7 +12,8 @@ namespace warpsieve {
 /// No fold has more counters.
 inline constexpr u32 kMostCounters = 1U << 20;
 
-/// A fold with no counters and no total. Any result has the number of primes, and the outer ones.
+/// A fold with no counters and no total. Its result still has the count, and the first and last
+/// prime.
 struct FindEnds {
   static constexpr bool kNotesFirsts = false;
 

@@ -1,4 +1,4 @@
-// A pick chooses some of the primes, a word at a time, on the host or on the device.
+// A selector chooses some of the primes, a word at a time, on the host or on the device.
 //   mask(bits, word)   the chosen primes of a word
 //   kWithSuccessor     whether each is followed in the output by the next prime
 // It sees no further than the end of its bits: what spans two pieces is left to BoundaryPairs.

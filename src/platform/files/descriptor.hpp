@@ -39,7 +39,7 @@ class Descriptor {
   u64 size() const;
   void truncate(u64 bytes) const;
 
-  /// Told of each write, it keeps the disk busy while the sieve is. Only sync() waits.
+  /// Call this after each write, so that the disk works while the sieve does. It does not wait.
   void start_syncing(u64 offset, u64 bytes) const;
   void sync() const;
 

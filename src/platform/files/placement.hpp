@@ -28,11 +28,11 @@ void require_vacant(const Target& target);
 
 void require_free_space(const Descriptor& file, u64 bytes);
 
-/// Gives a partial the permissions of the file that it replaces, if there is one.
+/// Gives a partial file the permissions of the file that it replaces, if there is one.
 void inherit_mode(const Descriptor& partial, const std::string& path);
 
-/// Renames a synced partial, and syncs its folder. Returns false if the name is taken and may not
-/// be.
+/// Renames a synced partial file, and syncs its folder. Returns false if the name is taken and may
+/// not be.
 bool move_into_place(const std::filesystem::path& partial, const Target& target);
 
 [[noreturn]] void refuse_to_replace(const std::string& path);

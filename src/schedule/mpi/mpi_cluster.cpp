@@ -46,7 +46,7 @@ class MpiCluster final : public Cluster {
     Transfer& transfer = sends_.emplace_back(Transfer{{rank, std::move(bytes)}});
     MPI_Isend(transfer.message.bytes.data(), static_cast<int>(transfer.message.bytes.size()),
               MPI_BYTE, static_cast<int>(rank), 0, MPI_COMM_WORLD, &transfer.request);
-    if (!is_leader()) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+    if (!is_root()) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
   }
 
   std::optional<Message> receive() override {

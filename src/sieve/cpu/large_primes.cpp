@@ -27,10 +27,11 @@ u32 bucket_limit(u32 threads, const Tuning& tuning) {
 constexpr u32 kBatch = 256;
 constexpr u32 kBatchRoom = kBatch + 32 + 4;  // one more window, and what its last round overshoots
 
-// Buckets are too many for the processor to foresee, so each is fetched this many hits ahead.
+// There are too many buckets for the hardware prefetcher, so each is prefetched this many hits
+// ahead.
 constexpr u32 kLookAhead = 32;
 
-// The odd number of cache lines keeps buckets out of each other's sets.
+// The odd number of cache lines maps the buckets to different cache sets.
 u32 bucket_capacity(u32 limit) { return round_up(limit + kBatchRoom + kLookAhead, 32U) + 16; }
 
 // Turns an odd number, given as half its distance from the grid's base, into its bit.
@@ -58,7 +59,7 @@ class BitFinder {
 
 }  // namespace
 
-// One thread's way from primes to its buckets.
+// Lists the hits of one thread's primes in that thread's buckets.
 class LargePrimes::Lister {
  public:
   Lister(LargePrimes& owner, const SegmentGrid& grid, u32 thread)
@@ -135,7 +136,7 @@ LargePrimes::LargePrimes(u64 bitmap_bytes, u32 threads, const VectorPath& path,
                                {path.presieve_limit, tuning.dense_limit, kSeedLimit}, 1)),
       bitmap_(bitmap_bytes),
       buckets_(u64{threads} * bands_ * bucket_capacity_ * sizeof(u32)),
-      sizes_(threads, std::vector<u32>(bands_ + 16)) {}  // 16 keeps threads off each other's lines
+      sizes_(threads, std::vector<u32>(bands_ + 16)) {}  // 16 more, against false sharing
 
 u64 LargePrimes::bytes_needed(u64 bitmap_bytes, u32 threads, const Tuning& tuning) {
   const u64 buckets = u64{threads} * band_count(bitmap_bytes);
@@ -166,7 +167,7 @@ void LargePrimes::mark(const SegmentGrid& grid, Range primes, std::span<Segment>
   }
 }
 
-// Memory gives a band far more quickly in order than as its hits would ask for it.
+// Prefetching a band in order is far quicker than missing the cache at each hit.
 void LargePrimes::fetch_band(u32 band) const {
   const u64 end = std::min(bitmap_bytes_, (band + u64{1}) << kBandShift >> 3);
   for (u64 byte = u64{band} << kBandShift >> 3; byte < end; byte += 64) {

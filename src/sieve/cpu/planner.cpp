@@ -20,7 +20,7 @@ constexpr u32 kStoredSegmentsPerThread = 4;  // fewer, when their bits must be k
 
 double count_up_to(u32 limit) { return static_cast<double>(prime_count_bound(limit)); }
 
-// Draws up the plans for one job and one wheel.
+// Makes the plans for one job and one wheel.
 class PlanBuilder {
  public:
   PlanBuilder(Range job, Need need, u32 modulus, u32 threads, const Tuning& tuning)
@@ -114,7 +114,7 @@ std::vector<JobPlan> candidate_plans(Range job, Need need, u32 threads, const Tu
   for (const u32 modulus : {30, 210, 2310}) {
     if (need == Need::kBits && modulus != kByteWidth) break;
     const PlanBuilder builder(job, need, modulus, threads, tuning);
-    // Visits are worth a thought only while their table stays small.
+    // A plan without buckets is considered only while its table of primes stays small.
     if (root <= std::max(16 * tuning.segment_bytes, kSeedLimit)) {
       plans.push_back(builder.visiting());
     }

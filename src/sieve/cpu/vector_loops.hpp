@@ -45,8 +45,8 @@ template <u32 VectorBytes>
   }
 }
 
-// A prime hits length / p times, or once more. Making that last mark always, out of harm's way if
-// need be, gives neighbouring primes equal loops, which the processor predicts.
+// A prime hits length / p times, or once more. Always making that last mark, on a spare bit if
+// it is not due, gives neighbouring primes equal loops, which the processor predicts.
 [[gnu::always_inline]] inline void mark_sparse_loop(std::span<const SievingPrime> primes, u64 first,
                                                     u8* bytes, u32 length) {
   const auto mark = [bytes](u32 position) {
@@ -71,7 +71,7 @@ template <u32 VectorBytes>
   return count;
 }
 
-/// It goes on past the last bit, for a word that has run out.
+/// The table has entries past the last bit, which a word with no bits left reads.
 inline constexpr auto kOffsetsOfBits = [] {
   std::array<u8, 65> offsets{};
   for (u32 bit = 0; bit < 64; ++bit) offsets[bit] = static_cast<u8>(offset_of_bit(bit));

@@ -13,7 +13,7 @@ namespace warpsieve::cpu {
 struct VectorPath {
   std::string_view name;
 
-  /// A table costs a load for each vector, so wider vectors make larger primes worth one.
+  /// A table costs a load for each vector, so with wider vectors, tables pay for larger primes.
   u32 presieve_limit;
 
   /// Writes `bytes`, whole stripes, of the progression's patterns.

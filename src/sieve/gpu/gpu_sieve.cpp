@@ -19,7 +19,7 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need)
       need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0);
   planner_.limit_slot_bytes(slot_bytes);
 
-  // Whatever shrinks does so before anything grows, so the cap holds at every moment.
+  // Buffers are shrunk before any is grown, so the memory cap holds at every moment.
   workspace_->synchronize();
   const PrimeNeeds needs = planner_.prime_needs();
   std::vector<StreamSlot>& slots = workspace_->slots;

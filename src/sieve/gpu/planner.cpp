@@ -12,7 +12,8 @@
 namespace warpsieve::gpu {
 namespace {
 
-// The least that a block visits when hits are listed: two batches, well past the cofactor filter.
+// When hits are listed, a block still visits two batches of primes, which covers the cofactor
+// filter's.
 constexpr u32 kLeastVisitedLimit = 1700;
 
 // Testing is slow, so it is done in launches of at most this many numbers a multiprocessor.
@@ -73,7 +74,7 @@ Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& 
   if (choice == KernelChoice::kAuto && need == Need::kCount && !tests_survivors_) {
     kernels_.push_back(Kernel::kMod30030Bits);
   }
-  // Bits stay narrow, which keeps their indices within 32 bits.
+  // A chunk of bits is kept narrow enough for 32-bit indices.
   const bool is_wide =
       need == Need::kCount && root >= tuning.wide_chunks_from_root && can_list_wide_grids(limits);
   width_limit_ = is_wide ? kMaxWideWidth : kMaxNarrowWidth;

@@ -109,7 +109,7 @@ DeviceBuffer<SievingPrime> PrimeStore::prepare_for(Kernel kernel, u32 count,
 }
 
 SegmentGrid PrimeStore::grid_beyond_seeds(u32 limit) const {
-  // There must be a prime to append.
+  // The range must hold at least one prime.
   return plan_grid(Kernel::kMod30Bits, {kSeedLimit + 1, std::max(limit, kFirstPrimeBeyondSeeds)},
                    limits_);
 }
