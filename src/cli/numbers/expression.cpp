@@ -44,29 +44,56 @@ std::string in_plain_signs(std::string_view text) {
   return plain;
 }
 
+mpq_class quotient(const mpq_class& dividend, const mpq_class& divisor) {
+  return bounded(dividend * bounded_power(divisor, -1));
+}
+
+// As in C, the remainder has the sign of the dividend.
+mpq_class remainder(const mpq_class& dividend, const mpq_class& divisor) {
+  if (dividend.get_den() != 1 || divisor.get_den() != 1)
+    throw RequestError("has a fraction beside %, which takes whole numbers");
+  return dividend - divisor * mpz_class(quotient(dividend, divisor));
+}
+
+mpq_class shifted_left(const mpq_class& value, const mpq_class& bits) {
+  if (value.get_den() != 1 || bits.get_den() != 1)
+    throw RequestError("has a fraction beside <<, which takes whole numbers");
+  if (bits < 0) throw RequestError("shifts by a negative number of bits");
+  return bounded(value * bounded_power(2, bits));
+}
+
+// shift   = sum {"<<" sum}
 // sum     = product {("+" | "-") product}
-// product = signed {("*" | "/") signed}
+// product = signed {("*" | "/" | "%") signed}
 // signed  = ("+" | "-") signed | atom ["^" signed]
-// atom    = literal | "(" sum ")"
+// atom    = literal | "(" shift ")"
 class Parser {
  public:
-  explicit Parser(std::string_view text) : rest_(text) {}
+  Parser(std::string_view text, Dialect dialect) : rest_(text), dialect_(dialect) {}
 
   mpq_class whole_text() {
     skip_spaces();
     if (rest_.empty()) throw RequestError("is empty, where a number is needed");
-    mpq_class value = sum(0);
+    mpq_class value = shift(0);
     if (!rest_.empty()) refuse_rest();
     return value;
   }
 
+  bool left_remainder() const { return left_remainder_; }
+
  private:
+  mpq_class shift(int depth) {
+    mpq_class value = sum(depth);
+    while (take("<<")) value = shifted_left(value, sum(depth));
+    return value;
+  }
+
   mpq_class sum(int depth) {
     mpq_class value = product(depth);
     while (true) {
-      if (take('+')) {
+      if (take("+")) {
         value = bounded(value + product(depth));
-      } else if (take('-')) {
+      } else if (take("-")) {
         value = bounded(value - product(depth));
       } else {
         return value;
@@ -77,10 +104,14 @@ class Parser {
   mpq_class product(int depth) {
     mpq_class value = signed_power(depth);
     while (true) {
-      if (take('*')) {
+      if (take("*")) {
         value = bounded(value * signed_power(depth));
-      } else if (take('/')) {
-        value = bounded(value * bounded_power(signed_power(depth), -1));
+      } else if (take("/")) {
+        value = quotient(value, signed_power(depth));
+        if (dialect_ == Dialect::kPrimesieve) value = mpz_class(value);
+        left_remainder_ |= value.get_den() != 1;
+      } else if (take("%")) {
+        value = remainder(value, signed_power(depth));
       } else {
         return value;
       }
@@ -91,16 +122,16 @@ class Parser {
     if (depth > kMaxNesting) {
       throw RequestError(fmt::format("is nested more than {} levels deep", kMaxNesting));
     }
-    if (take('+')) return signed_power(depth + 1);
-    if (take('-')) return -signed_power(depth + 1);
+    if (take("+")) return signed_power(depth + 1);
+    if (take("-")) return -signed_power(depth + 1);
     const mpq_class base = atom(depth);
-    return take('^') ? bounded_power(base, signed_power(depth + 1)) : base;
+    return take("^") ? bounded_power(base, signed_power(depth + 1)) : base;
   }
 
   mpq_class atom(int depth) {
-    if (take('(')) {
-      mpq_class value = sum(depth + 1);
-      if (take(')')) return value;
+    if (take("(")) {
+      mpq_class value = shift(depth + 1);
+      if (take(")")) return value;
       if (rest_.empty()) throw RequestError("lacks a closing parenthesis");
       refuse_rest();
     }
@@ -113,10 +144,10 @@ class Parser {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
   }
 
-  bool take(char sign) {
+  bool take(std::string_view sign) {
     skip_spaces();
     if (!rest_.starts_with(sign)) return false;
-    rest_.remove_prefix(1);
+    rest_.remove_prefix(sign.size());
     return true;
   }
 
@@ -125,13 +156,22 @@ class Parser {
   }
 
   std::string_view rest_;
+  Dialect dialect_;
+  bool left_remainder_ = false;
 };
 
-mpq_class evaluate(std::string_view text) {
+struct Value {
+  mpq_class number;
+  bool left_remainder = false;  // in some division; a later step may still cancel it
+};
+
+Value evaluate(std::string_view text, Dialect dialect) {
   if (text.size() - std::ranges::count_if(text, continues_character) > kMaxCharacters) {
     throw RequestError(fmt::format("is longer than {} characters", kMaxCharacters));
   }
-  return Parser(in_plain_signs(text)).whole_text();
+  const std::string plain = in_plain_signs(text);
+  Parser parser(plain, dialect);
+  return {parser.whole_text(), parser.left_remainder()};
 }
 
 u64 to_u64(const mpq_class& value) {
@@ -172,14 +212,21 @@ u64 naming_the_text(std::string_view text, Parse parse) {
 
 }  // namespace
 
-u64 parse_number(std::string_view text) {
-  return naming_the_text(text, [&] { return to_u64(evaluate(text)); });
+u64 parse_number(std::string_view text, Dialect dialect) {
+  return naming_the_text(text, [&] {
+    const Value value = evaluate(text, dialect);
+    if (value.left_remainder && value.number.get_den() != 1)
+      throw RequestError("is not a whole number: the division leaves a remainder");
+    return to_u64(value.number);
+  });
 }
+
+u64 parse_number(std::string_view text) { return parse_number(text, Dialect::kExact); }
 
 u64 parse_byte_size(std::string_view text) {
   return naming_the_text(text, [rest = text]() mutable {
     const u64 unit = take_unit(rest);
-    const mpq_class bytes = evaluate(rest) * unit;
+    const mpq_class bytes = evaluate(rest, Dialect::kExact).number * unit;
     return to_u64(bytes < 0 ? bytes : mpq_class(mpz_class(bytes)));
   });
 }

@@ -50,6 +50,15 @@ TEST_CASE("numbers are read as people write them") {
                                                 {"-2^2+5", 1},
                                                 {" 1 + 2 * 3 ", 7},
                                                 {"1e12/4", 250'000'000'000},
+                                                {"7/2*2", 7},
+                                                {"1<<20", 1'048'576},
+                                                {"(1 << 64) - 1", kMaxU64},
+                                                {"1<<4+1", 32},
+                                                {"1<<2<<3", 32},
+                                                {"1000%7", 6},
+                                                {"2*7%4+1", 3},
+                                                {"10+-7%4", 7},
+                                                {"2^100%1000", 376},
                                                 {"2^65535-2^65535+1", 1},
                                                 {"1^(10^100)", 1},
                                                 {"(-1)^(10^100+1)+1", 0},
@@ -68,6 +77,15 @@ TEST_CASE("what is not one exact number is refused with the cause") {
            {"1.5", "not a whole number"},
            {"1e-3", "not a whole number"},
            {"7/2", "not a whole number"},
+           {"1e10/3", "the division leaves a remainder"},
+           {"5%0", "divides by zero"},
+           {"5.5%2", "takes whole numbers"},
+           {"1<<0.5", "takes whole numbers"},
+           {"4<<-1", "negative number of bits"},
+           {"1<<64", "above the limit"},
+           {"1<<65536", "65536 bits"},
+           {"1<<1e30", "65536 bits"},
+           {"1<2", "'<2' is unexpected"},
            {"1.000", "ambiguous"},
            {"1,5e9", "ambiguous"},
            {"1,500e9", "ambiguous"},
@@ -99,6 +117,18 @@ TEST_CASE("what is not one exact number is refused with the cause") {
     CAPTURE(refused);
     CHECK(contains(message_of<RequestError>([&] { parse_number(refused); }), cause));
   }
+}
+
+TEST_CASE("in primesieve's dialect, each division truncates towards zero") {
+  const auto parse = [](const char* text) {
+    return parse_number(text, numbers::Dialect::kPrimesieve);
+  };
+  CHECK(parse("1e10/3") == 3'333'333'333);
+  CHECK(parse("7/2*2") == 6);
+  CHECK(parse("100+-7/2") == 97);
+  CHECK(parse("(1<<20)/1000%7") == 5);
+  CHECK(contains(message_of<RequestError>([&] { parse("1/0"); }), "divides by zero"));
+  CHECK(contains(message_of<RequestError>([&] { parse("1.5"); }), "not a whole number"));
 }
 
 TEST_CASE("sizes take binary and decimal units") {
