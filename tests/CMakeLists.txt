@@ -32,6 +32,7 @@ add_executable(host_tests
   cli/lists/read_list_test.cpp
   cli/numbers/expression_test.cpp
   cli/process.cpp
+  cli/forgiving_test.cpp
   cli/program_test.cpp
   cli/questions_test.cpp
   cli/resume_test.cpp

@@ -22,21 +22,33 @@ enum {
 };
 
 enum { WARPSIEVE_AUTO = 0, WARPSIEVE_GPU = 1, WARPSIEVE_CPU = 2 };
+enum { WARPSIEVE_UPWARDS = 0, WARPSIEVE_DOWNWARDS = 1 };
 
 typedef struct warpsieve_sieve warpsieve_sieve;
+typedef struct warpsieve_iterator warpsieve_iterator;
 
-/* Takes primes in order, which last only for the call. Any result but 0 cancels. */
+typedef struct {
+  uint64_t size;
+  uint64_t count;
+  uint64_t first_prime;
+} warpsieve_gap;
+
+/* Callbacks are called in order, and their arrays last only for the call. Any result but 0 cancels.
+ * A progress callback is told, from 0 to 1, how much of a call is done. */
 typedef int (*warpsieve_visitor)(const uint64_t* primes, size_t count, void* context);
-
-/* Told, from 0 to 1, how much of a call is done. Any result but 0 cancels. */
+typedef int (*warpsieve_pair_visitor)(uint64_t first, uint64_t second, void* context);
+typedef int (*warpsieve_factor_visitor)(uint64_t number, const uint64_t* factors, size_t count,
+                                        void* context);
 typedef int (*warpsieve_progress)(double done, void* context);
 
 /* The cause of this thread's last failure. It lasts until the next one. */
 const char* warpsieve_last_error(void);
 
-/* `threads` is 0 for all. */
+/* `threads` and `memory_bytes` are 0 for no limit. `devices` and `table` may be NULL. */
 int warpsieve_open(int processor, unsigned threads, warpsieve_sieve** sieve);
 int warpsieve_open_table(const char* path, warpsieve_sieve** sieve);
+int warpsieve_open_with(int processor, unsigned threads, uint64_t memory_bytes, const int* devices,
+                        size_t device_count, const char* table, warpsieve_sieve** sieve);
 void warpsieve_close(warpsieve_sieve* sieve);
 
 /* These apply to the sieve's later calls, so it may not be NULL. A NULL `progress` or `path` turns
@@ -47,16 +59,62 @@ int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path);
 int warpsieve_count(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* count);
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,
                             uint64_t* count);
+
+/* `counts` has room for `modulus` numbers. */
+int warpsieve_count_residues(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                             uint32_t modulus, uint64_t* counts);
+
+/* The pairs are x and the count up to x. */
+int warpsieve_count_every(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t step,
+                          warpsieve_pair_visitor visit, void* context);
+
 int warpsieve_nth(warpsieve_sieve* sieve, uint64_t n, uint64_t after, uint64_t* prime);
+int warpsieve_nth_before(warpsieve_sieve* sieve, uint64_t n, uint64_t before, uint64_t* prime);
 
 /* The sum is high * 2^64 + low. */
 int warpsieve_sum(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* high,
                   uint64_t* low);
+
+/* Sets each answer to 1 if its number is prime, and to 0 if not. */
+int warpsieve_are_prime(warpsieve_sieve* sieve, const uint64_t* numbers, size_t count,
+                        uint8_t* answers);
+
+/* These two give an array that the caller passes to warpsieve_free(). */
+int warpsieve_to_array(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t** primes,
+                       size_t* count);
+int warpsieve_gaps(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, warpsieve_gap** gaps,
+                   size_t* count);
+void warpsieve_free(void* array);
+
 int warpsieve_for_each(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
                        warpsieve_visitor visit, void* context);
+int warpsieve_for_each_tuplet(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,
+                              warpsieve_visitor visit, void* context);
 
-/* It does not replace a file that exists. */
+/* The pairs are a gap of at least `least`, and the prime before it. */
+int warpsieve_for_each_gap(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t least,
+                           warpsieve_pair_visitor visit, void* context);
+
+int warpsieve_factor(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                     warpsieve_factor_visitor visit, void* context);
+int warpsieve_prime_factors(warpsieve_sieve* sieve, uint64_t number, uint64_t factors[64],
+                            size_t* count);
+
+/* Only the second replaces a file that exists. */
 int warpsieve_export_table(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, const char* path);
+int warpsieve_replace_table(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                            const char* path);
+
+/* `primes` is device memory, and `stream` is a cudaStream_t. */
+int warpsieve_to_device(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* primes,
+                        size_t capacity, void* stream, size_t* count);
+
+/* An iterator sieves only a little ahead. It copies the sieve's options, and may outlive it.
+ * After the last prime, warpsieve_next() gives 0. */
+int warpsieve_open_iterator(const warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                            int direction, warpsieve_iterator** iterator);
+int warpsieve_next(warpsieve_iterator* iterator, uint64_t* prime);
+void warpsieve_close_iterator(warpsieve_iterator* iterator);
 
 #ifdef __cplusplus
 }

@@ -92,7 +92,10 @@ class Sieve {
   bool is_prime(std::uint64_t number);
 
   /// Sets each answer to 1 if its number is prime, and to 0 if not. There are as many of each.
-  void is_prime(Batch numbers, std::span<std::uint8_t> answers);
+  void are_prime(Batch numbers, std::span<std::uint8_t> answers);
+
+  /// In ascending order. 0 and 1 have none.
+  std::vector<std::uint64_t> prime_factors(std::uint64_t number);
 
   /// Each size of gap between the range's primes, smallest first.
   std::vector<Gap> gaps(std::uint64_t start, std::uint64_t stop);
@@ -160,13 +163,13 @@ class PrimeRange {
     std::shared_ptr<detail::PrimeSource> source_;
   };
 
-  Iterator begin() const {
-    Iterator first;
-    first.source_ = open();
-    first.take(Iterator::next_batch(*first.source_));
-    return first;
-  }
+  class Reversed;
+
+  Iterator begin() const { return first_of(open()); }
   std::default_sentinel_t end() const { return {}; }
+
+  /// The same primes from `stop` down to `start`.
+  Reversed reversed() const;
 
  private:
   friend PrimeRange primes(std::uint64_t start, std::uint64_t stop, Options options);
@@ -175,11 +178,33 @@ class PrimeRange {
       : start_(start), stop_(stop), options_(std::move(options)) {}
 
   std::shared_ptr<detail::PrimeSource> open() const;
+  std::shared_ptr<detail::PrimeSource> open_reversed() const;
+
+  static Iterator first_of(std::shared_ptr<detail::PrimeSource> source) {
+    Iterator first;
+    first.source_ = std::move(source);
+    first.take(Iterator::next_batch(*first.source_));
+    return first;
+  }
 
   std::uint64_t start_;
   std::uint64_t stop_;
   Options options_;
 };
+
+class PrimeRange::Reversed {
+ public:
+  Iterator begin() const { return first_of(range_.open_reversed()); }
+  std::default_sentinel_t end() const { return {}; }
+
+ private:
+  friend PrimeRange;
+  explicit Reversed(PrimeRange range) : range_(std::move(range)) {}
+
+  PrimeRange range_;
+};
+
+inline PrimeRange::Reversed PrimeRange::reversed() const { return Reversed(*this); }
 
 /// The primes in order, as in `for (auto p : primes(a, b))`. The loop is slower than any sieve, so
 /// this takes a GPU only if told to. It reports no progress.

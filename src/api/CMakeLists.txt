@@ -2,7 +2,8 @@
 add_library(warpsieve_solver STATIC callers_device.cpp engine_pool.cpp job.cpp solver.cpp)
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
-add_library(warpsieve_api OBJECT c_api.cpp prime_range.cpp sieve.cpp sieve_state.cpp)
+add_library(warpsieve_api OBJECT
+  c/sieve.cpp c/stages.cpp c/status.cpp prime_range.cpp sieve.cpp sieve_state.cpp)
 target_link_libraries(warpsieve_api PUBLIC warpsieve_solver)
 
 # Nothing within calls all the stages, so their objects are named.

@@ -19,7 +19,9 @@ void require_within(const char* name, u64 value, Range allowed) {
       fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
 }
 
-std::vector<u64> room_for_primes(Range range) {
+}  // namespace
+
+std::size_t detail::room_for_primes(Range range) {
   const double expected = expected_primes(range);
   const double room = expected + 10 * std::sqrt(expected) + 10;
   // Asking the system takes longer than filling a short vector.
@@ -29,12 +31,8 @@ std::vector<u64> room_for_primes(Range range) {
         "the primes from {} to {} need about {:.0f} MiB, and {} MiB are free; use for_each()",
         range.start, range.stop, room * sizeof(u64) / kMiB, free_bytes / kMiB));
   }
-  std::vector<u64> primes;
-  primes.reserve(static_cast<std::size_t>(room));
-  return primes;
+  return static_cast<std::size_t>(room);
 }
-
-}  // namespace
 
 Sieve::Sieve(
     Options options)  // NOLINT(performance-unnecessary-value-param): the released signature
@@ -96,11 +94,19 @@ u64 Sieve::nth_before(u64 n, u64 before) {
 bool Sieve::is_prime(u64 number) {
   if (!state_->solver.has_table()) return is_prime_by_trial_and_test(number);
   u8 answer = 0;
-  is_prime({&number, 1}, {&answer, 1});
+  are_prime({&number, 1}, {&answer, 1});
   return answer != 0;
 }
 
-void Sieve::is_prime(Batch numbers, std::span<u8> answers) {
+std::vector<u64> Sieve::prime_factors(u64 number) {
+  std::vector<u64> factors;
+  state_->solver.factor({&number, 1}, [&](u64 /*number*/, Batch found) {
+    factors.assign(found.begin(), found.end());
+  });
+  return factors;
+}
+
+void Sieve::are_prime(Batch numbers, std::span<u8> answers) {
   if (answers.size() != numbers.size()) {
     throw RequestError(
         fmt::format("there are {} numbers, but {} answers", numbers.size(), answers.size()));
@@ -122,7 +128,8 @@ void Sieve::for_each_gap(u64 start, u64 stop, u64 least, const PairSink& visit) 
 
 std::vector<u64> Sieve::to_vector(u64 start, u64 stop) {
   if (start > stop) return {};
-  std::vector<u64> primes = room_for_primes({start, stop});
+  std::vector<u64> primes;
+  primes.reserve(detail::room_for_primes({start, stop}));
   for_each(start, stop, [&](Batch more) { primes.insert(primes.end(), more.begin(), more.end()); });
   return primes;
 }
@@ -138,7 +145,7 @@ void Sieve::for_each_tuplet(u64 start, u64 stop, unsigned k, const NumberSink& v
 
 void Sieve::factor(u64 start, u64 stop, const FactorSink& visit) {
   if (state_->solver.has_table()) throw RequestError("a table holds no factors");
-  if (start <= stop) state_->solver.factor({start, stop}, visit, state_->controls);
+  if (start <= stop) state_->solver.factor(Range{start, stop}, visit, state_->controls);
 }
 
 void Sieve::export_table(u64 start, u64 stop, const std::filesystem::path& table, bool replace) {

@@ -17,4 +17,7 @@ struct SieveState {
   Controls controls;
 };
 
+/// A size that almost surely holds a range's primes. Throws MachineError if memory lacks the room.
+std::size_t room_for_primes(Range range);
+
 }  // namespace warpsieve::detail

@@ -205,6 +205,11 @@ void Solver::test(std::span<const u64> numbers, std::span<u8> answers) {
               [&](const Engine& engine) { engine.source->test(numbers, answers); });
 }
 
+void Solver::factor(std::span<const u64> numbers, const FactorSink& sink) {
+  with_engine({}, [&](const Engine& engine) { factor_each(numbers, engine.threads, sink); });
+  report_.kernel = "rho";
+}
+
 u64 Solver::write_list(Range range, const ListShape& shape, Destination destination,
                        const Controls& controls) {
   return solve(

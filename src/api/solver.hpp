@@ -56,11 +56,13 @@ class Solver {
   std::vector<GapClass> gap_histogram(Range range, const Controls& controls = {});
   void list_gaps(Range range, u64 least, const PairSink& row, const Controls& controls = {});
 
-  /// These four give their results to the caller as they come, and so cannot resume.
+  /// These three give their results to the caller as they come, and so cannot resume.
   void list(Range range, u32 k, const NumberSink& sink, const Controls& controls = {});
   void factor(Range range, const FactorSink& sink, const Controls& controls = {});
   void fill_device_list(Range range, DeviceList& list, const Controls& controls = {});
+
   void test(std::span<const u64> numbers, std::span<u8> answers);
+  void factor(std::span<const u64> numbers, const FactorSink& sink);
 
   /// The first two return how many tuplets, or primes, they wrote. Raw bits are not counted.
   u64 write_list(Range range, const ListShape& shape, Destination destination,

@@ -11,6 +11,7 @@ add_library(warpsieve_cli STATIC
   arguments.cpp
   command_line.cpp
   json.cpp
+  option_parser.cpp
   option_values.cpp
   output.cpp
   plots/chart.cpp
@@ -21,10 +22,12 @@ add_library(warpsieve_cli STATIC
   rows.cpp
   run.cpp
   signals.cpp
+  suggestion.cpp
   verify_report.cpp
   commands/bare.cpp
   commands/count.cpp
   commands/export.cpp
+  commands/factor.cpp
   commands/factors.cpp
   commands/gaps.cpp
   commands/info.cpp

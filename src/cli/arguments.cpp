@@ -93,6 +93,10 @@ void ReportArguments::declare(Options& options) {
   options.push_back({"-q,--quiet", "", "Show no progress bar", &quiet});
 }
 
+void ReportArguments::declare_header(Options& options) {
+  options.push_back({"--header", "", "Print the names of the columns first", &header});
+}
+
 void FileArguments::declare(Options& options) {
   options.push_back({names, value_name, help, &path});
   options.push_back({"--force", "", "Replace that file if it exists", &force});
@@ -118,15 +122,19 @@ void ListArguments::declare(Options& options) {
   options.push_back({name, "FILE", help, &path});
   options.push_back(
       {"--column", "NAME|N", "The column of that file to read, counted from 1; or all", &column});
+  options.push_back({"--skip", "N", "Leave out the first N lines of that file", &skip});
 }
 
 std::optional<lists::ListFile> ListArguments::file() const {
   if (column && !path)
     throw RequestError(fmt::format("--column picks from a file; give {} FILE too", name));
+  if (skip && !path)
+    throw RequestError(fmt::format("--skip leaves out lines of a file; give {} FILE too", name));
   if (!path) return std::nullopt;
-  return lists::ListFile{*path, column, [](std::string_view note) {
-                           if (!is_follower()) print_error(note);
-                         }};
+  const auto print = [](std::string_view note) {
+    if (!is_follower()) print_error(note);
+  };
+  return lists::ListFile{*path, column, print, skip ? number_for("--skip", *skip) : 0};
 }
 
 }  // namespace warpsieve::cli

@@ -33,8 +33,11 @@ struct ReportArguments {
   bool json = false;
   bool time = false;
   bool quiet = false;
+  bool header = false;
 
   void declare(Options& options);
+  /// For the commands whose result is a table.
+  void declare_header(Options& options);
 };
 
 /// An option that names a file to write, and --force.
@@ -56,12 +59,13 @@ Option checkpoint_option(std::optional<std::string>& path);
 /// If `path` is "-": refuses bytes for a terminal, and a report that would mix with the output.
 void check_standard_output(const std::string& path, bool is_binary, const ReportArguments& wishes);
 
-/// An option that names a list to read, and --column.
+/// An option that names a list to read, with --column and --skip.
 struct ListArguments {
   std::string name;
   std::string help;
   std::optional<std::string> path;
   std::optional<std::string> column;
+  std::optional<std::string> skip;
 
   void declare(Options& options);
   std::optional<lists::ListFile> file() const;

@@ -10,8 +10,8 @@
 
 namespace warpsieve::cli {
 
-/// All other statuses come from exceptions.
-enum class ExitStatus { kDone = 0, kWrongData = 1 };
+/// For a command that gets to its end. Otherwise the status comes from an exception.
+enum class ExitStatus { kDone = 0, kWrongData = 1, kWrongRequest = 2 };
 
 /// A flag, an option with a value, or the positional arguments, as the target's type says.
 struct Option {
@@ -44,6 +44,9 @@ class Command {
     return arguments;
   }
 
+  /// Whether an option may be given twice. Its first value then counts.
+  virtual bool takes_repeated_options() const { return false; }
+
   /// Whether the ranks of mpirun or srun share it. Otherwise each runs it on its own.
   virtual bool serves_ranks() const { return false; }
 
@@ -56,6 +59,7 @@ std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_nth_command();
 std::unique_ptr<Command> make_sum_command();
 std::unique_ptr<Command> make_gaps_command();
+std::unique_ptr<Command> make_factor_command();
 std::unique_ptr<Command> make_factors_command();
 std::unique_ptr<Command> make_isprime_command();
 std::unique_ptr<Command> make_export_command();

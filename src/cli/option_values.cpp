@@ -12,7 +12,7 @@
 namespace warpsieve::cli {
 namespace {
 
-u64 parse_for(std::string_view option, std::string_view text, u64 (*parse)(std::string_view)) {
+u64 parse_for(std::string_view option, std::string_view text, const auto& parse) {
   try {
     return parse(text);
   } catch (const RequestError& error) {
@@ -23,7 +23,7 @@ u64 parse_for(std::string_view option, std::string_view text, u64 (*parse)(std::
 }  // namespace
 
 u64 number_for(std::string_view option, std::string_view text, Range allowed) {
-  const u64 number = parse_for(option, text, numbers::parse_number);
+  const u64 number = parse_for(option, text, [](auto own) { return numbers::parse_number(own); });
   if (number < allowed.start)
     throw RequestError(fmt::format("{} must be at least {}", option, allowed.start));
   if (number > allowed.stop)
@@ -32,7 +32,19 @@ u64 number_for(std::string_view option, std::string_view text, Range allowed) {
 }
 
 u32 tuplet_for(const std::optional<std::string>& text) {
-  return text ? static_cast<u32>(number_for("--tuplet", *text, {2, kLongestTuplet})) : 1;
+  if (text && text->find(',') != std::string::npos) {
+    throw RequestError(
+        fmt::format("--tuplet takes the number of primes in a tuplet, not offsets such as {}\n"
+                    "Give 2 for twins, up to {} for sextuplets. Other patterns cannot be sieved.",
+                    numbers::quote(*text), kLongestTuplet));
+  }
+  return text ? static_cast<u32>(number_for("--tuplet", *text, {1, kLongestTuplet})) : 1;
+}
+
+u64 primesieve_number_for(std::string_view option, std::string_view text) {
+  return parse_for(option, text, [](auto own) {
+    return numbers::parse_number(own, numbers::Dialect::kPrimesieve);
+  });
 }
 
 std::size_t index_for(std::string_view option, std::string_view text,

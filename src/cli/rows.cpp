@@ -4,52 +4,60 @@
 
 #include <utility>
 
-#include "cli/output.hpp"
-
 namespace warpsieve::cli {
 
-void Rows::start_row() {
-  if (buffer_.size() >= 64 * kKiB) flush();
-  if (is_json_) buffer_ += opening_.empty() ? ", " : std::exchange(opening_, {});
+void Rows::append_digits(std::string_view digits) {
+  if (is_json_) buffer_ += '"';
+  buffer_ += digits;
+  if (is_json_) buffer_ += '"';
 }
 
 void Rows::append(u64 number) {
   const fmt::format_int digits(number);
-  if (is_json_) buffer_ += '"';
-  buffer_.append(digits.data(), digits.size());
-  if (is_json_) buffer_ += '"';
+  append_digits({digits.data(), digits.size()});
 }
 
-void Rows::add(std::initializer_list<Cell> cells) {
-  start_row();
-  for (const Cell& cell : cells) {
-    if (is_json_)
-      buffer_.append(&cell == cells.begin() ? "{\"" : ", \"").append(cell.name).append("\": ");
-    if (!cell.is_answer) {
-      append(cell.value);
-    } else if (is_json_) {
-      buffer_ += cell.value != 0 ? "true" : "false";
-    } else {
-      buffer_ += cell.value != 0 ? "yes" : "no";
-    }
-    const bool is_last = &cell + 1 == cells.end();
-    if (is_last || !is_json_) buffer_ += is_json_ ? '}' : is_last ? '\n' : '\t';
-  }
+void Rows::append(u128 number) {
+  number <= kMaxU64 ? append(static_cast<u64>(number)) : append_digits(fmt::format("{}", number));
 }
 
-void Rows::add_numbers(std::span<const u64> numbers) {
-  start_row();
-  if (numbers.size() == 1) return append(numbers.front());
+void Rows::append(bool answer) {
+  buffer_ += is_json_ ? (answer ? "true" : "false") : (answer ? "yes" : "no");
+}
+
+void Rows::append(std::span<const u64> numbers) {
+  buffer_ += '[';
   for (const u64& number : numbers) {
-    buffer_ += &number == numbers.data() ? "[" : ", ";
+    if (&number != numbers.data()) buffer_ += ", ";
     append(number);
   }
   buffer_ += ']';
 }
 
+void Rows::add(std::initializer_list<Cell> cells) {
+  if (buffer_.size() >= 64 * kKiB) flush();
+  if (opening_) {
+    buffer_ += *std::exchange(opening_, std::nullopt);
+  } else if (is_json_) {
+    buffer_ += ", ";
+  }
+  const bool is_object = is_json_ && !columns_.empty();
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (is_object) buffer_.append(i == 0 ? "{\"" : ", \"").append(columns_[i]).append("\": ");
+    std::visit([&](auto value) { append(value); }, cells.begin()[i]);
+    if (!is_json_) buffer_ += i + 1 == cells.size() ? '\n' : '\t';
+  }
+  if (is_object) buffer_ += '}';
+}
+
 void Rows::flush() {
-  if (!buffer_.empty()) print_result(buffer_);
+  if (!buffer_.empty()) print_(buffer_);
   buffer_.clear();
+}
+
+void Rows::finish() {
+  buffer_ += std::exchange(opening_, std::nullopt).value_or("");
+  flush();
 }
 
 }  // namespace warpsieve::cli

@@ -1,43 +1,51 @@
 #pragma once
 
-#include <initializer_list>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "math/integers.hpp"
 
 namespace warpsieve::cli {
 
+using Columns = std::vector<std::string_view>;
+
 /// Prints a result of any length as it comes: as lines with tabs, or as the items of a JSON list.
 class Rows {
  public:
-  struct Cell {
-    std::string_view name;
-    u64 value;
-    bool is_answer = false;  // yes or no, and not a number
-  };
+  using Printer = std::function<void(std::string_view)>;
+  /// A number, yes or no, or for JSON only, a list of numbers.
+  using Cell = std::variant<u64, u128, bool, std::span<const u64>>;
 
-  /// `json_opening` is printed with the first row.
-  explicit Rows(std::optional<std::string> json_opening)
-      : is_json_(json_opening.has_value()), opening_(std::move(json_opening).value_or("")) {}
+  /// The opening, such as a header, is printed with the first row.
+  Rows(Columns columns, bool is_json, std::string opening, Printer print)
+      : columns_(std::move(columns)),
+        is_json_(is_json),
+        opening_(std::move(opening)),
+        print_(std::move(print)) {}
 
+  /// Takes a cell for each column. With no columns, a JSON row is its one cell and not an object.
   void add(std::initializer_list<Cell> cells);
-
-  /// For JSON only: a number as a string, or several as a list of strings.
-  void add_numbers(std::span<const u64> numbers);
 
   void flush();
 
-  /// The opening, if no row has printed it.
-  const std::string& unprinted_opening() const { return opening_; }
+  /// Prints what is left, and the opening if there was no row.
+  void finish();
 
  private:
-  void start_row();
   void append(u64 number);
+  void append(u128 number);
+  void append(bool answer);
+  void append(std::span<const u64> numbers);
+  void append_digits(std::string_view digits);
 
+  Columns columns_;
   bool is_json_;
-  std::string opening_;
+  std::optional<std::string> opening_;
+  Printer print_;
   std::string buffer_;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
@@ -9,6 +10,7 @@ namespace warpsieve::cli {
 namespace {
 
 SolverOptions solver_options(const EngineArguments& engine, const ReportArguments& wishes) {
+  refuse_more_than_one({{"--header", wishes.header}, {"--json", wishes.json}});
   SolverOptions options = engine.options();
   options.cluster = cluster();
   if (!wishes.quiet) options.notify = print_error;
@@ -37,21 +39,33 @@ Controls Run::controls(double numbers) {
           checkpoint_};
 }
 
-Rows& Run::rows(const JsonObject& head, std::string_view key) {
-  return rows_.emplace(wishes_.json ? std::optional(head.opening_with_list(key)) : std::nullopt);
+std::string Run::header(const Columns& columns) const {
+  return wishes_.header ? fmt::format("{}\n", fmt::join(columns, "\t")) : "";
+}
+
+Rows& Run::rows(const JsonObject& head, std::string_view key, const Columns& columns) {
+  return rows_.emplace(columns, wishes_.json,
+                       wishes_.json ? head.opening_with_list(key) : header(columns), print_result);
+}
+
+Rows& Run::rows(const files::Target& file, const Columns& columns) {
+  file_.emplace(file, checkpoint_);
+  return rows_.emplace(columns, false, header(columns),
+                       [this](std::string_view text) { file_->write(text); });
 }
 
 void Run::finish(std::string_view text, JsonObject json) {
   progress_.reset();
-  if (rows_) rows_->flush();
+  if (rows_) rows_->finish();
+  if (file_) file_->commit();
   const SolverReport& report = solver_.report();
   const double seconds = stopwatch_.seconds() - report.startup_seconds;
 
   json.text("engine", report.engine).text("kernel", report.kernel);
   json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
-  print_result(!wishes_.json ? std::string(text)
-               : rows_       ? rows_->unprinted_opening() + json.closing_after_list()
-                             : json.line());
+  print_result(!wishes_.json     ? std::string(text)
+               : rows_ && !file_ ? json.closing_after_list()
+                                 : json.line());
   if (wishes_.time && !is_follower()) print_time(seconds);
 }
 

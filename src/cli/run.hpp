@@ -4,6 +4,7 @@
 #include "cli/arguments.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
+#include "cli/result_file.hpp"
 #include "cli/rows.hpp"
 #include "cli/signals.hpp"
 
@@ -24,8 +25,14 @@ class Run {
   /// It starts a new progress bar.
   Controls controls(double numbers);
 
+  /// The line that --header asks for, or nothing.
+  std::string header(const Columns& columns) const;
+
   /// Starts a result that comes row by row. As JSON it is `head`, with the rows under `key`.
-  Rows& rows(const JsonObject& head, std::string_view key);
+  Rows& rows(const JsonObject& head, std::string_view key, const Columns& columns);
+
+  /// The same as text, for a file that finish() commits.
+  Rows& rows(const files::Target& file, const Columns& columns);
 
   /// Stops the clock and prints the result: `text`, or `json` with the engine and the times added.
   /// After rows(), these are what follows the rows.
@@ -40,6 +47,7 @@ class Run {
   std::optional<std::string> checkpoint_;
   std::optional<SaveOnSignal> saver_;
   std::optional<ProgressBar> progress_;
+  std::optional<ResultFile> file_;
   std::optional<Rows> rows_;
 };
 

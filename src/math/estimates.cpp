@@ -34,7 +34,11 @@ double expected_primes(Range range) {
 double most_primes(Range range) {
   // Brun and Titchmarsh, in the form of Montgomery and Vaughan: at most 2y / ln y in any y numbers.
   const double width = std::max(range.width(), 2.0);
-  return std::min(2 * width / std::log(width), static_cast<double>(prime_count_bound(range.stop)));
+  // Büthe: from 2,657 to 1e25, π(x) is within √x ln x / 8π of li(x). Below that it is within 20.
+  const double stop = std::max<double>(range.stop, 2);
+  const double error = std::sqrt(stop) * std::log(stop) / (8 * std::numbers::pi) + 20;
+  return std::min({2 * width / std::log(width), expected_primes(range) + 2 * error,
+                   static_cast<double>(prime_count_bound(range.stop))});
 }
 
 }  // namespace warpsieve

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <system_error>
 #include <thread>
@@ -67,6 +68,20 @@ u32 team_size(u32 wanted, bool is_worth_sharing) {
     if (most > pool.granted) pool.granted += try_threads(static_cast<u32>(most) - pool.granted);
   }
   return std::min(wanted, pool.granted);
+}
+
+void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body) {
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(team_size(threads, tasks > 1))
+  for (u64 task = 0; task < tasks; ++task) {
+    try {
+      if (!has_failed) body(task);
+    } catch (...) {
+      if (!has_failed.exchange(true)) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 std::jthread start_thread(std::function<void(const std::stop_token&)> body) {

@@ -15,6 +15,10 @@ namespace warpsieve {
 /// makes OpenMP drop its idle threads before a fork(), as the child would wait for them for ever.
 u32 team_size(u32 wanted, bool is_worth_sharing = true);
 
+/// Calls `body` with each task below `tasks`, which threads take in order as they become free.
+/// After an exception, no further task starts, and the exception is rethrown.
+void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body);
+
 /// Throws MachineError if the system will not start another thread.
 std::jthread start_thread(std::function<void(const std::stop_token&)> body);
 

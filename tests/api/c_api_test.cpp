@@ -1,7 +1,7 @@
 #include "math/integers.hpp"
 #include "support/catch.hpp"
 #include "support/folder.hpp"
-#include "warpsieve/warpsieve.h"
+#include "warpsieve/stages.h"
 
 namespace warpsieve::test {
 namespace {
@@ -33,6 +33,101 @@ TEST_CASE("the C interface answers, with or without a sieve") {
   u64 low = 0;
   CHECK(warpsieve_sum(nullptr, kMaxU64 - 90, kMaxU64, &high, &low) == WARPSIEVE_OK);
   CHECK((high == 1 && low == u64{0} - 59 - 83));
+}
+
+using Numbers = std::vector<u64>;
+
+int keep_array(const u64* numbers, std::size_t count, void* context) {
+  std::copy_n(numbers, count, std::back_inserter(*static_cast<Numbers*>(context)));
+  return 0;
+}
+
+int keep_pair(u64 first, u64 second, void* context) {
+  return keep_array(std::array{first, second}.data(), 2, context);
+}
+
+int keep_factors(u64 number, const u64* factors, std::size_t count, void* context) {
+  return keep_array(&number, 1, context) + keep_array(factors, count, context);
+}
+
+TEST_CASE("the C interface has every question of the C++ one") {
+  const Folder folder;
+  warpsieve_sieve* sieve = nullptr;
+  const std::string table = folder.write("t", "old");
+  CHECK(warpsieve_export_table(nullptr, 0, 100, table.c_str()) == WARPSIEVE_REQUEST_ERROR);
+  REQUIRE(warpsieve_replace_table(nullptr, 0, 100, table.c_str()) == WARPSIEVE_OK);
+  REQUIRE(warpsieve_open_with(WARPSIEVE_AUTO, 1, kGiB, nullptr, 0, table.c_str(), &sieve) == 0);
+
+  Numbers kept;
+  CHECK(warpsieve_count_every(sieve, 0, 20, 10, keep_pair, &kept) == WARPSIEVE_OK);
+  CHECK(warpsieve_for_each_gap(sieve, 0, 100, 8, keep_pair, &kept) == WARPSIEVE_OK);
+  CHECK(warpsieve_for_each_tuplet(sieve, 0, 13, 4, keep_array, &kept) == WARPSIEVE_OK);
+  CHECK(warpsieve_factor(nullptr, 12, 12, keep_factors, &kept) == WARPSIEVE_OK);
+  CHECK(kept == Numbers{10, 4, 20, 8, 8, 89, 5, 7, 11, 13, 12, 2, 2, 3});
+
+  Numbers room(64);
+  std::size_t count = 0;
+  CHECK(warpsieve_count_residues(sieve, 0, 100, 4, room.data()) == WARPSIEVE_OK);
+  CHECK(warpsieve_nth_before(sieve, 1, 97, &room[4]) == WARPSIEVE_OK);
+  CHECK(Numbers(&room[0], &room[5]) == Numbers{0, 11, 1, 13, 89});
+  CHECK(warpsieve_prime_factors(nullptr, u64{3} << 62, room.data(), &count) == WARPSIEVE_OK);
+  CHECK((count == 63 && room[61] == 2 && room[62] == 3));
+  std::array<u8, 2> answers{};
+  CHECK(warpsieve_are_prime(sieve, Numbers{91, 97}.data(), 2, answers.data()) == WARPSIEVE_OK);
+  CHECK(answers == std::array<u8, 2>{0, 1});
+
+  u64* primes = nullptr;
+  warpsieve_gap* gaps = nullptr;
+  REQUIRE(warpsieve_to_array(sieve, 80, 100, &primes, &count) == WARPSIEVE_OK);
+  CHECK(Numbers(primes, primes + count) == Numbers{83, 89, 97});
+  REQUIRE(warpsieve_gaps(sieve, 0, 100, &gaps, &count) == WARPSIEVE_OK);
+  CHECK((count == 5 && gaps[4].size == 8 && gaps[4].count == 1 && gaps[4].first_prime == 89));
+  CHECK(warpsieve_to_array(nullptr, 0, kMaxU64, &primes, &count) == WARPSIEVE_MACHINE_ERROR);
+  CHECK(warpsieve_to_device(nullptr, 0, 9, primes, 3, nullptr, &count) == WARPSIEVE_MACHINE_ERROR);
+  warpsieve_free(primes);
+  warpsieve_free(gaps);
+  warpsieve_close(sieve);
+}
+
+TEST_CASE("a C iterator walks either way, and gives 0 after its last prime") {
+  for (const auto& [direction, expected] : {std::pair{WARPSIEVE_UPWARDS, Numbers{3, 5, 7, 0, 0}},
+                                            {WARPSIEVE_DOWNWARDS, Numbers{7, 5, 3, 0, 0}}}) {
+    warpsieve_iterator* iterator = nullptr;
+    REQUIRE(warpsieve_open_iterator(nullptr, 3, 10, direction, &iterator) == WARPSIEVE_OK);
+    Numbers given(5, 1);
+    for (u64& prime : given) CHECK(warpsieve_next(iterator, &prime) == WARPSIEVE_OK);
+    CHECK(given == expected);
+    warpsieve_close_iterator(iterator);
+    CHECK(warpsieve_open_iterator(nullptr, 3, 10, 2, &iterator) == WARPSIEVE_REQUEST_ERROR);
+  }
+}
+
+TEST_CASE("the stages run on the host from C") {
+  const std::vector<u32> indices{1, 33, 99};
+  std::vector<u32> words(2);
+  u64 outside = 0;
+  CHECK(warpsieve_scatter_bits(indices.data(), 3, words.data(), 64, &outside, nullptr) == 0);
+  CHECK((words == std::vector<u32>{2, 2} && outside == 1));
+
+  std::vector<u32> grouped(1024);
+  std::vector<u16> ends(2);
+  CHECK(warpsieve_group_by_band(indices.data(), 3, 2, 5, 1024, grouped.data(), ends.data(),
+                                nullptr) == 0);
+  CHECK(ends == std::vector<u16>{1, 2});
+
+  const Numbers keys{2, 3, 5};
+  Numbers queries{4, 5};
+  std::array<u8, 2> found{};
+  CHECK(warpsieve_lower_bounds(keys.data(), 3, 0, queries.data(), 2, words.data(), nullptr) == 0);
+  CHECK(warpsieve_find_members(keys.data(), 3, 0, queries.data(), 2, found.data(), nullptr) == 0);
+  CHECK(warpsieve_replace_found(keys.data(), 3, 0, queries.data(), 2, nullptr) == 0);
+  CHECK((words == std::vector<u32>{2, 2} && found == std::array<u8, 2>{0, 1}));
+  CHECK(queries == Numbers{4, kMaxU64});
+  CHECK(warpsieve_replace_found(keys.data(), 3, 7, queries.data(), 2, nullptr) == 2);
+
+  std::vector<u32> matrix{4, 1, 3, 2};
+  CHECK(warpsieve_sort_columns(matrix.data(), 2, 2, nullptr) == WARPSIEVE_OK);
+  CHECK(matrix == std::vector<u32>{3, 1, 4, 2});
 }
 
 int stop_after_a_report(double done, void* context) {

@@ -2,6 +2,7 @@
 #include "kernels/runtime/stream.hpp"
 #include "support/device_arrays.hpp"
 #include "support/platform.hpp"
+#include "warpsieve/stages.h"
 #include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::test {
@@ -36,6 +37,27 @@ TEST_CASE("an array that is too short is refused, and nothing is written past it
     CHECK(download(primes).at(size) == 0);
   }
   CHECK(sieve.to_device(0, 1'000'000, primes.span(), nullptr) == primes.size());
+}
+
+TEST_CASE("a C caller sieves to the device, and runs the stages there") {
+  const auto primes = upload(std::vector<u64>(4));
+  const auto queries = upload(std::vector<u64>{4, 5});
+  const auto words = upload(std::vector<u32>{9, 8});
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  REQUIRE(warpsieve_to_device(nullptr, 0, 10, primes.data(), 4, nullptr, &count) == WARPSIEVE_OK);
+  REQUIRE(warpsieve_search_scratch_bytes(count, WARPSIEVE_SORTED, 2, &bytes) == WARPSIEVE_OK);
+  const gpu::DeviceBuffer<u8> scratch(bytes);
+  const warpsieve_queue queue{nullptr, scratch.data(), bytes};
+  CHECK(warpsieve_sort_columns(words.data(), 2, 1, &queue) == WARPSIEVE_OK);
+  CHECK(download(words) == std::vector<u32>{8, 9});
+  CHECK(warpsieve_lower_bounds(primes.data(), count, WARPSIEVE_SORTED, queries.data(), 2,
+                               words.data(), &queue) == WARPSIEVE_OK);
+  CHECK(download(words) == std::vector<u32>{2, 2});
+  const auto bits = upload(std::vector<u32>{0});
+  CHECK(warpsieve_scatter_bits(words.data(), 2, bits.data(), 32, queries.data(), &queue) ==
+        WARPSIEVE_OK);
+  CHECK((download(bits).front() == 4 && download(queries).front() == 0));
 }
 
 }  // namespace

@@ -14,11 +14,12 @@ namespace {
 
 using Numbers = std::vector<u64>;
 
-static_assert(std::ranges::input_range<PrimeRange>);
+static_assert(std::ranges::input_range<PrimeRange> &&
+              std::ranges::input_range<PrimeRange::Reversed>);
 
 Options options() { return {.processor = processor_under_test()}; }
 
-Numbers collect(const PrimeRange& range) {
+Numbers collect(const auto& range) {
   Numbers numbers;
   for (const auto prime : range) numbers.push_back(prime);
   return numbers;
@@ -51,6 +52,7 @@ TEST_CASE("the library answers every question") {
   CHECK(sieve.nth(2, 7) == 13);
   CHECK(sieve.nth_before(1, kMaxU64) == kLastPrime);
   CHECK((sieve.is_prime(kLastPrime) && !sieve.is_prime(kStrongPseudoprimes.back())));
+  CHECK(sieve.prime_factors(kMaxU64) == Numbers{3, 5, 17, 257, 641, 65'537, 6'700'417});
   const Gap largest = sieve.gaps(0, 1'000'000).back();
   CHECK(Numbers{largest.size, largest.count, largest.first_prime} == Numbers{114, 1, 492'113});
 
@@ -77,13 +79,17 @@ TEST_CASE("a vector, a callback and the lazy range all give GMP's primes, to the
     sieve.for_each(range.start, range.stop, noting_batches(called));
     CHECK((called == expected));
     CHECK((sieve.to_vector(range.start, range.stop) == expected));
-    CHECK((collect(primes(range.start, range.stop, options())) == expected));
+    const PrimeRange lazy = primes(range.start, range.stop, options());
+    CHECK((collect(lazy) == expected));
+    CHECK((collect(lazy.reversed()) == Numbers(expected.rbegin(), expected.rend())));
   }
 }
 
 TEST_CASE("the lazy range sieves only what is asked of it, and can start again") {
   const PrimeRange all = primes(0, kMaxU64, options());
   for (int pass = 0; pass < 2; ++pass) CHECK(*std::ranges::next(all.begin(), 9999) == 104'729);
+  CHECK(*all.reversed().begin() == kLastPrime);
+  CHECK(collect(primes(8, 7).reversed()).empty());
 }
 
 TEST_CASE("an empty range gives nothing") {
@@ -158,9 +164,9 @@ TEST_CASE("a call from the sieve's own callback throws, and the sieve goes on wo
 TEST_CASE("a batch of numbers is tested") {
   Sieve sieve(options());
   std::vector<u8> answers(4, 7);
-  sieve.is_prime(Numbers{1, 2, kStrongPseudoprimes.back(), kLastPrime}, answers);
+  sieve.are_prime(Numbers{1, 2, kStrongPseudoprimes.back(), kLastPrime}, answers);
   CHECK(answers == std::vector<u8>{0, 1, 0, 1});
-  CHECK_THROWS_AS(sieve.is_prime(Numbers{2}, answers), RequestError);
+  CHECK_THROWS_AS(sieve.are_prime(Numbers{2}, answers), RequestError);
 }
 
 TEST_CASE("a cancelled call resumes from its checkpoint") {

@@ -109,8 +109,8 @@ TEST_CASE("info works without a GPU, and shows the threads that a job would get"
 }
 
 TEST_CASE("every help page has an example") {
-  for (const std::string command : {"", "count", "list", "nth", "sum", "gaps", "factors", "isprime",
-                                    "export", "verify", "info"}) {
+  for (const std::string command : {"", "count", "list", "nth", "sum", "gaps", "factor", "factors",
+                                    "isprime", "export", "verify", "info"}) {
     const Outcome outcome = run("warpsieve " + command + " --help");
     CHECK(outcome.status == 0);
     CHECK(contains(outcome.out, "Example:\n  warpsieve " + command));

@@ -123,6 +123,56 @@ TEST_CASE("verify --list passes our own lists, and reports a faulty one") {
                             "not prime, 2 missing, 1 repeated\n"));
 }
 
+TEST_CASE("isprime reads back what each command prints") {
+  for (const auto& [question, column, numbers] :
+       std::vector<std::array<std::string, 3>>{{"list 12", "", "2 3 5 7 11"},
+                                               {"list 1", "", ""},
+                                               {"list 14 --tuplet 3", "", "5 7 11 7 11 13"},
+                                               {"list 14 --tuplet 2", "--column 2", "5 7 13"},
+                                               {"isprime 9", "", "9"},
+                                               {"isprime 2 3 4", "", "2 3 4"},
+                                               {"gaps 100", "--column 2", "2 3 7 23 89"},
+                                               {"gaps 30 --histogram", "--column 3", "2 3 7 23"},
+                                               {"count 100 --every 50", "--column 2", "15 25"},
+                                               {"count 100 --mod 4", "--column 1", "1 2 3"}}) {
+    for (const char* form : {"", "--json"}) {
+      const std::string command =
+          fmt::format("warpsieve {} {} | warpsieve isprime --input - {}", question, form, column);
+      CAPTURE(command);
+      CHECK(run(command + " >/dev/null").status == 0);
+      CHECK(run(command + " | cut -f1 | xargs").out == numbers + "\n");
+    }
+  }
+  const std::string read = " | warpsieve isprime --input - ";
+  CHECK(run(R"(printf 'gap\tfirst_prime\n6\t23\n')" + read + "--column first_prime").out ==
+        "23\tyes\n");
+  CHECK(run(R"(printf 'number\tprime\n9\tno\n')" + read).out == "9\tno\n");
+  CHECK(run("echo prime" + read).status == 0);
+  check_outputs({{"seq 4 5" + read + "--skip 1", "5\tyes\n"},
+                 {"seq 3 | warpsieve verify --list - --skip 1 | tail -1",
+                  "OK: each of the 2 primes is listed once\n"}});
+  check_refusals(2, {{"warpsieve isprime 7 --skip 1", "give --input FILE too"}});
+}
+
+TEST_CASE("isprime answers while its pipe is idle, and only once for each number") {
+  for (const auto& [early, late] : Cases{{R"(7\n)", R"(9\n)"},
+                                         {R"(prime\r\n7\r\n)", "9"},
+                                         {R"(7\tyes\n)", R"(9\tno\n)"},
+                                         {R"({"p": [7,)", "9]}"},
+                                         {R"(\7\0\0\0\0\0\0\0)", R"(\11\0\0\0\0\0\0\0)"}}) {
+    // The rest is written only after the first answer, or never.
+    const Folder folder;
+    const std::string command = fmt::format(
+        "(printf '{}'; timeout 10 sh -c 'until test -s out; do sleep .01; done' && printf '{}') | "
+        "warpsieve isprime --input - >out; cat out",
+        early, late);
+    CAPTURE(command);
+    CHECK(run(folder.in(command)).out == "7\tyes\n9\tno\n");
+  }
+  CHECK(run("(echo 1 2; sleep .1; echo 2 3; echo 3 5) | warpsieve isprime --input -").out ==
+        "2\tyes\n3\tyes\n5\tyes\n");
+}
+
 TEST_CASE("each plot is well-formed SVG with its labels, even with nothing to show") {
   const Folder folder;
   for (const auto& [question, label] : Cases{{"count 1e6 --every 1e3", "li(x)"},

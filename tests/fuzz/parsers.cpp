@@ -68,15 +68,23 @@ bool attempt_expression(const std::string& input) {
   return true;
 }
 
-// The first character chooses the column.
+// The first character chooses the column, and whether to skip a line.
 Samples list_files() {
-  Samples samples{"0# primes\r\n2, 3, 5\r\n",
-                  "0[2, 3,\n 5]",
-                  "01 2\n2 3\n3 5\n",
-                  "1n;p\n\"7\";\"1,009\"\n",
-                  "2a\tb\n4\t5\n",
-                  "3p,q\n11,13\n",
-                  std::string("0\xff\xfe\x37\0\n\0", 7)};
+  Samples samples{
+      "0# primes\r\n2, 3, 5\r\n",
+      "0[2, 3,\n 5]",
+      "01 2\n2 3\n3 5\n",
+      "1n;p\n\"7\";\"1,009\"\n",
+      "2a\tb\n4\t5\n",
+      "3p,q\n11,13\n",
+      "0The first 1,000 primes\n\n2 3\n5 7\nend.\n",
+      "0p = array([2L, /* c */ 3.0e+00], dtype=int64)\n",
+      "0,0\n0,2\n1,3\n2,5\n",
+      "4x9\n| a | p |\n|---|---|\n| \"b\nc\" | 5 |\n",
+      R"(0{"n": 1, "p": [[2, "3"], [5.0]]})",
+      R"(3[{"p": 2, "q": null}, {"p": {"0": 3}}])",
+      std::string("0\x93NUMPY\1\0\x2d\0{'descr':'|u1','fortran':True,'shape':(2,2)}\nabcd", 60),
+      std::string("0\xff\xfe\x37\0\n\0", 7)};
   for (const ListFormat format : {ListFormat::kU64, ListFormat::kNpy}) {
     write_list(reference(), {0, 100}, {1, format}, append_to(samples.emplace_back("0")));
   }
@@ -87,7 +95,7 @@ bool attempt_list(const std::string& input) {
   if (input.empty()) return false;
   const std::array<std::optional<std::string>, 4> columns{std::nullopt, "2", "all", "p"};
   const lists::ListFile file{scratch().write("list", input.substr(1)), columns[input[0] & 3],
-                             [](std::string_view /*note*/) {}};
+                             [](std::string_view /*note*/) {}, (input[0] & 4) != 0 ? 1U : 0U};
   u64 numbers = 0;
   const bool accepted = succeeds<RequestError>(
       [&] { lists::read_list(file, [&](std::span<const u64> more) { numbers += more.size(); }); });

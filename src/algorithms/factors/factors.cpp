@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "algorithms/factors/factorizer.hpp"
+#include "algorithms/factors/rho.hpp"
+#include "platform/threads.hpp"
 
 namespace warpsieve {
 namespace {
@@ -35,6 +37,29 @@ void factor_range(const Scheduler& scheduler, Range range, const FactorSink& sin
                                  number = end + 1;
                                }
                              });
+}
+
+void factor_each(std::span<const u64> numbers, u32 threads, const FactorSink& sink) {
+  constexpr std::size_t kNumbersPerTask = 64;
+  std::vector<std::vector<u64>> tasks(divide_up(numbers.size(), kNumbersPerTask));
+  const auto numbers_of = [&](std::size_t task) {
+    const std::span<const u64> rest = numbers.subspan(task * kNumbersPerTask);
+    return rest.first(std::min(rest.size(), kNumbersPerTask));
+  };
+  parallel_for(tasks.size(), threads, [&](u64 task) {
+    for (const u64 number : numbers_of(task)) {
+      factors::append_prime_factors(number, tasks[task]);
+      tasks[task].push_back(0);
+    }
+  });
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    auto first = tasks[task].begin();
+    for (const u64 number : numbers_of(task)) {
+      const auto end = std::find(first, tasks[task].end(), 0);
+      sink(number, {first, end});
+      first = end + 1;
+    }
+  }
 }
 
 void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink) {

@@ -9,6 +9,9 @@ using FactorSink = std::function<void(u64 number, std::span<const u64> factors)>
 /// Gives each number with its prime factors. The calls come in order, but perhaps on other threads.
 void factor_range(const Scheduler& scheduler, Range range, const FactorSink& sink);
 
+/// The same for numbers that need not be neighbours, on this many threads.
+void factor_each(std::span<const u64> numbers, u32 threads, const FactorSink& sink);
+
 /// Gives a line for each number, as GNU factor prints it. The text comes in whole lines.
 void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink);
 

@@ -1,7 +1,9 @@
 #include "algorithms/factors/rho.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <span>
 
 #include "math/primality.hpp"
 
@@ -27,13 +29,58 @@ u64 find_divisor(u64 number, u64 c) {
   }
 }
 
+u64 proper_divisor(u64 composite) {
+  u64 divisor = composite;
+  for (u64 c = 1; divisor == composite; ++c) divisor = find_divisor(composite, c % composite);
+  return divisor;
+}
+
+void append_in_any_order(u64 number, std::vector<u64>& factors) {
+  if (is_prime(number)) return factors.push_back(number);
+  const u64 divisor = proper_divisor(number);
+  append_in_any_order(divisor, factors);
+  append_in_any_order(number / divisor, factors);
+}
+
+// Multiplying by the inverse modulo 2^64 maps the multiples of a prime, and only those, to their
+// quotients.
+struct TrialPrime {
+  u64 prime;
+  u64 inverse;
+  u64 largest_quotient;
+};
+
+std::vector<TrialPrime> trial_primes() {
+  constexpr u64 kTrialLimit = 2000;
+  std::vector<TrialPrime> primes;
+  for (u64 prime = 3; prime < kTrialLimit; prime += 2) {
+    u64 inverse = prime;
+    while (prime * inverse != 1) inverse *= 2 - prime * inverse;
+    if (is_prime(prime)) primes.push_back({prime, inverse, kMaxU64 / prime});
+  }
+  return primes;
+}
+
 }  // namespace
 
 u64 least_prime_factor(u64 number) {
   if (is_prime(number)) return number;
-  u64 divisor = number;
-  for (u64 c = 1; divisor == number; ++c) divisor = find_divisor(number, c % number);
+  const u64 divisor = proper_divisor(number);
   return std::min(least_prime_factor(divisor), least_prime_factor(number / divisor));
+}
+
+void append_prime_factors(u64 number, std::vector<u64>& factors) {
+  static const std::vector<TrialPrime> primes = trial_primes();
+  if (number == 0) return;
+  factors.insert(factors.end(), std::countr_zero(number), 2);
+  number >>= std::countr_zero(number);
+  for (const auto& [prime, inverse, largest_quotient] : primes) {
+    if (prime * prime > number) return number == 1 ? void() : factors.push_back(number);
+    for (; number * inverse <= largest_quotient; number *= inverse) factors.push_back(prime);
+  }
+  const std::size_t sorted = factors.size();
+  if (number != 1) append_in_any_order(number, factors);
+  std::ranges::sort(std::span(factors).subspan(sorted));
 }
 
 }  // namespace warpsieve::factors

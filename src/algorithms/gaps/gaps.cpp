@@ -78,6 +78,7 @@ std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
 
 void list_gaps(const Scheduler& scheduler, Range range, u64 least, const PairSink& visit) {
   scheduler.engine().coverage.require(range);  // before any row is passed on
+  if (least > range.stop - range.start && scheduler.checkpoint() == nullptr) return;
 
   // Few gaps are as long as several times the mean.
   const double mean_gap = std::log(range.stop + 3.0);

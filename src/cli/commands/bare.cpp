@@ -27,6 +27,8 @@ class BareCommand final : public RangeCommand {
             "0 1e8"};
   }
 
+  bool takes_repeated_options() const override { return true; }
+
   // The values of -c and -p are optional, and those of -c add up.
   std::vector<std::string> respell(const std::vector<std::string>& arguments) const override {
     std::vector<std::string> spelled;
@@ -48,6 +50,7 @@ class BareCommand final : public RangeCommand {
   }
 
   ExitStatus run() override {
+    read_numbers_as_primesieve();
     if (nth_) {
       Run run = start();
       print_nth_prime(run, nth_query());
@@ -62,7 +65,8 @@ class BareCommand final : public RangeCommand {
         static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLongestTuplet}) : 0);
 
     Run run = start();
-    const Range range = run.range(range_);
+    const std::optional<Range> backwards = backward_range();
+    const Range range = backwards ? Range{0, 0} : run.range(range_);  // which holds no prime either
     if (print_)
       run.solver().write_list(range, {listed}, destination_of({}), run.controls(range.width()));
 
@@ -75,7 +79,7 @@ class BareCommand final : public RangeCommand {
       text +=
           has_labels ? fmt::format("{}: {}\n", kLabels[k - 1], count) : fmt::format("{}\n", count);
     }
-    run.finish(text, json_of(range).exact("count", count));
+    run.finish(text, json_of(backwards.value_or(range)).exact("count", count));
     return ExitStatus::kDone;
   }
 
@@ -87,9 +91,32 @@ class BareCommand final : public RangeCommand {
     options.push_back(
         {"-n,--nth-prime,--nthprime", "", "With N [START]: the N-th prime after START", &nth_});
     options.push_back({"--no-status", "", "The same as --quiet", &report_.quiet});
+    options.push_back({"-s,--size", "KIB", "Ignored, as the segments fit the caches", &size_});
   }
 
-  // To primesieve, the 0th prime is the first from START on, START included.
+  // Its division drops the remainder, and 0 threads are all of them.
+  void read_numbers_as_primesieve() {
+    const auto evaluate = [](std::string_view name, std::string& text) {
+      text = std::to_string(primesieve_number_for(name, text));
+    };
+    for (std::string& bound : range_.bounds) {
+      const bool is_first = &bound == range_.bounds.data();
+      const bool is_stop = !range_.distance && &bound == &range_.bounds.back();
+      evaluate(nth_ ? (is_first ? "N" : "START") : (is_stop ? "STOP" : "START"), bound);
+    }
+    if (range_.distance) evaluate("--dist", *range_.distance);
+    if (size_) evaluate("--size", *size_);
+    if (engine_.threads) evaluate("--threads", *engine_.threads);
+    if (engine_.threads == "0") engine_.threads.reset();
+  }
+
+  std::optional<Range> backward_range() const {
+    if (range_.bounds.size() != 2 || range_.distance) return std::nullopt;
+    const Range given{number_for("START", range_.bounds[0]), number_for("STOP", range_.bounds[1])};
+    return given.start > given.stop ? std::optional(given) : std::nullopt;
+  }
+
+  // As in primesieve 11, the 0th prime is the first from START on, START included.
   NthQuery nth_query() const {
     const std::vector<std::string>& given = range_.bounds;
     if (given.empty() || given.size() > 2 || range_.distance)
@@ -101,6 +128,7 @@ class BareCommand final : public RangeCommand {
 
   std::optional<std::string> count_;
   std::optional<std::string> print_;
+  std::optional<std::string> size_;
   bool nth_ = false;
 };
 

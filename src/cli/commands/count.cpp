@@ -31,6 +31,7 @@ class CountCommand final : public LongCommand {
     options.push_back(
         {"--mod", "Q", "Count each residue modulo Q, which is at most 1e6", &modulus_});
     plot_.declare(options);
+    report_.declare_header(options);
   }
 
   void print_count() const {
@@ -40,7 +41,7 @@ class CountCommand final : public LongCommand {
     const u64 count = run.solver().count(range, k, run.controls(range.width()));
     JsonObject json = json_of(range);
     if (tuplet_) json.integer("tuplet", k);
-    run.finish(fmt::format("{}\n", count), json.exact("count", count));
+    run.finish(fmt::format("{}{}\n", run.header({"count"}), count), json.exact("count", count));
   }
 
   void print_running_counts() const {
@@ -49,9 +50,9 @@ class CountCommand final : public LongCommand {
     Run run = start();
     const Range range = run.range(range_);
     plots::CountPlot plot(range);
-    Rows& rows = run.rows(json_of(range).exact("every", step), "counts");
+    Rows& rows = run.rows(json_of(range).exact("every", step), "counts", {"x", "count"});
     const auto add_row = [&](u64 x, u64 count) {
-      rows.add({{"x", x}, {"count", count}});
+      rows.add({x, count});
       plot.add(x, count);
     };
     run.solver().count_every(range, step, add_row, run.controls(range.width()));
@@ -67,9 +68,9 @@ class CountCommand final : public LongCommand {
     const std::vector<u64> counts =
         run.solver().count_residues(range, modulus, run.controls(range.width()));
     if (file) file.save(plots::residue_chart(range, counts));
-    Rows& rows = run.rows(json_of(range).integer("mod", modulus), "residues");
-    for (u32 residue = 0; residue < modulus; ++residue) {
-      if (counts[residue] != 0) rows.add({{"residue", residue}, {"count", counts[residue]}});
+    Rows& rows = run.rows(json_of(range).integer("mod", modulus), "residues", {"residue", "count"});
+    for (u64 residue = 0; residue < modulus; ++residue) {
+      if (counts[residue] != 0) rows.add({residue, counts[residue]});
     }
     run.finish();
   }

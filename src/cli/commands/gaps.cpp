@@ -13,29 +13,31 @@ class GapsCommand final : public LongCommand {
 
   ExitStatus run() override {
     const u64 least = least_ ? number_for("--min", *least_) : 0;
-    if (plot_.path && !histogram_) throw RequestError("--plot draws --histogram; give that too");
-    PlotFile file(plot_.path, plot_.force, checkpoint_);
+    if (plot_ && !histogram_) throw RequestError("--plot draws --histogram; give that too");
+    if (plot_ && plot_ == output_.path) throw RequestError("-o and --plot name the same file");
+    PlotFile file(plot_, output_.force, checkpoint_);
     Run run = start();
     const Range range = run.range(range_);
     const Controls controls = run.controls(range.width());
-    Rows& rows = run.rows(json_of(range), "gaps");
-    const auto add_gap = [&](u64 gap, u64 prime) {
-      rows.add({{"gap", gap}, {"first_prime", prime}});
-    };
+    const Columns columns =
+        histogram_ ? Columns{"gap", "count", "first_prime"} : Columns{"gap", "first_prime"};
+    const bool has_file = output_.path.value_or("-") != "-";
+    Rows& rows = has_file ? run.rows({*output_.path, output_.force}, columns)
+                          : run.rows(json_of(range), "gaps", columns);
+    const auto add_gap = [&](u64 gap, u64 prime) { rows.add({gap, prime}); };
 
     if (histogram_) {
       std::vector<GapClass> classes = run.solver().gap_histogram(range, controls);
       std::erase_if(classes, [&](const GapClass& row) { return row.gap < least; });
       if (file) file.save(plots::gap_chart(range, classes));
-      for (const GapClass& row : classes)
-        rows.add({{"gap", row.gap}, {"count", row.count}, {"first_prime", row.first_prime}});
+      for (const GapClass& row : classes) rows.add({row.gap, row.count, row.first_prime});
     } else if (least_) {
       run.solver().list_gaps(range, least, add_gap, controls);
     } else {
       for (const GapClass& row : record_gaps(run.solver().gap_histogram(range, controls)))
         add_gap(row.gap, row.first_prime);
     }
-    run.finish();
+    run.finish("", has_file ? json_of(range) : JsonObject());
     return ExitStatus::kDone;
   }
 
@@ -45,12 +47,15 @@ class GapsCommand final : public LongCommand {
         {"--min", "G", "Print every gap of at least G, and not only the records", &least_});
     options.push_back(
         {"--histogram", "", "Print each size of gap, its count and its first prime", &histogram_});
-    plot_.declare(options);
+    options.push_back({"--plot", "FILE.svg", "Draw the result of --histogram", &plot_});
+    output_.declare(options);
+    report_.declare_header(options);
   }
 
   std::optional<std::string> least_;
   bool histogram_ = false;
-  FileArguments plot_{"--plot", "FILE.svg", "Draw the result of --histogram"};
+  std::optional<std::string> plot_;
+  FileArguments output_ = output_arguments();
 };
 
 }  // namespace

@@ -11,10 +11,11 @@ class IsPrimeCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.push_back({"numbers", "N...", "The numbers to test", &numbers_});
+    options.push_back({"numbers", "[N...]", "The numbers to test", &numbers_});
     list_.declare(options);
     engine_.declare(options);
     report_.declare(options);
+    report_.declare_header(options);
   }
 
   ExitStatus run() override {
@@ -25,13 +26,12 @@ class IsPrimeCommand final : public Command {
     for (const std::string& text : numbers_) given.push_back(number_for("N", text));
 
     Run run(engine_, report_);
-    Rows& rows = run.rows({}, "numbers");
+    Rows& rows = run.rows({}, "numbers", {"number", "prime"});
     std::vector<u8> answers;
     const auto test = [&](std::span<const u64> numbers) {
       answers.resize(numbers.size());
       run.solver().test(numbers, answers);
-      for (std::size_t i = 0; i < numbers.size(); ++i)
-        rows.add({{"number", numbers[i]}, {"prime", answers[i], true}});
+      for (std::size_t i = 0; i < numbers.size(); ++i) rows.add({numbers[i], answers[i] != 0});
       rows.flush();
     };
     test({});  // so that an engine or a table is refused before any input is read

@@ -33,6 +33,7 @@ class ListCommand final : public LongCommand {
                        "text, u64 or npy; by default text, unless the file ends in .u64 or .npy",
                        &format_});
     output_.declare(options);
+    report_.declare_header(options);
   }
 
   std::string format_by_extension() const {
@@ -41,10 +42,13 @@ class ListCommand final : public LongCommand {
     return extension == ".npy" || extension == ".u64" ? extension.substr(1) : "text";
   }
 
-  void write(const ListShape& shape) const {
+  void write(ListShape shape) const {
+    if (report_.header && shape.format != ListFormat::kText)
+      throw RequestError("--header is for text; a binary list has no room for it");
     check_standard_output(output_.path.value_or("-"), shape.format != ListFormat::kText, report_);
     Run run = start();
     const Range range = run.range(range_);
+    shape.heading = run.header({shape.k == 1 ? "prime" : "tuplet"});
     const u64 count =
         run.solver().write_list(range, shape, destination_of(output_), run.controls(range.width()));
     run.finish("", json_of(range).exact("count", count));
@@ -53,11 +57,11 @@ class ListCommand final : public LongCommand {
   void print_as_json(u32 k) const {
     Run run = start();
     const Range range = run.range(range_);
-    Rows& rows = run.rows(json_of(range), k == 1 ? "primes" : "tuplets");
+    Rows& rows = run.rows(json_of(range), k == 1 ? "primes" : "tuplets", {});
     u64 count = 0;
     const auto add_rows = [&](std::span<const u64> members) {
       for (std::size_t first = 0; first < members.size(); first += k, ++count)
-        rows.add_numbers(members.subspan(first, k));
+        rows.add({k == 1 ? Rows::Cell(members[first]) : members.subspan(first, k)});
     };
     run.solver().list(range, k, add_rows, run.controls(range.width()));
     run.finish("", JsonObject().exact("count", count));

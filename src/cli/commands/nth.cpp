@@ -18,6 +18,7 @@ class NthCommand final : public Command {
     options.push_back({"--before", "X", "Count downwards from X, which is left out", &before_});
     engine_.declare(options);
     report_.declare(options);
+    report_.declare_header(options);
     options.push_back(checkpoint_option(checkpoint_));
   }
 
@@ -50,10 +51,11 @@ class NthCommand final : public Command {
 
 void print_nth_prime(Run& run, const NthQuery& query) {
   const u64 prime = run.solver().nth(query, run.controls(likely_range(query).width()));
-  run.finish(fmt::format("{}\n", prime), JsonObject()
-                                             .exact("n", query.n)
-                                             .exact(query.before ? "before" : "after", query.origin)
-                                             .exact("prime", prime));
+  run.finish(fmt::format("{}{}\n", run.header({"prime"}), prime),
+             JsonObject()
+                 .exact("n", query.n)
+                 .exact(query.before ? "before" : "after", query.origin)
+                 .exact("prime", prime));
 }
 
 std::unique_ptr<Command> make_nth_command() { return std::make_unique<NthCommand>(); }

@@ -15,9 +15,12 @@ class SumCommand final : public LongCommand {
     Run run = start();
     const Range range = run.range(range_);
     const u128 sum = run.solver().sum(range, run.controls(range.width()));
-    run.finish(fmt::format("{}\n", sum), json_of(range).exact("sum", sum));
+    run.finish(fmt::format("{}{}\n", run.header({"sum"}), sum), json_of(range).exact("sum", sum));
     return ExitStatus::kDone;
   }
+
+ private:
+  void declare_own(Options& options) override { report_.declare_header(options); }
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Lists of numbers as people save them. docs/input.md has the rules.
+// Lists of numbers as people and programs save them. docs/input.md states the grammar.
 #pragma once
 
 #include <optional>
@@ -9,13 +9,14 @@
 namespace warpsieve::lists {
 
 struct ListFile {
-  std::string path;  // "-" is standard input
-  std::optional<std::string> column;
+  std::string path;                            // "-" is standard input
+  std::optional<std::string> column;           // a name, a number from 1, or "all"
   std::function<void(std::string_view)> note;  // told of whatever is left out
+  u64 skip = 0;                                // lines to leave out at the start
 };
 
-/// Gives the sink the numbers in order, in batches. Throws RequestError, which names the line, at
-/// anything that is not a number or could be read in two ways.
+/// Gives the sink the numbers in order, in batches, and before each wait for input. Throws
+/// RequestError, which names the line, at anything that is no number or could be read in two ways.
 void read_list(const ListFile& file, const NumberSink& sink);
 
 }  // namespace warpsieve::lists

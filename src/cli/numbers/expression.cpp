@@ -18,17 +18,6 @@ constexpr int kMaxNesting = 64;
 
 bool continues_character(char byte) { return (static_cast<u8>(byte) & 0xc0) == 0x80; }
 
-// The text as an error message shows it: on one line, and cut if it is long.
-std::string quoted(std::string_view text) {
-  constexpr std::size_t kLongest = 40;
-  std::size_t end = std::min(text.size(), kLongest);
-  while (end > 0 && end < text.size() && continues_character(text[end])) --end;
-  std::string shown(text.substr(0, end));
-  std::ranges::replace_if(
-      shown, [](u8 byte) { return std::iscntrl(byte) != 0; }, '?');
-  return fmt::format("'{}{}'", shown, end < text.size() ? "..." : "");
-}
-
 // Text copied from papers and web pages has its own signs and spaces.
 std::string in_plain_signs(std::string_view text) {
   using Spelling = std::pair<std::string_view, std::string_view>;
@@ -152,7 +141,7 @@ class Parser {
   }
 
   [[noreturn]] void refuse_rest() const {
-    throw RequestError(fmt::format("is not a number: {} is unexpected", quoted(rest_)));
+    throw RequestError(fmt::format("is not a number: {} is unexpected", quote(rest_)));
   }
 
   std::string_view rest_;
@@ -206,11 +195,21 @@ u64 naming_the_text(std::string_view text, Parse parse) {
   try {
     return parse();
   } catch (const RequestError& cause) {
-    throw RequestError(fmt::format("{} {}", quoted(text), cause.what()));
+    throw RequestError(fmt::format("{} {}", quote(text), cause.what()));
   }
 }
 
 }  // namespace
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t kLongest = 40;
+  std::size_t end = std::min(text.size(), kLongest);
+  while (end > 0 && end < text.size() && continues_character(text[end])) --end;
+  std::string shown(text.substr(0, end));
+  std::ranges::replace_if(
+      shown, [](u8 byte) { return std::iscntrl(byte) != 0; }, '?');
+  return fmt::format("'{}{}'", shown, end < text.size() ? "..." : "");
+}
 
 u64 parse_number(std::string_view text, Dialect dialect) {
   return naming_the_text(text, [&] {

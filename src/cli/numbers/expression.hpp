@@ -1,6 +1,7 @@
 // Numbers as users type them. Each function throws RequestError with the cause.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "math/integers.hpp"
@@ -20,5 +21,8 @@ u64 parse_number(std::string_view text);
 
 /// An expression with an optional unit, such as `1.5GiB` or `800MB`.
 u64 parse_byte_size(std::string_view text);
+
+/// The text as an error message shows it: in quotes, on one line, and cut if it is long.
+std::string quote(std::string_view text);
 
 }  // namespace warpsieve::numbers

@@ -1,6 +1,7 @@
 #include "platform/files/descriptor.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -74,6 +75,19 @@ Descriptor Descriptor::for_reading(const std::string& path) {
 u64 Descriptor::read(std::span<u8> bytes) const {
   return transfer_all(bytes.size(), "read", name_,
                       [&](u64 done) { return ::read(number_, &bytes[done], bytes.size() - done); });
+}
+
+bool Descriptor::append_some(std::string& text) const {
+  std::array<char, 64 * kKiB> bytes;
+  const u64 size = transfer_all(
+      1, "read", name_, [&](u64 /*done*/) { return ::read(number_, bytes.data(), bytes.size()); });
+  text.append(bytes.data(), size);
+  return size != 0;
+}
+
+bool Descriptor::is_readable_within(std::chrono::milliseconds wait) const {
+  pollfd request{number_, POLLIN, 0};
+  return poll(&request, 1, static_cast<int>(wait.count())) > 0;
 }
 
 u64 Descriptor::read_at(u64 offset, std::span<u8> bytes) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 
 #include "platform/files/bytes.hpp"
@@ -29,6 +30,10 @@ class Descriptor {
   /// Each fills `bytes`, unless the file ends first, and returns how many it read.
   u64 read(std::span<u8> bytes) const;
   u64 read_at(u64 offset, std::span<u8> bytes) const;
+
+  /// Appends some of what has arrived, and waits only if nothing has. Returns false at the end.
+  bool append_some(std::string& text) const;
+  bool is_readable_within(std::chrono::milliseconds wait) const;
 
   /// Gives the sink `bytes` from `offset` on, a mebibyte at a time.
   void copy_to(const ByteSink& sink, u64 offset, u64 bytes) const;

@@ -16,13 +16,16 @@ struct Reading {
   std::string notes;
 };
 
-Reading read(const std::string& bytes, const std::optional<std::string>& column = std::nullopt) {
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+Reading read(const std::string& bytes, const std::optional<std::string>& column = std::nullopt,
+             u64 skip = 0) {
   const Folder folder;
   Reading reading;
   std::vector<u64> numbers;
   try {
     lists::read_list({folder.write("list", bytes), column,
-                      [&](std::string_view note) { reading.notes += note; }},
+                      [&](std::string_view note) { reading.notes += note; }, skip},
                      [&](std::span<const u64> more) {
                        numbers.insert(numbers.end(), more.begin(), more.end());
                      });
@@ -104,7 +107,8 @@ TEST_CASE("below a named header, every line is a row") {
     CHECK(contains(read(table, "prime").numbers, fmt::format("line 2: '{}'", bad)));
   }
   CHECK(read("name,prime\na\tb,3\nc,5\nd,7\n", "prime").numbers == "3 5 7");
-  CHECK(contains(read("name,prime\n\"a\nb\",3\nc,5\n", "prime").numbers,
+  CHECK(read("name,prime\n\"a\nb\",3\nc,5\n", "prime").numbers == "3 5");
+  CHECK(contains(read("name,prime\n\"a\nb,3\nc,5\n", "prime").numbers,
                  "line 2: a quoted cell runs past"));
   CHECK(contains(read("name,prime\na,3\nb,5\nTotal,8\n").numbers,
                  "line 4: this row looks like a total"));
@@ -133,7 +137,7 @@ TEST_CASE("what is wrong, or could be read in two ways, is refused with its line
            {"2\r\n\r\n-3\r\n", "line 3: '-3' is negative"},
            {"2\n2.5\n", "not a whole number"},
            {"12abc\n7\n", "line 1: '12abc'"},
-           {"2\n3\nEnd.\n", "line 3: 'End.' is not a number"},
+           {"2\n3\nEnd.\n5\n", "line 3: 'End.' is not a number"},
            {"2, 3, x5, 7\n11\n", "line 1"},
            {"2\n#N/A\n", "'#N/A' is not a number"},
            {"18446744073709551616", "above the limit"},
@@ -149,7 +153,7 @@ TEST_CASE("what is wrong, or could be read in two ways, is refused with its line
            {rows + "302 7\n", "line 301: the first column stops numbering"},
            {"n,p\n1,2\n2,\n3,5\n", "line 3"},
            {rows + "301 7 9\n", "has 3 columns"},
-           {"1 a\n2 b 3", "line 1: a cell of this row is missing"},
+           {"1 a\n2 b 3", "line 2: this row has 3 columns, not 2"},
            {"[1] 2 3 5\n", "as R prints it"},
            {"no numbers here\n", "no list of numbers follows"},
            {in_utf16(u"\ufeff5\n7", false) + "1", "middle of a UTF-16"},
@@ -164,6 +168,138 @@ TEST_CASE("what is wrong, or could be read in two ways, is refused with its line
   }
 }
 
+TEST_CASE("a list is read as languages and their libraries print it") {
+  for (const char* text :
+       {"p = [4,\n 5,\n 7]\n",
+        "primes: list[int] = [\n    4, 5,  # two\n    7,\n]\n",
+        "array([4, 5,\n       7], dtype=uint64)\n",
+        "[np.int64(4), np.int64(5), np.int64(7)]\n",
+        "[4. 5. 7.]\n",
+        ",0\n0,4\n1,5\n2,7\n",
+        ",p\n2,4\n9,5\n3,7\n",
+        "0    4\n1    5\n2    7\nName: p, dtype: int64\n",
+        "   p\n0  4\n1  5\n2  7\n",
+        "p <-\nc(4L, 5L, \n7L)\n",
+        "\"\",\"V1\"\n\"1\",4\n\"2\",5\n\"3\",7\n",
+        "%12 = [4, 5, 7]~\n",
+        "Vecsmall([4, 5, 7])\n",
+        "Out[1]= {4, 5, \\\n7}\n",
+        "#include <stdint.h>\n// 3 of 9\nconst uint64_t p[3] = {\n  4ULL, 5u, /* 6 */ 0x7\n};\n",
+        "std::array<int, 3> p =\n{4, 5, 7};\n",
+        "| n | prime |\n|---|--:|\n| 1 | 4 |\n| 2 | 5 |\n| 3 | 7 |\n",
+        "label,p\n\"two\nlines, \"\"9\"\"\",4\n5\" disk,5\nc,7\n",
+        "label,p\n<i>a</i>&nbsp;,4\nb,5\nc,7\n",
+        "New York City,4\nParis,5\nRome,7\n",
+        "4\tno\n5\tyes\n7\tyes\n"}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "4 5 7");
+  }
+  CHECK(read("[101,103]").numbers == "101 103");
+  CHECK(read("[9, 2,\n 7, 4]").numbers == "9 2 7 4");
+  CHECK(read("(5, 7, 11)\n(7, 11, 13)\n").numbers == "5 7 11 7 11 13");
+}
+
+TEST_CASE("titles, a closing line and the columns of an ascending table are noted") {
+  for (const auto& [text, note] :
+       Pairs{{"  The First 1,000 Primes\n  (the 1,000th is 7919)\n\n  2  3  5\n  7 11 13\nend.\n",
+              "line 2: '  (the 1,000th is 7919)' is taken as a heading"},
+             {"Some small primes\n2 3 5\n7 11 13\n",
+              "line 1: 'Some small primes' is taken as a heading"},
+             {"Table 1\n\n2 3 5 7 11 13\n", "line 1: 'Table 1' is taken as a heading"},
+             {"2 3 5 7\n11 13\nend.\n\n", "line 3: 'end.' is taken as a closing line"},
+             {"2,3\n5,7\n11,13\n", "reading all 2 columns"}}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "2 3 5 7 11 13");
+    CHECK(contains(read(text).notes, note));
+  }
+}
+
+TEST_CASE("a line that could hold an entry is refused, and the option that is named settles it") {
+  for (const auto& [text, skip] : std::vector<std::pair<std::string, u64>>{
+           {"x9\nx15\n2\n3\n5\n", 2},
+           {"# damaged\r\n?9\r\n2\r\n3\r\n5\r\n", 2},
+           {"NaN\n2\n3\n5\n", 1},
+           {"about 7\n2\n3\n5\n", 1},
+           {"The first few primes are 4, 9\n2\n3\n5\n", 1},
+           {"Numbers to test: 4\n2\n3\n5\n", 1},
+           {"the list = f([4,\n2, 3, 5])\n", 1},
+           {"range = [0, 6]\n2\n3\n5\n", 1},
+           {"3\n1 2\n2 3\n3 5\n", 1},
+           {"label,value\nfirst,n/a\na,2\nb,3\nc,5\n", 2},
+           {"label,value\nfirst,unknown\na,2\nb,3\nc,5\n", 2}}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, fmt::format("--skip {}", skip)));
+    CHECK(read(text, std::nullopt, skip).numbers == "2 3 5");
+  }
+  CHECK(read("V2\n2\n3\n", "V2").numbers == "2 3");
+  CHECK(read("2\n1 2\n2 3\n", "all").numbers == "2 1 2 2 3");
+  for (const auto& [text, cause] :
+       Pairs{{"2\n3\nNaN\n", "line 3: 'NaN' is not a number"},
+             {"2\n3\nx9\n", "line 3: 'x9' is not a number"},
+             {"name,p\na,2\nb\n", "line 3: a cell of this row is missing"},
+             {"2, 3, 5\n997, 1,009\n", "line 2: '1,009' may be"},
+             {"[1,009]", "'1,009' may be"},
+             {" [1]  2  3  5\n [4]  7 11 13\n", "as R prints it"},
+             {"[2, 3,\n 5, 1", "before its brackets close"},
+             {"a,p\n\"x,2\ny,3\n\"z\",5\n", "line 2: a quoted cell runs past"},
+             {"2\n5-3\n", "line 2: '5-3' is not a whole number"}}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, cause));
+  }
+}
+
+TEST_CASE("--skip counts the lines of the file, and messages keep their numbers") {
+  CHECK(read("\"9\r\n\r\n9\r2\n3\n", std::nullopt, 3).numbers == "2 3");
+  CHECK(read("9\n{\"p\": [2, 3]}", std::nullopt, 1).numbers == "2 3");
+  CHECK(contains(read("9\n2\n-3\n", std::nullopt, 1).numbers, "line 3: '-3'"));
+  CHECK(contains(read("2\n", std::nullopt, 5).notes, "holds no numbers"));
+  CHECK(contains(read(as_bytes({5, 7}), std::nullopt, 1).numbers, "no columns or lines"));
+}
+
+TEST_CASE("JSON gives the values of its arrays") {
+  for (const std::string& text :
+       {R"({"stop": "9", "primes": ["5", 7, 1009.0], "count": 3})"s,
+        R"({"a": {"b": [[5, 7], [1009]]}})"s,
+        R"([{"name": "a", "p": 5}, {"p": 7, "ok": true}, {"p": "1,009"}])"s,
+        R"({"p": {"0": 5, "1": 7, "2": 1009}})"s, "{\"p\": [5]}\n{\"p\": [7, 1009]}\n"s,
+        in_utf16(u"\ufeff{\r\n \"素数\": [5, 7, 1009]\r\n}", false)}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "5 7 1009");
+  }
+  const std::string rows = R"({"stop": 9, "rows": [{"n": 1, "p": 5}, {"n": 2, "p": 7}]})";
+  CHECK(read(rows, "P").numbers == "5 7");
+  CHECK(read(rows, "2").numbers == "5 7");
+  CHECK(read(rows, "all").numbers == "1 5 2 7");
+  CHECK(read(rows, "stop").numbers == "9");
+  CHECK(contains(read(rows, "q").numbers, "name a key with --column"));
+  CHECK(contains(read(R"({"stop": 1, "primes": []})").notes, "holds no numbers"));
+  CHECK(read(R"({"p": [18446744073709551615]})").numbers == "18446744073709551615");
+  for (const auto& [text, cause] :
+       Pairs{{rows, "has 'n' and 'p'\nPick one with --column"},
+             {"{\"p\": [5,\n7", "line 2: this JSON is broken or incomplete"},
+             {R"({"p": [5]} 7)", "broken or incomplete"},
+             {"{\"p\": [5,\nnull]}", "line 2: 'null' is not a number"},
+             {R"([{"p": null}, {"p": 5}])", "non-number in 'p'"},
+             {R"({"p": [-5]})", "negative"},
+             {R"({"p": [1e18]})", "may have been rounded"},
+             {R"({"p": [18446744073709551616]})", "above the limit"},
+             {R"({"p": 5})", "name a key with --column"},
+             {"{\"p\": " + std::string(99, '['), "nested too deeply"}}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, cause));
+  }
+}
+
+TEST_CASE("an npy array in Fortran order is read in its logical order") {
+  const auto npy = [](const std::string& shape, const std::vector<u64>& numbers) {
+    const std::string header = "{'descr': '<u8', 'fortran_order': True, 'shape': " + shape + "}\n";
+    return "\x93NUMPY\x01\0"s + char(header.size()) + '\0' + header + as_bytes(numbers);
+  };
+  CHECK(read(npy("(2, 3)", {1, 4, 2, 5, 3, 6})).numbers == "1 2 3 4 5 6");
+  CHECK(read(npy("(2, 2, 2)", {1, 5, 3, 7, 2, 6, 4, 8})).numbers == "1 2 3 4 5 6 7 8");
+  CHECK(contains(read(npy("(3, 6148914691236517206)", {1, 2})).numbers, "its header says"));
+}
+
 TEST_CASE("lists longer than the buffer lose nothing, on many lines or on one") {
   std::vector<u64> numbers(400'000);
   for (u64 i = 0; i < numbers.size(); ++i) numbers[i] = 1000 + 7 * i;
@@ -171,6 +307,10 @@ TEST_CASE("lists longer than the buffer lose nothing, on many lines or on one") 
   for (const char* separator : {"\r\n", ", ", ",", " "}) {
     CHECK((read(fmt::format("{}", fmt::join(numbers, separator))).numbers == expected));
   }
+  const std::string quoted = fmt::format("\"{}\"", fmt::join(numbers, "\",\""));
+  CHECK((read("[" + quoted + "]").numbers == expected));
+  CHECK((read("{\"p\": [" + quoted + "]}").numbers == expected));
+  CHECK((read(in_utf16({expected.begin(), expected.end()}, true)).numbers == expected));
   CHECK((read(as_bytes(numbers)).numbers == expected));
 }
 

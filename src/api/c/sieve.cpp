@@ -1,0 +1,269 @@
+// Each function passes its call on to the C++ interface.
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include "api/c/status.hpp"
+#include "api/sieve_state.hpp"
+
+struct warpsieve_sieve {  // NOLINT(readability-identifier-naming): C's
+  warpsieve::Options options;
+  warpsieve::Sieve sieve;
+};
+
+struct warpsieve_iterator {  // NOLINT(readability-identifier-naming): C's
+  warpsieve::PrimeRange::Iterator position;
+  bool has_given_prime = false;
+  bool has_failed = false;
+};
+
+namespace warpsieve {
+namespace {
+
+template <class Action>
+int with(warpsieve_sieve* given, Action action) {
+  return status_of([&] {
+    std::optional<Sieve> own;
+    action(given != nullptr ? given->sieve : own.emplace());
+  });
+}
+
+template <class Result, class Ask>
+int store(warpsieve_sieve* given, Result* result, Ask ask) {
+  return with(given, [&](Sieve& sieve) {
+    required(result);
+    *result = ask(sieve);
+  });
+}
+
+void cancel_unless_zero(int result) {
+  if (result != 0) throw Cancelled();
+}
+
+PairSink pair_sink(warpsieve_pair_visitor visit, void* context) {
+  return [visit = required(visit), context](u64 first, u64 second) {
+    cancel_unless_zero(visit(first, second, context));
+  };
+}
+
+// An array that warpsieve_free() releases.
+template <class T>
+class GrowingArray {
+ public:
+  explicit GrowingArray(std::size_t capacity) { reserve(capacity + 1); }
+
+  void append(std::span<const T> more) {
+    if (size_ + more.size() > capacity_) reserve(2 * (size_ + more.size()));
+    std::ranges::copy(more, items_.get() + size_);
+    size_ += more.size();
+  }
+
+  /// Returns its size.
+  std::size_t release_to(T** array) {
+    *array = items_.release();
+    return size_;
+  }
+
+ private:
+  void reserve(std::size_t capacity) {
+    auto* const larger = static_cast<T*>(std::malloc(capacity * sizeof(T)));
+    if (larger == nullptr) throw std::bad_alloc();
+    std::copy_n(items_.get(), size_, larger);
+    items_.reset(larger);
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<T, void (*)(void*)> items_{nullptr, warpsieve_free};
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace
+}  // namespace warpsieve
+
+using namespace warpsieve;
+
+int warpsieve_open_with(int processor, unsigned threads, u64 memory_bytes, const int* devices,
+                        size_t device_count, const char* table, warpsieve_sieve** sieve) {
+  static_assert(WARPSIEVE_GPU == static_cast<int>(Processor::kGpu) &&
+                WARPSIEVE_CPU == static_cast<int>(Processor::kCpu));
+  return status_of([&] {
+    required(sieve);
+    const std::span<const int> gpus = array_at(devices, device_count);
+    const Options options{Processor{processor}, {gpus.begin(), gpus.end()}, threads, memory_bytes};
+    *sieve = new warpsieve_sieve{
+        options, table != nullptr ? Sieve::from_table(table, options) : Sieve(options)};
+  });
+}
+
+int warpsieve_open(int processor, unsigned threads, warpsieve_sieve** sieve) {
+  return warpsieve_open_with(processor, threads, 0, nullptr, 0, nullptr, sieve);
+}
+
+int warpsieve_open_table(const char* path, warpsieve_sieve** sieve) {
+  if (path == nullptr) return status_of([&] { required(path); });
+  return warpsieve_open_with(WARPSIEVE_AUTO, 0, 0, nullptr, 0, path, sieve);
+}
+
+void warpsieve_close(warpsieve_sieve* sieve) { delete sieve; }
+
+int warpsieve_set_progress(warpsieve_sieve* sieve, warpsieve_progress progress, void* context) {
+  return status_of([&] {
+    if (progress == nullptr) return required(sieve)->sieve.set_progress({});
+    required(sieve)->sieve.set_progress([=](double done) { return progress(done, context) == 0; });
+  });
+}
+
+int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path) {
+  return status_of([&] { required(sieve)->sieve.set_checkpoint(path != nullptr ? path : ""); });
+}
+
+int warpsieve_count(warpsieve_sieve* sieve, u64 start, u64 stop, u64* count) {
+  return warpsieve_count_tuplets(sieve, start, stop, 1, count);
+}
+
+int warpsieve_count_tuplets(warpsieve_sieve* sieve, u64 start, u64 stop, unsigned k, u64* count) {
+  return store(sieve, count, [&](Sieve& own) { return own.count_tuplets(start, stop, k); });
+}
+
+int warpsieve_count_residues(warpsieve_sieve* sieve, u64 start, u64 stop, u32 modulus,
+                             u64* counts) {
+  return with(sieve, [&](Sieve& own) {
+    required(counts);
+    std::ranges::copy(own.count_residues(start, stop, modulus), counts);
+  });
+}
+
+int warpsieve_count_every(warpsieve_sieve* sieve, u64 start, u64 stop, u64 step,
+                          warpsieve_pair_visitor visit, void* context) {
+  return with(sieve,
+              [&](Sieve& own) { own.count_every(start, stop, step, pair_sink(visit, context)); });
+}
+
+int warpsieve_nth(warpsieve_sieve* sieve, u64 n, u64 after, u64* prime) {
+  return store(sieve, prime, [&](Sieve& own) { return own.nth(n, after); });
+}
+
+int warpsieve_nth_before(warpsieve_sieve* sieve, u64 n, u64 before, u64* prime) {
+  return store(sieve, prime, [&](Sieve& own) { return own.nth_before(n, before); });
+}
+
+int warpsieve_sum(warpsieve_sieve* sieve, u64 start, u64 stop, u64* high, u64* low) {
+  return store(sieve, low, [&](Sieve& own) {
+    required(high);
+    const u128 sum = own.sum(start, stop);
+    *high = static_cast<u64>(sum >> 64);
+    return static_cast<u64>(sum);
+  });
+}
+
+int warpsieve_are_prime(warpsieve_sieve* sieve, const u64* numbers, size_t count, u8* answers) {
+  return with(sieve, [&](Sieve& own) {
+    own.are_prime(array_at(numbers, count), array_at(answers, count));
+  });
+}
+
+int warpsieve_to_array(warpsieve_sieve* sieve, u64 start, u64 stop, u64** primes, size_t* count) {
+  return store(sieve, count, [&](Sieve& own) {
+    required(primes);
+    GrowingArray<u64> array(start > stop ? 0 : detail::room_for_primes({start, stop}));
+    own.for_each(start, stop, [&](Sieve::Batch more) { array.append(more); });
+    return array.release_to(primes);
+  });
+}
+
+int warpsieve_gaps(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_gap** gaps,
+                   size_t* count) {
+  return store(sieve, count, [&](Sieve& own) {
+    required(gaps);
+    GrowingArray<warpsieve_gap> array(0);
+    for (const Gap& gap : own.gaps(start, stop))
+      array.append(std::array{warpsieve_gap{gap.size, gap.count, gap.first_prime}});
+    return array.release_to(gaps);
+  });
+}
+
+void warpsieve_free(void* array) { std::free(array); }
+
+int warpsieve_for_each(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_visitor visit,
+                       void* context) {
+  return warpsieve_for_each_tuplet(sieve, start, stop, 1, visit, context);
+}
+
+int warpsieve_for_each_tuplet(warpsieve_sieve* sieve, u64 start, u64 stop, unsigned k,
+                              warpsieve_visitor visit, void* context) {
+  return with(sieve, [&](Sieve& own) {
+    required(visit);
+    own.for_each_tuplet(start, stop, k, [&](Sieve::Batch members) {
+      cancel_unless_zero(visit(members.data(), members.size(), context));
+    });
+  });
+}
+
+int warpsieve_for_each_gap(warpsieve_sieve* sieve, u64 start, u64 stop, u64 least,
+                           warpsieve_pair_visitor visit, void* context) {
+  return with(sieve,
+              [&](Sieve& own) { own.for_each_gap(start, stop, least, pair_sink(visit, context)); });
+}
+
+int warpsieve_factor(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_factor_visitor visit,
+                     void* context) {
+  return with(sieve, [&](Sieve& own) {
+    required(visit);
+    own.factor(start, stop, [&](u64 number, Sieve::Batch factors) {
+      cancel_unless_zero(visit(number, factors.data(), factors.size(), context));
+    });
+  });
+}
+
+int warpsieve_prime_factors(warpsieve_sieve* sieve, u64 number, u64 factors[64], size_t* count) {
+  return store(sieve, count, [&](Sieve& own) {
+    const std::vector<u64> found = own.prime_factors(number);
+    std::ranges::copy(found, required(factors));
+    return found.size();
+  });
+}
+
+int warpsieve_export_table(warpsieve_sieve* sieve, u64 start, u64 stop, const char* path) {
+  return with(sieve, [&](Sieve& own) { own.export_table(start, stop, required(path)); });
+}
+
+int warpsieve_replace_table(warpsieve_sieve* sieve, u64 start, u64 stop, const char* path) {
+  return with(sieve, [&](Sieve& own) { own.export_table(start, stop, required(path), true); });
+}
+
+int warpsieve_to_device(warpsieve_sieve* sieve, u64 start, u64 stop, u64* primes, size_t capacity,
+                        void* stream, size_t* count) {
+  return store(sieve, count, [&](Sieve& own) {
+    return own.to_device(start, stop, {array_at(primes, capacity).data(), capacity},
+                         static_cast<CudaStream>(stream));
+  });
+}
+
+int warpsieve_open_iterator(const warpsieve_sieve* sieve, u64 start, u64 stop, int direction,
+                            warpsieve_iterator** iterator) {
+  return status_of([&] {
+    required(iterator);
+    if (direction != WARPSIEVE_UPWARDS && direction != WARPSIEVE_DOWNWARDS)
+      throw RequestError("the direction must be WARPSIEVE_UPWARDS or WARPSIEVE_DOWNWARDS");
+    const PrimeRange range = primes(start, stop, sieve != nullptr ? sieve->options : Options{});
+    *iterator = new warpsieve_iterator{direction == WARPSIEVE_UPWARDS ? range.begin()
+                                                                      : range.reversed().begin()};
+  });
+}
+
+int warpsieve_next(warpsieve_iterator* iterator, u64* prime) {
+  return status_of([&] {
+    required(prime);
+    auto& [position, has_given_prime, has_failed] = *required(iterator);
+    // After a failed step, the position would look like the end of the range.
+    if (std::exchange(has_failed, true)) throw RequestError("this iterator has failed; close it");
+    if (has_given_prime) ++position;
+    has_failed = false;
+    has_given_prime = position != std::default_sentinel;
+    *prime = has_given_prime ? *position : 0;
+  });
+}
+
+void warpsieve_close_iterator(warpsieve_iterator* iterator) { delete iterator; }
