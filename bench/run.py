@@ -12,11 +12,10 @@ from pathlib import Path
 
 import counting
 import long_runs
+import questions
 from divergence import divergence
 from markdown import with_block
 from programs import Unavailable, run
-
-import questions
 
 ROOT = Path(__file__).resolve().parent.parent
 GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort"]
