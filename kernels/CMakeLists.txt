@@ -2,6 +2,11 @@
 set(sources
   bits/fold.cu
   bits/interleave.cu
+  gourdon/easy.cu
+  gourdon/hard.cu
+  gourdon/lists.cu
+  gourdon/p2.cu
+  gourdon/records.cu
   lists/lists.cu
   runtime/device.cpp
   runtime/memory.cpp

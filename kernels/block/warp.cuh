@@ -45,6 +45,10 @@ __device__ T warp_sum(T value) {
   return warp_reduce(value, [](T a, T b) { return a + b; });
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+__device__ inline u32 warp_sum(u32 value) { return __reduce_add_sync(kAllLanes, value); }
+#endif
+
 __device__ inline u32 warp_min(u32 value) {
   return warp_reduce(value, [](u32 a, u32 b) { return a < b ? a : b; });
 }

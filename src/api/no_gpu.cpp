@@ -1,4 +1,5 @@
 // Every way to a GPU, for a build without CUDA. A program links, and is told why it has none.
+#include "algorithms/counting/gourdon/workers.hpp"
 #include "algorithms/export/device_list.hpp"
 #include "algorithms/factors/factorizer.hpp"
 #include "sieve/gpu_access.hpp"
@@ -28,6 +29,12 @@ Worker<NoResult> factors::start_on_gpu(gpu::Context&, Range) {
 }
 template Worker<NoResult> factors::start_on_gpu<factors::NumberFormat>(gpu::Context&, Range);
 template Worker<NoResult> factors::start_on_gpu<factors::TextFormat>(gpu::Context&, Range);
+
+Worker<gourdon::LeafSum> gourdon::start_on_gpu(const gourdon::TermWork&, gpu::Context&) {
+  refuse();
+}
+u64 gourdon::gpu_bytes(const Parameters&, u32) { refuse(); }
+u64 gourdon::usable_gpu_bytes(const gpu::Context&, u64) { refuse(); }
 
 void verify::match_on_gpu(gpu::Context&, std::span<const u64>, std::span<u64>, std::span<u32>) {
   refuse();

@@ -13,7 +13,7 @@ long double logarithmic_integral(long double x) {
   const long double log = std::log(x);
   long double sum = std::numbers::egamma_v<long double> + std::log(log);
   long double power = 1;
-  for (int n = 1; n < 150; ++n) {
+  for (int n = 1; n < 200; ++n) {
     power *= log / n;
     sum += power / n;
   }
@@ -31,12 +31,16 @@ double expected_primes(Range range) {
   return static_cast<double>(span * (density(0) + 4 * density(0.5) + density(1)) / 6);
 }
 
+double most_pi_error(double x) {
+  // Schoenfeld's bound holds from 2,657 on, and Büthe proved it up to 1e25. Below, the error is
+  // under 20.
+  return std::sqrt(x) * std::log(x) / (8 * std::numbers::pi) + 20;
+}
+
 double most_primes(Range range) {
   // Brun and Titchmarsh, in the form of Montgomery and Vaughan: at most 2y / ln y in any y numbers.
   const double width = std::max(range.width(), 2.0);
-  // Büthe: from 2,657 to 1e25, π(x) is within √x ln x / 8π of li(x). Below that it is within 20.
-  const double stop = std::max<double>(range.stop, 2);
-  const double error = std::sqrt(stop) * std::log(stop) / (8 * std::numbers::pi) + 20;
+  const double error = most_pi_error(std::max<double>(range.stop, 2));
   return std::min({2 * width / std::log(width), expected_primes(range) + 2 * error,
                    static_cast<double>(prime_count_bound(range.stop))});
 }

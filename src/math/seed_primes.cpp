@@ -5,12 +5,11 @@
 #include <vector>
 
 namespace warpsieve {
-namespace {
 
-std::vector<u32> sieve_seed_primes() {
-  std::vector<u8> odd_composite(kSeedLimit / 2 + 1);
+std::vector<u32> sieve_small_primes(u32 limit) {
+  std::vector<u8> odd_composite(limit / 2 + 1);
   std::vector<u32> primes{2};
-  for (u32 n = 3; n <= kSeedLimit; n += 2) {
+  for (u32 n = 3; n <= limit; n += 2) {
     if (odd_composite[n / 2] != 0) continue;
     primes.push_back(n);
     for (u64 half = u64{n} * n / 2; half < odd_composite.size(); half += n) odd_composite[half] = 1;
@@ -18,10 +17,8 @@ std::vector<u32> sieve_seed_primes() {
   return primes;
 }
 
-}  // namespace
-
 std::span<const u32> seed_primes() {
-  static const std::vector<u32> primes = sieve_seed_primes();
+  static const std::vector<u32> primes = sieve_small_primes(kSeedLimit);
   return primes;
 }
 

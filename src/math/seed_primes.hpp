@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "math/range.hpp"
 
@@ -10,6 +11,9 @@ namespace warpsieve {
 /// The end of a word of PrimeBits, so that no word is part seed and part sieved.
 inline constexpr u32 kSeedLimit = 274 * 240 - 1;
 inline constexpr u32 kFirstPrimeBeyondSeeds = 65761;
+
+/// The primes up to a limit of at least 2, by the plainest sieve.
+std::vector<u32> sieve_small_primes(u32 limit);
 
 /// The primes up to kSeedLimit in order, sieved on first use.
 std::span<const u32> seed_primes();

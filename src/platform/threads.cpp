@@ -84,6 +84,18 @@ void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& b
   if (failure) std::rethrow_exception(failure);
 }
 
+void on_each_thread(u32 threads, const std::function<void(u32 thread)>& body) {
+  std::atomic<bool> has_failed = false;
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(team_size(threads))
+  try {
+    body(omp_get_thread_num());
+  } catch (...) {
+    if (!has_failed.exchange(true)) failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
 std::jthread start_thread(std::function<void(const std::stop_token&)> body) {
   try {
     return std::jthread(std::move(body));

@@ -19,6 +19,10 @@ u32 team_size(u32 wanted, bool is_worth_sharing = true);
 /// After an exception, no further task starts, and the exception is rethrown.
 void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body);
 
+/// Calls `body` once on each of up to `threads` threads, with its number. The calling thread is 0.
+/// An exception is rethrown once all have ended.
+void on_each_thread(u32 threads, const std::function<void(u32 thread)>& body);
+
 /// Throws MachineError if the system will not start another thread.
 std::jthread start_thread(std::function<void(const std::stop_token&)> body);
 

@@ -65,6 +65,11 @@ T atomicOr(T* target, std::type_identity_t<T> value) {
 }
 
 template <class T>
+T atomicAnd(T* target, std::type_identity_t<T> value) {
+  return std::exchange(*target, *target & value);
+}
+
+template <class T>
 T atomicMin(T* target, std::type_identity_t<T> value) {
   return std::exchange(*target, std::min(*target, value));
 }

@@ -19,11 +19,6 @@ namespace {
 constexpr double kLeastWidthForTables = 3e7;
 constexpr u32 kSmallPresieveLimit = 23;
 
-TierLimits tier_limits(u32 limit, double width, const Settings& settings) {
-  return {width < kLeastWidthForTables ? kSmallPresieveLimit : settings.path.presieve_limit,
-          settings.tuning.dense_limit, limit};
-}
-
 // With a wheel of 2 there is one progression, and so the primes come in order.
 std::vector<u32> primes_up_to(u32 limit, const Settings& settings, Segment& segment) {
   std::vector<u32> primes;
@@ -44,6 +39,11 @@ std::vector<u32> primes_up_to(u32 limit, const Settings& settings, Segment& segm
 }
 
 }  // namespace
+
+TierLimits tier_limits(u32 limit, double width, const Settings& settings) {
+  return {width < kLeastWidthForTables ? kSmallPresieveLimit : settings.path.presieve_limit,
+          settings.tuning.dense_limit, limit};
+}
 
 WheelPrimes make_visited_primes(Range range, const JobPlan& plan, const Settings& settings,
                                 Segment& segment) {

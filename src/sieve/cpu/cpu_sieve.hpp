@@ -5,6 +5,9 @@
 
 namespace warpsieve::cpu {
 
+/// For sieving about `width` numbers with the primes up to `limit`.
+TierLimits tier_limits(u32 limit, double width, const Settings& settings);
+
 /// The primes that every segment of the plan visits. `segment` is used to find them.
 WheelPrimes make_visited_primes(Range range, const JobPlan& plan, const Settings& settings,
                                 Segment& segment);

@@ -63,14 +63,20 @@ std::vector<VectorPath> available_paths() {
   std::vector<VectorPath> paths;
   if (avx2 && __builtin_cpu_supports("avx512f")) {
     const bool vector_popcount = __builtin_cpu_supports("avx512vpopcntdq");
+    const bool has_all_widths = __builtin_cpu_supports("avx512bw") &&
+                                __builtin_cpu_supports("avx512dq") &&
+                                __builtin_cpu_supports("avx512vl");
     paths.push_back(
-        {"avx512", 401, presieve_avx512, mark_sparse_bmi2,
+        {"avx512",
+         vector_popcount && has_all_widths ? InstructionSet::kAvx512WithPopcount
+                                           : InstructionSet::kAvx2,
+         401, presieve_avx512, mark_sparse_bmi2,
          vector_popcount ? count_bits_avx512 : count_bits_popcnt,
          __builtin_cpu_supports("avx512vbmi2") ? write_primes_vbmi2 : write_primes_bmi});
   }
   if (avx2)
-    paths.push_back(
-        {"avx2", 251, presieve_avx2, mark_sparse_bmi2, count_bits_popcnt, write_primes_bmi});
+    paths.push_back({"avx2", InstructionSet::kAvx2, 251, presieve_avx2, mark_sparse_bmi2,
+                     count_bits_popcnt, write_primes_bmi});
   paths.push_back(kPortablePath);
   return paths;
 }

@@ -2,7 +2,8 @@
 
 namespace warpsieve::cpu {
 
-const VectorPath kPortablePath{
-    "portable", 151, presieve_loop<16>, mark_sparse_loop, count_bits_loop, write_primes_loop};
+const VectorPath kPortablePath{"portable",        InstructionSet::kPortable, 151,
+                               presieve_loop<16>, mark_sparse_loop,          count_bits_loop,
+                               write_primes_loop};
 
 }  // namespace warpsieve::cpu

@@ -32,6 +32,8 @@ class Segment {
   /// Sets a bit for each survivor, and clears the rest of the plane.
   void store_survivors(std::span<u64> plane) const;
 
+  std::span<u64> words() { return words_; }
+
   u64 count_survivors() const { return 64 * words_.size() - path_.count_bits(words_); }
 
   /// Calls `visit(number)` for each survivor, in order.

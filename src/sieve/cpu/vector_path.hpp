@@ -9,9 +9,13 @@
 
 namespace warpsieve::cpu {
 
+/// What an algorithm's own loops may use beside a path's.
+enum class InstructionSet { kPortable, kAvx2, kAvx512WithPopcount };
+
 /// The loops that gain from one instruction set.
 struct VectorPath {
   std::string_view name;
+  InstructionSet instructions;
 
   /// A table costs a load for each vector, so with wider vectors, tables pay for larger primes.
   u32 presieve_limit;

@@ -41,6 +41,8 @@ class Context {
   /// The device memory held between jobs.
   u64 kept_bytes() const { return kept_->bytes(); }
 
+  void free_kept_memory() { kept_ = std::make_shared<Workspace>(limits, tuning); }
+
   /// The memory that a job may use, counting the `held` bytes that it already has. Throws
   /// MachineError if that is less than `least`.
   u64 usable_bytes(u64 least, u64 held) const;

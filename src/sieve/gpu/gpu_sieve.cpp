@@ -8,7 +8,7 @@
 
 namespace warpsieve::gpu {
 
-GpuSieve::GpuSieve(Context& context, Range range, Need need)
+GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
     : context_(context),
       workspace_(context.workspace()),
       planner_(range, need, context.kernel, context.limits, context.tuning,
@@ -16,7 +16,8 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need)
   context.width_by_kernel.clear();
   if (need == Need::kCount) workspace_->kept_downloader.reset();
   const u64 slot_bytes = affordable_slot_bytes(
-      need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0);
+      reserved_bytes +
+      (need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0));
   planner_.limit_slot_bytes(slot_bytes);
 
   // Buffers are shrunk before any is grown, so the memory cap holds at every moment.
@@ -79,6 +80,14 @@ Pending<u64> GpuSieve::count(Range chunk) {
 }
 
 Pending<void> GpuSieve::with_bits(Range chunk, const UseBits& use) {
+  if (chunk.stop <= kSeedLimit) {
+    context_.select();
+    StreamSlot& slot = workspace_->slots[chunks_started_++ % kChunksInFlight];
+    return [&slot, collect = use(slot.upload_seed_bits(chunk))] {
+      slot.stream().synchronize();
+      collect();
+    };
+  }
   return run(chunk, [this, use](StreamSlot& slot, const ChunkPlan& plan) {
     return [collect = use(slot.start_bits(plan, workspace_->primes))](u64 /*count*/) { collect(); };
   });

@@ -7,7 +7,11 @@ namespace warpsieve::gpu {
 /// The GPU's sieve for one range. Chunks take the workspace's stream slots in turn.
 class GpuSieve final : public PreparedSieve {
  public:
-  GpuSieve(Context& context, Range range, Need need);
+  /// `reserved_bytes` are left for what the caller is about to allocate.
+  GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes = 0);
+
+  /// For the caller's own work between chunks.
+  StreamHandle stream() const { return workspace_->slots.front().stream().handle(); }
 
   Range next_chunk(Range remaining) const override;
   Pending<u64> count(Range chunk) override;
@@ -18,7 +22,7 @@ class GpuSieve final : public PreparedSieve {
   /// Queues work on a chunk's bits, and returns what to call once the stream has finished it.
   using UseBits = std::function<std::function<void()>(const ChunkBits& bits)>;
 
-  /// For work that reads the bits on the device. The chunk lies above kSeedLimit. If its hits
+  /// For work that reads the bits on the device. If the chunk's hits
   /// overflow, what `use` returned is never called, and `use` is called again for each half.
   Pending<void> with_bits(Range chunk, const UseBits& use);
 

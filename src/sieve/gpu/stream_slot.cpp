@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "kernels/bits/interleave.hpp"
+#include "sieve/seed_bits.hpp"
 
 namespace warpsieve::gpu {
 
@@ -41,6 +42,14 @@ ChunkBits StreamSlot::start_bits(const ChunkPlan& plan, const PrimeStore& primes
   store_survivors(start_listing(plan, primes, bytes_for_bits(plan.grid)), planes, stream_.handle());
   return {interleave_planes(plan.grid, planes, interleaved, limits_, stream_.handle()),
           memory_.data(), stream_.handle()};
+}
+
+ChunkBits StreamSlot::upload_seed_bits(Range chunk) {
+  auto* const words = reinterpret_cast<u64*>(memory_.data() + ChunkBits::kRoomBytes);
+  give_seed_bits(chunk, [&](const PrimeBits& bits) {
+    queue_copy(words, bits.words, bits.size() * sizeof(u64), stream_.handle());
+  });
+  return {{chunk, words}, memory_.data(), stream_.handle()};
 }
 
 std::optional<u64> StreamSlot::finish() {

@@ -20,6 +20,9 @@ class StreamSlot {
   void start_count(const ChunkPlan& plan, const PrimeStore& primes);
   ChunkBits start_bits(const ChunkPlan& plan, const PrimeStore& primes);
 
+  /// The same for a chunk that ends by kSeedLimit. It needs no finish().
+  ChunkBits upload_seed_bits(Range chunk);
+
   /// Waits for the chunk, and gives its count if that was started. There is no result, and the
   /// bits are wrong, if its hits did not fit.
   std::optional<u64> finish();

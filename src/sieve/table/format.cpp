@@ -16,7 +16,7 @@ WARPSIEVE_POPCOUNT_CLONES u64 count_bits(std::span<const u8> bytes) {
     std::memcpy(&word, &bytes[first], sizeof(word));
     count += count_ones(word);
   }
-  for (const u8 byte : bytes.subspan(whole)) count += count_ones(byte);
+  for (const u8 byte : bytes.subspan(whole)) count += count_ones(u32{byte});
   return count;
 }
 

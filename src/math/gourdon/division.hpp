@@ -1,0 +1,109 @@
+// The two divisions that the leaves make by the billion. Both are exact.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "math/bits.hpp"
+
+namespace warpsieve::gourdon {
+
+constexpr u64 reciprocal_of(u32 prime) { return kMaxU64 / prime; }
+
+struct Division {
+  u64 quotient;
+  u32 remainder;
+};
+
+/// For n below 2^63 and a prime below 2^31, where the product falls short by at most 1.
+constexpr Division divide_by(u64 n, u32 prime, u64 reciprocal) {
+  const u64 estimate = multiply_high(n, reciprocal);
+  const u32 rest = static_cast<u32>(n) - static_cast<u32>(estimate) * prime;
+  return rest >= prime ? Division{estimate + 1, rest - prime} : Division{estimate, rest};
+}
+
+/// Within one unit in the last place.
+WARPSIEVE_PORTABLE float approximate_inverse(float value) {
+#ifdef __CUDA_ARCH__
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(value));
+  return inverse;
+#else
+  return 1 / value;
+#endif
+}
+
+/// A LeafDivider serves an interval of at most this many numbers.
+inline constexpr u32 kWidestInterval = 1U << 20;
+
+/// Up to this divisor, a LeafDivider's remainders fit 32 bits.
+inline constexpr u64 kMostNarrowDivisor = 1U << 30;
+
+/// Finds the last odd number up to N/m, as its index j among the odd numbers above an even `low`:
+/// j = ⌊(N - (low+1)·m) / 2m⌋. It takes a single-precision estimate and one exact correction.
+///
+/// With T = N - (low+1)·least, the numerator is T - (low+1)·(m - least), and no term of that
+/// exceeds T. Its five roundings and the three of 1/m (one of them double) thus put the estimate
+/// off by at most 9·2^-24 of T/(2·least). That is under 0.29, as T/(2·least) < 2^19. The nearest
+/// integer is then j or j+1, and the remainder's sign tells which. The remainder is within 1.6m
+/// of zero, so its low 32 bits are enough up to kMostNarrowDivisor.
+template <bool kIsWide>
+class LeafDivider {
+ public:
+  /// N/least and every N/m lie in (low, low + kWidestInterval], 0 ≤ m - least < 2^32, and
+  /// T < 2^64. Of N, only the low 64 bits are needed.
+  WARPSIEVE_PORTABLE LeafDivider(u64 n, u64 low, u64 least)
+      : top_(0.5F * static_cast<float>(n - (low + 1) * least)),
+        slope_(-0.5F * static_cast<float>(low + 1)),
+        least_estimate_(static_cast<float>(least)),
+        least_(static_cast<Word>(least)),
+        n_(static_cast<Word>(n)),
+        first_odd_(static_cast<Word>(low + 1)) {}
+
+  /// Takes the low 32 bits of m.
+  WARPSIEVE_PORTABLE u32 operator()(u32 m_bits) const {
+    const u32 beyond = m_bits - static_cast<u32>(least_);
+    // Vectors convert signed numbers more quickly, and a narrow m is small enough.
+    const auto distance =
+        static_cast<float>(static_cast<std::conditional_t<kIsWide, u32, int>>(beyond));
+    const float sum =
+        (top_ + slope_ * distance) * approximate_inverse(least_estimate_ + distance) + kRounder;
+    u32 index = 0;
+    memcpy(&index, &sum, sizeof(index));
+    index -= kRounderBits;
+
+    const Word m = kIsWide ? least_ + beyond : m_bits;
+    const Word remainder = n_ - (first_odd_ + 2 * index) * m;
+    return index - static_cast<u32>(remainder >> (8 * sizeof(Word) - 1));
+  }
+
+ private:
+  using Word = std::conditional_t<kIsWide, u64, u32>;
+
+  // Adding 1.5·2^23 rounds to an integer, and leaves it in the low bits.
+  static constexpr float kRounder = 0x1.8p23F;
+  static constexpr u32 kRounderBits = 0x4b40'0000;
+
+  float top_;
+  float slope_;
+  float least_estimate_;
+  Word least_;
+  Word n_;
+  Word first_odd_;
+};
+
+/// The same index for one divisor. Its product with the interval's width is below 2^64.
+WARPSIEVE_PORTABLE u32 odd_index_of_quotient(u64 n, u64 low, u64 divisor) {
+  return LeafDivider<true>(n, low, divisor)(static_cast<u32>(divisor));
+}
+
+/// In a wheel of 30 with a bit for each of its numbers: the last bit up to the odd number 2j + 1.
+constexpr u32 wheel_bit_up_to(u32 j) {
+  // This is (8j + 4)/15, with the remainder in the top of the low word. That is one too many for
+  // 5, 9, 15 and 27, whose remainders are 5, 6, 0 and 3.
+  constexpr u32 kFifteenth = 0x1111'1112;
+  const u64 product = u64{j} * (8 * kFifteenth) + u64{4} * kFifteenth;
+  return static_cast<u32>(product >> 32) - (0x69U >> (static_cast<u32>(product) >> 28) & 1);
+}
+
+}  // namespace warpsieve::gourdon
