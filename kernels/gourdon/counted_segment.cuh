@@ -20,6 +20,9 @@ struct Multiples {
 
   /// How many bits before the segment the latest multiple of 30p lies.
   __device__ u32 bits_before() const { return (turn * prime + remainder) / kByteWidth * 8; }
+
+  /// Of the first odd multiple, among the segment's odd numbers.
+  __device__ u32 first_odd_index() const { return ((1 + turn % 2) * prime - remainder) / 2; }
 };
 
 class CountedSegment {
@@ -41,6 +44,7 @@ class CountedSegment {
     recount();
   }
 
+  __device__ u32 width() const { return size_ * 4 * kByteWidth; }
   __device__ u32 survivors() const { return survivors_; }
 
   /// The whole warp crosses off one prime.
@@ -57,20 +61,25 @@ class CountedSegment {
     __syncwarp();
   }
 
-  /// Each lane that `takes_part` crosses off a prime of its own. survivors() is no longer right.
-  __device__ void cross_off_each(const Multiples& own, bool takes_part) const {
-    constexpr u32 kWheel = 0x208a'2882;  // a bit for each residue
-    constexpr u32 kGaps = 0x2642'4246;   // after each of them, a hexadecimal digit each
+  /// Each lane that `takes_part` crosses off a prime of its own, and survivors() is no longer
+  /// right. Returns a bit for each of the prime's first 32 odd multiples that was still a survivor.
+  __device__ u32 cross_off_each(const Multiples& own, bool takes_part) const {
+    constexpr u32 kWheel = 0x208a'2882;     // a bit for each residue
+    constexpr u32 kHalfGaps = 0x1321'2123;  // after each of them, a hexadecimal digit each
     const u32 passed = __popc(kWheel << (31 - own.turn));
-    u32 gaps = __funnelshift_r(kGaps, kGaps, 4 * passed);
-    const u32 end = takes_part ? size_ * 4 * kByteWidth : 0;
-    for (u32 n = (offset_of_bit(passed) - own.turn) * own.prime - own.remainder; n < end;) {
-      const u32 bit = multiply_high(n, 0x4444'4445U);  // 8n / 30
-      remove(bit / 32, 1U << bit % 32);
-      n += gaps % 16 * own.prime;
+    u32 gaps = __funnelshift_r(kHalfGaps, kHalfGaps, 4 * passed);
+    const u32 first = 2 * own.first_odd_index() + 1;
+    const u32 end = takes_part ? width() : 0;
+    u32 removed = 0;
+    for (u32 step = (offset_of_bit(passed) - own.turn - 1) / 2;
+         first + step * 2 * own.prime < end;) {
+      const u32 bit = multiply_high(first + step * 2 * own.prime, 0x4444'4445U);  // times 8/30
+      removed |= __funnelshift_l(0, remove(bit / 32, 1U << bit % 32), step);
+      step += gaps % 16;
       gaps = __funnelshift_r(gaps, gaps, 4);
     }
     __syncwarp();
+    return removed;
   }
 
   /// Makes count() right for the present survivors.
@@ -122,9 +131,10 @@ class CountedSegment {
 
   // Returns 1 if the bit was still set.
   __device__ static u32 remove(u32 word, u32 mask) {
-    if ((atomicAnd(words() + word, ~mask) & mask) == 0) return 0;
-    atomicAdd(rows() + word / 4, __funnelshift_l(0, 0 - 0x0101'0101U, 8 * word));
-    return 1;
+    const u32 was_set = (atomicAnd(words() + word, ~mask) & mask) != 0 ? 1 : 0;
+    // Subtracting nothing costs less than a branch.
+    atomicAdd(rows() + word / 4, __funnelshift_l(0, was_set * (0 - 0x0101'0101U), 8 * word));
+    return was_set;
   }
 
   __device__ void recount() {

@@ -8,12 +8,10 @@
 
 namespace warpsieve::gpu {
 
-#ifndef HARD_ROWS
-#define HARD_ROWS 12
-#endif
 /// The rows of 128 bits that each lane sums. With 12, no two lanes read the same bank, and 24 warps
 /// fit a multiprocessor of an H100.
-inline constexpr u32 kHardRowsPerLane = HARD_ROWS;
+inline constexpr u32 kHardRowsPerLane = 12;
+inline constexpr u32 kHardTasksPerMultiprocessor = 24;
 inline constexpr u32 kWidestHardSegment = kHardRowsPerLane * kWarpSize * 128 / 8 * 30;
 
 struct HardTables {
@@ -23,6 +21,7 @@ struct HardTables {
   const gourdon::HardPrime* primes = nullptr;  // from 23, in whole batches of 32
   u64 most_narrow_divisor = 0;
   u32 segment_width = 0;
+  u32 most_sparse_leaves = 0;  // see Tuning
 };
 
 /// A segment with many leaves is shared by `slices` tasks. Each sieves all of it, and they take

@@ -22,6 +22,20 @@ constexpr Division divide_by(u64 n, u32 prime, u64 reciprocal) {
   return rest >= prime ? Division{estimate + 1, rest - prime} : Division{estimate, rest};
 }
 
+/// Divides numbers below 2^31 by a prime. The multiplier is too large by under 2^-31 of itself.
+class ShortDivider {
+ public:
+  WARPSIEVE_PORTABLE ShortDivider(u32 prime, u64 reciprocal)
+      : shift_(highest_one(prime)),
+        multiplier_(static_cast<u32>(reciprocal >> (32 - shift_)) + 1) {}
+
+  constexpr u32 operator()(u32 n) const { return multiply_high(n, multiplier_) >> shift_; }
+
+ private:
+  u32 shift_;
+  u32 multiplier_;
+};
+
 /// Within one unit in the last place.
 WARPSIEVE_PORTABLE float approximate_inverse(float value) {
 #ifdef __CUDA_ARCH__

@@ -55,6 +55,12 @@ WARPSIEVE_PORTABLE HardRuns hard_runs(const HardPrime& prime, const Interval& in
   return runs;
 }
 
+/// Whether a run from `least` may hold an m above `most_narrow`. Beyond the first intervals, a
+/// run's m are less than twice its least.
+constexpr bool needs_wide_divider(u64 least, u64 low, u64 z, u64 most_narrow) {
+  return z > most_narrow && (low < kWidestInterval || least > most_narrow / 2);
+}
+
 /// How many numbers up to `low` the prime with this index is first to cross off, given
 /// `cofactor` = low/p. For p³ > low, they are p and p times each prime from p on.
 WARPSIEVE_PORTABLE u32 crossed_off_before(u64 cofactor, u32 index, const NumberList& primes) {

@@ -24,12 +24,17 @@ struct Tuning {
   double launch_weight = 2e8;
   double most_easy_task = 4e6;
   double least_easy_task = 2e5;
-  double most_hard_task = 1e6;
+  double most_hard_task = 2e6;
   double least_hard_task = 6e4;
+  double waves = 3;
+  double repay = 3;
 
   /// The same for a CPU thread: about 20 ms, and 0.1 ms.
   double most_cpu_task = 4e7;
   double least_cpu_task = 2e5;
+
+  /// With no more leaves than this for any of its primes, a GPU takes a batch all at once.
+  u32 most_sparse_leaves = 24;
 
   /// By default, as many as the engine has use and room for.
   std::optional<u32> composite_lists;

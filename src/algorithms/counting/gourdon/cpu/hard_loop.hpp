@@ -21,8 +21,8 @@ PrimeLeaves count_leaves(const HardInput& input, u32 index, const HardRuns& runs
   const auto to_bit = [](u32 j) { return wheel_bit_up_to(j); };
   PrimeLeaves leaves{0, runs.primes.size()};
   with_divider(
-      input.plan.parameters.z > input.most_narrow_divisor, prime.n, low, runs.least,
-      [&](const auto& divider) {
+      needs_wide_divider(runs.least, low, input.plan.parameters.z, input.most_narrow_divisor),
+      prime.n, low, runs.least, [&](const auto& divider) {
         for_each_batch(input.lists.primes.numbers, runs.primes, divider, to_bit,
                        [&, count = make_count()](u64 /*first*/, std::span<const u32> bits) mutable {
                          u32 sum = 0;

@@ -12,8 +12,8 @@
 namespace warpsieve::gourdon {
 namespace {
 
-constexpr u32 kTasksPerMultiprocessor = 24;  // at one time
 constexpr u64 kLeastTasksPerLaunch = 64;
+constexpr u64 kMostSegmentsPerTask = 64;
 
 u64 bytes_per_task(u64 stages) { return sizeof(gpu::HardTask) + stages * sizeof(gpu::StageRecord); }
 
@@ -35,7 +35,7 @@ Room divide_room(const TermWork& work, gpu::Context& context) {
   const u64 task_bytes = 2 * bytes_per_task(work.plan.last_stage + 1);
   const u64 wanted =
       static_cast<u64>(launch_weight / tuning.most_hard_task +
-                       std::min<double>(6 * kTasksPerMultiprocessor * multiprocessors,
+                       std::min<double>(6 * gpu::kHardTasksPerMultiprocessor * multiprocessors,
                                         2 * launch_weight / tuning.least_hard_task));
   const u64 affordable =
       std::min(usable / 10, usable - list_bytes(parameters, 1) - least) / task_bytes;
@@ -49,6 +49,11 @@ Room divide_room(const TermWork& work, gpu::Context& context) {
   if (bytes() + context.kept_bytes() > usable) context.free_kept_memory();
   return room;
 }
+
+struct TaskShape {
+  u64 width;
+  u32 slices;
+};
 
 class HardTerm {
  public:
@@ -72,7 +77,8 @@ class HardTerm {
                {queue_upload(memory_.data() + at_coprimes, make_coprime_ranks(), stream(0))},
                queue_upload(memory_.data() + at_primes, primes, stream(0)),
                work.tuning.most_narrow_divisor,
-               std::min(work.tuning.hard_width, gpu::kWidestHardSegment)};
+               std::min(work.tuning.hard_width, gpu::kWidestHardSegment),
+               work.tuning.most_sparse_leaves};
   }
 
   LeafSum sum(const WorkUnit& unit) {
@@ -115,36 +121,46 @@ class HardTerm {
 
   // The tasks of one launch, which starts at `low` and ends by `end`.
   std::vector<gpu::HardTask> plan_launch(u64 low, u64 end) const {
-    const Plan& plan = work_.plan;
-    const Tuning& tuning = work_.tuning;
-    const WorkProfile& profile = work_.profile;
-    const u64 width = tables_.segment_width;
-    const u64 launch_end = profile.reach(low, tuning.launch_weight * limits_.multiprocessors, end);
-
+    const u64 launch_end =
+        work_.profile.reach(low, work_.tuning.launch_weight * limits_.multiprocessors, end);
     std::vector<gpu::HardTask> tasks;
-    while (low < launch_end && tasks.size() < room_.tasks_per_launch) {
-      // Tasks shrink towards the end, so that all warps finish together.
-      const double fair =
-          profile.weight(low, end) / (3 * kTasksPerMultiprocessor * limits_.multiprocessors);
-      const double wanted = std::clamp(fair, tuning.least_hard_task, tuning.most_hard_task);
-      const u64 segments = (profile.reach(low, wanted, end) - low + width / 2) / width;
-      const u64 high = std::min(low + std::max<u64>(segments, 1) * width, end);
-      const u32 primes = plan.primes_within(low, high);
-
-      // Every slice repeats the sieving, so it must have enough leaves to repay that.
-      const double sieving =
-          hard_sieve_weight(primes, plan.last_stage) * static_cast<double>(high - low);
-      const double leaves = profile.weight(low, high) - sieving;
-      const double most_slices = std::min<double>(room_.tasks_per_launch, std::max(primes, 1U));
-      const auto slices = static_cast<u32>(std::clamp(
-          std::round(leaves / std::max(wanted, std::min(3 * sieving, tuning.least_hard_task * 50))),
-          1.0, most_slices));
-      if (tasks.size() + slices > room_.tasks_per_launch) break;
-      for (u32 slice = 0; slice < slices; ++slice)
-        tasks.push_back({low, high, primes, slice, slices});
-      low = high;
+    tasks.reserve(room_.tasks_per_launch);
+    while (low < launch_end) {
+      const TaskShape shape = shape_at(low, end);
+      // The work changes slowly, so one shape serves many tasks.
+      const u64 shape_end = std::min(launch_end, low + std::min(low, end - low) / 32 + 1);
+      const u32 primes = work_.plan.primes_within(low, shape_end + shape.width);
+      for (; low < shape_end; low = std::min(low + shape.width, end)) {
+        if (tasks.size() + shape.slices > room_.tasks_per_launch) return tasks;
+        for (u32 slice = 0; slice < shape.slices; ++slice)
+          tasks.push_back({low, std::min(low + shape.width, end), primes, slice, shape.slices});
+      }
     }
     return tasks;
+  }
+
+  TaskShape shape_at(u64 low, u64 end) const {
+    const Tuning& tuning = work_.tuning;
+    const u64 width = tables_.segment_width;
+    const u64 high = std::min(low + width, end);
+    const double segment = work_.profile.weight(low, high);
+
+    // Tasks shrink towards the end, so that all warps finish together.
+    const double fair = work_.profile.weight(low, end) /
+                        (tuning.waves * gpu::kHardTasksPerMultiprocessor * limits_.multiprocessors);
+    const double wanted = std::clamp(fair, tuning.least_hard_task, tuning.most_hard_task);
+    if (segment < wanted)
+      return {std::min(static_cast<u64>(wanted / segment), kMostSegmentsPerTask) * width, 1};
+
+    // Every slice repeats the sieving, so it must have enough leaves to repay that.
+    const u32 primes = work_.plan.primes_within(low, high);
+    const double sieving =
+        hard_sieve_weight(primes, work_.plan.last_stage) * static_cast<double>(high - low);
+    const double slices =
+        std::round((segment - sieving) /
+                   std::max(wanted, std::min(tuning.repay * sieving, 4 * tuning.most_hard_task)));
+    return {width, static_cast<u32>(std::clamp<double>(
+                       slices, 1, std::min<u64>(room_.tasks_per_launch, primes + 1)))};
   }
 
   TermWork work_;
