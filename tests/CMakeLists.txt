@@ -16,6 +16,7 @@ target_link_libraries(long_questions PUBLIC test_settings)
 add_subdirectory(fuzz)
 
 add_library(common_tests OBJECT
+  algorithms/gourdon_test.cpp
   api/library_test.cpp
   sieve/answers_test.cpp
   sieve/shared_suite_test.cpp
@@ -30,6 +31,7 @@ add_executable(host_tests
   api/guest_test.cpp
   cli/files_test.cpp
   cli/lists/read_list_test.cpp
+  cli/methods_test.cpp
   cli/numbers/expression_test.cpp
   cli/process.cpp
   cli/forgiving_test.cpp
@@ -38,6 +40,7 @@ add_executable(host_tests
   cli/resume_test.cpp
   fuzz/property_test.cpp
   math/arithmetic_test.cpp
+  math/gourdon_arithmetic_test.cpp
   platform/limits_test.cpp
   schedule/checkpoint_test.cpp
   schedule/faults_test.cpp
@@ -47,6 +50,7 @@ add_executable(host_tests
   sieve/table_test.cpp
   support/faulty_disk.cpp
   support/platform_host.cpp
+  verify/double_check_test.cpp
   verify/verify_test.cpp)
 target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

@@ -13,6 +13,8 @@ add_library(warpsieve_verify STATIC
   checks.cpp
   compare.cpp
   compare_answers.cpp
+  double_check.cpp
+  formula_checks.cpp
   oracles.cpp
   known_values.cpp
   plain_answers.cpp

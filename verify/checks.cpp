@@ -1,7 +1,6 @@
 #include "verify/checks.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <random>
 
@@ -140,8 +139,9 @@ Comparison check_known(const Subject& subject, Range range) {
       rest = rest->after({rest->start, stop});
     };
     for (const KnownValue& known : values) {
-      if (!unit.own.contains(known.x)) continue;
-      count_up_to(known.x);
+      const auto x = static_cast<u64>(known.x);
+      if (!unit.own.contains(x)) continue;
+      count_up_to(x);
       part.at_known.push_back(part.comparison.primes);
     }
     count_up_to(unit.own.stop);
@@ -158,8 +158,8 @@ Comparison check_known(const Subject& subject, Range range) {
   if (total.at_known.size() != values.size()) throw DataError("the checkpoint makes no sense");
   for (std::size_t i = 0; i < values.size(); ++i)
     total.comparison.record(fmt::format("pi({})", values[i].x), total.at_known[i],
-                            values[i].primes);
-  total.comparison.against = fmt::format("published values ({})", fmt::join(known_sources(), ", "));
+                            static_cast<u64>(values[i].primes));
+  total.comparison.against = describe_known_values();
   return total.comparison;
 }
 

@@ -27,6 +27,7 @@ struct Comparison {
   std::vector<Mismatch> mismatches;  // the first few
   std::string engine;                // all that took part
   std::string against;
+  u128 formula_primes = 0;  // in place of `primes` for the formula, whose totals are never stored
 
   void add(const Comparison& later);
   void serialize(auto& archive) {

@@ -1,5 +1,8 @@
 #include "verify/known_values.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <sstream>
 #include <stdexcept>
@@ -10,6 +13,9 @@
 namespace warpsieve::verify {
 namespace {
 
+// The sieve's checkpoints hold its counts by position, so its list of values can never grow.
+constexpr u64 kLastPowerOfTwoForSieve = u64{1} << 52;
+
 std::vector<std::string> data_lines() {
   std::istringstream text{std::string(kEmbeddedData)};
   std::vector<std::string> lines;
@@ -17,29 +23,38 @@ std::vector<std::string> data_lines() {
   return lines;
 }
 
+u128 value_of(std::string_view digits) {
+  if (digits.empty() || digits.find_first_not_of("0123456789") != std::string_view::npos)
+    throw std::logic_error(fmt::format("bad number in data/: '{}'", digits));
+  u128 value = 0;
+  for (const char digit : digits) value = 10 * value + (digit - '0');
+  return value;
+}
+
+bool is_for_sieve(u128 x) { return x <= kLastPowerOfTwoForSieve || (x <= kMaxU64 && x % 10 == 0); }
+
 }  // namespace
 
-std::vector<KnownValue> known_values(u64 stop) {
+std::vector<KnownValue> known_values(u128 stop, Method method) {
   std::vector<KnownValue> values;
   for (const std::string& line : data_lines()) {
     if (line.empty() || line.starts_with('#')) continue;
-    KnownValue value{};
-    if (!(std::istringstream(line) >> value.x >> value.primes)) {
-      throw std::logic_error("bad line in data/: " + line);
-    }
-    if (value.x <= stop) values.push_back(value);
+    const std::size_t tab = line.find('\t');
+    const KnownValue value{value_of(line.substr(0, tab)), value_of(line.substr(tab + 1))};
+    if (value.x <= stop && (method == Method::kCombinatorial || is_for_sieve(value.x)))
+      values.push_back(value);
   }
   std::ranges::sort(values, {}, &KnownValue::x);
   return values;
 }
 
-std::vector<std::string> known_sources() {
+std::string describe_known_values() {
   constexpr std::string_view kLabel = "# Source: ";
   std::vector<std::string> sources;
   for (const std::string& line : data_lines()) {
     if (line.starts_with(kLabel)) sources.push_back(line.substr(kLabel.size()));
   }
-  return sources;
+  return fmt::format("published values ({})", fmt::join(sources, ", "));
 }
 
 }  // namespace warpsieve::verify

@@ -5,18 +5,19 @@
 #include <vector>
 
 #include "math/integers.hpp"
+#include "warpsieve/method.hpp"
 
 namespace warpsieve::verify {
 
 struct KnownValue {
-  u64 x;
-  u64 primes;  // π(x)
+  u128 x;
+  u128 primes;  // π(x)
 };
 
-/// The values with x up to `stop`, in order.
-std::vector<KnownValue> known_values(u64 stop);
+/// The values with x up to `stop` that a method is checked on, in order.
+std::vector<KnownValue> known_values(u128 stop, Method method = Method::kSieve);
 
-/// Who published them.
-std::vector<std::string> known_sources();
+/// Says who published them.
+std::string describe_known_values();
 
 }  // namespace warpsieve::verify

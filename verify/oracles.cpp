@@ -153,13 +153,21 @@ Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap) {
   return make_gmp_engine(threads);
 }
 
-bool is_prime_by_gmp(u64 number) {
+bool is_prime_by_gmp(u128 number) {
   static_assert(__GNU_MP_RELEASE >= 60200, "older versions of GMP lack Baillie-PSW");
   static_assert(sizeof(mp_limb_t) == sizeof(u64));
   constexpr int kBailliePswAlone = 24;  // each repetition above this adds a Miller-Rabin round
-  const mp_limb_t limb = number;
+  const std::array limbs{static_cast<mp_limb_t>(number), static_cast<mp_limb_t>(number >> 64)};
   mpz_t view;
-  return mpz_probab_prime_p(mpz_roinit_n(view, &limb, 1), kBailliePswAlone) != 0;
+  return mpz_probab_prime_p(mpz_roinit_n(view, limbs.data(), 2), kBailliePswAlone) != 0;
+}
+
+u64 count_by_gmp(WideRange range, u32 threads) {
+  const auto width = static_cast<u64>(range.stop - range.start) + 1;
+  u64 total = 0;
+#pragma omp parallel for num_threads(threads) reduction(+ : total)
+  for (u64 i = 0; i < width; ++i) total += is_prime_by_gmp(range.start + i) ? 1 : 0;
+  return total;
 }
 
 }  // namespace warpsieve::verify

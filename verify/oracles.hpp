@@ -19,6 +19,9 @@ Engine make_gmp_engine(u32 threads);
 Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap);
 
 /// GMP's Baillie-PSW test, which no composite below 2^64 passes.
-bool is_prime_by_gmp(u64 number);
+bool is_prime_by_gmp(u128 number);
+
+/// How many numbers of a short range pass it.
+u64 count_by_gmp(WideRange range, u32 threads);
 
 }  // namespace warpsieve::verify

@@ -24,6 +24,15 @@ enum {
 enum { WARPSIEVE_AUTO = 0, WARPSIEVE_GPU = 1, WARPSIEVE_CPU = 2 };
 enum { WARPSIEVE_UPWARDS = 0, WARPSIEVE_DOWNWARDS = 1 };
 
+/* The methods of counting, beside WARPSIEVE_AUTO. */
+enum { WARPSIEVE_SIEVE = 1, WARPSIEVE_COMBINATORIAL = 2 };
+
+/* The number high * 2^64 + low. */
+typedef struct {
+  uint64_t high;
+  uint64_t low;
+} warpsieve_uint128;
+
 typedef struct warpsieve_sieve warpsieve_sieve;
 typedef struct warpsieve_iterator warpsieve_iterator;
 
@@ -55,8 +64,12 @@ void warpsieve_close(warpsieve_sieve* sieve);
  * the option off. */
 int warpsieve_set_progress(warpsieve_sieve* sieve, warpsieve_progress progress, void* context);
 int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path);
+int warpsieve_set_method(warpsieve_sieve* sieve, int method);
+int warpsieve_set_double_check(warpsieve_sieve* sieve, int is_on);
 
 int warpsieve_count(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* count);
+int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                       warpsieve_uint128* count);
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,
                             uint64_t* count);
 

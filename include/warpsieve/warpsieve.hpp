@@ -1,4 +1,4 @@
-// Primes below 2^64, on a GPU or the CPU. This header needs no CUDA.
+// Primes below 2^64, and their number up to 1e27, on a GPU or the CPU. This header needs no CUDA.
 //
 // A range includes both `start` and `stop`, and is empty if `start` is the larger. Errors are
 // thrown as the types of errors.hpp, or as std::bad_alloc. What a callback throws passes through
@@ -15,6 +15,7 @@
 
 #include "warpsieve/device.hpp"
 #include "warpsieve/errors.hpp"
+#include "warpsieve/method.hpp"
 
 namespace warpsieve {
 
@@ -70,7 +71,17 @@ class Sieve {
   /// Replaces Options::progress.
   void set_progress(std::function<bool(double done)> progress);
 
+  /// The method of count(), count128(), count_every(), nth() and nth_before().
+  void set_method(Method method);
+
+  /// Makes each count and n-th prime be worked out again by another route. A call throws DataError
+  /// if the two differ.
+  void set_double_check(bool is_on);
+
   std::uint64_t count(std::uint64_t start, std::uint64_t stop);
+
+  /// The same for a `stop` up to 1e27.
+  __uint128_t count128(__uint128_t start, __uint128_t stop);
 
   /// The k-tuplets that lie wholly in the range, from primes (1) and twins (2) to sextuplets (6).
   std::uint64_t count_tuplets(std::uint64_t start, std::uint64_t stop, unsigned k);

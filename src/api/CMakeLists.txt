@@ -1,5 +1,6 @@
 # The front door that the program and the library share.
-add_library(warpsieve_solver STATIC callers_device.cpp engine_pool.cpp job.cpp solver.cpp)
+add_library(warpsieve_solver STATIC
+  callers_device.cpp engine_pool.cpp job.cpp solver.cpp solver_counting.cpp solver_verifying.cpp)
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
 add_library(warpsieve_api OBJECT

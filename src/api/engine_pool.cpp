@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <future>
 #include <numeric>
 
 #include "platform/processor.hpp"
@@ -41,13 +40,6 @@ u32 threads_for(const SolverOptions& options) {
   return std::max(threads / options.cluster->place().sharing_processors, 1U);
 }
 
-void run_aside_if(bool is_aside, const std::function<void()>& action) {
-  if (!is_aside) return action();
-  std::packaged_task<void()> task(action);
-  start_thread([&](const std::stop_token& /*stop*/) { task(); }).join();
-  task.get_future().get();
-}
-
 }  // namespace
 
 Workload sieving(Range range, Need need, double nanoseconds_per_number) {
@@ -56,10 +48,6 @@ Workload sieving(Range range, Need need, double nanoseconds_per_number) {
                    1e-9 * nanoseconds_per_number * range.width() / threads;
           },
           [=](const Engine& gpu) { gpu.source->prepare(range, need); }};
-}
-
-void run_where_allowed(const Resources& resources, const std::function<void()>& action) {
-  run_aside_if(resources.spares_calling_thread, action);
 }
 
 EnginePool::EnginePool(SolverOptions options)
@@ -142,6 +130,7 @@ void EnginePool::start_gpus() {
 
   const u32 threads = std::max<u32>(threads_ / devices.size(), 1);
   std::vector<Gpu> gpus;
+  gpus.reserve(devices.size());
   for (const int device : devices) gpus.push_back({device, start_gpu(device, threads)});
   gpus_ = std::move(gpus);
 }

@@ -69,7 +69,4 @@ class EnginePool {
   double startup_seconds_ = 0;
 };
 
-/// Calls `action` on the calling thread, or on another if the resources spare that one.
-void run_where_allowed(const Resources& resources, const std::function<void()>& action);
-
 }  // namespace warpsieve

@@ -6,13 +6,16 @@
 #include "api/engine_pool.hpp"
 #include "platform/files/output_file.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
+#include "warpsieve/method.hpp"
 
 namespace warpsieve {
 
-/// How a caller follows one job, and where the job saves its progress.
+/// How a caller follows one job, where the job saves its progress, and how it counts.
 struct Controls {
   ProgressSink progress;
   std::optional<std::string> checkpoint;
+  Method method = Method::kAuto;
+  bool double_checks = false;
 };
 
 /// Where a job's bytes go: to a sink, or to a file that appears whole or not at all.

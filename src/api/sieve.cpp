@@ -59,7 +59,23 @@ void Sieve::set_progress(std::function<bool(double done)> progress) {
   state_->set_progress(std::move(progress));
 }
 
+void Sieve::set_method(Method method) {
+  state_->solver.require_idle();
+  if (method < Method::kAuto || method > Method::kCombinatorial)
+    throw RequestError("the method must be auto, sieve or combinatorial");
+  state_->controls.method = method;
+}
+
+void Sieve::set_double_check(bool is_on) {
+  state_->solver.require_idle();
+  state_->controls.double_checks = is_on;
+}
+
 u64 Sieve::count(u64 start, u64 stop) { return count_tuplets(start, stop, 1); }
+
+u128 Sieve::count128(u128 start, u128 stop) {
+  return start > stop ? 0 : state_->solver.count(WideRange(start, stop), state_->controls);
+}
 
 u64 Sieve::count_tuplets(u64 start, u64 stop, unsigned k) {
   require_within("k", k, {1, kLongestTuplet});
@@ -74,7 +90,9 @@ std::vector<u64> Sieve::count_residues(u64 start, u64 stop, u32 modulus) {
 
 void Sieve::count_every(u64 start, u64 stop, u64 step, const PairSink& visit) {
   require_within("the step", step, {1, kMaxU64});
-  if (start <= stop) state_->solver.count_every({start, stop}, step, visit, state_->controls);
+  if (start > stop) return;
+  const auto row = [&](u128 x, u128 count) { visit(static_cast<u64>(x), static_cast<u64>(count)); };
+  state_->solver.count_every({{start, stop}, step}, row, state_->controls);
 }
 
 u128 Sieve::sum(u64 start, u64 stop) {

@@ -1,13 +1,10 @@
 #include "api/solver.hpp"
 
-#include "algorithms/counting/residues.hpp"
-#include "algorithms/counting/running_counts.hpp"
 #include "algorithms/export/export_table.hpp"
 #include "algorithms/patterns/tuplets.hpp"
 #include "algorithms/sieve_phase.hpp"
 #include "algorithms/sums/sum.hpp"
 #include "schedule/cluster.hpp"
-#include "verify/known_values.hpp"
 
 namespace warpsieve {
 namespace {
@@ -45,6 +42,7 @@ class Solver::Turn {
  public:
   explicit Turn(Solver& solver) : solver_(solver) {
     if (solver.is_busy_.exchange(true)) refuse_second_call();
+    solver.report_.method = Method::kSieve;
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
@@ -92,7 +90,7 @@ bool Solver::save_checkpoint() {
 
 void Solver::note_engine(const Engine& engine) {
   report_.engine = engine.name;
-  report_.kernel = engine.source->kernel();
+  report_.kernel = report_.method == Method::kSieve ? engine.source->kernel() : "gourdon";
   report_.startup_seconds = engines_.startup_seconds();
 }
 
@@ -117,47 +115,11 @@ void Solver::run(const Choose& choose, const Controls& controls,
   report_.spot_checks += scheduler.spot_checks();
 }
 
-template <class Body>
-auto Solver::solve(const Workload& work, const Controls& controls, Body body,
-                   const std::optional<Destination>& destination) {
-  const Choose choose = [&] { return engines_.choose(work); };
-  using Result = std::invoke_result_t<Body, const Job&>;
-  if constexpr (std::is_void_v<Result>) {
-    run(choose, controls, destination, body);
-  } else {
-    Result result{};
-    run(choose, controls, destination, [&](const Job& job) { result = body(job); });
-    return result;
-  }
-}
-
 void Solver::with_engine(const Workload& work, const std::function<void(const Engine&)>& use) {
   const Turn turn(*this);
   const Resources resources = engines_.choose(work);
-  run_where_allowed(resources, [&] { use(*resources.engines.front()); });
+  run_aside_if(resources.spares_calling_thread, [&] { use(*resources.engines.front()); });
   note_engine(*resources.engines.front());
-}
-
-u64 Solver::count(Range range, u32 k, const Controls& controls) {
-  return solve(sieving(range, k == 1 ? Need::kCount : Need::kBits), controls,
-               [&](const Job& job) { return count_tuplets(job.scheduler, range, k); });
-}
-
-std::vector<u64> Solver::count_residues(Range range, u32 modulus, const Controls& controls) {
-  return solve(visiting(range), controls, [&](const Job& job) {
-    return warpsieve::count_residues(job.scheduler, range, modulus);
-  });
-}
-
-void Solver::count_every(Range range, u64 step, const PairSink& row, const Controls& controls) {
-  solve(sieving(range, Need::kBits), controls, [&](const Job& job) {
-    warpsieve::count_every(job.scheduler, range, step, job.caller.guard(row));
-  });
-}
-
-u64 Solver::nth(const NthQuery& query, const Controls& controls) {
-  return solve(sieving(likely_range(query), Need::kCount), controls,
-               [&](const Job& job) { return nth_prime(job.scheduler, query); });
 }
 
 u128 Solver::sum(Range range, const Controls& controls) {
@@ -238,45 +200,6 @@ void Solver::write_factors(Range range, Destination destination, const Controls&
       factoring(range), controls,
       [&](const Job& job) { warpsieve::write_factors(job.scheduler, range, job.output); },
       expecting(std::move(destination), least_factors_bytes(range)));
-}
-
-verify::Subject Solver::subject(const Job& job) {
-  return {job.scheduler, has_table() ? std::optional(engines_.table()->checksum()) : std::nullopt,
-          engines_.options().engine == EngineChoice::kReference};
-}
-
-verify::Comparison Solver::verify_range(Range range, bool all_answers, const Controls& controls) {
-  return solve(sieving(range, Need::kCount), controls, [&](const Job& job) {
-    return verify::check_range(subject(job), range, all_answers);
-  });
-}
-
-verify::Comparison Solver::verify_sample(const verify::Sample& sample, const Controls& controls) {
-  return solve(sieving(sample.range, Need::kCount), controls,
-               [&](const Job& job) { return verify::check_sample(subject(job), sample); });
-}
-
-std::pair<verify::Comparison, u64> Solver::verify_known(std::optional<u64> stop,
-                                                        const Controls& controls) {
-  constexpr u64 kStopOnGpu = 10'000'000'000'000;
-  constexpr u64 kStopOnHost = 10'000'000'000;
-  if (!stop && (controls.checkpoint || engines_.options().cluster != nullptr))
-    throw RequestError("give --known a STOP, so that the job is the same on any engine");
-  if (stop && verify::known_values(*stop).empty())
-    throw RequestError("no published value lies in this range; give a STOP of at least 2");
-
-  return solve(
-      sieving({0, stop.value_or(kStopOnGpu)}, Need::kCount), controls, [&](const Job& job) {
-        const u64 limit = stop.value_or(job.scheduler.engine().gpu ? kStopOnGpu : kStopOnHost);
-        const u64 last = verify::known_values(limit).back().x;
-        return std::pair{verify::check_known(subject(job), {0, last}), last};
-      });
-}
-
-verify::Audit Solver::audit(Range range, std::vector<u64> entries, const Controls& controls) {
-  return solve(visiting(range), controls, [&](const Job& job) {
-    return verify::audit_list(job.scheduler, range, std::move(entries));
-  });
 }
 
 }  // namespace warpsieve

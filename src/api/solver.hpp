@@ -4,7 +4,9 @@
 
 #include <mutex>
 
+#include "algorithms/counting/method.hpp"
 #include "algorithms/counting/nth.hpp"
+#include "algorithms/counting/running_counts.hpp"
 #include "algorithms/export/device_list.hpp"
 #include "algorithms/export/prime_list.hpp"
 #include "algorithms/factors/factors.hpp"
@@ -19,7 +21,8 @@ namespace warpsieve {
 struct SolverReport {
   std::string engine;
   std::string kernel;
-  double startup_seconds = 0;  // spent on creating CUDA contexts
+  Method method = Method::kSieve;  // known as soon as a job has chosen it
+  double startup_seconds = 0;      // spent on creating CUDA contexts
   u64 spot_checks = 0;
 };
 
@@ -47,12 +50,15 @@ class Solver {
   /// Saves the running job's checkpoint from any thread, and returns false if there is none yet.
   bool save_checkpoint();
 
+  /// These five can be double-checked. Primes can be counted by either method, and all else is
+  /// sieved.
+  u128 count(WideRange range, const Controls& controls);
   u64 count(Range range, u32 k, const Controls& controls = {});
   std::vector<u64> count_residues(Range range, u32 modulus, const Controls& controls = {});
-  void count_every(Range range, u64 step, const PairSink& row, const Controls& controls = {});
+  void count_every(const Steps& steps, const WidePairSink& row, const Controls& controls = {});
   u64 nth(const NthQuery& query, const Controls& controls = {});
-  u128 sum(Range range, const Controls& controls = {});
 
+  u128 sum(Range range, const Controls& controls = {});
   std::vector<GapClass> gap_histogram(Range range, const Controls& controls = {});
   void list_gaps(Range range, u64 least, const PairSink& row, const Controls& controls = {});
 
@@ -71,13 +77,14 @@ class Solver {
                    const Controls& controls = {});
   void write_factors(Range range, Destination destination, const Controls& controls = {});
 
-  /// Each of these checks the engine that count() would take.
-  verify::Comparison verify_range(Range range, bool all_answers, const Controls& controls = {});
+  /// Each of these checks the sieve, or the formula if the controls name it, on the engine that
+  /// count() would take for that method.
+  verify::Comparison verify_range(WideRange range, bool all_answers, const Controls& controls = {});
   verify::Comparison verify_sample(const verify::Sample& sample, const Controls& controls = {});
   /// Without a stop, it goes as far as the engine gets in about a second. It also returns the last
   /// x that was checked.
-  std::pair<verify::Comparison, u64> verify_known(std::optional<u64> stop,
-                                                  const Controls& controls = {});
+  std::pair<verify::Comparison, u128> verify_known(std::optional<u128> stop,
+                                                   const Controls& controls = {});
   verify::Audit audit(Range range, std::vector<u64> entries, const Controls& controls = {});
 
   /// For work that is too small for the scheduler: calls `use` with one engine.
@@ -93,7 +100,22 @@ class Solver {
 
   template <class Body>
   auto solve(const Workload& work, const Controls& controls, Body body,
-             const std::optional<Destination>& destination = {});
+             const std::optional<Destination>& destination = {}) {
+    const Choose choose = [&] { return engines_.choose(work); };
+    using Result = std::invoke_result_t<Body, const Job&>;
+    if constexpr (std::is_void_v<Result>) {
+      run(choose, controls, destination, body);
+    } else {
+      Result result{};
+      run(choose, controls, destination, [&](const Job& job) { result = body(job); });
+      return result;
+    }
+  }
+
+  Method allowed_method(Method asked) const;
+  Workload counting(const CountingJob& job, Method asked) const;
+  Method settle_method(const Job& job, const CountingJob& counted, Method asked,
+                       const std::string& sieve_phase = "");
 
   void note_engine(const Engine& engine);
   verify::Subject subject(const Job& job);

@@ -17,15 +17,18 @@ void RangeArguments::declare(Options& options) {
   options.push_back({"-d,--dist", "D", "Take the range from START to START+D", &distance});
 }
 
-Range RangeArguments::range() const {
+WideRange RangeArguments::read(u32 bits) const {
+  const auto number = [bits](std::string_view name, std::string_view text) {
+    return bits == 64 ? number_for(name, text) : wide_number_for(name, text);
+  };
   if (distance) {
     if (bounds.size() > 1) throw RequestError("give either STOP or --dist, not both");
-    const u64 start = bounds.empty() ? 0 : number_for("START", bounds.front());
-    const u64 span = number_for("--dist", *distance);
-    if (span > kMaxU64 - start) {
+    const u128 start = bounds.empty() ? 0 : number("START", bounds.front());
+    const u128 span = number("--dist", *distance);
+    if (const u128 room = (~u128{0} >> (128 - bits)) - start; span > room) {
       throw RequestError(fmt::format(
-          "START + D is above the limit of 2^64-1; from this START, --dist can be at most {}",
-          kMaxU64 - start));
+          "START + D is above the limit of 2^{}-1; from this START, --dist can be at most {}", bits,
+          room));
     }
     return {start, start + span};
   }
@@ -37,8 +40,8 @@ Range RangeArguments::range() const {
         "a range is [START] STOP, but {} arguments are given\nQuote a number that has spaces.",
         bounds.size()));
   }
-  const Range range{bounds.size() == 2 ? number_for("START", bounds.front()) : 0,
-                    number_for("STOP", bounds.back())};
+  const WideRange range{bounds.size() == 2 ? number("START", bounds.front()) : 0,
+                        number("STOP", bounds.back())};
   if (range.start > range.stop) {
     throw RequestError(
         fmt::format("START ({}) is above STOP ({})\nSwap them, or use --dist for a width.",
@@ -85,6 +88,31 @@ SolverOptions EngineArguments::options() const {
   refuse_more_than_one(
       {{"--table", table.has_value()}, {"--kernel", chosen.kernel != KernelChoice::kAuto}});
   return chosen;
+}
+
+void MethodArguments::declare(Options& options) {
+  options.push_back({"--method", "NAME", "auto, sieve or combinatorial", &name});
+  is_declared = true;
+}
+
+void MethodArguments::declare_double_check(Options& options) {
+  options.push_back(
+      {"--double-check", "", "Work the answer out again by another route", &double_check});
+}
+
+Method MethodArguments::method(const EngineArguments& engine) const {
+  const auto method = choice_for<Method>("--method", name.value_or("auto"),
+                                         {{"auto", Method::kAuto},
+                                          {"sieve", Method::kSieve},
+                                          {"combinatorial", Method::kCombinatorial}});
+  require_sieve_for("--kernel", engine.kernel.has_value());
+  require_sieve_for("--table", engine.table.has_value());
+  require_sieve_for("--engine reference", engine.engine == "reference");
+  return engine.kernel ? Method::kSieve : method;
+}
+
+void MethodArguments::require_sieve_for(std::string_view option, bool is_given) const {
+  refuse_more_than_one({{option, is_given}, {"--method combinatorial", name == "combinatorial"}});
 }
 
 void ReportArguments::declare(Options& options) {

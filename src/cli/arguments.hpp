@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/lists/read_list.hpp"
 #include "cli/option_values.hpp"
+#include "warpsieve/method.hpp"
 
 namespace warpsieve::cli {
 
@@ -14,7 +15,11 @@ struct RangeArguments {
 
   void declare(Options& options);
   bool given() const { return !bounds.empty() || distance; }
-  Range range() const;
+  Range range() const { return *read(64).narrow(); }
+  WideRange wide_range() const { return read(128); }
+
+  /// Refuses numbers of more bits, which are 64 or 128.
+  WideRange read(u32 bits) const;
 };
 
 struct EngineArguments {
@@ -27,6 +32,20 @@ struct EngineArguments {
 
   void declare(Options& options);
   SolverOptions options() const;
+};
+
+/// For the commands that can count without sieving.
+struct MethodArguments {
+  std::optional<std::string> name;
+  bool double_check = false;
+  bool is_declared = false;
+
+  void declare(Options& options);
+  void declare_double_check(Options& options);
+  Method method(const EngineArguments& engine) const;
+
+  /// Refuses the combinatorial method if this option is given.
+  void require_sieve_for(std::string_view option, bool is_given) const;
 };
 
 struct ReportArguments {

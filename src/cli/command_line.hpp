@@ -5,6 +5,6 @@
 namespace warpsieve::cli {
 
 /// Runs the command that the arguments name, or prints the help or version that they ask for.
-ExitStatus run_command_line(const std::vector<std::string>& arguments);
+ExitStatus run_command_line(const std::vector<std::string>& given);
 
 }  // namespace warpsieve::cli

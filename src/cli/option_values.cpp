@@ -12,7 +12,7 @@
 namespace warpsieve::cli {
 namespace {
 
-u64 parse_for(std::string_view option, std::string_view text, const auto& parse) {
+auto parse_for(std::string_view option, std::string_view text, const auto& parse) {
   try {
     return parse(text);
   } catch (const RequestError& error) {
@@ -29,6 +29,10 @@ u64 number_for(std::string_view option, std::string_view text, Range allowed) {
   if (number > allowed.stop)
     throw RequestError(fmt::format("{} must be at most {}", option, allowed.stop));
   return number;
+}
+
+u128 wide_number_for(std::string_view option, std::string_view text) {
+  return parse_for(option, text, numbers::parse_wide_number);
 }
 
 u32 tuplet_for(const std::optional<std::string>& text) {

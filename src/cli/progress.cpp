@@ -57,8 +57,9 @@ ProgressBar::~ProgressBar() {
   erase_progress_line();
 }
 
-void ProgressBar::advance(Progress progress) {
+void ProgressBar::advance(Progress progress, bool is_sieving) {
   std::unique_lock lock(mutex_);
+  if (!is_sieving) numbers_ = 0;
   if (progress.done == progress_.done) return;
   progress_ = progress;
   const double elapsed = stopwatch_.seconds();

@@ -20,7 +20,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void advance(Progress progress);
+  /// Only a sieve has a rate of numbers.
+  void advance(Progress progress, bool is_sieving);
 
  private:
   void keep_drawing(const std::stop_token& stop);

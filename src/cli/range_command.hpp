@@ -17,10 +17,11 @@ class RangeCommand : public Command {
  protected:
   virtual void declare_own(Options& /*options*/) {}
 
-  Run start() const { return {engine_, report_, checkpoint_}; }
+  Run start() const { return {engine_, report_, checkpoint_, method_}; }
 
   RangeArguments range_;
   EngineArguments engine_;
+  MethodArguments method_;  // a command that takes them declares them among its own
   ReportArguments report_;
   std::optional<std::string> checkpoint_;
 };

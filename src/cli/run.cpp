@@ -20,23 +20,30 @@ SolverOptions solver_options(const EngineArguments& engine, const ReportArgument
 }  // namespace
 
 Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
-         std::optional<std::string> checkpoint)
-    : solver_(solver_options(engine, wishes)), wishes_(wishes), checkpoint_(std::move(checkpoint)) {
-  if (checkpoint_ && !is_follower())
-    saver_.emplace(*checkpoint_, [this] { return solver_.save_checkpoint(); });
+         std::optional<std::string> checkpoint, const MethodArguments& method)
+    : solver_(solver_options(engine, wishes)),
+      wishes_(wishes),
+      controls_{{}, std::move(checkpoint), method.method(engine), method.double_check},
+      reports_method_(method.is_declared) {
+  controls_.progress = [this](Progress progress) {
+    if (rows_) rows_->flush();
+    progress_->advance(progress, solver_.report().method == Method::kSieve);
+  };
+  if (controls_.checkpoint && !is_follower())
+    saver_.emplace(*controls_.checkpoint, [this] { return solver_.save_checkpoint(); });
 }
 
 Range Run::range(const RangeArguments& given) {
   return given.given() || !solver_.has_table() ? given.range() : solver_.coverage();
 }
 
+WideRange Run::wide_range(const RangeArguments& given) {
+  return given.given() ? given.wide_range() : range(given);
+}
+
 Controls Run::controls(double numbers) {
   progress_.emplace(numbers, wishes_.quiet || is_follower());
-  return {[this](Progress progress) {
-            if (rows_) rows_->flush();
-            progress_->advance(progress);
-          },
-          checkpoint_};
+  return controls_;
 }
 
 std::string Run::header(const Columns& columns) const {
@@ -49,7 +56,7 @@ Rows& Run::rows(const JsonObject& head, std::string_view key, const Columns& col
 }
 
 Rows& Run::rows(const files::Target& file, const Columns& columns) {
-  file_.emplace(file, checkpoint_);
+  file_.emplace(file, controls_.checkpoint);
   return rows_.emplace(columns, false, header(columns),
                        [this](std::string_view text) { file_->write(text); });
 }
@@ -63,6 +70,9 @@ void Run::finish(std::string_view text, JsonObject json) {
 
   json.text("engine", report.engine).text("kernel", report.kernel);
   json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
+  if (reports_method_)
+    json.text("method", report.method == Method::kSieve ? "sieve" : "combinatorial");
+  if (controls_.double_checks) json.flag("double_checked", true);
   print_result(!wishes_.json     ? std::string(text)
                : rows_ && !file_ ? json.closing_after_list()
                                  : json.line());
@@ -79,7 +89,7 @@ void Run::print_time(double seconds) const {
   print_note(line + "\n");
 }
 
-JsonObject json_of(Range range) {
+JsonObject json_of(WideRange range) {
   return JsonObject().exact("start", range.start).exact("stop", range.stop);
 }
 

@@ -14,12 +14,13 @@ namespace warpsieve::cli {
 class Run {
  public:
   Run(const EngineArguments& engine, const ReportArguments& wishes,
-      std::optional<std::string> checkpoint = {});
+      std::optional<std::string> checkpoint = {}, const MethodArguments& method = {});
 
   Solver& solver() { return solver_; }
 
   /// The range that is given, or else the table's.
   Range range(const RangeArguments& given);
+  WideRange wide_range(const RangeArguments& given);
 
   /// For a job on about this many numbers, or 0 if they say nothing of its speed.
   /// It starts a new progress bar.
@@ -44,7 +45,8 @@ class Run {
   Stopwatch stopwatch_;
   Solver solver_;
   ReportArguments wishes_;
-  std::optional<std::string> checkpoint_;
+  Controls controls_;
+  bool reports_method_;
   std::optional<SaveOnSignal> saver_;
   std::optional<ProgressBar> progress_;
   std::optional<ResultFile> file_;
@@ -52,7 +54,7 @@ class Run {
 };
 
 /// An object with the range's `start` and `stop`.
-JsonObject json_of(Range range);
+JsonObject json_of(WideRange range);
 
 /// The file that an option names, or standard output if it names none or "-".
 Destination destination_of(const FileArguments& output);

@@ -25,8 +25,7 @@ std::string VerifyReport::text() const {
     report += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
   }
   if (comparison.agrees())
-    return report +
-           fmt::format("OK: {} primes, and no difference in {}\n", comparison.primes, compared);
+    return report + fmt::format("OK: {} primes, and no difference in {}\n", primes(), compared);
   return report + fmt::format("MISMATCH in {} of {}\n", comparison.failed_checks, compared);
 }
 
@@ -38,7 +37,7 @@ JsonObject VerifyReport::json() const {
   JsonObject json;
   json.flag("ok", comparison.agrees()).exact("start", range.start).exact("stop", range.stop);
   if (sample) json.exact("sample", sample->windows).exact("seed", sample->seed);
-  json.exact("count", comparison.primes).text("against", comparison.against);
+  json.exact("count", primes()).text("against", comparison.against);
   json.exact("checks", comparison.checks).exact("failed_checks", comparison.failed_checks);
   return json.objects("mismatches", mismatches);
 }

@@ -9,12 +9,13 @@
 namespace warpsieve::cli {
 
 struct VerifyReport {
-  Range range;
+  WideRange range;
   std::string compared;
   verify::Comparison comparison;
   std::optional<verify::Sample> sample;
 
   bool is_ok() const { return comparison.agrees(); }
+  u128 primes() const { return comparison.primes + comparison.formula_primes; }
   std::string text() const;
   JsonObject json() const;
 };

@@ -13,22 +13,31 @@ long double logarithmic_integral(long double x) {
   const long double log = std::log(x);
   long double sum = std::numbers::egamma_v<long double> + std::log(log);
   long double power = 1;
-  for (int n = 1; n < 200; ++n) {
+  for (int n = 1; power > 1e-22L * std::abs(sum); ++n) {
     power *= log / n;
     sum += power / n;
   }
   return sum;
 }
 
-double expected_primes(Range range) {
-  const u64 span = range.stop - range.start;
-  if (span > range.start / 1000 || range.start < 2) {
-    return static_cast<double>(logarithmic_integral(range.stop) -
-                               logarithmic_integral(range.start));
-  }
+long double logarithmic_integral(WideRange range) {
+  const u128 span = range.stop - range.start;
+  if (span > range.start / 1000 || range.start < 2)
+    return logarithmic_integral(range.stop) - logarithmic_integral(range.start);
   // Simpson's rule, where the difference would cancel.
   const auto density = [&](long double share) { return 1 / std::log(range.start + share * span); };
-  return static_cast<double>(span * (density(0) + 4 * density(0.5) + density(1)) / 6);
+  return span * (density(0) + 4 * density(0.5) + density(1)) / 6;
+}
+
+double expected_primes(Range range) { return static_cast<double>(logarithmic_integral(range)); }
+
+double likeliest_primes(Range range) {
+  const auto powers = [&](long double exponent) {
+    return static_cast<double>((logarithmic_integral(std::pow(range.stop, 1 / exponent)) -
+                                logarithmic_integral(std::pow(range.start, 1 / exponent))) /
+                               exponent);
+  };
+  return expected_primes(range) - powers(2) - powers(3);
 }
 
 double most_pi_error(double x) {

@@ -7,8 +7,13 @@ namespace warpsieve {
 /// li(x), the logarithmic integral. It is taken as 0 below 2.
 long double logarithmic_integral(long double x);
 
-/// li(stop) - li(start), and precise even for a narrow range near 2^64.
+/// li(stop) - li(start), and precise even for a narrow range far out.
+long double logarithmic_integral(WideRange range);
 double expected_primes(Range range);
+
+/// The same without the prime powers, which li(x) also counts. These are the first terms of
+/// Riemann's R(x), and err in either direction.
+double likeliest_primes(Range range);
 
 /// How far π(x) can be from li(x). It is proven up to 1e25, and beyond if Riemann was right.
 double most_pi_error(double x);

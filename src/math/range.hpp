@@ -31,4 +31,22 @@ struct Range {
   constexpr bool operator==(const Range&) const = default;
 };
 
+/// A range that may reach past 2^64.
+struct WideRange {
+  u128 start = 0;
+  u128 stop = 0;
+
+  constexpr WideRange(u128 first, u128 last) : start(first), stop(last) {}
+  constexpr WideRange(Range range)  // NOLINT(google-explicit-constructor)
+      : start(range.start), stop(range.stop) {}
+
+  constexpr double width() const { return static_cast<double>(stop - start) + 1; }
+
+  /// The same range, if it lies below 2^64.
+  constexpr std::optional<Range> narrow() const {
+    if (stop > kMaxU64) return std::nullopt;
+    return Range{static_cast<u64>(start), static_cast<u64>(stop)};
+  }
+};
+
 }  // namespace warpsieve

@@ -49,4 +49,22 @@ void Scheduler::run(const Phase<Total, Part>& phase, Total& total) const {
               [&](std::span<const u8> saved) { total = unpack<Total>(saved); }, describe});
 }
 
+template <class Choice>
+Choice Scheduler::agree(const std::string& id, const std::function<Choice()>& choose) const {
+  Choice choice{};
+  const auto make_choice = [&](Choice& made, u8 /*nothing*/) {
+    run_aside_if(resources_.spares_calling_thread, [&] { made = choose(); });
+  };
+  if (checkpoint() == nullptr && resources_.cluster == nullptr) {
+    make_choice(choice, 0);
+    return choice;
+  }
+  // A phase's total is merged on rank 0, saved and sent to all, which is just what is needed.
+  const auto start = [](const Engine& /*engine*/, Range /*indices*/) {
+    return Worker<u8>{[](const WorkUnit& /*unit*/) { return u8{}; }};
+  };
+  run(Phase<Choice, u8>{{.id = id, .share = 0}, start, make_choice}, choice);
+  return choice;
+}
+
 }  // namespace warpsieve

@@ -1,13 +1,24 @@
 #include "schedule/scheduler.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <future>
 
+#include "platform/threads.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 #include "schedule/coordinator.hpp"
 #include "schedule/follower.hpp"
 
 namespace warpsieve {
+
+void run_aside_if(bool is_aside, const std::function<void()>& action) {
+  if (!is_aside) return action();
+  std::packaged_task<void()> task(action);
+  start_thread([&](const std::stop_token& /*stop*/) { task(); }).join();
+  task.get_future().get();
+}
 
 // Turns the indices that a phase has reached into the progress of the whole job.
 class Scheduler::ProgressMeter {
@@ -58,8 +69,11 @@ u32 Scheduler::workers() const {
          (cluster != nullptr ? cluster->place().ranks - 1 : 0);
 }
 
-void Scheduler::name_job(const std::string& question, Range range) const {
-  if (checkpoint() != nullptr) checkpoint()->begin_job(question, range);
+void Scheduler::name_job(const std::string& question, WideRange range) const {
+  if (checkpoint() == nullptr) return;
+  if (range.narrow()) return checkpoint()->begin_job(question, *range.narrow());
+  // The file's own range has 64 bits.
+  checkpoint()->begin_job(fmt::format("{} {} {}", question, range.start, range.stop), {});
 }
 
 void Scheduler::within_share(double share, const std::function<void()>& phases) const {
@@ -67,6 +81,15 @@ void Scheduler::within_share(double share, const std::function<void()>& phases) 
   progress_end_ = std::lerp(progress_.done, outer_end, share);
   phases();
   progress_end_ = outer_end;
+}
+
+void Scheduler::finish_on(const Engine& engine,
+                          const std::function<void(const Scheduler&)>& phases) const {
+  const Scheduler other(Resources{.engines = {&engine}, .progress = resources_.progress});
+  other.progress_ = progress_;
+  other.progress_end_ = progress_end_;
+  phases(other);
+  progress_ = other.progress_;
 }
 
 bool Scheduler::is_plain() const {

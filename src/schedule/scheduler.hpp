@@ -46,6 +46,9 @@ struct Resources {
   bool spares_calling_thread = false;
 };
 
+/// Calls `action` on the calling thread, or on another if that one is to be spared.
+void run_aside_if(bool is_aside, const std::function<void()>& action);
+
 /// Runs the phases of one job, one after another. Under MPI, every rank runs the same phases and
 /// gets the same totals, but only rank 0 gets their output.
 class Scheduler {
@@ -64,7 +67,12 @@ class Scheduler {
 
   /// Says which job the checkpoint belongs to. Only the first call counts, so one algorithm can use
   /// another. A job of one phase need not call it, and is named after that phase.
-  void name_job(const std::string& question, Range range) const;
+  void name_job(const std::string& question, WideRange range) const;
+
+  /// For a choice that depends on the machine, and that later phases rest on. Rank 0 makes it, and
+  /// all other ranks and any resumed run get the same. It is in phase.hpp.
+  template <class Choice>
+  Choice agree(const std::string& id, const std::function<Choice()>& choose) const;
 
   /// Merges all units into `total`, which a checkpoint may first replace. It is in phase.hpp.
   template <class Total, class Part>
@@ -79,6 +87,9 @@ class Scheduler {
 
   /// Runs `phases`, whose shares are then parts of this share of the job's remaining time.
   void within_share(double share, const std::function<void()>& phases) const;
+
+  /// Runs the rest of the job on another engine alone, with progress but no checkpoint.
+  void finish_on(const Engine& engine, const std::function<void(const Scheduler&)>& phases) const;
 
  private:
   class ProgressMeter;

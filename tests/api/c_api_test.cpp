@@ -135,6 +135,20 @@ int stop_after_a_report(double done, void* context) {
   return 1;
 }
 
+TEST_CASE("a C caller can choose the method, and count with 128 bits") {
+  warpsieve_sieve* sieve = nullptr;
+  warpsieve_uint128 count{7, 7};
+  REQUIRE(warpsieve_open(WARPSIEVE_CPU, 1, &sieve) == WARPSIEVE_OK);
+  CHECK(warpsieve_set_method(sieve, 3) == WARPSIEVE_REQUEST_ERROR);
+  CHECK(warpsieve_set_double_check(sieve, 1) == WARPSIEVE_OK);
+  CHECK(warpsieve_count128(sieve, {0, 0}, {0, 1'000'000'000'000}, &count) == WARPSIEVE_OK);
+  CHECK((count.high == 0 && count.low == 37'607'912'018));
+  CHECK((warpsieve_count128(sieve, {1, 0}, {0, 9}, &count) == WARPSIEVE_OK && count.low == 0));
+  CHECK(warpsieve_set_method(sieve, WARPSIEVE_SIEVE) == WARPSIEVE_OK);
+  CHECK(warpsieve_count128(sieve, {0, 0}, {1, 0}, &count) == WARPSIEVE_REQUEST_ERROR);
+  warpsieve_close(sieve);
+}
+
 TEST_CASE("a C caller can cancel a count, and resume it from a checkpoint") {
   const Folder folder;
   warpsieve_sieve* sieve = nullptr;

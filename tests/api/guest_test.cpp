@@ -9,7 +9,12 @@
 namespace warpsieve::test {
 namespace {
 
-bool counts_rightly(Sieve& sieve) { return sieve.count(0, 1'000'000'000) == 50'847'534; }
+bool counts_rightly(Sieve& sieve) {
+  sieve.set_method(Method::kSieve);
+  if (sieve.count(0, 1'000'000'000) != 50'847'534) return false;
+  sieve.set_method(Method::kCombinatorial);
+  return sieve.count(0, 1'000'000'000'000) == 37'607'912'018;
+}
 
 TEST_CASE("a forked child counts, with its parent's sieve or a new one") {
   Sieve sieve({.threads = 2});

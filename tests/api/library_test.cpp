@@ -161,6 +161,19 @@ TEST_CASE("a call from the sieve's own callback throws, and the sieve goes on wo
   CHECK(sieve.count(0, 99) == 25);
 }
 
+TEST_CASE("each method gives the same counts, with a double check too") {
+  for (const Method method : {Method::kAuto, Method::kSieve, Method::kCombinatorial}) {
+    Sieve sieve(options());
+    sieve.set_method(method);
+    sieve.set_double_check(method != Method::kAuto);
+    CHECK((sieve.count128(100, 1'000'000) == 78'473));
+    CHECK(sieve.nth(100'000) == 1'299'709);
+    CHECK(sieve.count_tuplets(0, 1000, 2) == 35);
+    CHECK_THROWS_AS(sieve.count128(0, u128{1} << 90), RequestError);
+  }
+  CHECK_THROWS_AS(Sieve().set_method(Method{3}), RequestError);
+}
+
 TEST_CASE("a batch of numbers is tested") {
   Sieve sieve(options());
   std::vector<u8> answers(4, 7);

@@ -8,6 +8,7 @@ namespace {
 
 TEST_CASE("standard output holds the count and nothing else") {
   check_outputs({{"warpsieve count 1e9", "50847534\n"},
+                 {"warpsieve count 1e9 --method sieve", "50847534\n"},
                  {"warpsieve count 0", "0\n"},
                  {"warpsieve count 2 2", "1\n"},
                  {"warpsieve count 10 --dist 9", "4\n"},
@@ -35,12 +36,13 @@ TEST_CASE("a wrong request exits 2 with its cause") {
                      {"warpsieve count", "no range"},
                      {"warpsieve count ''", "empty"},
                      {"warpsieve count -5", "negative"},
-                     {"warpsieve count 2^64", "STOP '2^64' is above the limit"},
+                     {"warpsieve sum 2^64", "STOP '2^64' is above the limit"},
+                     {"warpsieve count 2^128", "STOP '2^128' is above the limit"},
                      {"warpsieve count 10 5", "START (10) is above STOP (5)"},
                      {"warpsieve count 1 000 000", "Quote"},
                      {"warpsieve count [1,2]", "not a number"},
                      {"warpsieve count 1 2 -d 3", "not both"},
-                     {"warpsieve count 2^64-2 -d 2", "at most 1"},
+                     {"warpsieve sum 2^64-2 -d 2", "at most 1"},
                      {"warpsieve count 5 -d", "--dist"},
                      {"warpsieve count 5 --engine fast", "auto, gpu, cpu, reference"},
                      {"warpsieve count 5 --engine cpu --kernel mod6", "GPU kernel"},
@@ -59,7 +61,7 @@ TEST_CASE("a wrong request exits 2 with its cause") {
 
 TEST_CASE("a failing machine exits 3 with its cause") {
   check_refusals(3, {{"CUDA_VISIBLE_DEVICES= warpsieve count 5 --engine gpu", "no usable GPU: "},
-                     {"CUDA_VISIBLE_DEVICES= warpsieve count 1e13 --device all", "no usable GPU: "},
+                     {"CUDA_VISIBLE_DEVICES= warpsieve count 1e18 --device all", "no usable GPU: "},
                      {"warpsieve count 1e15 -d 1e9 --engine cpu --memory 1KiB", "use --memory "},
                      {"warpsieve factors 1e6 --memory 1KiB", "use --memory "},
                      {"warpsieve count 5 > /dev/full", "No space left"}});
@@ -119,7 +121,7 @@ TEST_CASE("every help page has an example") {
 
 TEST_CASE("a long job shows progress on a terminal, and a signal ends it with no result") {
   for (const int signal : {SIGINT, SIGTERM}) {
-    Process process("exec warpsieve count 1e16", Process::Errors::kToTerminal);
+    Process process("exec warpsieve count 1e16 --method sieve", Process::Errors::kToTerminal);
     process.await_error(" left");
     process.send(signal);
     const Outcome outcome = process.finish();
@@ -139,7 +141,7 @@ TEST_CASE("a SIGINT that the parent ignores stays ignored") {
 }
 
 TEST_CASE("a pipe, or --quiet, gets no progress") {
-  const std::string command = "timeout -s KILL 1.5 warpsieve count 1e16";
+  const std::string command = "timeout -s KILL 1.5 warpsieve count 1e16 --method sieve";
   CHECK_FALSE(contains(run(command).err, "%"));
   CHECK_FALSE(contains(Process(command + " -q", Process::Errors::kToTerminal).finish().err, "%"));
 }

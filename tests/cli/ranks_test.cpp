@@ -16,10 +16,12 @@ TEST_CASE("three ranks print and write what one process does") {
   const Folder folder;
   folder.write("list", "2 3 5 7 11 13");
   for (const char* job :
-       {"count 1e9", "count 3e8 --every 1e7", "count 3e8 --tuplet 2", "sum 3e8", "gaps 3e8",
-        "gaps 3e8 --min 180", "verify 2e8", "verify 1e9 --sample 3", "verify --known 1e9",
-        "verify --list list", "nth 1e7", "list 3e8 --tuplet 4", "factors 1e6 -o out && cksum out",
-        "export 3e8 --force -o out && cksum out"}) {
+       {"count 1e9 --method sieve", "count 1e11 1e14 --double-check",
+        "count 3e8 --every 1e7 --method sieve --double-check",
+        "count 1e7 --every 5e3 --method combinatorial", "count 3e8 --tuplet 2", "sum 3e8",
+        "gaps 3e8", "gaps 3e8 --min 180", "verify 2e8", "verify 1e9 --sample 3",
+        "verify --known 1e9", "verify --list list", "nth 1e7", "list 3e8 --tuplet 4",
+        "factors 1e6 -o out && cksum out", "export 3e8 --force -o out && cksum out"}) {
     CAPTURE(job);
     const Outcome alone = run(folder.in(fmt::format("warpsieve {}; rm -f out", job)));
     REQUIRE_FALSE(alone.out.empty());
@@ -29,10 +31,10 @@ TEST_CASE("three ranks print and write what one process does") {
 
 TEST_CASE("a failure on any rank is told once, with its status") {
   for (const auto& [ranks, status, cause] :
-       {std::tuple{"-np 3 warpsieve count 2^64", 2, "above the limit"},
+       {std::tuple{"-np 3 warpsieve count 1e28", 2, "above the limit"},
         {"-np 3 warpsieve nth 5 --before 9", 2, "fewer than 5 primes"},
         {"-np 2 warpsieve count 1e9 : -np 1 warpsieve sum 1e9", 2, "rank 2 was given another job"},
-        {"-np 2 warpsieve count 1e9 : -np 1 warpsieve count 1e9 --engine cpu --memory 1", 3,
+        {"-np 2 warpsieve sum 1e9 : -np 1 warpsieve sum 1e9 --engine cpu --memory 1", 3,
          "rank 2: the memory cap is too small"}}) {
     CAPTURE(ranks);
     const Outcome outcome = run(kLaunch + ranks);

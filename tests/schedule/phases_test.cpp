@@ -36,7 +36,7 @@ TEST_CASE("signed, wide and fractional totals pass through workers and checkpoin
     checkpoints::Checkpoint checkpoint(folder / "c", {});
     resources.checkpoint = &checkpoint;
     const Scheduler scheduler(resources);
-    scheduler.name_job("two series", {});
+    scheduler.name_job("two series", Range{});
     auto wide = series<i128>("wide", {1, 1000}, [](u64 n) { return -(i128{n} << 100); });
     wide.spec.share = 0.5;
     const i128 first = scheduler.run(wide);

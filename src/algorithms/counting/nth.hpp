@@ -1,6 +1,7 @@
 #pragma once
 
 #include "schedule/scheduler.hpp"
+#include "warpsieve/method.hpp"
 
 namespace warpsieve {
 
@@ -11,10 +12,14 @@ struct NthQuery {
   bool before = false;
 };
 
-/// About the range that must be sieved. Throws RequestError if it is plain that the primes run out.
+/// Names the job, for its checkpoint.
+void name_job(const Scheduler& scheduler, const NthQuery& query);
+
+/// About the range that must be counted. Throws RequestError if it is plain that the primes run
+/// out.
 Range likely_range(const NthQuery& query);
 
 /// Throws RequestError if the primes, or the engine's, run out.
-u64 nth_prime(const Scheduler& scheduler, const NthQuery& query);
+u64 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method = Method::kSieve);
 
 }  // namespace warpsieve

@@ -49,6 +49,8 @@ void fold_steps(const SieveUnit& unit, u64 step) {
 
 }  // namespace
 
+std::string Steps::question() const { return fmt::format("count --every {}", step); }
+
 void count_every(const Scheduler& scheduler, Range range, u64 step, const PairSink& row) {
   u64 total = 0;
   const auto add = [&](u64 x, u64 more) {
@@ -66,9 +68,9 @@ void count_every(const Scheduler& scheduler, Range range, u64 step, const PairSi
     });
   };
   const PhaseOutput output{reading_pairs(add), 16 / static_cast<double>(step), true};
-  scheduler.run(Phase<NoResult>{sieve_spec({fmt::format("count --every {}", step), range,
-                                            need_of(scheduler.engine()), output}),
-                                start});
+  scheduler.run(Phase<NoResult>{
+      sieve_spec({Steps{range, step}.question(), range, need_of(scheduler.engine()), output}),
+      start});
 }
 
 }  // namespace warpsieve

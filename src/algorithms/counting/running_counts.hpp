@@ -1,11 +1,29 @@
 #pragma once
 
+#include "algorithms/counting/count.hpp"
 #include "algorithms/pairs.hpp"
 
 namespace warpsieve {
 
-/// Calls `row(x, primes from the start up to x)` at each multiple of the step above the start, and
-/// at the stop.
+using WidePairSink = std::function<void(u128, u128)>;
+
+/// The x of a running count: each multiple of the step above the start, and the stop.
+struct Steps {
+  WideRange range;
+  u128 step;
+
+  u128 size() const { return std::max<u128>(divide_up(range.stop, step) - range.start / step, 1); }
+  u128 operator[](u128 index) const {
+    return index + 1 == size() ? range.stop : (range.start / step + index + 1) * step;
+  }
+
+  /// The name of the job, and of its phase if it sieves.
+  std::string question() const;
+};
+
+/// Both call `row(x, primes from the start up to x)` at each of the steps.
 void count_every(const Scheduler& scheduler, Range range, u64 step, const PairSink& row);
+void count_every_by_formula(const Scheduler& scheduler, const Steps& steps, const WidePairSink& row,
+                            const PiRoute& route = {});
 
 }  // namespace warpsieve

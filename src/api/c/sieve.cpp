@@ -119,6 +119,25 @@ int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path) {
   return status_of([&] { required(sieve)->sieve.set_checkpoint(path != nullptr ? path : ""); });
 }
 
+int warpsieve_set_method(warpsieve_sieve* sieve, int method) {
+  static_assert(WARPSIEVE_SIEVE == static_cast<int>(Method::kSieve) &&
+                WARPSIEVE_COMBINATORIAL == static_cast<int>(Method::kCombinatorial));
+  return status_of([&] { required(sieve)->sieve.set_method(Method{method}); });
+}
+
+int warpsieve_set_double_check(warpsieve_sieve* sieve, int is_on) {
+  return status_of([&] { required(sieve)->sieve.set_double_check(is_on != 0); });
+}
+
+int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                       warpsieve_uint128* count) {
+  return store(sieve, count, [&](Sieve& own) {
+    const u128 primes =
+        own.count128(u128{start.high} << 64 | start.low, u128{stop.high} << 64 | stop.low);
+    return warpsieve_uint128{static_cast<u64>(primes >> 64), static_cast<u64>(primes)};
+  });
+}
+
 int warpsieve_count(warpsieve_sieve* sieve, u64 start, u64 stop, u64* count) {
   return warpsieve_count_tuplets(sieve, start, stop, 1, count);
 }

@@ -61,6 +61,9 @@ class BareCommand final : public RangeCommand {
       throw RequestError(fmt::format("--count '{}' is not made of the digits 1 to 6", counted));
     if (report_.json && (print_ || counted != "1"))
       throw RequestError("--json needs a command here: use 'warpsieve count' or 'warpsieve list'");
+    method_.require_sieve_for("--print", print_.has_value());
+    method_.require_sieve_for("a count of tuplets",
+                              counted.find_first_not_of('1') != std::string::npos);
     const auto listed =
         static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLongestTuplet}) : 0);
 
@@ -92,6 +95,7 @@ class BareCommand final : public RangeCommand {
         {"-n,--nth-prime,--nthprime", "", "With N [START]: the N-th prime after START", &nth_});
     options.push_back({"--no-status", "", "The same as --quiet", &report_.quiet});
     options.push_back({"-s,--size", "KIB", "Ignored, as the segments fit the caches", &size_});
+    method_.declare(options);
   }
 
   // Its division drops the remainder, and 0 threads are all of them.

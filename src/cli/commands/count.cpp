@@ -18,6 +18,8 @@ class CountCommand final : public LongCommand {
                           {"--mod", modulus_.has_value()}});
     if (plot_.path && !every_ && !modulus_)
       throw RequestError("--plot draws --every or --mod; give one of them");
+    method_.require_sieve_for("--tuplet", tuplet_for(tuplet_) > 1);
+    method_.require_sieve_for("--mod", modulus_.has_value());
     every_ ? print_running_counts() : modulus_ ? print_residues() : print_count();
     return ExitStatus::kDone;
   }
@@ -30,6 +32,8 @@ class CountCommand final : public LongCommand {
         {"--every", "STEP", "Print the running count at each multiple of STEP", &every_});
     options.push_back(
         {"--mod", "Q", "Count each residue modulo Q, which is at most 1e6", &modulus_});
+    method_.declare(options);
+    method_.declare_double_check(options);
     plot_.declare(options);
     report_.declare_header(options);
   }
@@ -37,25 +41,28 @@ class CountCommand final : public LongCommand {
   void print_count() const {
     const u32 k = tuplet_for(tuplet_);
     Run run = start();
-    const Range range = run.range(range_);
-    const u64 count = run.solver().count(range, k, run.controls(range.width()));
+    const WideRange range = k == 1 ? run.wide_range(range_) : run.range(range_);
+    const Controls controls = run.controls(range.width());
+    const u128 count = k == 1 ? run.solver().count(range, controls)
+                              : run.solver().count(*range.narrow(), k, controls);
     JsonObject json = json_of(range);
     if (tuplet_) json.integer("tuplet", k);
     run.finish(fmt::format("{}{}\n", run.header({"count"}), count), json.exact("count", count));
   }
 
   void print_running_counts() const {
-    const u64 step = number_for("--every", *every_, {1, kMaxU64});
+    const u128 step = wide_number_for("--every", *every_);
+    if (step == 0) throw RequestError("--every must be at least 1");
     PlotFile file(plot_.path, plot_.force, checkpoint_);
     Run run = start();
-    const Range range = run.range(range_);
+    const WideRange range = run.wide_range(range_);
     plots::CountPlot plot(range);
     Rows& rows = run.rows(json_of(range).exact("every", step), "counts", {"x", "count"});
-    const auto add_row = [&](u64 x, u64 count) {
+    const auto add_row = [&](u128 x, u128 count) {
       rows.add({x, count});
-      plot.add(x, count);
+      if (file) plot.add(x, count);
     };
-    run.solver().count_every(range, step, add_row, run.controls(range.width()));
+    run.solver().count_every({range, step}, add_row, run.controls(range.width()));
     if (file) file.save(plot.chart());
     run.finish();
   }

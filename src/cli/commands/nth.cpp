@@ -16,6 +16,8 @@ class NthCommand final : public Command {
     options.push_back(
         {"--after", "X", "Count upwards from X, which is left out (default: 0)", &after_});
     options.push_back({"--before", "X", "Count downwards from X, which is left out", &before_});
+    method_.declare(options);
+    method_.declare_double_check(options);
     engine_.declare(options);
     report_.declare(options);
     report_.declare_header(options);
@@ -32,7 +34,7 @@ class NthCommand final : public Command {
     NthQuery query{number_for("N", n_.front(), {1, kMaxU64}), 0, before_.has_value()};
     if (after_) query.origin = number_for("--after", *after_);
     if (before_) query.origin = number_for("--before", *before_);
-    Run run(engine_, report_, checkpoint_);
+    Run run(engine_, report_, checkpoint_, method_);
     if (!after_ && !before_) query.origin = std::max<u64>(run.solver().coverage().start, 1) - 1;
     print_nth_prime(run, query);
     return ExitStatus::kDone;
@@ -42,6 +44,7 @@ class NthCommand final : public Command {
   std::vector<std::string> n_;
   std::optional<std::string> after_;
   std::optional<std::string> before_;
+  MethodArguments method_;
   EngineArguments engine_;
   ReportArguments report_;
   std::optional<std::string> checkpoint_;

@@ -27,6 +27,8 @@ class VerifyCommand final : public LongCommand {
                           {"--list", file.has_value()}});
     if (seed_ && !sample_)
       throw RequestError("--seed places the windows of --sample; give that too");
+    method_.require_sieve_for("--folds", folds_);
+    method_.require_sieve_for("--list", file.has_value());
     return file ? audit(*file) : known_ ? check_known() : sample_ ? check_sample() : check_range();
   }
 
@@ -39,13 +41,23 @@ class VerifyCommand final : public LongCommand {
     options.push_back(
         {"--folds", "", "Also check tuplets, sums, gaps and every other kind of answer", &folds_});
     list_.declare(options);
+    method_.declare(options);
+  }
+
+  bool checks_formula() const { return method_.method(engine_) == Method::kCombinatorial; }
+
+  WideRange range_of(Run& run) const {
+    const WideRange range = run.wide_range(range_);
+    if (range.narrow() || checks_formula()) return range;
+    throw RequestError(
+        "STOP is above the sieve's limit of 2^64-1\nAdd --method combinatorial to check counts.");
   }
 
   ExitStatus check_known() const {
     Run run = start();
-    std::optional<u64> stop;
+    std::optional<u128> stop;
     if (range_.given() || engine_.table) {
-      const Range range = run.range(range_);
+      const WideRange range = range_of(run);
       if (range.start != 0)
         throw RequestError("published counts start at 0; give --known only a STOP");
       stop = range.stop;
@@ -57,9 +69,10 @@ class VerifyCommand final : public LongCommand {
 
   ExitStatus check_range() const {
     Run run = start();
-    const Range range = run.range(range_);
+    const WideRange range = range_of(run);
     const verify::Comparison found =
         run.solver().verify_range(range, folds_, run.controls(range.width()));
+    if (checks_formula()) return finish(run, VerifyReport{range, "the count", found});
     const std::string compared = folds_ ? fmt::format("{} bits, the count and {} other answers",
                                                       found.bits, found.checks - found.bits - 1)
                                         : fmt::format("{} bits and the count", found.bits);
@@ -74,8 +87,10 @@ class VerifyCommand final : public LongCommand {
                                 seed_ ? number_for("--seed", *seed_) : 0};
     const verify::Comparison found =
         run.solver().verify_sample(sample, run.controls(range.width()));
-    const std::string compared = fmt::format("{} bits and the counts of {} windows (seed {})",
-                                             found.bits, sample.windows, sample.seed);
+    const std::string compared =
+        fmt::format("{}the counts of {} windows (seed {})",
+                    checks_formula() ? "" : fmt::format("{} bits and ", found.bits), sample.windows,
+                    sample.seed);
     return finish(run, VerifyReport{range, compared, found, sample});
   }
 

@@ -11,7 +11,8 @@ const char* encoding_of(std::string_view bytes) {
   for (const std::size_t high : {1, 0}) {
     std::u16string units;
     for (std::size_t at = 0; at + 1 < bytes.size(); at += 2)
-      units += static_cast<u8>(bytes[at + high]) << 8 | static_cast<u8>(bytes[at + 1 - high]);
+      units += static_cast<char16_t>(static_cast<u8>(bytes[at + high]) << 8 |
+                                     static_cast<u8>(bytes[at + 1 - high]));
     const u64 ascii = std::ranges::count_if(units, [](u32 u) { return u < 0x80 || u == 0xfeff; });
     const bool is_marked = units.starts_with(0xfeff) && std::ranges::count(units, '\n') != 0;
     if (std::ranges::none_of(units, is_control) && (is_marked || 2 * ascii > units.size()))

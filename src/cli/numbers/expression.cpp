@@ -163,11 +163,12 @@ Value evaluate(std::string_view text, Dialect dialect) {
   return {parser.whole_text(), parser.left_remainder()};
 }
 
-u64 to_u64(const mpq_class& value) {
+u128 to_integer(const mpq_class& value, u32 bits) {
   if (value < 0) throw RequestError("is negative; numbers start at 0");
   if (value.get_den() != 1) throw RequestError("is not a whole number");
-  if (value > kMaxU64) throw RequestError("is above the limit of 2^64-1");
-  return value.get_num().get_ui();
+  if (value.get_num() >> bits != 0)
+    throw RequestError(fmt::format("is above the limit of 2^{}-1", bits));
+  return u128{mpz_class(value.get_num() >> 64).get_ui()} << 64 | value.get_num().get_ui();
 }
 
 // Removes a unit from the end of the text, and returns its size. K, M, G and T alone are binary.
@@ -191,12 +192,21 @@ u64 take_unit(std::string_view& text) {
 }
 
 template <class Parse>
-u64 naming_the_text(std::string_view text, Parse parse) {
+u128 naming_the_text(std::string_view text, Parse parse) {
   try {
     return parse();
   } catch (const RequestError& cause) {
     throw RequestError(fmt::format("{} {}", quote(text), cause.what()));
   }
+}
+
+u128 parse_integer(std::string_view text, Dialect dialect, u32 bits) {
+  return naming_the_text(text, [&] {
+    const Value value = evaluate(text, dialect);
+    if (value.left_remainder && value.number.get_den() != 1)
+      throw RequestError("is not a whole number: the division leaves a remainder");
+    return to_integer(value.number, bits);
+  });
 }
 
 }  // namespace
@@ -212,13 +222,10 @@ std::string quote(std::string_view text) {
 }
 
 u64 parse_number(std::string_view text, Dialect dialect) {
-  return naming_the_text(text, [&] {
-    const Value value = evaluate(text, dialect);
-    if (value.left_remainder && value.number.get_den() != 1)
-      throw RequestError("is not a whole number: the division leaves a remainder");
-    return to_u64(value.number);
-  });
+  return parse_integer(text, dialect, 64);
 }
+
+u128 parse_wide_number(std::string_view text) { return parse_integer(text, Dialect::kExact, 128); }
 
 u64 parse_number(std::string_view text) { return parse_number(text, Dialect::kExact); }
 
@@ -226,7 +233,7 @@ u64 parse_byte_size(std::string_view text) {
   return naming_the_text(text, [rest = text]() mutable {
     const u64 unit = take_unit(rest);
     const mpq_class bytes = evaluate(rest, Dialect::kExact).number * unit;
-    return to_u64(bytes < 0 ? bytes : mpq_class(mpz_class(bytes)));
+    return to_integer(bytes < 0 ? bytes : mpq_class(mpz_class(bytes)), 64);
   });
 }
 

@@ -19,6 +19,9 @@ u64 parse_number(std::string_view text, Dialect dialect);
 /// The same in the exact dialect.
 u64 parse_number(std::string_view text);
 
+/// The same below 2^128.
+u128 parse_wide_number(std::string_view text);
+
 /// An expression with an optional unit, such as `1.5GiB` or `800MB`.
 u64 parse_byte_size(std::string_view text);
 

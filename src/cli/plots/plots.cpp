@@ -11,15 +11,19 @@ namespace {
 
 constexpr u64 kMostPoints = 1000;
 
-std::string span_of(Range range) {
-  return fmt::format("from {} to {}", fmt::group_digits(range.start),
-                     fmt::group_digits(range.stop));
+std::string with_commas(u128 number) {
+  if (number <= kMaxU64) return fmt::format("{}", fmt::group_digits(static_cast<u64>(number)));
+  return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+std::string span_of(WideRange range) {
+  return fmt::format("from {} to {}", with_commas(range.start), with_commas(range.stop));
 }
 
 }  // namespace
 
-void CountPlot::add(u64 x, u64 count) {
-  const u64 last = rows_.empty() ? range_.start : rows_.back().first;
+void CountPlot::add(u128 x, u128 count) {
+  const u128 last = rows_.empty() ? range_.start : rows_.back().first;
   if (x - last >= (range_.stop - range_.start) / kMostPoints || x == range_.stop)
     rows_.emplace_back(x, count);
 }
@@ -30,11 +34,11 @@ Chart CountPlot::chart() const {
   Series expected{from_zero ? "li(x)" : "li(x) − li(START)", Series::Style::kDashed};
   Series difference;
   for (const auto& [x, count] : rows_) {
-    const double estimate = expected_primes({from_zero ? 0 : range_.start, x});
+    const long double estimate = logarithmic_integral({from_zero ? 0 : range_.start, x});
     const auto along = static_cast<double>(x - (from_zero ? 0 : range_.start));
     counted.points.push_back({along, static_cast<double>(count)});
-    expected.points.push_back({along, estimate});
-    difference.points.push_back({along, estimate - static_cast<double>(count)});
+    expected.points.push_back({along, static_cast<double>(estimate)});
+    difference.points.push_back({along, static_cast<double>(estimate - count)});
   }
   return {"Primes " + span_of(range_),
           from_zero ? "x" : "x − START",

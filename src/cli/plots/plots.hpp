@@ -10,14 +10,14 @@ namespace warpsieve::plots {
 /// Running counts against li(x). It keeps only as many rows as can be seen.
 class CountPlot {
  public:
-  explicit CountPlot(Range range) : range_(range) {}
+  explicit CountPlot(WideRange range) : range_(range) {}
 
-  void add(u64 x, u64 count);
+  void add(u128 x, u128 count);
   Chart chart() const;
 
  private:
-  Range range_;
-  std::vector<std::pair<u64, u64>> rows_;
+  WideRange range_;
+  std::vector<std::pair<u128, u128>> rows_;
 };
 
 /// `counts` has an entry for each residue.

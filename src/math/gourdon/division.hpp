@@ -72,7 +72,7 @@ class LeafDivider {
         least_estimate_(static_cast<float>(least)),
         least_(static_cast<Word>(least)),
         n_(static_cast<Word>(n)),
-        first_odd_(static_cast<Word>(low + 1)) {}
+        odd_base_(static_cast<Word>(2 * kRounderBits - (low + 1))) {}
 
   /// Takes the low 32 bits of m.
   WARPSIEVE_PORTABLE u32 operator()(u32 m_bits) const {
@@ -84,11 +84,10 @@ class LeafDivider {
         (top_ + slope_ * distance) * approximate_inverse(least_estimate_ + distance) + kRounder;
     u32 index = 0;
     memcpy(&index, &sum, sizeof(index));
-    index -= kRounderBits;
 
     const Word m = kIsWide ? least_ + beyond : m_bits;
-    const Word remainder = n_ - (first_odd_ + 2 * index) * m;
-    return index - static_cast<u32>(remainder >> (8 * sizeof(Word) - 1));
+    const Word remainder = n_ + (odd_base_ - 2 * index) * m;
+    return index - kRounderBits - static_cast<u32>(remainder >> (8 * sizeof(Word) - 1));
   }
 
  private:
@@ -103,7 +102,7 @@ class LeafDivider {
   float least_estimate_;
   Word least_;
   Word n_;
-  Word first_odd_;
+  Word odd_base_;  // less twice a rounded estimate's bits, this is minus the odd number
 };
 
 /// The same index for one divisor. Its product with the interval's width is below 2^64.

@@ -43,9 +43,10 @@ Checkpoint::~Checkpoint() {
 
 void Checkpoint::require_same_job(const std::string& question, Range range) const {
   if (record_->question != question || record_->range != range) {
-    throw RequestError(
-        fmt::format("{} belongs to another job: '{}' from {} to {}\nName another checkpoint.",
-                    name(), record_->question, record_->range.start, record_->range.stop));
+    const auto [start, stop] = record_->range;
+    throw RequestError(fmt::format("{} belongs to another job: '{}'{}\nName another checkpoint.",
+                                   name(), record_->question,
+                                   stop == 0 ? "" : fmt::format(" from {} to {}", start, stop)));
   }
   if (!record_->fault.empty()) {
     throw DataError(fmt::format("{} holds results from a faulty run: {}\nDelete it to start again.",
@@ -88,6 +89,11 @@ PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh, bool has_journal) {
     journal_.emplace(path, record_->journal);
   }
   return phases[latest_phase_];
+}
+
+bool Checkpoint::has_phase(const std::string& id) {
+  const std::lock_guard lock(noting_);
+  return record_ && std::ranges::count(record_->phases, id, &PhaseRecord::id) != 0;
 }
 
 void Checkpoint::note(std::optional<Range> rest, files::Bytes total) {

@@ -32,6 +32,8 @@ class Checkpoint {
   /// Phases that the job no longer asks for are kept.
   PhaseRecord begin_phase(PhaseRecord fresh, bool has_journal);
 
+  bool has_phase(const std::string& id);
+
   /// Each is null unless it was asked for.
   Journal* journal() { return journal_ ? &*journal_ : nullptr; }
   PartialOutput* output() { return partial_ ? &*partial_ : nullptr; }

@@ -28,6 +28,8 @@ u32 count_sharing_processors(MPI_Comm machine) {
   });
 }
 
+// The analyzer cannot follow a request from the call that starts it to a later one that tests it.
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 class MpiCluster final : public Cluster {
  public:
   MpiCluster() {
@@ -109,6 +111,7 @@ class MpiCluster final : public Cluster {
   std::list<Transfer> sends_;
   std::list<Transfer> receives_;
 };
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 }  // namespace
 }  // namespace warpsieve

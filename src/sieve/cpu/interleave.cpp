@@ -26,11 +26,11 @@ void swap_blocks(Tile& rows) {
 
 }  // namespace
 
-void interleave_planes(const std::array<u8*, 8>& planes, u64 pslot_bytes, u8* out) {
+void interleave_planes(const std::array<u8*, 8>& planes, u64 plane_bytes, u8* out) {
   Tile rows{};
   std::array<u8, std::size_t{8} * kTileBytes> interleaved{};
-  for (u64 done = 0; done < pslot_bytes; done += kTileBytes) {
-    const u64 size = std::min<u64>(kTileBytes, pslot_bytes - done);
+  for (u64 done = 0; done < plane_bytes; done += kTileBytes) {
+    const u64 size = std::min<u64>(kTileBytes, plane_bytes - done);
     for (u32 row = 0; row < 8; ++row) std::memcpy(rows[row].data(), planes[row] + done, size);
     swap_blocks<4, 0x0f0f'0f0f'0f0f'0f0f>(rows);
     swap_blocks<2, 0x3333'3333'3333'3333>(rows);

@@ -58,7 +58,7 @@ Phase<LeafSum> phase_for(const TermWork& work) {
   spec.cost.weight = [&profile = work.profile](Range indices) { return profile.weight(indices); };
   // A check builds tables of its own, which take as long as this many leaves.
   const double table_weight = for_term(1.0 * y, 4.0 * z, 0.0);
-  spec.cost.check_memory_bytes = kMaxU64;
+  spec.cost.check_memory_bytes = kMaxU64;  // a GPU's --memory does not bind the host
   spec.cost.cpu_seconds = [work, table_weight](Range indices, const Engine& cpu) {
     if (table_weight != 0 &&
         cpu_bytes(work.plan.parameters, 1, cpu.threads) > free_host_bytes() / 4)

@@ -18,7 +18,7 @@ constexpr u32 kFewestGoodLists = 2;
 // The best α = y / x^(1/3), as measured.
 double best_alpha(u128 x, bool is_gpu) {
   const double digits = std::log10(static_cast<double>(x));
-  return is_gpu ? 60 * std::pow(digits / 18, 6) : 40 * std::pow(digits / 18, 5);
+  return is_gpu ? 64 * std::pow(digits / 18, 6) : 40 * std::pow(digits / 18, 5);
 }
 
 Parameters with_y(u128 x, double wanted) {

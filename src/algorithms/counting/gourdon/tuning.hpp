@@ -26,8 +26,6 @@ struct Tuning {
   double least_easy_task = 2e5;
   double most_hard_task = 2e6;
   double least_hard_task = 6e4;
-  double waves = 3;
-  double repay = 3;
 
   /// The same for a CPU thread: about 20 ms, and 0.1 ms.
   double most_cpu_task = 4e7;

@@ -11,7 +11,7 @@ namespace warpsieve::gourdon {
 namespace {
 
 // The density is taken as constant while the place grows by this factor.
-constexpr double kPlaceRatio = 1.2;
+constexpr double kPlaceRatio = 1.15;
 
 constexpr double kEasyWidth = 786'240;
 constexpr double kHardWidth = 184'320;
@@ -48,11 +48,15 @@ struct Logarithms {
 WorkProfile::WorkProfile(Range indices, const std::function<double(double place)>& density)
     : places_{static_cast<double>(indices.start)}, totals_{0} {
   const auto end = static_cast<double>(indices.stop + 1);
+  double at_low = density(std::max(places_.back(), std::min(end, 50.0 * kWordWidth)));
   while (places_.back() < end) {
     const double low = places_.back();
     const double high = std::min(end, std::max(low * kPlaceRatio, low + 100 * kWordWidth));
     places_.push_back(high);
-    totals_.push_back(totals_.back() + (high - low) * density((low + high) / 2));
+    // Leaves can set in abruptly, and a task that is heavier than planned holds up its launch.
+    const double at_high = density(high);
+    totals_.push_back(totals_.back() + (high - low) * std::max(at_low, at_high));
+    at_low = at_high;
   }
 }
 
@@ -106,8 +110,10 @@ WorkProfile hard_profile(const Parameters& parameters, Range indices) {
             return sieving + ordinary + sum_over_primes(first, last, [&](double log_p, double p) {
                      const double log_m = log.x - log_v - log_p;
                      const double primes = 2 * log_p <= log_v && log_m <= log.y ? 1 / log_m : 0;
+                     // A list also holds composites that have too small a factor.
+                     const double passed = log_m > 2 * log_p ? 0.25 / log_m : 0;
                      const double leaves =
-                         values / p * (primes + 1.5 * composite_density(log_m, log_p));
+                         values / p * (primes + passed + 1.5 * composite_density(log_m, log_p));
                      return 2 * leaves + 400 * std::min(leaves, 1 / kHardWidth);
                    });
           }};

@@ -15,6 +15,12 @@ namespace {
 constexpr u64 kLeastTasksPerLaunch = 64;
 constexpr u64 kMostSegmentsPerTask = 64;
 
+// What is left of a unit is always cut into at least so many tasks for each warp.
+constexpr double kLastWaves = 2.5;
+
+// The least weight of a slice's leaves, as a multiple of its sieving.
+constexpr double kLeavesPerSieving = 2;
+
 u64 bytes_per_task(u64 stages) { return sizeof(gpu::HardTask) + stages * sizeof(gpu::StageRecord); }
 
 // How a job's memory is divided.
@@ -147,7 +153,7 @@ class HardTerm {
 
     // Tasks shrink towards the end, so that all warps finish together.
     const double fair = work_.profile.weight(low, end) /
-                        (tuning.waves * gpu::kHardTasksPerMultiprocessor * limits_.multiprocessors);
+                        (kLastWaves * gpu::kHardTasksPerMultiprocessor * limits_.multiprocessors);
     const double wanted = std::clamp(fair, tuning.least_hard_task, tuning.most_hard_task);
     if (segment < wanted)
       return {std::min(static_cast<u64>(wanted / segment), kMostSegmentsPerTask) * width, 1};
@@ -157,8 +163,8 @@ class HardTerm {
     const double sieving =
         hard_sieve_weight(primes, work_.plan.last_stage) * static_cast<double>(high - low);
     const double slices =
-        std::round((segment - sieving) /
-                   std::max(wanted, std::min(tuning.repay * sieving, 4 * tuning.most_hard_task)));
+        std::round((segment - sieving) / std::max(wanted, std::min(kLeavesPerSieving * sieving,
+                                                                   4 * tuning.most_hard_task)));
     return {width, static_cast<u32>(std::clamp<double>(
                        slices, 1, std::min<u64>(room_.tasks_per_launch, primes + 1)))};
   }

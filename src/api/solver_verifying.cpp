@@ -1,0 +1,72 @@
+// The solver's checks of its own engines.
+#include "algorithms/sieve_phase.hpp"
+#include "api/solver.hpp"
+#include "verify/formula_checks.hpp"
+#include "verify/known_values.hpp"
+
+namespace warpsieve {
+namespace {
+
+// The formula is checked only if it is asked for by name.
+Method method_to_verify(const Controls& controls) {
+  return controls.method == Method::kCombinatorial ? Method::kCombinatorial : Method::kSieve;
+}
+
+// As far as an engine gets in about a second.
+u64 usual_known_stop(Method method, bool is_gpu) {
+  if (method == Method::kSieve) return is_gpu ? 10'000'000'000'000 : 10'000'000'000;
+  return is_gpu ? 10'000'000'000'000'000'000U : 1'000'000'000'000'000;
+}
+
+}  // namespace
+
+verify::Subject Solver::subject(const Job& job) {
+  return {job.scheduler, has_table() ? std::optional(engines_.table()->checksum()) : std::nullopt,
+          engines_.options().engine == EngineChoice::kReference};
+}
+
+verify::Comparison Solver::verify_range(WideRange range, bool all_answers,
+                                        const Controls& controls) {
+  const Method method = method_to_verify(controls);
+  return solve(counting({range}, method), controls, [&](const Job& job) {
+    return settle_method(job, {range}, method) == Method::kSieve
+               ? verify::check_range(subject(job), *range.narrow(), all_answers)
+               : verify::check_formula(job.scheduler, range);
+  });
+}
+
+verify::Comparison Solver::verify_sample(const verify::Sample& sample, const Controls& controls) {
+  const Method method = method_to_verify(controls);
+  return solve(counting({sample.range}, method), controls, [&](const Job& job) {
+    return settle_method(job, {sample.range}, method) == Method::kSieve
+               ? verify::check_sample(subject(job), sample)
+               : verify::check_formula(job.scheduler, sample);
+  });
+}
+
+std::pair<verify::Comparison, u128> Solver::verify_known(std::optional<u128> stop,
+                                                         const Controls& controls) {
+  if (!stop && (controls.checkpoint || engines_.options().cluster != nullptr))
+    throw RequestError("give --known a STOP, so that the job is the same on any engine");
+  if (stop && verify::known_values(*stop).empty())
+    throw RequestError("no published value lies in this range; give a STOP of at least 2");
+
+  const Method method = method_to_verify(controls);
+  const CountingJob counted{{0, stop.value_or(usual_known_stop(method, true))}};
+  return solve(counting(counted, method), controls, [&](const Job& job) {
+    const u128 limit = stop.value_or(usual_known_stop(method, !!job.scheduler.engine().gpu));
+    const u128 last = verify::known_values(limit, method).back().x;
+    return std::pair{settle_method(job, counted, method) == Method::kSieve
+                         ? verify::check_known(subject(job), {0, static_cast<u64>(last)})
+                         : verify::check_formula_on_known(job.scheduler, last),
+                     last};
+  });
+}
+
+verify::Audit Solver::audit(Range range, std::vector<u64> entries, const Controls& controls) {
+  return solve(sieving(range, Need::kBits, kNanosecondsToVisit), controls, [&](const Job& job) {
+    return verify::audit_list(job.scheduler, range, std::move(entries));
+  });
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,109 @@
+// --method and --double-check.
+#include <fmt/format.h>
+
+#include "cli/expectations.hpp"
+#include "support/folder.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+std::string method_of(const std::string& arguments) {
+  const std::string json = run("warpsieve " + arguments + " --json").out;
+  return json.substr(std::min(json.find("\"method\""), json.size()));
+}
+
+TEST_CASE("a wide range is counted by formula, and a narrow one by sieving") {
+  for (const char* job : {"count 1e12", "count 1e11 1e12", "nth 1e10", "count 1e12 --every 1e11",
+                          "count 9 --method combinatorial", "1e12", "1e10 -n"})
+    CHECK(contains(method_of(job), "\"combinatorial\""));
+  for (const char* job : {"count 1e18 -d 1e6", "count 1e8 --every 1e3", "nth 1e3 --after 1e15",
+                          "count 1e9 --method sieve", "count 1e9 --kernel auto",
+                          "count 1e9 --tuplet 2", "count 1e8 --engine reference", "verify 1e7"})
+    CHECK(contains(method_of(job), "\"sieve\""));
+}
+
+TEST_CASE("both methods print the same, with a double check too") {
+  for (const char* job : {"count 0",
+                          "count 2",
+                          "count 3 360",
+                          "count 361",
+                          "count 362 1e8",
+                          "count 97 97",
+                          "count 1e10 -d 1e7",
+                          "count 1e8 --every 3e7",
+                          "count 100 1e3 --every 50",
+                          "count 7 7 --every 7",
+                          "count 1e6 --every 1e30",
+                          "count 500 1e6 --every 911",
+                          "nth 1",
+                          "nth 73",
+                          "nth 1e5",
+                          "nth 3e6",
+                          "nth 1e6 --after 1e9",
+                          "nth 1e6 --before 1e9",
+                          "nth 1 --after 1e9",
+                          "nth 78498 --before 1e6",
+                          "nth 78497 --before 1e6"}) {
+    const std::string sieved = run(fmt::format("warpsieve {} --method sieve", job)).out;
+    REQUIRE_FALSE(sieved.empty());
+    for (const char* options : {"--method combinatorial", "--method combinatorial --double-check",
+                                "--method sieve --double-check"})
+      check_outputs({{fmt::format("warpsieve {} {}", job, options), sieved}});
+  }
+  check_outputs({{"warpsieve count 1e6 --tuplet 2 --double-check", "8169\n"},
+                 {"warpsieve count 100 --mod 4 --double-check", "1\t11\n2\t1\n3\t13\n"},
+                 {"warpsieve count 1e6 --engine reference --double-check", "78498\n"},
+                 {"warpsieve count 1e13; warpsieve nth 1e12", "346065536839\n29996224275833\n"}});
+}
+
+TEST_CASE("what a method cannot do is refused with the cause") {
+  const std::string formula = " --method combinatorial";
+  check_refusals(2, {{"warpsieve count 9 --method fast", "auto, sieve, combinatorial"},
+                     {"warpsieve count 1e27+1", "above the limit of 1e27"},
+                     {"warpsieve count 1e20 --method sieve", "the limit of the sieve"},
+                     {"warpsieve count 1e20 --engine reference", "the limit of the sieve"},
+                     {"warpsieve count 1e20 --tuplet 2", "above the limit of 2^64-1"},
+                     {"warpsieve count 1e27 --every 1", "take a longer step"},
+                     {"warpsieve verify --known 1e20", "Add --method combinatorial"},
+                     {"warpsieve verify 1e20" + formula, "count --double-check"},
+                     {"warpsieve nth 78499 --before 1e6" + formula, "only 78498 primes"}});
+  for (const char* job : {"count 9 --tuplet 2", "count 9 --mod 4", "count 9 --kernel mod6",
+                          "count 9 --table t", "nth 9 --engine reference", "verify 9 --folds"})
+    check_refusals(2, {{"warpsieve " + (job + formula), "and --method combinatorial cannot"}});
+  check_refusals(3, {{"warpsieve count 1e24 --engine cpu --memory 10MiB", "use --memory "}});
+}
+
+TEST_CASE("verify checks the formula when it is told to") {
+  for (const auto& [job, verdict] :
+       Cases{{"1e12 -d 1e6", "OK: 36249 primes, and no difference in the count\n"},
+             {"--known 1e12", "OK: 37607912018 primes, and no difference in 51 values\n"},
+             {"1e11 --sample 2", "no difference in the counts of 2 windows"}}) {
+    const Outcome outcome = run("warpsieve verify --method combinatorial " + job);
+    CHECK(outcome.status == 0);
+    CHECK(contains(outcome.out, "cpu (gourdon)"));
+    CHECK(contains(outcome.out, verdict));
+  }
+}
+
+TEST_CASE("a checkpoint keeps the choices of its first run") {
+  const Folder folder;
+  const std::string job = "warpsieve count 1e14 --engine cpu --checkpoint c";
+  check_outputs({{folder.in(job + " -t 1 --memory 2MiB"), "3204941750802\n"}});
+  const std::string finished = read_file(folder / "c");
+  check_outputs({{folder.in(job), "3204941750802\n"}});
+  CHECK((read_file(folder / "c") == finished));
+
+  // Rows that the sieve has begun are left to it.
+  const std::string rows = "warpsieve count 2e9 --every 1e9 --checkpoint rows";
+  check_outputs(
+      {{folder.in(rows + " --method sieve > /dev/null; " + rows + " --json | grep -c '\"sieve\"'"),
+        "1\n"}});
+
+  run(folder.in(
+      "timeout 0.5 warpsieve count 1e20 --memory 30MiB -t 1 --engine cpu --checkpoint wide"));
+  check_refusals(2, {{folder.in("warpsieve count 2e20 --checkpoint wide --engine cpu"),
+                      "another job: 'count 0 100000000000000000000'\n"}});
+}
+
+}  // namespace
+}  // namespace warpsieve::test

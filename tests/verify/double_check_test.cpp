@@ -1,0 +1,52 @@
+#include "verify/double_check.hpp"
+
+#include "algorithms/counting/gourdon/gourdon.hpp"
+#include "algorithms/counting/gourdon/parameters.hpp"
+#include "schedule/checkpoints/checkpoint.hpp"
+#include "sieve/wrong_result.hpp"
+#include "support/catch.hpp"
+#include "support/engines.hpp"
+#include "support/folder.hpp"
+#include "verify/formula_checks.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+TEST_CASE("a double check catches a count or a prime that is off by one") {
+  const Engine engine = cpu_engine();
+  for (const auto& [range, count] :
+       {std::pair{Range{0, 100}, 25}, {Range{0, 1'000'000'000}, 50'847'534}}) {
+    CHECK_NOTHROW(verify::recount(engine, range, count));
+    CHECK_THROWS_AS(verify::recount(engine, range, count + 1), WrongResult);
+  }
+  for (const Method method : {Method::kSieve, Method::kCombinatorial}) {
+    CHECK_NOTHROW(verify::recount(engine, {1'000'000}, 15'485'863, method));
+    CHECK_THROWS_AS(verify::recount(engine, {1'000'000}, 15'485'864, method), WrongResult);
+    CHECK_THROWS_AS(verify::recount(engine, {1'000'000}, 15'485'867, method), WrongResult);
+  }
+}
+
+// A checkpoint is the one way to hand the formula a false term.
+TEST_CASE("a plausible pi with a false term fails its double check, and verify") {
+  constexpr u64 kX = 1'000'000'000;
+  const Folder folder;
+  const Engine engine = cpu_engine();
+  checkpoints::Checkpoint checkpoint(folder / "c", {});
+  const Scheduler scheduler({.engines = {&engine}, .checkpoint = &checkpoint});
+
+  const gourdon::Plan plan(gourdon::choose_parameters(kX, engine));
+  const gourdon::WorkProfile profile = gourdon::p2_profile(plan.parameters, plan.p2_indices);
+  const gourdon::Tuning tuning;
+  auto phase = gourdon::phase_for({gourdon::Term::kP2, plan, profile, tuning});
+  gourdon::LeafSum total{.sum = 1};
+  scheduler.run(phase, total);
+
+  REQUIRE((prime_pi(scheduler, kX) == 50'847'533));
+  CHECK(contains(message_of<WrongResult>([&] { verify::double_checked_pi().pi(scheduler, kX); }),
+                 "came out as 50847533, and by another route as 50847534"));
+  CHECK(verify::check_formula_on_known(scheduler, kX).failed_checks == 1);
+  CHECK(verify::check_formula(scheduler, Range{kX - 1000, kX}).failed_checks == 1);
+}
+
+}  // namespace
+}  // namespace warpsieve::test
