@@ -57,7 +57,17 @@ Workload Solver::counting(const CountingJob& job, Method asked) const {
 
 Method Solver::settle_method(const Job& job, const CountingJob& counted, Method asked,
                              const std::string& sieve_phase) {
-  return report_.method = choose_method(job.scheduler, counted, allowed_method(asked), sieve_phase);
+  const Method allowed = allowed_method(asked);
+  report_.method = choose_method(job.scheduler, counted, allowed, sieve_phase);
+  const auto& notify = engines_.options().notify;
+  if (notify && report_.method == Method::kSieve &&
+      counted.settled_method(allowed) == Method::kAuto &&
+      counted.cpu_seconds(Method::kSieve, 1) >
+          100 * counted.cpu_seconds(Method::kCombinatorial, 1) + 600)
+    notify(
+        "sieving, to suit the memory or the checkpoint; --method combinatorial would be much "
+        "quicker");
+  return report_.method;
 }
 
 u128 Solver::count(WideRange range, const Controls& controls) {

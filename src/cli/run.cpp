@@ -69,10 +69,10 @@ void Run::finish(std::string_view text, JsonObject json) {
   const double seconds = stopwatch_.seconds() - report.startup_seconds;
 
   json.text("engine", report.engine).text("kernel", report.kernel);
-  json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
   if (reports_method_)
     json.text("method", report.method == Method::kSieve ? "sieve" : "combinatorial");
   if (controls_.double_checks) json.flag("double_checked", true);
+  json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
   print_result(!wishes_.json     ? std::string(text)
                : rows_ && !file_ ? json.closing_after_list()
                                  : json.line());

@@ -70,6 +70,8 @@ TEST_CASE("what a method cannot do is refused with the cause") {
   for (const char* job : {"count 9 --tuplet 2", "count 9 --mod 4", "count 9 --kernel mod6",
                           "count 9 --table t", "nth 9 --engine reference", "verify 9 --folds"})
     check_refusals(2, {{"warpsieve " + (job + formula), "and --method combinatorial cannot"}});
+  CHECK(contains(run("timeout 1 warpsieve count 1e15 --engine cpu --memory 1MiB").err,
+                 "--method combinatorial would be much quicker"));
   check_refusals(3, {{"warpsieve count 1e24 --engine cpu --memory 10MiB", "use --memory "}});
 }
 
@@ -87,10 +89,10 @@ TEST_CASE("verify checks the formula when it is told to") {
 
 TEST_CASE("a checkpoint keeps the choices of its first run") {
   const Folder folder;
-  const std::string job = "warpsieve count 1e14 --engine cpu --checkpoint c";
-  check_outputs({{folder.in(job + " -t 1 --memory 2MiB"), "3204941750802\n"}});
+  const std::string job = "warpsieve count 1e15 --engine cpu --method combinatorial --checkpoint c";
+  check_outputs({{folder.in(job + " -t 1 --memory 3MiB"), "29844570422669\n"}});
   const std::string finished = read_file(folder / "c");
-  check_outputs({{folder.in(job), "3204941750802\n"}});
+  check_outputs({{folder.in(job), "29844570422669\n"}});
   CHECK((read_file(folder / "c") == finished));
 
   // Rows that the sieve has begun are left to it.

@@ -7,7 +7,9 @@ namespace warpsieve::gourdon {
 
 ClassSieve::ClassSieve(u32 modulus, u64 limit, double width, const cpu::Settings& settings,
                        u32 threads) {
-  const cpu::TierLimits limits = cpu::tier_limits(square_root(limit), width, settings);
+  cpu::TierLimits limits = cpu::tier_limits(square_root(limit), width, settings);
+  // The presieve's full tables would be most of a small count's work.
+  limits.presieve = std::clamp(limits.sparse / 4, 7U, limits.presieve);
   primes_ = sieve_small_primes(std::max(limits.presieve, limits.sparse));
   wheel_ = cpu::make_wheel_primes(modulus, primes_, limits, threads);
 }
