@@ -15,9 +15,11 @@ set(sources
   scatter/scatter.cu
   search/search.cu
   factors/factor.cu
+  sieve/count.cu
   sieve/list_hits.cu
   sieve/packed_primes.cu
-  sieve/sieve.cu
+  sieve/rare_members.cu
+  sieve/store.cu
   sort/sort.cu
   stages/device_stages.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -130,4 +130,16 @@ void make_sieving_primes(PackedPrimes list, u32 count, u32 modulus, SievingPrime
   launch(unpack_for_wheel, {count / kThreads, kThreads}, stream, list, modulus, primes);
 }
 
+// Every sieve needs this kernel, so loading it wastes no time.
+void require_kernel_code() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, unpack_for_wheel);
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
+      status == cudaErrorUnsupportedPtxVersion) {
+    check_release(status);
+    throw MachineError("this build has no code for this GPU; build it again on this machine");
+  }
+  check(status, "load the sieve");
+}
+
 }  // namespace warpsieve::gpu

@@ -37,4 +37,7 @@ void append_primes(const SievedPlanes& sieved, PackedPrimes list, ListEnd end,
 void make_sieving_primes(PackedPrimes list, u32 count, u32 modulus, SievingPrime* primes,
                          StreamHandle stream);
 
+/// Throws MachineError if this build holds no code for the current device.
+void require_kernel_code();
+
 }  // namespace warpsieve::gpu

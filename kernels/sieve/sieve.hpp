@@ -89,7 +89,4 @@ void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream);
 /// segments the positions are in order. Not for Kernel::kMod30030Bits.
 void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream);
 
-/// Throws MachineError if this build holds no code for the current device.
-void require_kernel_code();
-
 }  // namespace warpsieve::gpu

@@ -37,7 +37,8 @@ double likeliest_primes(Range range) {
                                 logarithmic_integral(std::pow(range.start, 1 / exponent))) /
                                exponent);
   };
-  return expected_primes(range) - powers(2) - powers(3);
+  // Among the first few numbers, these terms would say more than they know.
+  return expected_primes(range) - (range.stop < 1000 ? 0 : powers(2) + powers(3));
 }
 
 double most_pi_error(double x) {

@@ -1,6 +1,5 @@
-// The sieve counts up to just short of where the prime should be, again and again, and lists the
-// last stretch. The formula counts once, up to the likeliest place, and leaves the rest to the
-// sieve.
+// Counts up to the likeliest place of the prime, and then on or back from there, until so few
+// primes are left that they can be listed. Only the first count may be by formula.
 #include "algorithms/counting/nth.hpp"
 
 #include <fmt/format.h>
@@ -41,21 +40,21 @@ Range open_side(const NthQuery& query, Range coverage) {
 }
 
 // The near end of `open` that should hold this many primes, or all of it.
-Range stretch_holding(double primes, Range open, bool before,
-                      double (*estimate)(Range) = expected_primes) {
-  const auto stretch = [&](u64 span) {
+Range stretch_holding(double primes, Range open, bool before) {
+  const auto widest = static_cast<double>(open.stop - open.start);
+  const auto stretch = [&](double wanted_span) {
+    const u64 span = std::max(wanted_span, 0.0) < widest
+                         ? static_cast<u64>(std::max(wanted_span, 0.0))
+                         : open.stop - open.start;
     return before ? Range{open.stop - span, open.stop} : Range{open.start, open.start + span};
   };
-  u64 low = 0;
-  for (u64 high = open.stop - open.start; low < high;) {
-    const u64 middle = low + (high - low) / 2;
-    if (estimate(stretch(middle)) < primes) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
+  // Newton's method. It is at its limit well before the last step.
+  Range found = stretch(0);
+  for (int step = 0; step < 8; ++step) {
+    const double spacing = std::log(static_cast<double>(before ? found.start : found.stop) + 3);
+    found = stretch(found.width() + (primes - likeliest_primes(found)) * spacing);
   }
-  return stretch(low);
+  return found;
 }
 
 std::vector<u64> primes_in(const Scheduler& scheduler, Range range) {
@@ -94,48 +93,34 @@ u64 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method) 
   // The prime is the one with this number in `open`, counted from its top or its bottom.
   u64 left = query.n;
   bool downwards = query.before;
-  const auto pass = [&](Range stretch, u64 primes) {
-    left -= primes;
-    if (stretch == open)
-      run_out(query, left == query.n ? "no" : fmt::format("only {}", query.n - left),
-              coverage.range);
-    open = downwards ? Range{open.start, stretch.start - 1} : Range{stretch.stop + 1, open.stop};
-  };
-
-  if (method == Method::kCombinatorial) {
-    const Range stretch =
-        stretch_holding(static_cast<double>(left), open, downwards, likeliest_primes);
-    u64 passed = 0;
-    scheduler.within_share(0.95, [&] { passed = count_by_formula(scheduler, stretch); });
-    if (passed < left) {
-      pass(stretch, passed);
-    } else {
-      open = stretch;
-      left = passed - left + 1;
-      downwards = !downwards;
-    }
-  }
-
-  for (double caution = 1;;) {
+  for (;; method = Method::kSieve) {
     const auto wanted = static_cast<double>(left);
-    const bool lists = left <= kMostListed;
-    const double aim =
-        lists ? wanted + 2 * std::sqrt(wanted) + 10 : caution * (wanted - std::sqrt(wanted));
-    const Range stretch = stretch_holding(aim, open, downwards);
+    const bool lists = left <= kMostListed && method == Method::kSieve;
+    const Range stretch =
+        stretch_holding(lists ? wanted + 2 * std::sqrt(wanted) + 10 : wanted, open, downwards);
 
     u64 passed = 0;
     if (lists) {
       const std::vector<u64> primes = primes_in(scheduler, stretch);
       if (primes.size() >= left) return primes[downwards ? primes.size() - left : left - 1];
       passed = primes.size();
-    } else {
+    } else if (method == Method::kSieve) {
       scheduler.within_share(0.999, [&] { passed = count_by_sieving(scheduler, stretch); });
-    }
-    if (passed >= left) {
-      caution *= 0.9;  // rare: the primes were denser than li(x) by more than their square root
     } else {
-      pass(stretch, passed);
+      scheduler.within_share(0.95, [&] { passed = count_by_formula(scheduler, stretch); });
     }
+
+    if (passed >= left) {
+      open = stretch;
+      left = passed - left + 1;
+      downwards = !downwards;
+      continue;
+    }
+    left -= passed;
+    if (stretch == open)
+      run_out(query, left == query.n ? "no" : fmt::format("only {}", query.n - left),
+              coverage.range);
+    open = downwards ? Range{open.start, stretch.start - 1} : Range{stretch.stop + 1, open.stop};
   }
 }
 

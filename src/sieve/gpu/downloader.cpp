@@ -5,13 +5,21 @@
 
 namespace warpsieve::gpu {
 
+// Pinning takes milliseconds, which a job with only short results would never win back.
+u8* Downloader::StagingBuffer::on_host(u64 bytes) {
+  if (!pinned && bytes > room.bytes() / 32) pinned.emplace(room.bytes());
+  if (pinned) return pinned->data();
+  unpinned.resize(bytes);
+  return unpinned.data();
+}
+
 void Downloader::download(u64 pieces, const Pack& pack, const Receive& receive) {
   const auto send = [&](u64 piece) {
     if (piece >= pieces) return;
     StagingBuffer& buffer = buffers_[piece % buffers_.size()];
     const DeviceSpan<const u8> packed = pack(piece, buffer.room.data(), buffer.stream.handle());
-    queue_copy(buffer.on_host.data(), packed.data, packed.size, buffer.stream.handle());
-    buffer.bytes_under_way = packed.size;
+    buffer.under_way = {buffer.on_host(packed.size), packed.size};
+    queue_copy(buffer.under_way.data(), packed.data, packed.size, buffer.stream.handle());
   };
   try {
     send(0);
@@ -19,7 +27,7 @@ void Downloader::download(u64 pieces, const Pack& pack, const Receive& receive) 
       send(piece + 1);
       const StagingBuffer& buffer = buffers_[piece % buffers_.size()];
       buffer.stream.synchronize();
-      receive(piece, {buffer.on_host.data(), buffer.bytes_under_way});
+      receive(piece, buffer.under_way);
     }
   } catch (...) {
     for (const StagingBuffer& buffer : buffers_)

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <functional>
+#include <optional>
+#include <vector>
 
 #include "kernels/runtime/memory.hpp"
 
@@ -33,12 +35,16 @@ class Downloader {
 
  private:
   struct StagingBuffer {
-    explicit StagingBuffer(u64 bytes) : room(bytes), on_host(bytes) {}
+    explicit StagingBuffer(u64 bytes) : room(bytes) {}
+
+    /// Where a piece of this size goes.
+    u8* on_host(u64 bytes);
 
     DeviceBuffer<u8> room;
-    PinnedBuffer on_host;
+    std::optional<PinnedBuffer> pinned;
+    std::vector<u8> unpinned;
     Stream stream;
-    u64 bytes_under_way = 0;
+    std::span<u8> under_way;
   };
 
   std::array<StagingBuffer, 2> buffers_;

@@ -15,31 +15,31 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
                workspace_->primes.limit()) {
   context.width_by_kernel.clear();
   if (need == Need::kCount) workspace_->kept_downloader.reset();
-  const u64 slot_bytes = affordable_slot_bytes(
+  const SlotRoom room = slot_room(
       reserved_bytes +
       (need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0));
-  planner_.limit_slot_bytes(slot_bytes);
+  planner_.limit_slot_bytes(room.needed);
 
   // Buffers are shrunk before any is grown, so the memory cap holds at every moment.
   workspace_->synchronize();
-  const PrimeNeeds needs = planner_.prime_needs();
   std::vector<StreamSlot>& slots = workspace_->slots;
-  if (workspace_->primes.working_bytes_for(needs) != 0 || slots.front().bytes() != slot_bytes)
+  if (slots.front().bytes() < room.needed || slots.front().bytes() > room.harmless)
     workspace_->free_slots();
-  workspace_->primes.prepare(needs, slots.front().stream());
-  for (StreamSlot& slot : slots) slot.resize(slot_bytes);
+  workspace_->primes.prepare(planner_.prime_needs(), slots.front().stream());
+  for (StreamSlot& slot : slots) slot.resize(std::max(slot.bytes(), room.needed));
 }
 
-u64 GpuSieve::affordable_slot_bytes(u64 other_bytes) const {
+GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes) const {
   const PrimeStore& primes = workspace_->primes;
   const u64 kept = primes.bytes_for(planner_.prime_needs()) + other_bytes;
-  const u64 least = kept + std::max(primes.working_bytes_for(planner_.prime_needs()),
-                                    kChunksInFlight * planner_.least_slot_bytes());
+  const u64 working = primes.working_bytes_for(planner_.prime_needs());
+  const u64 least = kept + std::max(working, kChunksInFlight * planner_.least_slot_bytes());
   require_within_cap(least, context_.memory_cap);
   const u64 wanted = planner_.wanted_slot_bytes();
-  if (wanted == 0) return 0;  // and the driver need not be asked
+  if (wanted == 0) return {};  // and the driver need not be asked
   const u64 usable = context_.usable_bytes(least, workspace_->bytes());
-  return std::min(wanted, (usable - kept) / kChunksInFlight);
+  return {std::min(wanted, (usable - kept) / kChunksInFlight),
+          (usable - kept - working) / kChunksInFlight};
 }
 
 Range GpuSieve::next_chunk(Range remaining) const {

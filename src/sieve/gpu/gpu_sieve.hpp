@@ -33,7 +33,14 @@ class GpuSieve final : public PreparedSieve {
 
   Pending<void> run(Range chunk, const Start& start);
   Pending<void> run_on(StreamSlot& slot, Range chunk, const Start& start);
-  u64 affordable_slot_bytes(u64 other_bytes) const;
+
+  // The bytes of each slot. Allocating is slow, so larger slots are kept unless they are in the
+  // way.
+  struct SlotRoom {
+    u64 needed = 0;
+    u64 harmless = 0;
+  };
+  SlotRoom slot_room(u64 other_bytes) const;
 
   Context& context_;
   std::shared_ptr<Workspace> workspace_;

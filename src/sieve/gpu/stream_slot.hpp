@@ -17,6 +17,9 @@ class StreamSlot {
   u64 bytes() const { return memory_.bytes(); }
   void resize(u64 bytes);
 
+  /// For other work on the slot's stream, while it holds no chunk.
+  u8* memory() const { return memory_.data(); }
+
   void start_count(const ChunkPlan& plan, const PrimeStore& primes);
   ChunkBits start_bits(const ChunkPlan& plan, const PrimeStore& primes);
 

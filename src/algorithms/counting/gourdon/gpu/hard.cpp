@@ -75,8 +75,11 @@ class HardTerm {
     ArrayLayout layout;
     const u64 at_primes = layout.add<HardPrime>(primes.size());
     const u64 at_coprimes = layout.add<RankWord>(CoprimeTable::kWords);
-    for (u64& offset : launch_offsets_)
-      offset = layout.add<u8>((room_.tasks_per_launch + 2) * bytes_per_task(plan.last_stage + 1));
+    // The launches take the sieve's slots, which spares the later phases their allocation.
+    const u64 launch_bytes = (room_.tasks_per_launch + 2) * bytes_per_task(plan.last_stage + 1);
+    workspace_->synchronize();
+    for (gpu::StreamSlot& slot : workspace_->slots)
+      slot.resize(std::max(slot.bytes(), launch_bytes));
     memory_ = gpu::DeviceBuffer<u8>(layout.bytes());
     tables_ = {plan.parameters,
                lists_.tables(),
@@ -104,11 +107,11 @@ class HardTerm {
     const u64 end = unit.indices.stop + 1;
     for (u64 low = unit.indices.start, slot = 0; low < end; slot = 1 - slot) {
       const std::vector<gpu::HardTask> tasks = plan_launch(low, end);
-      if (launches.size() == launch_offsets_.size()) finish_oldest();
+      if (launches.size() == workspace_->slots.size()) finish_oldest();
       if (launches.empty()) workspace_->synchronize();  // the tables may still be in the making
       const u64 high = tasks.back().high;
-      const gpu::Records records{memory_.data() + launch_offsets_[slot],
-                                 static_cast<u32>(tasks.size()), work_.plan.last_stage + 1};
+      const gpu::Records records{workspace_->slots[slot].memory(), static_cast<u32>(tasks.size()),
+                                 work_.plan.last_stage + 1};
       gpu::zero_bytes(records.memory, records.bytes(), stream(slot));
       const gpu::HardTask* const on_device =
           queue_upload(records.memory + records.bytes(), tasks, stream(slot));
@@ -173,10 +176,9 @@ class HardTerm {
   gpu::DeviceLimits limits_;
   Room room_;
   ListFloors floors_;
-  std::shared_ptr<gpu::Workspace> workspace_;  // for its streams
+  std::shared_ptr<gpu::Workspace> workspace_;
   DeviceLists lists_;
   gpu::DeviceBuffer<u8> memory_;
-  std::array<u64, PreparedSieve::kChunksInFlight> launch_offsets_{};
   gpu::HardTables tables_;
 };
 

@@ -1,5 +1,6 @@
 // The sieve kernel: a block sieves one arithmetic progression at a time, in shared memory.
-#include "kernels/sieve/sieve.hpp"
+// CUDA loads a source file's kernels together, so three files share out the family's members.
+#pragma once
 
 #include <stdexcept>
 #include <type_traits>
@@ -9,9 +10,9 @@
 #include "kernels/sieve/epilogues.cuh"
 #include "kernels/sieve/marking.cuh"
 #include "kernels/sieve/patterns.cuh"
+#include "kernels/sieve/sieve.hpp"
 
 namespace warpsieve::gpu {
-namespace {
 
 // Each warp takes a stretch of rows, so that its patterns only ever step by one row.
 template <class Wheel, class Segment, class Epilogue>
@@ -84,37 +85,11 @@ void launch_sieve(const SieveLaunch& sieve, Epilogue epilogue, StreamHandle stre
   }
 }
 
-// An epilogue's own wheel never needs a test: it is for ranges that are long, or low.
-template <Kernel Own, class Epilogue>
-void launch_sieve_or_test(const SieveLaunch& sieve, Epilogue epilogue, StreamHandle stream) {
-  if (sieve.tests_survivors) {
-    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits>(sieve, Tested<Epilogue>{epilogue},
-                                                           stream);
-  } else {
-    launch_sieve<Kernel::kMod6Bytes, Kernel::kMod2310Bits, Own>(sieve, epilogue, stream);
-  }
+/// The members with byte segments, and those that test their survivors.
+inline bool takes_rare_member(const SieveLaunch& sieve) {
+  return sieve.tests_survivors || sieve.grid.kernel == Kernel::kMod6Bytes;
 }
-
-}  // namespace
-
-void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream) {
-  launch_sieve_or_test<Kernel::kMod30030Bits>(sieve, Count{total}, stream);
-}
-
-void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream) {
-  launch_sieve_or_test<Kernel::kMod30Bits>(sieve, Store{planes, sieve.grid.length / 32}, stream);
-}
-
-void require_kernel_code() {
-  cudaFuncAttributes attributes{};
-  const cudaError_t status =
-      cudaFuncGetAttributes(&attributes, sieve_progressions<Wheel<2310>, BitSegment, Count>);
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
-      status == cudaErrorUnsupportedPtxVersion) {
-    check_release(status);
-    throw MachineError("this build has no code for this GPU; build it again on this machine");
-  }
-  check(status, "load the sieve");
-}
+void launch_rare_member(const SieveLaunch& sieve, Count epilogue, StreamHandle stream);
+void launch_rare_member(const SieveLaunch& sieve, Store epilogue, StreamHandle stream);
 
 }  // namespace warpsieve::gpu
