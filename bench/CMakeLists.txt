@@ -18,6 +18,7 @@ add_executable(gpu_bench
   gpu/divergence.cu
   gpu/main.cpp
   gpu/marking.cu
+  gpu/pi.cpp
   gpu/scatter.cu
   gpu/search.cu
   gpu/sieve.cpp

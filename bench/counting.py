@@ -1,4 +1,4 @@
-"""Counting primes, beside primesieve and CUDASieve."""
+"""Counting by sieving, beside primesieve and CUDASieve."""
 
 import os
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import chart
 from markdown import duration, table
-from programs import Run, Unavailable, cudasieve, peak_mib, race, reported, require_same, run
+from programs import SIEVE, Run, Unavailable, cudasieve, peak_mib, race, reported, require_same, run
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def peer_seconds(
 def gpu() -> str:
     rows = []
     for job in GPU_JOBS:
-        report, seconds = reported(f"count {job.arguments} --engine gpu", repeats=5)
+        report, seconds = reported(f"count {job.arguments} {SIEVE} --engine gpu", repeats=5)
         require_same(report["count"], str(job.count))
         rows.append([f"`count {job.arguments}`", report["count"], duration(seconds)])
         for peer in (cudasieve, primesieve):
@@ -64,8 +64,8 @@ def throughput(docs: Path | None) -> str:
     starts = [10**power for power in range(10, 20)]
     lines: dict[str, list[tuple[int, float]]] = {}
     for start in starts:
-        report, ours = reported(f"count {start} -d {width} --engine gpu", repeats=1)
-        on_cpu = run(f"warpsieve count {start} -d {width} --engine cpu")
+        report, ours = reported(f"count {start} -d {width} {SIEVE} --engine gpu", repeats=1)
+        on_cpu = run(f"warpsieve count {start} -d {width} {SIEVE} --engine cpu")
         require_same(on_cpu.output, report["count"])
         for name, seconds in {
             "warpsieve, GPU": ours,
@@ -82,13 +82,14 @@ def throughput(docs: Path | None) -> str:
 
 
 def startup() -> str:
-    context, whole = race(["gpu_bench context", "warpsieve count 1e12"], budget_seconds=8)
+    job = f"warpsieve count 1e12 {SIEVE}"
+    context, whole = race(["gpu_bench context", job], budget_seconds=8)
     require_same(whole.output, "37607912018")
     return table(
         ["whole process", "time"],
         [
             ["a CUDA context, and nothing else", duration(context.seconds)],
-            ["`warpsieve count 1e12`", duration(whole.seconds)],
+            [f"`{job}`", duration(whole.seconds)],
         ],
     )
 
@@ -97,7 +98,8 @@ def auto() -> str:
     rows = []
     for power in range(6, 13):
         engines = ["auto", "gpu", "cpu"] if power < 12 else ["auto", "gpu"]
-        runs = race([f"warpsieve count 1e{power} --engine {engine}" for engine in engines], 2.5)
+        job = f"warpsieve count 1e{power} {SIEVE}"
+        runs = race([f"{job} --engine {engine}" for engine in engines], 2.5)
         require_same(*(r.output for r in runs))
         rows.append([f"`count 1e{power}`", *(duration(r.seconds) for r in runs), ""][:4])
     return table(["whole process", "auto", "gpu", "cpu"], rows)
@@ -115,7 +117,7 @@ def cpu() -> str:
         ("1e18 -d 1e10", threads),
     ]:
         commands = [
-            f"warpsieve count {job} -t {used} --engine cpu",
+            f"warpsieve count {job} {SIEVE} -t {used} --engine cpu",
             f"primesieve {job} -t {used} -q",
         ]
         ours, theirs = race(commands, budget_seconds=3 if threads > 4 else 30)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from markdown import duration, table, three_digits
-from programs import race, require, require_same, run
+from programs import SIEVE, race, require, require_same, run
 
 MPIRUN = "mpirun --allow-run-as-root --mca btl self,vader"
 TIMING = ("engine", "kernel", "seconds", "startup_seconds")
@@ -30,7 +30,7 @@ def long_jobs() -> str:
     """One thread leaves none for self-checks, so the first variant is the baseline."""
     variants = ["-t 1", "", "-t 1 CHECKPOINT", "--device 0,0"]
     rows = []
-    for job in ("count 1e15 -d 5e13", "gaps 1e18 -d 2e13 --histogram"):
+    for job in (f"count 1e15 -d 5e13 {SIEVE}", "gaps 1e18 -d 2e13 --histogram"):
         rounds = [[timed(f"{job} --engine gpu {v}") for v in variants] for _ in range(2)]
         require_same(*(answer for results in rounds for answer, _ in results))
         plain, *others = (statistics.mean(s for _, s in runs) for runs in zip(*rounds, strict=True))
@@ -44,7 +44,7 @@ def other_long_jobs() -> str:
     for job, plain, name, other, repeats in (
         ("export 5e13 --raw -o /dev/null --engine gpu", "-t 1", "self-checks", "", 1),
         ("export 2e11 -o FOLDER/t --engine gpu", "", "a checkpoint", "CHECKPOINT", 11),
-        ("count 1e11 --engine cpu -t 2", "", "a checkpoint", "CHECKPOINT", 3),
+        (f"count 1e11 {SIEVE} --engine cpu -t 2", "", "a checkpoint", "CHECKPOINT", 3),
     ):
         rounds = [[timed(f"{job} {v}") for v in (plain, other)] for _ in range(repeats)]
         require_same(*(answer for results in rounds for answer, _ in results))
@@ -59,7 +59,7 @@ def other_long_jobs() -> str:
 def ranks() -> str:
     rows = []
     for width, budget in (("1e10", 1), ("1e11", 60)):
-        job = f"warpsieve count 1e11 -d {width} --engine cpu -t 1"
+        job = f"warpsieve count 1e11 -d {width} {SIEVE} --engine cpu -t 1"
         with tempfile.TemporaryDirectory() as folder:
             peak = Path(folder, "peak")
             pair = f"{MPIRUN} -np 1 time -f %M -o {peak} {job} : -np 1 {job}"
@@ -67,7 +67,7 @@ def ranks() -> str:
             leader_mib = int(peak.read_text()) / 1024
         require_same(one.output, two.output)
         times = [duration(one.seconds), duration(two.seconds), f"{one.seconds / two.seconds:.2f}"]
-        rows.append([f"`count 1e11 -d {width}`", *times, f"{leader_mib:.0f}"])
+        rows.append([f"`count 1e11 -d {width} {SIEVE}`", *times, f"{leader_mib:.0f}"])
     return table(["job", "one process", "two ranks", "times faster", "rank 0's MiB"], rows)
 
 
@@ -89,8 +89,9 @@ def estimates() -> str:
     names = {10**17: "1e17", 10**18: "1e18", 2**64 - 1: "2^64"}
     costs = []
     for stop in [*heights, 2**64 - 1]:
-        primes, seconds = timed(f"count {stop - width} {stop} --engine gpu")
-        require_same(primes, timed(f"count {stop - width} {stop} --engine gpu --device 0,0")[0])
+        job = f"count {stop - width} {stop} {SIEVE} --engine gpu"
+        primes, seconds = timed(job)
+        require_same(primes, timed(f"{job} --device 0,0")[0])
         costs.append((stop, seconds / width))
     rows = []
     total = costs[0][0] * costs[0][1]
@@ -102,15 +103,9 @@ def estimates() -> str:
     return table(["up to", "ms for the last 1e12", "one GPU", "8 GPUs", "1,000 GPUs"], rows)
 
 
-def primecount() -> str:
-    result = run("primecount 1e18")
-    require_same(result.output, "24739954287740860")  # OEIS A006880
-    return f"`primecount 1e18`, which does not sieve the range, takes {duration(result.seconds)}.\n"
-
-
 def soak() -> str:
     require("warpsieve")
-    rival = ["warpsieve", "count", "1e18", "-d", "1e17", "--engine", "gpu", "-t", "1", "-q"]
+    rival = f"warpsieve count 1e18 -d 1e17 {SIEVE} --engine gpu -t 1 -q".split()
     with subprocess.Popen(rival, stderr=subprocess.DEVNULL) as load:
         try:
             text = run("gpu_bench soak").output

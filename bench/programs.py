@@ -11,6 +11,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+# Left to itself, `count` would not sieve a wide range.
+SIEVE = "--method sieve"
+
 
 class Unavailable(Exception):
     """A program, or the GPU that it needs, is missing."""

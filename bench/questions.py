@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from markdown import duration, table, three_digits
-from programs import peak_mib, race, reported, require_same, run
+from programs import SIEVE, peak_mib, race, reported, require_same, run
 
 TRILLION_PRIMES = 37607912018
 
@@ -33,7 +33,7 @@ def check_fold(name: str, report: dict[str, Any]) -> None:
 
 def folds() -> str:
     rows = []
-    _, counting = reported("count 1e12 --engine gpu")
+    _, counting = reported(f"count 1e12 {SIEVE} --engine gpu")
     for name, job in {
         "twins": "count 1e12 --tuplet 2",
         "sum": "sum 1e12",
@@ -44,7 +44,7 @@ def folds() -> str:
         check_fold(name, report)
         rows.append([f"`{job}`", duration(seconds), f"{seconds / counting:.2f}"])
 
-    count, counting = reported("count 1e18 -d 1e12 --engine gpu", repeats=1)
+    count, counting = reported(f"count 1e18 -d 1e12 {SIEVE} --engine gpu", repeats=1)
     job = "gaps 1e18 -d 1e12 --histogram"
     report, seconds = reported(f"{job} --engine gpu", repeats=1)
     require_same(str(sum(int(row["count"]) for row in report["gaps"]) + 1), count["count"])

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Measures warpsieve beside its peers, checks every answer, and prints the tables of
-docs/performance.md. Peers are looked for on the PATH, as `primesieve` and `cudasieve`."""
+docs/performance.md. Peers are looked for on the PATH, as `primecount`, `primesieve` and
+`cudasieve`."""
 
 import argparse
 import os
@@ -12,13 +13,14 @@ from pathlib import Path
 
 import counting
 import long_runs
+import pi
 import questions
 from divergence import divergence
 from markdown import with_block
 from programs import Unavailable, run
 
 ROOT = Path(__file__).resolve().parent.parent
-GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort"]
+GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort", "pi-forecast"]
 
 
 def gpu_bench(name: str) -> str:
@@ -27,6 +29,10 @@ def gpu_bench(name: str) -> str:
 
 def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
     return {
+        "pi-gpu": pi.gpu,
+        "pi-longest": pi.longest,
+        "pi-cpu": pi.cpu,
+        "pi-seeded": pi.seeded,
         "gpu": counting.gpu,
         "throughput": partial(counting.throughput, docs),
         "startup": counting.startup,
@@ -41,7 +47,6 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "other-long-jobs": long_runs.other_long_jobs,
         "ranks": long_runs.ranks,
         "estimates": long_runs.estimates,
-        "primecount": long_runs.primecount,
         "soak": long_runs.soak,
         "divergence": divergence,
         **{name: partial(gpu_bench, name) for name in GPU_BENCHMARKS},

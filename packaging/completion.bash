@@ -5,6 +5,7 @@ _warpsieve() {
   local program=$1 word=$2 choices='' command=()
   case $3 in
     --engine) choices='auto gpu cpu reference' ;;
+    --method) choices='auto sieve combinatorial' ;;
     --kernel) choices='auto mod6' ;;
     --layout) choices='mod30 mod6 odd' ;;
     --format) choices='text u64 npy' ;;

@@ -12,5 +12,6 @@ void run_sort();
 void run_marking();
 void run_divergence();
 void run_soak();
+void run_pi_forecast();
 
 }  // namespace warpsieve::bench

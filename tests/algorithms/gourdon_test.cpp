@@ -137,6 +137,31 @@ TEST_CASE("the formula gives the published values, and steps with the primes bes
   }
 }
 
+TEST_CASE("at 1e27, a GPU's units are those of the CPU") {
+  if (!on_real_gpu()) return;  // the tables are too large for the shim
+  constexpr u64 kY = 1'100'000'000;
+  const gourdon::Plan plan({gourdon::kMostX, kY, kY});
+  const Tuning tuning;
+  const Engine gpu = make_gpu_engine(1);
+  const Engine cpu = cpu_engine();
+  using gourdon::Term;
+  for (const auto& [term, profile] :
+       {std::pair{Term::kHard, gourdon::hard_profile(plan.parameters, plan.hard_indices)},
+        {Term::kEasy, gourdon::easy_profile(plan.parameters, plan.easy_indices)},
+        {Term::kP2, gourdon::p2_profile(plan.parameters, plan.p2_indices)}}) {
+    const auto phase = gourdon::phase_for({term, plan, profile, tuning});
+    const auto [first, last] = phase.spec.indices;
+    const auto on_gpu = phase.start(gpu, {first, last});
+    const auto on_cpu = phase.start(cpu, {first, last});
+    for (const double share : {0.0001, 0.01, 0.3, 0.9}) {
+      const u64 low = profile.reach(first, share * profile.total(), last + 1);
+      const Range unit{low, profile.reach(low, 1e8, last + 1) - 1};
+      CAPTURE(phase.spec.id, low);
+      CHECK((on_gpu.run({unit}) == on_cpu.run({unit})));
+    }
+  }
+}
+
 // With small units.
 struct SharedJob {
   u64 x = by_platform<u64>(1'000'000'000'000, 10'000'000'000, 1'000'000'000'000'000);

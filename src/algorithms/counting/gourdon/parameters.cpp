@@ -15,10 +15,11 @@ namespace {
 // With fewer lists than this, a smaller y is the better way to save memory.
 constexpr u32 kFewestGoodLists = 2;
 
-// The best α = y / x^(1/3), as measured.
+// The best α = y / x^(1/3), as measured. The CPU's is a little less, which saves a third of the
+// memory for a tenth of the time.
 double best_alpha(u128 x, bool is_gpu) {
   const double digits = std::log10(static_cast<double>(x));
-  return is_gpu ? 64 * std::pow(digits / 18, 6) : 40 * std::pow(digits / 18, 5);
+  return is_gpu ? 64 * std::pow(digits / 18, 6) : 40 * std::pow(digits / 18, digits < 18 ? 3 : 5);
 }
 
 Parameters with_y(u128 x, double wanted) {
@@ -67,8 +68,8 @@ Parameters choose_parameters(u128 x, const Engine& engine, double share) {
   return with_y(x, best.y > least.y ? share * best.y : best.y + 1.0);
 }
 
-double cpu_seconds(u128 x, u32 threads) { return 2e-4 + 12 * relative_work(x) / threads; }
+double cpu_seconds(u128 x, u32 threads) { return 1e-3 + 45 * relative_work(x) / threads; }
 
-double gpu_seconds(u128 x) { return 3e-3 + 0.035 * relative_work(x); }
+double gpu_seconds(u128 x) { return 3e-3 + 0.031 * relative_work(x); }
 
 }  // namespace warpsieve::gourdon
