@@ -48,9 +48,10 @@ void add_phase(const TermWork& work, const Engine& engine, Forecast& forecast) {
 }
 
 std::string in_plain_units(double seconds) {
-  if (seconds < 120) return fmt::format("{:.2g} s", seconds);
+  if (seconds < 99) return fmt::format("{:.2g} s", seconds);
   if (seconds < 5400) return fmt::format("{:.2g} min", seconds / 60);
-  return fmt::format("{:.2g} h", seconds / 3600);
+  if (seconds < 2 * 86400) return fmt::format("{:.2g} h", seconds / 3600);
+  return fmt::format("{:.2g} days", seconds / 86400);
 }
 
 }  // namespace

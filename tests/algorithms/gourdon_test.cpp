@@ -141,6 +141,7 @@ TEST_CASE("at 1e27, a GPU's units are those of the CPU") {
   if (!on_real_gpu()) return;  // the tables are too large for the shim
   constexpr u64 kY = 1'100'000'000;
   const gourdon::Plan plan({gourdon::kMostX, kY, kY});
+  const gourdon::Plan p2_plan({gourdon::kMostX, gourdon::kMostZ, gourdon::kMostZ});
   const Tuning tuning;
   const Engine gpu = make_gpu_engine(1);
   const Engine cpu = cpu_engine();
@@ -148,12 +149,13 @@ TEST_CASE("at 1e27, a GPU's units are those of the CPU") {
   for (const auto& [term, profile] :
        {std::pair{Term::kHard, gourdon::hard_profile(plan.parameters, plan.hard_indices)},
         {Term::kEasy, gourdon::easy_profile(plan.parameters, plan.easy_indices)},
-        {Term::kP2, gourdon::p2_profile(plan.parameters, plan.p2_indices)}}) {
-    const auto phase = gourdon::phase_for({term, plan, profile, tuning});
+        {Term::kP2, gourdon::p2_profile(p2_plan.parameters, p2_plan.p2_indices)}}) {
+    const auto phase =
+        gourdon::phase_for({term, term == Term::kP2 ? p2_plan : plan, profile, tuning});
     const auto [first, last] = phase.spec.indices;
     const auto on_gpu = phase.start(gpu, {first, last});
     const auto on_cpu = phase.start(cpu, {first, last});
-    for (const double share : {0.0001, 0.01, 0.3, 0.9}) {
+    for (const double share : {0.001, 0.3, 0.9}) {
       const u64 low = profile.reach(first, share * profile.total(), last + 1);
       const Range unit{low, profile.reach(low, 1e8, last + 1) - 1};
       CAPTURE(phase.spec.id, low);

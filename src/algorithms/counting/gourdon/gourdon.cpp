@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "algorithms/counting/gourdon/parameters.hpp"
 #include "math/estimates.hpp"
 #include "math/gourdon/ordinary_leaves.hpp"
 #include "math/primality.hpp"
@@ -14,6 +13,9 @@
 
 namespace warpsieve::gourdon {
 namespace {
+
+// For one thread, with tables that are far larger than its caches.
+constexpr double kCpuSecondsPerLeaf = 2.5e-9;
 
 u64 count_by_testing(u64 after, u64 last) {
   u64 count = 0;
@@ -57,11 +59,11 @@ Phase<LeafSum> phase_for(const TermWork& work) {
                  for_term(plan.easy_indices, plan.hard_indices, plan.p2_indices), kWordWidth};
   spec.cost.weight = [&profile = work.profile](Range indices) { return profile.weight(indices); };
   // A check builds tables of its own, which take as long as this many leaves.
-  const double table_weight = for_term(1.0 * y, 4.0 * z, 0.0);
+  const double table_weight = for_term(2.5 * y, 6.0 * z, 0.0);
   spec.cost.check_memory_bytes = kMaxU64;  // a GPU's --memory does not bind the host
   spec.cost.cpu_seconds = [work, table_weight](Range indices, const Engine& cpu) {
     if (table_weight != 0 &&
-        cpu_bytes(work.plan.parameters, 1, cpu.threads) > free_host_bytes() / 4)
+        cpu_bytes(work.plan.parameters, 2, cpu.threads) > free_host_bytes() / 2 / work.workers)
       throw MachineError("the host has no room for a check");
     return kCpuSecondsPerLeaf * (table_weight + work.profile.weight(indices)) / cpu.threads;
   };
@@ -93,7 +95,7 @@ u128 prime_pi(const Scheduler& scheduler, const Parameters& parameters, const Tu
 
   double work_left = hard_work.total() + easy_work.total() + p2_work.total();
   const auto run = [&](Term term, const WorkProfile& profile) {
-    Phase<LeafSum> phase = phase_for({term, plan, profile, tuning});
+    Phase<LeafSum> phase = phase_for({term, plan, profile, tuning, scheduler.workers()});
     phase.spec.share = std::min(profile.total() / work_left, 1.0);
     work_left -= profile.total();
     return scheduler.run(phase);

@@ -6,9 +6,6 @@
 
 namespace warpsieve::gourdon {
 
-/// For one thread.
-inline constexpr double kCpuSecondsPerLeaf = 0.5e-9;
-
 /// The quickest that fit the engine's memory, with y at most `share` of its best value. Throws
 /// MachineError, with the memory that is needed, if none fit. x is from kLeastX to kMostX.
 Parameters choose_parameters(u128 x, const Engine& engine, double share = 1);

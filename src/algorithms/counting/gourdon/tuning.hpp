@@ -21,7 +21,7 @@ struct Tuning {
   u64 p2_window = 2'400'000'000;
 
   /// A GPU's launch, and the largest and least task, as weights for each multiprocessor.
-  double launch_weight = 2e8;
+  double launch_weight = 1.5e8;
   double most_easy_task = 4e6;
   double least_easy_task = 2e5;
   double most_hard_task = 2e6;

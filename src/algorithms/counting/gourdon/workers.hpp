@@ -20,6 +20,7 @@ struct TermWork {
   const Plan& plan;
   const WorkProfile& profile;
   const Tuning& tuning;
+  u32 workers = 1;  // whose spot checks may all need the host's memory at once
 };
 
 Worker<LeafSum> start_on_cpu(const TermWork& work, const Engine& engine);
