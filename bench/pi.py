@@ -68,13 +68,13 @@ def cpu() -> str:
     return table(["x", "warpsieve", "primecount", "share", "MiB, ours", "MiB, theirs"], rows)
 
 
-def seeded() -> str:
+def seeded(engine: str) -> str:
     """All magnitudes are as likely."""
     generator = random.Random(1)
     places = 300
     for _ in range(places):
         digits = generator.randrange(3, 17)
         x = generator.randrange(10**digits, 10 ** (digits + 1))
-        ours = run(f"warpsieve count {x} --method combinatorial")
+        ours = run(f"warpsieve count {x} --method combinatorial --engine {engine}")
         require_same(ours.output, run(f"primecount {x}").output)
     return f"The formula and primecount agree on all of {places} seeded x from 1e3 to 1e17.\n"

@@ -32,7 +32,8 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "pi-gpu": pi.gpu,
         "pi-longest": pi.longest,
         "pi-cpu": pi.cpu,
-        "pi-seeded": pi.seeded,
+        "pi-seeded": partial(pi.seeded, "cpu"),
+        "pi-seeded-gpu": partial(pi.seeded, "gpu"),
         "gpu": counting.gpu,
         "throughput": partial(counting.throughput, docs),
         "startup": counting.startup,
@@ -80,7 +81,7 @@ def main() -> None:
             print(f"{name}: skipped, as {reason}\n", flush=True)
             continue
         print(f"{name}:\n{text}", flush=True)
-        if arguments.write:
+        if arguments.write and not name.startswith("pi-seeded"):  # a check, with no table
             page.write_text(with_block(page.read_text(), name + arguments.label, text))
 
 
