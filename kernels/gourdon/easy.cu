@@ -13,6 +13,13 @@ using namespace gourdon;
 
 constexpr u32 kThreads = 768;
 
+// A multiprocessor of Turing has only 1,024 threads.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr u32 kResidentBlocks = 1;
+#else
+constexpr u32 kResidentBlocks = 2;
+#endif
+
 // A lane looks up a run this short by itself.
 constexpr u32 kShortRun = 12;
 
@@ -104,7 +111,7 @@ __device__ u64 sum_long_run(const EasyRun& own, u64 own_n, u32 owner, bool is_wi
                       });
 }
 
-__global__ void __launch_bounds__(kThreads, 2)
+__global__ void __launch_bounds__(kThreads, kResidentBlocks)
     sum_leaves(EasyTables tables, PrimeBits bits, const EasyTask* tasks, Records records) {
   const EasyTask& task = tasks[blockIdx.x];
   const u64 low = task.interval.low;
