@@ -92,10 +92,11 @@ TEST_CASE("a chunk whose hits overflow is split, and still right") {
     check_count(engine,
                 Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
     const u64 splits = engine.gpu->split_chunks;
-    engine.gpu->free_kept_memory();  // in case its slots have more room than is planned
+    // The count within this check keeps the larger slots of the bits, so any split is theirs.
     check_bits(engine, Range{100 * kTrillion + 77, kMaxU64}.first(on_real_gpu() ? 2'000'000'000
-                                                                                : 3'000'000));
-    CHECK((splits > 0 && engine.gpu->split_chunks > splits));
+                                                                                : 12'000'000));
+    CHECK(splits > 0);
+    CHECK(engine.gpu->split_chunks > splits);
   }
 }
 
