@@ -166,7 +166,7 @@ Value evaluate(std::string_view text, Dialect dialect) {
 u128 to_integer(const mpq_class& value, u32 bits) {
   if (value < 0) throw RequestError("is negative; numbers start at 0");
   if (value.get_den() != 1) throw RequestError("is not a whole number");
-  if (value.get_num() >> bits != 0)
+  if ((value.get_num() >> bits) != 0)
     throw RequestError(fmt::format("is above the limit of 2^{}-1", bits));
   return u128{mpz_class(value.get_num() >> 64).get_ui()} << 64 | value.get_num().get_ui();
 }

@@ -72,7 +72,7 @@ class LeafDivider {
         least_estimate_(static_cast<float>(least)),
         least_(static_cast<Word>(least)),
         n_(static_cast<Word>(n)),
-        odd_base_(static_cast<Word>(2 * kRounderBits - (low + 1))) {}
+        odd_base_(static_cast<Word>(u64{2} * kRounderBits - (low + 1))) {}
 
   /// Takes the low 32 bits of m.
   WARPSIEVE_PORTABLE u32 operator()(u32 m_bits) const {
@@ -114,8 +114,8 @@ WARPSIEVE_PORTABLE u32 odd_index_of_quotient(u64 n, u64 low, u64 divisor) {
 constexpr u32 wheel_bit_up_to(u32 j) {
   // This is (8j + 4)/15, with the remainder in the top of the low word. That is one too many for
   // 5, 9, 15 and 27, whose remainders are 5, 6, 0 and 3.
-  constexpr u32 kFifteenth = 0x1111'1112;
-  const u64 product = u64{j} * (8 * kFifteenth) + u64{4} * kFifteenth;
+  constexpr u64 kFifteenth = 0x1111'1112;
+  const u64 product = j * (8 * kFifteenth) + 4 * kFifteenth;
   return static_cast<u32>(product >> 32) - (0x69U >> (static_cast<u32>(product) >> 28) & 1);
 }
 

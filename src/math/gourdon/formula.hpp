@@ -25,7 +25,7 @@ inline constexpr u32 kTinyPrimes = 8;
 inline constexpr u32 kFirstLeafPrime = 23;
 
 /// y is at least 19, so the formula starts here.
-inline constexpr u128 kLeastX = 19 * 19;
+inline constexpr u128 kLeastX = u128{19} * 19;
 inline constexpr u128 kMostX = u128{1'000'000'000} * 1'000'000'000 * 1'000'000'000;
 
 /// No list of the numbers up to here has 2^32 entries.

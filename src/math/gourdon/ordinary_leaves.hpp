@@ -19,7 +19,7 @@ struct CoprimeTable {
     const u128 periods = divide(x, n * kFullPeriod);
     const auto v =
         static_cast<u32>((static_cast<u64>(x) - static_cast<u64>(periods) * n * kFullPeriod) / n);
-    return periods * (u64{kPerPeriod} * 16 * 18) +
+    return periods * (u128{kPerPeriod} * 16 * 18) +
            (phi6(v) - phi6(v / 17) - phi6(v / 19) + phi6(v / (17 * 19)));
   }
 

@@ -137,8 +137,8 @@ HostLists::HostLists(const Plan& plan, const ListFloors& floors, u32 threads)
   parallel_for(blocks, threads, [&](u64 block) {
     const u64 first = block * 2 * kCells + 1;
     for_each_member(lists_[0], block, [&](u32 index, u32 cell) {
-      if (first + 2 * cell <= y)
-        numbers[0][index] = index == 0 ? 2 : static_cast<u32>(first + 2 * cell);
+      if (first + u64{2} * cell <= y)
+        numbers[0][index] = index == 0 ? 2 : static_cast<u32>(first + u64{2} * cell);
     });
     if (floors.size == 0) return;
     Cells cells;
@@ -146,7 +146,7 @@ HostLists::HostLists(const Plan& plan, const ListFloors& floors, u32 threads)
     for (u64 table = 1; table < lists_.size(); ++table) {
       auto* const tags = reinterpret_cast<Tag*>(numbers[table] + sizes[table]);
       for_each_member(lists_[table], block, [&](u32 index, u32 cell) {
-        const u64 number = first + 2 * cell;
+        const u64 number = first + u64{2} * cell;
         numbers[table][index] = static_cast<u32>(number);
         tags[index] = make_tag(cells.least[cell], is_mu_negative(number, cells.weights[cell]));
       });

@@ -8,7 +8,7 @@ namespace warpsieve::gourdon {
 namespace {
 
 // A task is short enough that its primes p lie within this many numbers.
-constexpr u64 kMostPrimeWidth = 4'000 * kWordWidth;
+constexpr u64 kMostPrimeWidth = u64{4'000} * kWordWidth;
 
 struct ClassSum {
   u64 sum = 0;

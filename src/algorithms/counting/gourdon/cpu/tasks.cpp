@@ -121,7 +121,7 @@ u64 cpu_bytes(const Parameters& parameters, u32 composite_lists, u32 threads) {
                    threads * (64 * kKiB + 64 * sieving_primes) + 64 * sieving_primes + 256 * kKiB;
   const u64 easy = list_bytes(parameters, 0) +
                    prime_count_bound(integer_root(parameters.x, 3)) * sizeof(EasyPrime) +
-                   threads * 256 * kKiB + 20 * sieving_primes + kMiB;
+                   threads * (256 * kKiB) + 20 * sieving_primes + kMiB;
   const u64 p2 =
       threads * std::min(5 * kMiB / 4, 256 * kKiB + root / 16) +
       40 * prime_count_bound(square_root(static_cast<u64>(parameters.x / parameters.y))) + kMiB;

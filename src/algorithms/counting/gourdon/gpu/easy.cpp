@@ -77,7 +77,7 @@ class EasyTerm {
       const Range primes = plan.easy_primes_within(interval);
       const auto slices =
           static_cast<u32>(std::min<double>(
-              work_.profile.weight(interval.low, interval.high) / task_weight, kMostTasks / 4)) +
+              work_.profile.weight(interval.low, interval.high) / task_weight, kMostTasks / 4.0)) +
           1;
       for (u32 slice = 0; slice < slices; ++slice)
         tasks.push_back({interval, static_cast<u32>(primes.start), static_cast<u32>(primes.stop),

@@ -7,7 +7,7 @@
 namespace warpsieve::gourdon {
 namespace {
 
-constexpr u64 kLeastWindow = 100'000 * kWordWidth;
+constexpr u64 kLeastWindow = u64{100'000} * kWordWidth;
 
 // Under a cap, the window leaves most of the memory to the sieve.
 u64 window_for(const TermWork& work, const gpu::Context& context) {
