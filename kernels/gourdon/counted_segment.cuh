@@ -39,7 +39,8 @@ class CountedSegment {
       shared_memory<uint4>()[row] = {first_half, first_half, second_half, second_half};
     }
     __syncwarp();
-    const auto bytes_before = static_cast<u32>(low / kByteWidth % (7 * 11 * 13 * 17 * 19));
+    constexpr u32 kPeriod = 7 * 11 * 13 * 17 * 19;
+    const auto bytes_before = static_cast<u32>(low / kByteWidth % kPeriod);
     for (const u32 prime : {7U, 11U, 13U, 17U, 19U}) clear(prime, bytes_before % prime * 8);
     recount();
   }
@@ -89,10 +90,11 @@ class CountedSegment {
 #pragma unroll
     for (u32 quad = 0; quad < kQuads; ++quad) {
       const uint4 four = reinterpret_cast<const uint4*>(rows())[kQuads * lane_index() + quad];
-      sums[4 * quad + 1] = sums[4 * quad] + (four.x >> 24);
-      sums[4 * quad + 2] = sums[4 * quad + 1] + (four.y >> 24);
-      sums[4 * quad + 3] = sums[4 * quad + 2] + (four.z >> 24);
-      sums[4 * quad + 4] = sums[4 * quad + 3] + (four.w >> 24);
+      const u32 row = 4 * quad;
+      sums[row + 1] = sums[row] + (four.x >> 24);
+      sums[row + 2] = sums[row + 1] + (four.y >> 24);
+      sums[row + 3] = sums[row + 2] + (four.z >> 24);
+      sums[row + 4] = sums[row + 3] + (four.w >> 24);
     }
     const u32 lanes_before = (warp_inclusive_sum(sums.back()) - sums.back()) * 0x1'0001;
     const auto pair = [&](u32 row) { return (sums[row + 1] << 16) + sums[row] + lanes_before; };
@@ -114,7 +116,7 @@ class CountedSegment {
 
  private:
   __device__ static u32* words() { return shared_memory<u32>(); }
-  __device__ static u32* rows() { return words() + 4 * kRows; }
+  __device__ static u32* rows() { return words() + u64{4} * kRows; }
   __device__ static u16* before() { return reinterpret_cast<u16*>(rows() + kRows); }
 
   // The lanes take the 32 multiples of four turns of the wheel, which then repeat every p words.

@@ -13,11 +13,11 @@ using namespace gourdon;
 
 constexpr u32 kThreads = 768;
 
-// A multiprocessor of Turing has only 1,024 threads.
+// A multiprocessor of Turing has only 1,024 threads. The host's compiler ignores launch bounds.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-constexpr u32 kResidentBlocks = 1;
+[[maybe_unused]] constexpr u32 kResidentBlocks = 1;
 #else
-constexpr u32 kResidentBlocks = 2;
+[[maybe_unused]] constexpr u32 kResidentBlocks = 2;
 #endif
 
 // A lane looks up a run this short by itself.

@@ -23,11 +23,11 @@ constexpr u32 kNoFactor = kMaxU32;
 // The odd numbers of one block, sieved in shared memory.
 class Cells {
  public:
-  static constexpr u32 kBytes = 2 * kCells * sizeof(u32);
+  static constexpr u32 kBytes = 2 * sizeof(u32) * kCells;
 
   __device__ explicit Cells(u32 block) : low_(u64{block} * 2 * kCells) {}
 
-  __device__ u64 number(u32 cell) const { return low_ + 2 * cell + 1; }
+  __device__ u64 number(u32 cell) const { return low_ + (2 * cell + 1); }
   __device__ u32 least(u32 cell) const { return shared_memory<u32>()[cell]; }
   __device__ u32 weights(u32 cell) const { return shared_memory<u32>()[kCells + cell]; }
 
@@ -102,14 +102,14 @@ __global__ void __launch_bounds__(kThreads) find(ListSieve sieve, u32 first_bloc
       sieve.ranks[lane_index() * sieve.table_words() + u64{block} * kBlockWords + word].bits = bits;
   }
   if (lane_index() < sieve.tables())
-    atomicAdd(sieve.starts + lane_index() * sieve.blocks() + block, members);
+    atomicAdd(sieve.starts + u64{lane_index()} * sieve.blocks() + block, members);
 }
 
 // A warp takes 32 words of one table, and a lane writes the members of one word.
 __device__ void write_words(const ListSieve& sieve, const Cells& cells, const CompositeList& list,
                             u32 table, u32 block, u32 first_word) {
   RankWord* const words = sieve.ranks + table * sieve.table_words() + u64{block} * kBlockWords;
-  const u32* const starts = sieve.starts + table * sieve.blocks();
+  const u32* const starts = sieve.starts + u64{table} * sieve.blocks();
   u32 earlier = 0;
   for (u32 word = lane_index(); word < first_word; word += kWarpSize)
     earlier += __popc(words[word].bits);

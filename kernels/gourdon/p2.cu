@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(kThreads)
   const u64* const words = places.words + first_word;
   const u64 low = places.origin() + u64{first_word} * kWordWidth;
   if (threadIdx.x < 2)
-    bounds[threadIdx.x] = Interval::product_at(x, low + 1 + threadIdx.x * size * kWordWidth);
+    bounds[threadIdx.x] = Interval::product_at(x, low + 1 + u64{threadIdx.x} * size * kWordWidth);
 
   u32* const before = shared_memory<u32>();
   for (u32 word = threadIdx.x; word < size; word += blockDim.x)

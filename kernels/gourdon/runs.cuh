@@ -16,8 +16,8 @@ __device__ i64 sum_run(u32 begin, u32 end, Load load, Leaf leaf) {
     const u64 i = begin + lane_index();
     const auto a = load(i);
     const auto b = load(i + kWarpSize);
-    const auto c = load(i + 2 * kWarpSize);
-    const auto d = load(i + 3 * kWarpSize);
+    const auto c = load(i + u64{2} * kWarpSize);
+    const auto d = load(i + u64{3} * kWarpSize);
     sum += leaf(a) + leaf(b) + leaf(c) + leaf(d);
   }
   u32 i = begin + lane_index();

@@ -46,7 +46,7 @@ double between(std::mt19937_64& random, double least, double most) {
 Parameters random_parameters(std::mt19937_64& random, u64 x) {
   const double root = std::sqrt(static_cast<double>(x));
   for (;;) {
-    const auto y = static_cast<u64>(between(random, std::cbrt(root * root), root) + 0.5);
+    const auto y = static_cast<u64>(std::round(between(random, std::cbrt(root * root), root)));
     const Parameters chosen{x, y,
                             random() % 2 == 0 ? y : static_cast<u64>(between(random, y, root))};
     if (gourdon::are_valid(chosen)) return chosen;
@@ -62,7 +62,7 @@ Tuning random_tuning(std::mt19937_64& random, u64 x) {
   Tuning tuning;
   tuning.gpu_easy_width = tuning.cpu_easy_width = width(2000);
   tuning.hard_width = width(4000);
-  tuning.p2_window = 2 * width(4000);
+  tuning.p2_window = u64{2} * width(4000);
   tuning.launch_weight = between(random, scale / 30, 30 * scale) / by_platform(1, 1, 100);
   tuning.most_cpu_task = tuning.most_easy_task = tuning.most_hard_task =
       between(random, scale / 30 + 1e3, scale + 1e6);
