@@ -27,7 +27,10 @@ class Cells {
 
   __device__ explicit Cells(u32 block) : low_(u64{block} * 2 * kCells) {}
 
-  __device__ u64 number(u32 cell) const { return low_ + (2 * cell + 1); }
+  __device__ u64 number(u32 cell) const {
+    const u32 offset = 2 * cell;
+    return low_ + offset + 1;
+  }
   __device__ u32 least(u32 cell) const { return shared_memory<u32>()[cell]; }
   __device__ u32 weights(u32 cell) const { return shared_memory<u32>()[kCells + cell]; }
 
@@ -101,15 +104,18 @@ __global__ void __launch_bounds__(kThreads) find(ListSieve sieve, u32 first_bloc
     if (lane_index() < sieve.tables())
       sieve.ranks[lane_index() * sieve.table_words() + u64{block} * kBlockWords + word].bits = bits;
   }
-  if (lane_index() < sieve.tables())
-    atomicAdd(sieve.starts + u64{lane_index()} * sieve.blocks() + block, members);
+  if (lane_index() < sieve.tables()) {
+    const u32 first_start = lane_index() * sieve.blocks();
+    atomicAdd(sieve.starts + first_start + block, members);
+  }
 }
 
 // A warp takes 32 words of one table, and a lane writes the members of one word.
 __device__ void write_words(const ListSieve& sieve, const Cells& cells, const CompositeList& list,
                             u32 table, u32 block, u32 first_word) {
   RankWord* const words = sieve.ranks + table * sieve.table_words() + u64{block} * kBlockWords;
-  const u32* const starts = sieve.starts + u64{table} * sieve.blocks();
+  const u32 first_start = table * sieve.blocks();
+  const u32* const starts = sieve.starts + first_start;
   u32 earlier = 0;
   for (u32 word = lane_index(); word < first_word; word += kWarpSize)
     earlier += __popc(words[word].bits);

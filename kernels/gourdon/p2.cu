@@ -20,8 +20,10 @@ __global__ void __launch_bounds__(kThreads)
   const u32 size = min(places.size() - first_word, u32{kP2TaskWords});
   const u64* const words = places.words + first_word;
   const u64 low = places.origin() + u64{first_word} * kWordWidth;
-  if (threadIdx.x < 2)
-    bounds[threadIdx.x] = Interval::product_at(x, low + 1 + u64{threadIdx.x} * size * kWordWidth);
+  if (threadIdx.x < 2) {
+    const u32 offset = threadIdx.x * size * kWordWidth;
+    bounds[threadIdx.x] = Interval::product_at(x, low + 1 + offset);
+  }
 
   u32* const before = shared_memory<u32>();
   for (u32 word = threadIdx.x; word < size; word += blockDim.x)
