@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <ranges>
+#include <span>
 
 #include "platform/popcount_clones.hpp"
 #include "platform/threads.hpp"
