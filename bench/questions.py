@@ -138,22 +138,8 @@ def gpu_output() -> str:
 
 
 def cpu_output() -> str:
-    twins = "warpsieve count 1e10 --tuplet 2 --engine cpu"
-    ours, theirs = race([twins, "primesieve 1e10 -c2 -q"], 8)
-    require_same(ours.output, theirs.output)
     return table(
-        HEADINGS,
-        [
-            listing("1e9", "--engine cpu -t 2"),
-            factoring("1e7", "--engine cpu -t 1"),
-            compared(
-                "`count 1e10 --tuplet 2 --engine cpu`",
-                twins,
-                "`primesieve 1e10 -c2`",
-                theirs.seconds,
-                ours.seconds,
-            ),
-        ],
+        HEADINGS, [listing("1e9", "--engine cpu -t 2"), factoring("1e7", "--engine cpu -t 1")]
     )
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import counting
 import long_runs
+import patterns
 import pi
 import questions
 from divergence import divergence
@@ -21,6 +22,7 @@ from programs import Unavailable, run
 
 ROOT = Path(__file__).resolve().parent.parent
 GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort", "pi-forecast"]
+WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu", "patterns-gpu"]
 
 
 def gpu_bench(name: str) -> str:
@@ -43,6 +45,8 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "folds": questions.folds,
         "gpu-output": questions.gpu_output,
         "cpu-output": questions.cpu_output,
+        "patterns-cpu": patterns.cpu,
+        "patterns-gpu": patterns.gpu,
         "lazy": questions.lazy,
         "long-jobs": long_runs.long_jobs,
         "other-long-jobs": long_runs.other_long_jobs,
@@ -81,7 +85,7 @@ def main() -> None:
             print(f"{name}: skipped, as {reason}\n", flush=True)
             continue
         print(f"{name}:\n{text}", flush=True)
-        if arguments.write and not name.startswith("pi-seeded"):  # a check, with no table
+        if arguments.write and name not in WITHOUT_TABLES:
             page.write_text(with_block(page.read_text(), name + arguments.label, text))
 
 

@@ -15,24 +15,40 @@ target_link_libraries(long_questions PUBLIC test_settings)
 
 add_subdirectory(fuzz)
 
+# The published values are built in, so that gpu_tests can be copied to another machine.
+file(GLOB data_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/*.tsv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${data_files})
+set(entries "")
+foreach(path IN LISTS data_files)
+  file(READ ${path} text)
+  get_filename_component(name ${path} NAME_WE)
+  string(APPEND entries "{\"${name}\", R\"data(${text})data\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT published_files.inc @ONLY CONTENT "@entries@")
+
 add_library(common_tests OBJECT
   algorithms/gourdon_test.cpp
+  algorithms/pattern_sieve_test.cpp
   api/library_test.cpp
   sieve/answers_test.cpp
   sieve/shared_suite_test.cpp
   support/main.cpp
-  support/oracle.cpp)
+  support/oracle.cpp
+  support/published.cpp)
 target_link_libraries(common_tests PUBLIC long_questions OpenMP::OpenMP_CXX)
+target_include_directories(common_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
 
 add_executable(host_tests
   algorithms/algorithms_test.cpp
+  algorithms/matches_test.cpp
   api/c_api_test.cpp
   api/guest_test.cpp
   cli/files_test.cpp
   cli/lists/read_list_test.cpp
   cli/methods_test.cpp
   cli/numbers/expression_test.cpp
+  cli/patterns_test.cpp
   cli/process.cpp
   cli/forgiving_test.cpp
   cli/program_test.cpp

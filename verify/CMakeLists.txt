@@ -15,9 +15,11 @@ add_library(warpsieve_verify STATIC
   compare_answers.cpp
   double_check.cpp
   formula_checks.cpp
+  match_checks.cpp
   oracles.cpp
   known_values.cpp
   plain_answers.cpp
+  plain_matches.cpp
   reference_sieve.cpp)
 target_include_directories(warpsieve_verify PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpsieve_verify PUBLIC warpsieve_host PRIVATE GMP::GMP OpenMP::OpenMP_CXX)

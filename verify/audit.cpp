@@ -31,7 +31,7 @@ void match_on_host(std::span<const u64> primes, std::span<u64> entries, std::spa
 Audit audit_unit(const SieveUnit& unit, std::span<const u64> entries) {
   Audit audit;
   std::vector<u64> own;
-  list_unit(unit, 1, [&](std::span<const u64> primes) {
+  select_tuplets(unit.sieve, unit.stretch, 1, [&](std::span<const u64> primes) {
     own.assign(entries.begin(), std::ranges::upper_bound(entries, primes.back()));
     entries = entries.subspan(own.size());
     std::vector<u32> listed(divide_up(primes.size(), 32U));

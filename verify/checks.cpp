@@ -16,27 +16,6 @@ namespace {
 // shared.
 constexpr u64 kAnswersWidth = u64{50'000'000} * kWordWidth;
 
-// An oracle that has found the sieving primes for all of the range.
-Engine oracle_for(const Subject& subject, const Engine& engine, Range range) {
-  Engine oracle = subject.is_reference ? make_gmp_engine(engine.threads)
-                                       : make_oracle(range.stop, engine.threads, engine.memory_cap);
-  oracle.source->prepare(range, Need::kBits);
-  return oracle;
-}
-
-// These phases are checks themselves, and have no spot checks.
-PhaseSpec spec_for(const Subject& subject, Range numbers, PhaseSpec spec) {
-  const Engine& engine = subject.scheduler.engine();
-  engine.coverage.require(numbers);
-  if (!subject.table) return spec;
-  spec.id += fmt::format(" --table {:016x}", *subject.table);
-  // The table may have been damaged since. Reading its blocks compares them with their checksums.
-  spec.check_resumed = [&engine, numbers](Range /*done*/) {
-    read_bits(engine, {numbers}, [](const PrimeBits& /*bits*/) {});
-  };
-  return spec;
-}
-
 template <class Start>
 Comparison compare_units(const Subject& subject, Range numbers, const PhaseSpec& spec,
                          Start start) {
@@ -64,6 +43,25 @@ struct KnownCounts {
 };
 
 }  // namespace
+
+Engine oracle_for(const Subject& subject, const Engine& engine, Range range) {
+  Engine oracle = subject.is_reference ? make_gmp_engine(engine.threads)
+                                       : make_oracle(range.stop, engine.threads, engine.memory_cap);
+  oracle.source->prepare(range, Need::kBits);
+  return oracle;
+}
+
+PhaseSpec spec_for(const Subject& subject, Range numbers, PhaseSpec spec) {
+  const Engine& engine = subject.scheduler.engine();
+  engine.coverage.require(numbers);
+  if (!subject.table) return spec;
+  spec.id += fmt::format(" --table {:016x}", *subject.table);
+  // The table may have been damaged since. Reading its blocks compares them with their checksums.
+  spec.check_resumed = [&engine, numbers](Range /*done*/) {
+    read_bits(engine, {numbers}, [](const PrimeBits& /*bits*/) {});
+  };
+  return spec;
+}
 
 Comparison check_range(const Subject& subject, Range range, bool all_answers) {
   const auto start = [&](const Engine& engine, Range /*indices*/) -> Worker<Comparison> {

@@ -14,6 +14,12 @@ struct Subject {
   bool is_reference = false;
 };
 
+/// An oracle that has found the sieving primes for all of the range.
+Engine oracle_for(const Subject& subject, const Engine& engine, Range range);
+
+/// Ties a phase that reads `numbers` to its table. It is a check itself, and has no spot checks.
+PhaseSpec spec_for(const Subject& subject, Range numbers, PhaseSpec spec);
+
 /// Every bit and the count, and with `all_answers` every other kind of answer too.
 Comparison check_range(const Subject& subject, Range range, bool all_answers);
 

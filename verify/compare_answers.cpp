@@ -8,7 +8,7 @@
 #include "algorithms/counting/residues.hpp"
 #include "algorithms/counting/running_counts.hpp"
 #include "algorithms/factors/factors.hpp"
-#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "algorithms/sums/sum.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"
@@ -43,12 +43,13 @@ void add_row(Digest& digest, std::initializer_list<u64> row) {
 }
 
 void compare_tuplets(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
-  for (u32 k = 1; k <= kLongestTuplet; ++k) {
+  for (u32 k = 1; k <= plain.tuplets.size(); ++k) {
+    const PatternQuery query = PatternQuery::of_tuplets(k);
     const Digest& expected = plain.tuplets[k - 1];
-    comparison.record(fmt::format("count --tuplet {}", k), count_tuplets(engine, plain.range, k),
-                      expected.length / k);
+    comparison.record(fmt::format("count --tuplet {}", k),
+                      count_matches(engine, query, plain.range), expected.length / k);
     Digest listed;
-    list_tuplets(engine, plain.range, k, [&](std::span<const u64> members) {
+    list_matches(engine, query, plain.range, [&](std::span<const u64> members) {
       for (const u64 member : members) listed.add(member);
     });
     comparison.record(fmt::format("list --tuplet {}", k), listed.text(), expected.text());

@@ -42,12 +42,20 @@ typedef struct {
   uint64_t first_prime;
 } warpsieve_gap;
 
+/* The member a * n + b of a pattern. */
+typedef struct {
+  uint64_t a;
+  int64_t b;
+} warpsieve_linear_form;
+
 /* Callbacks are called in order, and their arrays last only for the call. Any result but 0 cancels.
  * A progress callback is told, from 0 to 1, how much of a call is done. */
 typedef int (*warpsieve_visitor)(const uint64_t* primes, size_t count, void* context);
 typedef int (*warpsieve_pair_visitor)(uint64_t first, uint64_t second, void* context);
 typedef int (*warpsieve_factor_visitor)(uint64_t number, const uint64_t* factors, size_t count,
                                         void* context);
+typedef int (*warpsieve_row_visitor)(uint64_t x, const uint64_t* counts, size_t count,
+                                     void* context);
 typedef int (*warpsieve_progress)(double done, void* context);
 
 /* The cause of this thread's last failure. It lasts until the next one. */
@@ -67,6 +75,13 @@ int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path);
 int warpsieve_set_method(warpsieve_sieve* sieve, int method);
 int warpsieve_set_double_check(warpsieve_sieve* sieve, int is_on);
 
+/* These put the matches of a pattern, or those of one class, in the place of the primes. No
+ * members, and a modulus of 1, stand for all primes again. Iterators always give all primes. */
+int warpsieve_set_pattern(warpsieve_sieve* sieve, const warpsieve_linear_form* members,
+                          size_t count);
+int warpsieve_set_tuplet(warpsieve_sieve* sieve, unsigned k, int by_first);
+int warpsieve_set_residue_class(warpsieve_sieve* sieve, uint64_t modulus, uint64_t residue);
+
 int warpsieve_count(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* count);
 int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
                        warpsieve_uint128* count);
@@ -80,6 +95,9 @@ int warpsieve_count_residues(warpsieve_sieve* sieve, uint64_t start, uint64_t st
 /* The pairs are x and the count up to x. */
 int warpsieve_count_every(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t step,
                           warpsieve_pair_visitor visit, void* context);
+int warpsieve_count_residues_every(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                                   uint32_t modulus, uint64_t step, warpsieve_row_visitor visit,
+                                   void* context);
 
 int warpsieve_nth(warpsieve_sieve* sieve, uint64_t n, uint64_t after, uint64_t* prime);
 int warpsieve_nth_before(warpsieve_sieve* sieve, uint64_t n, uint64_t before, uint64_t* prime);

@@ -15,6 +15,7 @@
 
 #include "warpsieve/device.hpp"
 #include "warpsieve/errors.hpp"
+#include "warpsieve/linear_form.hpp"
 #include "warpsieve/method.hpp"
 
 namespace warpsieve {
@@ -78,12 +79,28 @@ class Sieve {
   /// if the two differ.
   void set_double_check(bool is_on);
 
+  /// These two put matches in the place of primes, for the counts, sum(), nth(), nth_before(),
+  /// to_vector() and for_each(). A match is an n for which all members of the pattern are prime. It
+  /// is counted, found and classified as that n, and summed and listed as its members.
+  ///
+  /// A pattern has up to 32 members, and its matches lie in a range if their n does. An empty one
+  /// stands for the primes again.
+  void set_pattern(const std::vector<LinearForm>& members);
+
+  /// The same for the k-tuplets, up to k = 12. They lie in a range if all their members do, or with
+  /// `by_first`, if the first does.
+  void set_tuplet(unsigned k, bool by_first = false);
+
+  /// Keeps the same calls, and those for gaps and tuplets, to the n of one residue class. A modulus
+  /// of 1 takes all again.
+  void set_residue_class(std::uint64_t modulus, std::uint64_t residue);
+
   std::uint64_t count(std::uint64_t start, std::uint64_t stop);
 
   /// The same for a `stop` up to 1e27.
   __uint128_t count128(__uint128_t start, __uint128_t stop);
 
-  /// The k-tuplets that lie wholly in the range, from primes (1) and twins (2) to sextuplets (6).
+  /// The k-tuplets that lie wholly in the range, from primes (1) and twins (2) up to k = 12.
   std::uint64_t count_tuplets(std::uint64_t start, std::uint64_t stop, unsigned k);
 
   /// How many primes leave each residue. The modulus is 1 to 1,000,000.
@@ -93,6 +110,11 @@ class Sieve {
   /// The count from `start` up to each multiple x of the step above it, and up to `stop`.
   void count_every(std::uint64_t start, std::uint64_t stop, std::uint64_t step,
                    const std::function<void(std::uint64_t x, std::uint64_t count)>& visit);
+
+  /// Both at once: at each x, the count of every residue.
+  void count_residues_every(std::uint64_t start, std::uint64_t stop, std::uint32_t modulus,
+                            std::uint64_t step,
+                            const std::function<void(std::uint64_t x, Batch counts)>& visit);
 
   __uint128_t sum(std::uint64_t start, std::uint64_t stop);
 
@@ -138,6 +160,8 @@ class Sieve {
                         CudaStream stream);
 
  private:
+  friend detail::SieveState;
+
   std::unique_ptr<detail::SieveState> state_;
 };
 

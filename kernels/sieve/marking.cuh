@@ -1,8 +1,10 @@
 // The phases that cross multiples off, one for each size of prime. They need no barrier between
 // them, and the later ones share their primes out on demand, which evens out the earlier ones.
+// Their tiers are PrimeTiers, or the RootTiers of a pattern.
 #pragma once
 
 #include <array>
+#include <type_traits>
 
 #include "kernels/scatter/visit_band.cuh"
 #include "kernels/sieve/progression.cuh"
@@ -56,14 +58,14 @@ __device__ void mark_outside_range(const Target<Segment>& target) {
 
 /// The first `warps` warps take a prime each. Lanes take neighbouring multiples, which lie in
 /// different banks.
-template <class Segment>
-__device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTiers& tiers,
-                                  u32 warps) {
+template <class Segment, class Tiers>
+__device__ void mark_dense_primes(const Target<Segment>& target, const Tiers& tiers, u32 warps) {
+  using Prime = std::remove_cvref_t<decltype(tiers.primes[0])>;
   // Primes go to the warps in zigzag order, so no warp always gets the smallest of a round.
   const u32 seat = lane_index() % 2 == 0 ? warp_index() : warps - 1 - warp_index();
   for (u32 first = 0; first < tiers.dense_end; first += warps * kWarpSize) {
     const u32 index = first + lane_index() * warps + seat;
-    const SievingPrime held = index < tiers.dense_end ? tiers.primes[index] : SievingPrime();
+    const Prime held = index < tiers.dense_end ? tiers.primes[index] : Prime();
     const u32 held_hit = held.first_hit(target.progression.first);
     const u32 holders = __popc(__ballot_sync(kAllLanes, index < tiers.dense_end));
     for (u32 holder = 0; holder < holders; ++holder) {
@@ -79,11 +81,12 @@ __device__ void mark_dense_primes(const Target<Segment>& target, const PrimeTier
 
 /// A thread for each prime. It visits the banks in turn, starting from its lane's own, so the
 /// lanes of a warp never meet in one.
-__device__ inline void mark_medium_primes(const Target<BitSegment>& target, const PrimeTiers& tiers,
-                                          u32* tickets) {
+template <class Tiers>
+__device__ void mark_medium_primes(const Target<BitSegment>& target, const Tiers& tiers,
+                                   u32* tickets) {
   for (u32 first;
        (first = tiers.dense_end + warp_take_ticket(tickets) * kWarpSize) < tiers.medium_end;) {
-    const SievingPrime held = tiers.primes[first + lane_index()];
+    const auto held = tiers.primes[first + lane_index()];
     const u32 prime = held.value();
     const u32 hit = held.first_hit(target.progression.first);
     const u32 inverse = prime * (2 - prime * prime) % 32;  // prime·inverse ≡ 1 (mod 32)
@@ -107,8 +110,8 @@ __device__ inline void mark_medium_primes(const Target<ByteSegment>& /*target*/,
                                           const PrimeTiers& /*tiers*/, u32* /*tickets*/) {}
 
 /// A thread for each prime, in whatever banks its few multiples fall.
-template <class Segment>
-__device__ void mark_sparse_primes(const Target<Segment>& target, const PrimeTiers& tiers,
+template <class Segment, class Tiers>
+__device__ void mark_sparse_primes(const Target<Segment>& target, const Tiers& tiers,
                                    u32* tickets) {
   static_assert(kPrimeBatch == kCursors * kWarpSize);
   for (u32 first;
@@ -117,7 +120,7 @@ __device__ void mark_sparse_primes(const Target<Segment>& target, const PrimeTie
     std::array<u32, kCursors> positions;
 #pragma unroll
     for (u32 i = 0; i < kCursors; ++i) {
-      const SievingPrime held = tiers.primes[first + i * kWarpSize + lane_index()];
+      const auto held = tiers.primes[first + i * kWarpSize + lane_index()];
       primes[i] = held.value();
       positions[i] = held.first_hit(target.progression.first);
     }

@@ -1,6 +1,7 @@
 # The front door that the program and the library share.
 add_library(warpsieve_solver STATIC
-  callers_device.cpp engine_pool.cpp job.cpp solver.cpp solver_counting.cpp solver_verifying.cpp)
+  callers_device.cpp engine_pool.cpp job.cpp solver.cpp solver_counting.cpp solver_patterns.cpp
+  solver_verifying.cpp)
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
 add_library(warpsieve_api OBJECT

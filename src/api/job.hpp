@@ -47,4 +47,13 @@ struct Job {
   const CallersDevice& caller;
 };
 
+/// Leaves a double check its share of the progress bar.
+template <class Ask>
+auto ask_first(const Job& job, const Controls& controls, Ask ask) {
+  decltype(ask(job.scheduler)) answer{};
+  job.scheduler.within_share(controls.double_checks ? 0.5 : 1,
+                             [&] { answer = ask(job.scheduler); });
+  return answer;
+}
+
 }  // namespace warpsieve

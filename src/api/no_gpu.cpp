@@ -2,6 +2,7 @@
 #include "algorithms/counting/gourdon/workers.hpp"
 #include "algorithms/export/device_list.hpp"
 #include "algorithms/factors/factorizer.hpp"
+#include "algorithms/patterns/sieve/wheel_sieve.hpp"
 #include "sieve/gpu_access.hpp"
 #include "verify/audit.hpp"
 #include "warpsieve/stages.hpp"
@@ -35,6 +36,11 @@ Worker<gourdon::LeafSum> gourdon::start_on_gpu(const gourdon::TermWork&, gpu::Co
 }
 u64 gourdon::gpu_bytes(const Parameters&, u32) { refuse(); }
 u64 gourdon::usable_gpu_bytes(const gpu::Context&, u64) { refuse(); }
+
+patterns::Machine patterns::gpu_machine(const Engine&) { refuse(); }
+patterns::BatchSieve patterns::start_on_gpu(const Engine&, const SieveTables&, const Plan&) {
+  refuse();
+}
 
 void verify::match_on_gpu(gpu::Context&, std::span<const u64>, std::span<u64>, std::span<u32>) {
   refuse();

@@ -4,9 +4,7 @@
 #include <cmath>
 
 #include "algorithms/counting/residues.hpp"
-#include "algorithms/patterns/tuplets.hpp"
 #include "api/sieve_state.hpp"
-#include "math/estimates.hpp"
 #include "math/primality.hpp"
 #include "platform/memory.hpp"
 
@@ -19,10 +17,31 @@ void require_within(const char* name, u64 value, Range allowed) {
       fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
 }
 
+void require_no_pattern(const PatternQuery& query, const char* what) {
+  if (query.tuplet == 1) return;
+  throw RequestError(fmt::format("{} cannot take the sieve's pattern or tuplet; clear it", what));
+}
+
+void require_all_primes(const PatternQuery& query, const char* what) {
+  require_no_pattern(query, what);
+  if (query.is_primes()) return;
+  throw RequestError(fmt::format("{} cannot take the sieve's residue class; clear it", what));
+}
+
+PatternQuery tuplets_within(const PatternQuery& query, u32 k) {
+  require_no_pattern(query, "a call with its own k");
+  return PatternQuery::of_tuplets(k).within(query.residue_class);
+}
+
+u64 find_nth(detail::SieveState& state, const NthQuery& nth) {
+  require_within("n", nth.n, {1, kMaxU64});
+  return state.query.start_of(state.solver.nth(nth, state.query, state.controls).front());
+}
+
 }  // namespace
 
-std::size_t detail::room_for_primes(Range range) {
-  const double expected = expected_primes(range);
+std::size_t detail::room_for_members(const PatternQuery& query, Range range) {
+  const double expected = members_per_number(query, range) * range.width();
   const double room = expected + 10 * std::sqrt(expected) + 10;
   // Asking the system takes longer than filling a short vector.
   const u64 free_bytes = room * sizeof(u64) < kMiB ? kMiB : free_host_bytes();
@@ -71,43 +90,69 @@ void Sieve::set_double_check(bool is_on) {
   state_->controls.double_checks = is_on;
 }
 
-u64 Sieve::count(u64 start, u64 stop) { return count_tuplets(start, stop, 1); }
+void Sieve::set_pattern(const std::vector<LinearForm>& members) {
+  state_->solver.require_idle();
+  const PatternQuery query = members.empty() ? PatternQuery() : PatternQuery::of_pattern(members);
+  state_->query = query.within(state_->query.residue_class);
+}
+
+void Sieve::set_tuplet(unsigned k, bool by_first) {
+  state_->solver.require_idle();
+  state_->query = PatternQuery::of_tuplets(k, by_first).within(state_->query.residue_class);
+}
+
+void Sieve::set_residue_class(u64 modulus, u64 residue) {
+  state_->solver.require_idle();
+  state_->query = state_->query.within({modulus, residue});
+}
+
+u64 Sieve::count(u64 start, u64 stop) {
+  return start > stop ? 0 : state_->solver.count({start, stop}, state_->query, state_->controls);
+}
 
 u128 Sieve::count128(u128 start, u128 stop) {
-  return start > stop ? 0 : state_->solver.count(WideRange(start, stop), state_->controls);
+  if (start > stop) return 0;
+  if (stop <= kMaxU64) return count(static_cast<u64>(start), static_cast<u64>(stop));
+  require_all_primes(state_->query, "a count past 2^64-1");
+  return state_->solver.count(WideRange(start, stop), state_->controls);
 }
 
 u64 Sieve::count_tuplets(u64 start, u64 stop, unsigned k) {
-  require_within("k", k, {1, kLongestTuplet});
-  return start > stop ? 0 : state_->solver.count({start, stop}, k, state_->controls);
+  const PatternQuery query = tuplets_within(state_->query, k);
+  return start > stop ? 0 : state_->solver.count({start, stop}, query, state_->controls);
 }
 
 std::vector<u64> Sieve::count_residues(u64 start, u64 stop, u32 modulus) {
   require_within("the modulus", modulus, {1, kLargestModulus});
   if (start > stop) return std::vector<u64>(modulus);
-  return state_->solver.count_residues({start, stop}, modulus, state_->controls);
+  return state_->solver.count_residues({start, stop}, state_->query, modulus, state_->controls);
 }
 
 void Sieve::count_every(u64 start, u64 stop, u64 step, const PairSink& visit) {
+  if (!state_->query.is_primes())
+    return count_residues_every(start, stop, 1, step,
+                                [&](u64 x, Batch counts) { visit(x, counts[0]); });
   require_within("the step", step, {1, kMaxU64});
   if (start > stop) return;
   const auto row = [&](u128 x, u128 count) { visit(static_cast<u64>(x), static_cast<u64>(count)); };
   state_->solver.count_every({{start, stop}, step}, row, state_->controls);
 }
 
+void Sieve::count_residues_every(u64 start, u64 stop, u32 modulus, u64 step,
+                                 const ResidueRowSink& visit) {
+  require_within("the modulus", modulus, {1, kLargestModulus});
+  require_within("the step", step, {1, kMaxU64});
+  if (start > stop) return;
+  state_->solver.count_every({start, stop}, state_->query, step, modulus, visit, state_->controls);
+}
+
 u128 Sieve::sum(u64 start, u64 stop) {
-  return start > stop ? 0 : state_->solver.sum({start, stop}, state_->controls);
+  return start > stop ? 0 : state_->solver.sum({start, stop}, state_->query, state_->controls);
 }
 
-u64 Sieve::nth(u64 n, u64 after) {
-  require_within("n", n, {1, kMaxU64});
-  return state_->solver.nth({n, after, false}, state_->controls);
-}
+u64 Sieve::nth(u64 n, u64 after) { return find_nth(*state_, {n, after, false}); }
 
-u64 Sieve::nth_before(u64 n, u64 before) {
-  require_within("n", n, {1, kMaxU64});
-  return state_->solver.nth({n, before, true}, state_->controls);
-}
+u64 Sieve::nth_before(u64 n, u64 before) { return find_nth(*state_, {n, before, true}); }
 
 bool Sieve::is_prime(u64 number) {
   if (!state_->solver.has_table()) return is_prime_by_trial_and_test(number);
@@ -133,32 +178,37 @@ void Sieve::are_prime(Batch numbers, std::span<u8> answers) {
 }
 
 std::vector<Gap> Sieve::gaps(u64 start, u64 stop) {
+  require_no_pattern(state_->query, "gaps()");
   std::vector<Gap> gaps;
   if (start > stop) return gaps;
-  for (const GapClass& row : state_->solver.gap_histogram({start, stop}, state_->controls))
+  for (const GapClass& row :
+       state_->solver.gap_histogram({start, stop}, state_->query.residue_class, state_->controls))
     gaps.push_back({row.gap, row.count, row.first_prime});
   return gaps;
 }
 
 void Sieve::for_each_gap(u64 start, u64 stop, u64 least, const PairSink& visit) {
-  if (start <= stop) state_->solver.list_gaps({start, stop}, least, visit, state_->controls);
+  require_no_pattern(state_->query, "for_each_gap()");
+  if (start <= stop)
+    state_->solver.list_gaps({start, stop}, state_->query.residue_class, least, visit,
+                             state_->controls);
 }
 
 std::vector<u64> Sieve::to_vector(u64 start, u64 stop) {
   if (start > stop) return {};
   std::vector<u64> primes;
-  primes.reserve(detail::room_for_primes({start, stop}));
+  primes.reserve(detail::room_for_members(state_->query, {start, stop}));
   for_each(start, stop, [&](Batch more) { primes.insert(primes.end(), more.begin(), more.end()); });
   return primes;
 }
 
 void Sieve::for_each(u64 start, u64 stop, const NumberSink& visit) {
-  for_each_tuplet(start, stop, 1, visit);
+  if (start <= stop) state_->solver.list({start, stop}, state_->query, visit, state_->controls);
 }
 
 void Sieve::for_each_tuplet(u64 start, u64 stop, unsigned k, const NumberSink& visit) {
-  require_within("k", k, {1, kLongestTuplet});
-  if (start <= stop) state_->solver.list({start, stop}, k, visit, state_->controls);
+  const PatternQuery query = tuplets_within(state_->query, k);
+  if (start <= stop) state_->solver.list({start, stop}, query, visit, state_->controls);
 }
 
 void Sieve::factor(u64 start, u64 stop, const FactorSink& visit) {
@@ -167,12 +217,14 @@ void Sieve::factor(u64 start, u64 stop, const FactorSink& visit) {
 }
 
 void Sieve::export_table(u64 start, u64 stop, const std::filesystem::path& table, bool replace) {
+  require_all_primes(state_->query, "a table");
   if (start > stop) throw RequestError("a table cannot be empty, but start is above stop");
   if (table == "-") throw RequestError("'-' is no file's name; use './-'");
   state_->solver.export_table({start, stop}, {}, files::Target{table, replace}, state_->controls);
 }
 
 std::size_t Sieve::to_device(u64 start, u64 stop, DeviceSpan<u64> primes, CudaStream stream) {
+  require_all_primes(state_->query, "to_device()");
   DeviceList list{primes, stream};
   if (start <= stop) state_->solver.fill_device_list({start, stop}, list, state_->controls);
   return list.size;

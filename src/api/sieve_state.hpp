@@ -11,13 +11,17 @@ struct SieveState {
   /// Throws RequestError if an option makes no sense.
   explicit SieveState(const Options& options, std::optional<std::string> table = {});
 
+  static const SieveState& of(const Sieve& sieve) { return *sieve.state_; }
+
   void set_progress(std::function<bool(double done)> progress);
 
   Solver solver;
   Controls controls;
+  PatternQuery query;
 };
 
-/// A size that almost surely holds a range's primes. Throws MachineError if memory lacks the room.
-std::size_t room_for_primes(Range range);
+/// A size that almost surely holds a range's primes, and most likely the members of other matches.
+/// Throws MachineError if memory lacks the room.
+std::size_t room_for_members(const PatternQuery& query, Range range);
 
 }  // namespace warpsieve::detail

@@ -1,9 +1,7 @@
 #include "api/solver.hpp"
 
 #include "algorithms/export/export_table.hpp"
-#include "algorithms/patterns/tuplets.hpp"
 #include "algorithms/sieve_phase.hpp"
-#include "algorithms/sums/sum.hpp"
 #include "schedule/cluster.hpp"
 
 namespace warpsieve {
@@ -27,8 +25,6 @@ Destination expecting(Destination destination, u64 least_bytes, u64 header_bytes
   }
   return destination;
 }
-
-Workload visiting(Range range) { return sieving(range, Need::kBits, kNanosecondsToVisit); }
 
 Workload factoring(Range range) {
   return {[=](u32 threads) { return factoring_seconds(range, threads); },
@@ -54,8 +50,7 @@ class Solver::Turn {
   }
 
   JobFiles& open(const Controls& controls, const std::optional<Destination>& destination) {
-    const Cluster* const cluster = solver_.engines_.options().cluster;
-    files_.emplace(controls, destination, cluster != nullptr && !cluster->is_root());
+    files_.emplace(controls, destination, solver_.is_follower());
     show(files_->checkpoint());
     return *files_;
   }
@@ -94,6 +89,15 @@ void Solver::note_engine(const Engine& engine) {
   report_.startup_seconds = engines_.startup_seconds();
 }
 
+void Solver::note_kernel(const Workload& work) {
+  if (report_.engine == "gpu" && !work.gpu_kernel.empty()) report_.kernel = work.gpu_kernel;
+}
+
+bool Solver::is_follower() const {
+  const Cluster* const cluster = engines_.options().cluster;
+  return cluster != nullptr && !cluster->is_root();
+}
+
 void Solver::run(const Choose& choose, const Controls& controls,
                  const std::optional<Destination>& destination,
                  const std::function<void(const Job&)>& body) {
@@ -122,26 +126,11 @@ void Solver::with_engine(const Workload& work, const std::function<void(const En
   note_engine(*resources.engines.front());
 }
 
-u128 Solver::sum(Range range, const Controls& controls) {
-  return solve(visiting(range), controls,
-               [&](const Job& job) { return sum_primes(job.scheduler, range); });
-}
-
-std::vector<GapClass> Solver::gap_histogram(Range range, const Controls& controls) {
-  return solve(visiting(range), controls,
-               [&](const Job& job) { return warpsieve::gap_histogram(job.scheduler, range); });
-}
-
-void Solver::list_gaps(Range range, u64 least, const PairSink& row, const Controls& controls) {
-  solve(visiting(range), controls, [&](const Job& job) {
-    warpsieve::list_gaps(job.scheduler, range, least, job.caller.guard(row));
-  });
-}
-
-void Solver::list(Range range, u32 k, const NumberSink& sink, const Controls& controls) {
+void Solver::list(Range range, const PatternQuery& query, const NumberSink& sink,
+                  const Controls& controls) {
   refuse_checkpoint(controls);
-  solve(visiting(range), controls,
-        [&](const Job& job) { list_tuplets(job.scheduler, range, k, job.caller.guard(sink)); });
+  solve(matching(query, range, true), controls,
+        [&](const Job& job) { list_matches(job.scheduler, query, range, job.caller.guard(sink)); });
 }
 
 void Solver::require_no_table() const {
@@ -175,7 +164,9 @@ void Solver::factor(std::span<const u64> numbers, const FactorSink& sink) {
 u64 Solver::write_list(Range range, const ListShape& shape, Destination destination,
                        const Controls& controls) {
   return solve(
-      sieving(range, Need::kBits, kNanosecondsToPrint), controls,
+      shape.query.is_primes() ? sieving(range, Need::kBits, kNanosecondsToPrint)
+                              : matching(shape.query, range, true),
+      controls,
       [&](const Job& job) {
         return warpsieve::write_list(job.scheduler, range, shape, job.output);
       },

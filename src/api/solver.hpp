@@ -11,6 +11,7 @@
 #include "algorithms/export/prime_list.hpp"
 #include "algorithms/factors/factors.hpp"
 #include "algorithms/gaps/gaps.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "api/job.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
@@ -50,27 +51,40 @@ class Solver {
   /// Saves the running job's checkpoint from any thread, and returns false if there is none yet.
   bool save_checkpoint();
 
-  /// These five can be double-checked. Primes can be counted by either method, and all else is
-  /// sieved.
+  /// The counts and the n-th can be double-checked. All primes can be counted by either method,
+  /// and all else is sieved. A finished checkpoint of count() can be continued to a larger stop.
   u128 count(WideRange range, const Controls& controls);
-  u64 count(Range range, u32 k, const Controls& controls = {});
-  std::vector<u64> count_residues(Range range, u32 modulus, const Controls& controls = {});
   void count_every(const Steps& steps, const WidePairSink& row, const Controls& controls = {});
   u64 nth(const NthQuery& query, const Controls& controls = {});
 
-  u128 sum(Range range, const Controls& controls = {});
-  std::vector<GapClass> gap_histogram(Range range, const Controls& controls = {});
-  void list_gaps(Range range, u64 least, const PairSink& row, const Controls& controls = {});
+  u64 count(Range range, const PatternQuery& query, const Controls& controls = {});
+  std::vector<u64> count_residues(Range range, const PatternQuery& query, u32 modulus,
+                                  const Controls& controls = {});
+  void count_every(Range range, const PatternQuery& query, u64 step, u32 modulus,
+                   const ResidueRowSink& row, const Controls& controls = {});
+  /// The number of k-tuplets for each k up to 6 that is given. It takes no checkpoint.
+  std::vector<u64> count_tuplet_kinds(Range range, std::span<const u32> kinds,
+                                      const Controls& controls = {});
+  /// Returns the members of the match.
+  std::vector<u64> nth(const NthQuery& nth, const PatternQuery& query,
+                       const Controls& controls = {});
+
+  u128 sum(Range range, const PatternQuery& query, const Controls& controls = {});
+  std::vector<GapClass> gap_histogram(Range range, ResidueClass residue_class,
+                                      const Controls& controls = {});
+  void list_gaps(Range range, ResidueClass residue_class, u64 least, const PairSink& row,
+                 const Controls& controls = {});
 
   /// These three give their results to the caller as they come, and so cannot resume.
-  void list(Range range, u32 k, const NumberSink& sink, const Controls& controls = {});
+  void list(Range range, const PatternQuery& query, const NumberSink& sink,
+            const Controls& controls = {});
   void factor(Range range, const FactorSink& sink, const Controls& controls = {});
   void fill_device_list(Range range, DeviceList& list, const Controls& controls = {});
 
   void test(std::span<const u64> numbers, std::span<u8> answers);
   void factor(std::span<const u64> numbers, const FactorSink& sink);
 
-  /// The first two return how many tuplets, or primes, they wrote. Raw bits are not counted.
+  /// The first two return how many matches, or primes, they wrote. Raw bits are not counted.
   u64 write_list(Range range, const ListShape& shape, Destination destination,
                  const Controls& controls = {});
   u64 export_table(Range range, ExportShape shape, Destination destination,
@@ -85,6 +99,8 @@ class Solver {
   /// x that was checked.
   std::pair<verify::Comparison, u128> verify_known(std::optional<u128> stop,
                                                    const Controls& controls = {});
+  verify::Comparison verify_matches(Range range, const PatternQuery& query,
+                                    const Controls& controls = {});
   verify::Audit audit(Range range, std::vector<u64> entries, const Controls& controls = {});
 
   /// For work that is too small for the scheduler: calls `use` with one engine.
@@ -105,9 +121,11 @@ class Solver {
     using Result = std::invoke_result_t<Body, const Job&>;
     if constexpr (std::is_void_v<Result>) {
       run(choose, controls, destination, body);
+      note_kernel(work);
     } else {
       Result result{};
       run(choose, controls, destination, [&](const Job& job) { result = body(job); });
+      note_kernel(work);
       return result;
     }
   }
@@ -117,7 +135,16 @@ class Solver {
   Method settle_method(const Job& job, const CountingJob& counted, Method asked,
                        const std::string& sieve_phase = "");
 
+  Workload matching(const PatternQuery& query, Range range, bool lists) const;
+
+  // Names a job whose results add up, and calls `count` for each piece of its range. There is one
+  // for each earlier stop of its checkpoint. A piece starts `overlap` before its predecessor's end.
+  void for_each_piece(const Job& job, const std::string& question, Range range, u32 overlap,
+                      const std::function<void(Range)>& count) const;
+
+  bool is_follower() const;
   void note_engine(const Engine& engine);
+  void note_kernel(const Workload& work);
   verify::Subject subject(const Job& job);
   void require_no_table() const;
 

@@ -1,10 +1,7 @@
-// The solver's questions that take a method, or a double check.
-#include "algorithms/counting/residues.hpp"
-#include "algorithms/patterns/tuplets.hpp"
+// The solver's questions that take a method, and the pieces of a continued count.
 #include "algorithms/sieve_phase.hpp"
 #include "api/solver.hpp"
 #include "platform/files/checksum.hpp"
-#include "schedule/cluster.hpp"
 #include "verify/double_check.hpp"
 
 namespace warpsieve {
@@ -12,19 +9,6 @@ namespace {
 
 PiRoute route_for(const Controls& controls) {
   return controls.double_checks ? verify::double_checked_pi() : PiRoute{};
-}
-
-// Leaves a double check its share of the progress bar.
-template <class Ask>
-auto ask_first(const Job& job, const Controls& controls, Ask ask) {
-  decltype(ask(job.scheduler)) answer{};
-  job.scheduler.within_share(controls.double_checks ? 0.5 : 1,
-                             [&] { answer = ask(job.scheduler); });
-  return answer;
-}
-
-u64 checksum_of(const std::vector<u64>& counts) {
-  return files::checksum_of(files::bytes_of(counts));
 }
 
 // Returns the checksum of the rows, if that is wanted.
@@ -70,40 +54,47 @@ Method Solver::settle_method(const Job& job, const CountingJob& counted, Method 
   return report_.method;
 }
 
+void Solver::for_each_piece(const Job& job, const std::string& question, Range range, u32 overlap,
+                            const std::function<void(Range)>& count) const {
+  std::vector<u64> stops;
+  if (checkpoints::Checkpoint* const checkpoint = job.scheduler.checkpoint())
+    stops = checkpoint->begin_additive_job(question, range);
+  if (engines_.options().cluster != nullptr) {
+    stops = job.scheduler.agree<std::vector<u64>>(fmt::format("the stops before {}", range.stop),
+                                                  [&] { return stops; });
+  }
+  stops.push_back(range.stop);
+
+  u64 start = range.start;
+  for (const u64 stop : stops) {
+    const Range piece{start - std::min<u64>(start - range.start, overlap), stop};
+    job.scheduler.within_share(stop == range.stop ? 1 : 0, [&] { count(piece); });
+    start = stop + 1;
+  }
+}
+
 u128 Solver::count(WideRange range, const Controls& controls) {
-  return solve(counting({range}, controls.method), controls, [&](const Job& job) -> u128 {
-    job.scheduler.name_job("count", range);
-    if (settle_method(job, {range}, controls.method) == Method::kCombinatorial)
-      return count_by_formula(job.scheduler, range, route_for(controls));
-    const u64 count = ask_first(job, controls, [&](const Scheduler& scheduler) {
-      return count_by_sieving(scheduler, *range.narrow());
-    });
-    if (controls.double_checks) verify::recount(job.scheduler, *range.narrow(), count);
-    return count;
-  });
-}
-
-u64 Solver::count(Range range, u32 k, const Controls& controls) {
-  if (k == 1) return static_cast<u64>(count(WideRange(range), controls));
-  return solve(sieving(range, Need::kBits), controls, [&](const Job& job) {
-    const auto ask = [&](const Scheduler& scheduler) { return count_tuplets(scheduler, range, k); };
-    const u64 count = ask_first(job, controls, ask);
-    if (controls.double_checks) verify::ask_second_engine(job.scheduler, range, count, ask);
-    return count;
-  });
-}
-
-std::vector<u64> Solver::count_residues(Range range, u32 modulus, const Controls& controls) {
-  return solve(sieving(range, Need::kBits, kNanosecondsToVisit), controls, [&](const Job& job) {
-    const auto ask = [&](const Scheduler& scheduler) {
-      return warpsieve::count_residues(scheduler, range, modulus);
+  return solve(counting({range}, controls.method), controls, [&](const Job& job) {
+    u128 total = 0;
+    const auto add = [&](WideRange piece) {
+      const CountingJob counted{.range = piece, .continues = piece.start != range.start};
+      if (settle_method(job, counted, controls.method) == Method::kCombinatorial) {
+        total += count_by_formula(job.scheduler, piece, route_for(controls));
+        return;
+      }
+      const u64 count = ask_first(job, controls, [&](const Scheduler& scheduler) {
+        return count_by_sieving(scheduler, *piece.narrow());
+      });
+      if (controls.double_checks) verify::recount(job.scheduler, *piece.narrow(), count);
+      total += count;
     };
-    std::vector<u64> counts = ask_first(job, controls, ask);
-    if (controls.double_checks) {
-      verify::ask_second_engine(job.scheduler, range, checksum_of(counts),
-                                [&](const Scheduler& second) { return checksum_of(ask(second)); });
+    if (range.narrow()) {
+      for_each_piece(job, "count", *range.narrow(), 0, add);
+    } else {
+      job.scheduler.name_job("count", range);
+      add(range);
     }
-    return counts;
+    return total;
   });
 }
 
@@ -121,9 +112,7 @@ void Solver::count_every(const Steps& steps, const WidePairSink& row, const Cont
     const u64 checksum = ask_first(job, controls, [&](const Scheduler& scheduler) {
       return sieve_rows(scheduler, range, step, guarded, controls.double_checks);
     });
-    // Only rank 0 has seen the rows.
-    const Cluster* const cluster = engines_.options().cluster;
-    if (!controls.double_checks || (cluster != nullptr && !cluster->is_root())) return;
+    if (!controls.double_checks || is_follower()) return;  // which has seen no rows
     verify::ask_second_engine(job.scheduler, range, checksum, [&](const Scheduler& second) {
       return sieve_rows(second, range, step, {}, true);
     });

@@ -14,6 +14,7 @@ add_library(warpsieve_cli STATIC
   option_parser.cpp
   option_values.cpp
   output.cpp
+  pattern_arguments.cpp
   plots/chart.cpp
   plots/plots.cpp
   progress.cpp

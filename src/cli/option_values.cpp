@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "algorithms/patterns/tuplets.hpp"
 #include "cli/numbers/expression.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -33,16 +32,6 @@ u64 number_for(std::string_view option, std::string_view text, Range allowed) {
 
 u128 wide_number_for(std::string_view option, std::string_view text) {
   return parse_for(option, text, numbers::parse_wide_number);
-}
-
-u32 tuplet_for(const std::optional<std::string>& text) {
-  if (text && text->find(',') != std::string::npos) {
-    throw RequestError(
-        fmt::format("--tuplet takes the number of primes in a tuplet, not offsets such as {}\n"
-                    "Give 2 for twins, up to {} for sextuplets. Other patterns cannot be sieved.",
-                    numbers::quote(*text), kLongestTuplet));
-  }
-  return text ? static_cast<u32>(number_for("--tuplet", *text, {1, kLongestTuplet})) : 1;
 }
 
 u64 primesieve_number_for(std::string_view option, std::string_view text) {

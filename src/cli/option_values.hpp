@@ -15,9 +15,6 @@ u64 primesieve_number_for(std::string_view option, std::string_view text);
 u64 bytes_for(std::string_view option, std::string_view text);
 std::vector<int> devices_for(const std::string& text);
 
-/// The k of --tuplet, or 1 without it.
-u32 tuplet_for(const std::optional<std::string>& text);
-
 std::size_t index_for(std::string_view option, std::string_view text,
                       const std::vector<std::string_view>& names);
 

@@ -33,8 +33,12 @@ Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
     saver_.emplace(*controls_.checkpoint, [this] { return solver_.save_checkpoint(); });
 }
 
-Range Run::range(const RangeArguments& given) {
-  return given.given() || !solver_.has_table() ? given.range() : solver_.coverage();
+Range Run::range(const RangeArguments& given, const PatternQuery& query) {
+  if (given.given() || !solver_.has_table()) return given.range();
+  if (query.tuplet == 1 || query.reach != 0) return solver_.coverage();
+  const std::optional<Range> widest = query.range_within(solver_.coverage());
+  if (!widest) throw RequestError("the table is too narrow to hold all members of the pattern");
+  return *widest;
 }
 
 WideRange Run::wide_range(const RangeArguments& given) {

@@ -25,7 +25,8 @@ std::string VerifyReport::text() const {
     report += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
   }
   if (comparison.agrees())
-    return report + fmt::format("OK: {} primes, and no difference in {}\n", primes(), compared);
+    return report +
+           fmt::format("OK: {} {}, and no difference in {}\n", primes(), counted, compared);
   return report + fmt::format("MISMATCH in {} of {}\n", comparison.failed_checks, compared);
 }
 

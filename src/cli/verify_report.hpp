@@ -13,6 +13,7 @@ struct VerifyReport {
   std::string compared;
   verify::Comparison comparison;
   std::optional<verify::Sample> sample;
+  std::string counted = "primes";
 
   bool is_ok() const { return comparison.agrees(); }
   u128 primes() const { return comparison.primes + comparison.formula_primes; }

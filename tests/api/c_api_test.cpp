@@ -182,5 +182,35 @@ TEST_CASE("the C interface turns each error into its status and its cause") {
   warpsieve_close(sieve);
 }
 
+TEST_CASE("C callers set a pattern, a tuplet and a class") {
+  warpsieve_sieve* sieve = nullptr;
+  REQUIRE(warpsieve_open(WARPSIEVE_CPU, 1, &sieve) == WARPSIEVE_OK);
+  const std::array<warpsieve_linear_form, 2> twins{{{6, -1}, {6, 1}}};
+  uint64_t* members = nullptr;
+  size_t size = 0;
+  uint64_t count = 0;
+  CHECK(warpsieve_set_pattern(sieve, twins.data(), twins.size()) == WARPSIEVE_OK);
+  CHECK((warpsieve_count(sieve, 0, 16, &count) == WARPSIEVE_OK && count == 7));
+  REQUIRE(warpsieve_to_array(sieve, 0, 16, &members, &size) == WARPSIEVE_OK);
+  CHECK((size == 14 && members[0] == 5 && members[13] == 73));
+  warpsieve_free(members);
+
+  CHECK(warpsieve_set_tuplet(sieve, 13, 0) == WARPSIEVE_REQUEST_ERROR);
+  CHECK(warpsieve_set_tuplet(sieve, 2, 1) == WARPSIEVE_OK);
+  CHECK(warpsieve_set_residue_class(sieve, 10, 1) == WARPSIEVE_OK);
+  CHECK((warpsieve_count(sieve, 0, 101, &count) == WARPSIEVE_OK && count == 4));
+
+  std::vector<uint64_t> rows;
+  const auto add_row = [](uint64_t x, const uint64_t* counts, size_t residues, void* context) {
+    auto& all = *static_cast<std::vector<uint64_t>*>(context);
+    all.push_back(x);
+    all.insert(all.end(), counts, counts + residues);
+    return 0;
+  };
+  CHECK(warpsieve_count_residues_every(sieve, 0, 101, 4, 50, add_row, &rows) == WARPSIEVE_OK);
+  CHECK(rows == std::vector<uint64_t>{50, 0, 1, 0, 1, 100, 0, 1, 0, 2, 101, 0, 2, 0, 2});
+  warpsieve_close(sieve);
+}
+
 }  // namespace
 }  // namespace warpsieve::test

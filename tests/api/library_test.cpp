@@ -112,7 +112,7 @@ TEST_CASE("a wrong request is refused before any work") {
   Sieve sieve(eager);
   CHECK(contains(message_of<MachineError>([&] { sieve.to_vector(0, kMaxU64); }), "MiB are free"));
   CHECK_THROWS_AS(sieve.to_vector(0, 100'000'000'000'000), MachineError);
-  CHECK_THROWS_AS(sieve.count_tuplets(0, 9, 7), RequestError);
+  CHECK_THROWS_AS(sieve.count_tuplets(0, 9, 13), RequestError);
   CHECK_THROWS_AS(sieve.count_residues(0, 9, 0), RequestError);
   CHECK_THROWS_AS(sieve.count_every(0, 9, 0, {}), RequestError);
   CHECK_THROWS_AS(sieve.nth(0), RequestError);
@@ -237,6 +237,38 @@ TEST_CASE("separate sieves work on separate threads, and within the caller's Ope
 #pragma omp parallel for num_threads(kThreads)
   for (u32 index = 0; index < kThreads; ++index) work(index);
   CHECK(found == expected);
+}
+
+TEST_CASE(
+    "a pattern, a tuplet and a class apply to a sieve's later calls, until they are cleared") {
+  Sieve sieve(options());
+  sieve.set_pattern({{1, 0}, {2, 1}});
+  CHECK(sieve.count(0, 1'000'000) == 7746);  // OEIS A092816
+  CHECK(sieve.count128(0, 1000) == 37);
+  CHECK(sieve.to_vector(0, 11) == Numbers{2, 5, 3, 7, 5, 11, 11, 23});
+  CHECK(sieve.sum(0, 3) == 17);
+  CHECK((sieve.nth(5) == 23 && sieve.nth_before(2, 23) == 5));
+  CHECK(sieve.count_residues(0, 30, 4) == Numbers{0, 2, 1, 3});
+  Numbers rows;
+  sieve.count_every(0, 30, 20, [&](u64 x, u64 count) { rows.insert(rows.end(), {x, count}); });
+  CHECK(rows == Numbers{20, 4, 30, 6});
+  CHECK_THROWS_AS(sieve.gaps(0, 99), RequestError);
+  CHECK_THROWS_AS(sieve.count_tuplets(0, 99, 2), RequestError);
+  CHECK_THROWS_AS(sieve.count(0, kMaxU64), RequestError);
+  CHECK_THROWS_AS(sieve.count128(0, u128{1} << 70), RequestError);
+  CHECK_THROWS_AS(sieve.set_pattern({{0, 7}}), RequestError);
+
+  sieve.set_tuplet(6, true);
+  CHECK(sieve.count(0, 100) == 2);
+  sieve.set_pattern({});
+  sieve.set_residue_class(10, 7);
+  CHECK(sieve.to_vector(0, 50) == Numbers{7, 17, 37, 47});
+  CHECK(sieve.count_tuplets(0, 200, 2) == 4);
+  CHECK(sieve.gaps(0, 100).back().size == 30);
+  CHECK_THROWS_AS(sieve.export_table(0, 99, Folder() / "t"), RequestError);
+  CHECK_THROWS_AS(sieve.set_residue_class(10, 10), RequestError);
+  sieve.set_residue_class(1, 0);
+  CHECK(sieve.count(0, 100) == 25);
 }
 
 }  // namespace

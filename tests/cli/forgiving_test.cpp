@@ -21,7 +21,7 @@ TEST_CASE("help works as a command, and a misspelt name gets a suggestion") {
                      {"warpsieve is-prime 7", "Did you mean 'isprime'?"},
                      {"warpsieve count 5 --tuplets=2", "Did you mean '--tuplet'?"},
                      {"warpsieve gaps 5 --hist", "Did you mean '--histogram'?"},
-                     {"warpsieve count 99 --tuplet 0,4", "not offsets such as '0,4'"}});
+                     {"warpsieve count 99 --tuplet 0,4", "use --pattern '0,4'"}});
   CHECK_FALSE(contains(run("warpsieve xylophone").err, "Did you mean"));
   check_outputs({{"warpsieve count 100 --tuplet 1", "25\n"}});
 }

@@ -93,10 +93,10 @@ TEST_CASE("the bare form prints what primesieve prints") {
 
 TEST_CASE("a wrong question exits 2 with its cause") {
   check_refusals(
-      2, {{"warpsieve count 9 --tuplet 7", "at most 6"},
+      2, {{"warpsieve count 9 --tuplet 13", "at most 12"},
           {"warpsieve count 9 --every 0", "at least 1"},
           {"warpsieve count 9 --mod 1e6+1", "at most 1000000"},
-          {"warpsieve count 9 --mod 4 --every 2", "together"},
+          {"warpsieve count 9 --mod 4 --every 2 --plot p.svg", "give one of them"},
           {"warpsieve count 9 --plot p.svg", "--every or --mod"},
           {"warpsieve count 9 --mod 4 --plot p.png", "writes SVG"},
           {"warpsieve list 9 --format csv", "text, u64, npy"},

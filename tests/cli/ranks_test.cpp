@@ -15,18 +15,38 @@ const std::string kLaunch =
 TEST_CASE("three ranks print and write what one process does") {
   const Folder folder;
   folder.write("list", "2 3 5 7 11 13");
-  for (const char* job :
-       {"count 1e9 --method sieve", "count 1e11 1e14 --double-check",
-        "count 3e8 --every 1e7 --method sieve --double-check",
-        "count 1e7 --every 5e3 --method combinatorial", "count 3e8 --tuplet 2", "sum 3e8",
-        "gaps 3e8", "gaps 3e8 --min 180", "verify 2e8", "verify 1e9 --sample 3",
-        "verify --known 1e9", "verify --list list", "nth 1e7", "list 3e8 --tuplet 4",
-        "factors 1e6 -o out && cksum out", "export 3e8 --force -o out && cksum out"}) {
+  for (const char* job : {"count 1e9 --method sieve",
+                          "count 1e11 1e14 --double-check",
+                          "count 3e8 --every 1e7 --method sieve --double-check",
+                          "count 1e7 --every 5e3 --method combinatorial",
+                          "count 3e8 --tuplet 2",
+                          "sum 3e8",
+                          "gaps 3e8",
+                          "gaps 3e8 --min 180",
+                          "verify 2e8",
+                          "verify 1e9 --sample 3",
+                          "verify --known 1e9",
+                          "verify --list list",
+                          "nth 1e7",
+                          "count 1e12 --tuplet 8",
+                          "list 1e8 --pattern n,2n+1,4n+3",
+                          "nth 1e5 --pattern 0,4",
+                          "gaps 3e8 --mod 7 --residue 2 --min 900",
+                          "count 3e8 --every 1e8 --mod 3 --tuplet 2",
+                          "list 3e8 --tuplet 4",
+                          "factors 1e6 -o out && cksum out",
+                          "export 3e8 --force -o out && cksum out"}) {
     CAPTURE(job);
     const Outcome alone = run(folder.in(fmt::format("warpsieve {}; rm -f out", job)));
     REQUIRE_FALSE(alone.out.empty());
     check_outputs({{folder.in(fmt::format("{} -np 3 warpsieve {}", kLaunch, job)), alone.out}});
   }
+}
+
+TEST_CASE("three ranks continue a finished count") {
+  const Folder folder;
+  const std::string count = kLaunch + "-np 3 warpsieve count --tuplet 2 --checkpoint c ";
+  check_outputs({{folder.in(count + "1e8"), "440312\n"}, {folder.in(count + "1e9"), "3424506\n"}});
 }
 
 TEST_CASE("a failure on any rank is told once, with its status") {

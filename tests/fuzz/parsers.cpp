@@ -6,7 +6,7 @@
 #include "algorithms/counting/count.hpp"
 #include "algorithms/export/export_table.hpp"
 #include "algorithms/export/prime_list.hpp"
-#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "cli/lists/read_list.hpp"
 #include "cli/numbers/expression.hpp"
 #include "platform/files/checksum.hpp"
@@ -86,7 +86,7 @@ Samples list_files() {
       std::string("0\x93NUMPY\1\0\x2d\0{'descr':'|u1','fortran':True,'shape':(2,2)}\nabcd", 60),
       std::string("0\xff\xfe\x37\0\n\0", 7)};
   for (const ListFormat format : {ListFormat::kU64, ListFormat::kNpy}) {
-    write_list(reference(), {0, 100}, {1, format}, append_to(samples.emplace_back("0")));
+    write_list(reference(), {0, 100}, {{}, format}, append_to(samples.emplace_back("0")));
   }
   return samples;
 }
@@ -148,7 +148,7 @@ bool read_table(const std::string& bytes, bool is_trusted) {
         std::make_shared<tables::TableFile>(scratch().write("table", bytes)), 1);
     const Range range = table.coverage.range;
     u64 listed = 0;
-    list_tuplets(table, range, 1, [&](std::span<const u64> primes) {
+    list_matches(table, {}, range, [&](std::span<const u64> primes) {
       for (const u64 prime : primes) {
         require(range.contains(prime), "a table's primes lie in its range");
         require(!is_trusted || verify::is_prime_by_gmp(prime), "a table holds only primes");
@@ -171,7 +171,7 @@ constexpr Range kResumedRange{0, 1999};
 
 // The questions whose checkpoint is a single file.
 bool stands_alone(const LongQuestion& question) {
-  return !question.writes_file() && question.name != "gaps-min" &&
+  return !question.writes_file() && !question.name.starts_with("gaps-min") &&
          !question.name.starts_with("every");
 }
 

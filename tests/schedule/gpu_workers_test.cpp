@@ -14,7 +14,9 @@ namespace {
 
 Range range_for(const LongQuestion& question) {
   const bool is_wordy = question.writes_file() || question.name.starts_with("every") ||
-                        question.name == "gaps-min" || question.command.starts_with("verify");
+                        question.name.starts_with("gaps-min") ||
+                        question.name.starts_with("class") ||
+                        question.command.starts_with("verify");
   const u64 start = on_real_gpu() ? 1'000'000'000'000'000 : 10'000'000;
   const u64 width = !on_real_gpu() ? 2'000'000 : is_wordy ? 100'000'000 : 30'000'000'000;
   return Range{start, kMaxU64}.first(question.name == "factors" ? width / 25 : width);

@@ -3,7 +3,7 @@
 
 #include "algorithms/counting/nth.hpp"
 #include "algorithms/factors/factors.hpp"
-#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/long_questions.hpp"
@@ -51,7 +51,7 @@ TEST_CASE("a team finds the n-th prime, and factors in order") {
 TEST_CASE("a team stops when its caller throws") {
   const std::vector<Engine> team = engines_with_chunks({1000, 1000});
   const Scheduler scheduler(interrupted_after(1e-8, on(team)));
-  CHECK_THROWS_AS(count_tuplets(scheduler, {0, 1'000'000'000'000}, 1), Interrupted);
+  CHECK_THROWS_AS(count_matches(scheduler, {}, {0, 1'000'000'000'000}), Interrupted);
 }
 
 }  // namespace

@@ -4,10 +4,9 @@
 
 #include <array>
 
-#include "algorithms/patterns/constellation_sieve.hpp"
-#include "algorithms/patterns/tuplets.hpp"
 #include "math/seed_primes.hpp"
 #include "schedule/scheduler.hpp"
+#include "sieve/cpu/cpu_sieve.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/small_caches.hpp"
@@ -47,25 +46,6 @@ TEST_CASE("the CPU's answers are right over many chunks, with and without bucket
   check_bits(engine, high);
   CHECK(plan_of(engine, high, Need::kBits).uses_buckets());
   CHECK(engine.source->prepare(high, Need::kBits)->next_chunk(high) != high);
-}
-
-TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
-  const Engine engine = cpu::make_engine(3, {}, {.tuning = never_testing(small_caches())});
-  const Engine folding = wrapped_engine(1'000'000);
-  std::vector<Range> ranges{{0, 30'000'000}};
-  for (u64 shift = 0; shift < 20; ++shift) {
-    constexpr u64 kSextuplet = 1'091'257;
-    ranges.push_back({kSextuplet - 1, kSextuplet + shift});
-    ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 17 + shift});
-    ranges.push_back({kSeedLimit - 18 + shift, kSeedLimit + 2 * shift});
-  }
-  CHECK(ConstellationSieve::make(engine, {kSeedLimit + 1, 30'000'000}, patterns_of(2)) != nullptr);
-  for (const Range range : ranges) {
-    for (u32 k = 2; k <= kLongestTuplet; ++k) {
-      CAPTURE(range.start, range.stop, k);
-      CHECK(count_tuplets(engine, range, k) == count_tuplets(folding, range, k));
-    }
-  }
 }
 
 TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {

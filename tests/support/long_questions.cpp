@@ -9,7 +9,7 @@
 #include "algorithms/export/prime_list.hpp"
 #include "algorithms/factors/factors.hpp"
 #include "algorithms/gaps/gaps.hpp"
-#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "algorithms/sums/sum.hpp"
 #include "api/job.hpp"
 #include "support/folder.hpp"
@@ -26,6 +26,13 @@ PairSink printing_to(std::string& text) {
   return [&text](u64 first, u64 second) { text += fmt::format("{} {}\n", first, second); };
 }
 
+std::string text_of(const std::vector<GapClass>& histogram) {
+  std::string text;
+  for (const GapClass& row : histogram)
+    text += fmt::format("{} {} {}\n", row.gap, row.count, row.first_prime);
+  return text;
+}
+
 std::string summary_of(const verify::Comparison& found) {
   return fmt::format("{} {} {}", found.checks, found.failed_checks, found.primes);
 }
@@ -33,7 +40,7 @@ std::string summary_of(const verify::Comparison& found) {
 LongQuestion count(u32 k) {
   return {fmt::format("count-{}", k), k == 1 ? "count" : fmt::format("count --tuplet {}", k),
           [k](const Scheduler& scheduler, Range range, Sink) {
-            return std::to_string(count_tuplets(scheduler, range, k));
+            return std::to_string(count_matches(scheduler, PatternQuery::of_tuplets(k), range));
           }};
 }
 
@@ -48,11 +55,51 @@ LongQuestion every(u64 step) {
 
 LongQuestion list(const std::string& name, const std::string& options, u32 k, ListFormat format) {
   return {name, "list " + options, [=](const Scheduler& scheduler, Range range, Sink sink) {
-            return std::to_string(write_list(scheduler, range, {k, format}, sink));
+            return std::to_string(
+                write_list(scheduler, range, {PatternQuery::of_tuplets(k), format}, sink));
           }};
 }
 
-std::vector<LongQuestion> all_questions() {
+// 103 is in a match of both, as the tests that flip its bit need.
+PatternQuery cousins() { return PatternQuery::of_pattern({{1, -4}, {1, 0}}); }
+constexpr ResidueClass kClass{10, 3};
+
+std::vector<LongQuestion> pattern_questions() {
+  return {
+      {"cousins", "count --pattern -4,0",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         return std::to_string(count_matches(scheduler, cousins(), range));
+       }},
+      {"class-sum", "sum --mod 10 --residue 3",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         return fmt::to_string(sum_matches(scheduler, PatternQuery().within(kClass), range));
+       }},
+      {"class-list", "list --mod 10 --residue 3",
+       [](const Scheduler& scheduler, Range range, Sink sink) {
+         return std::to_string(write_list(scheduler, range, {PatternQuery().within(kClass)}, sink));
+       }},
+      {"class-gaps", "gaps --histogram --mod 10 --residue 3",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         return text_of(class_gap_histogram(scheduler, kClass, range));
+       }},
+      {"gaps-min-class", "gaps --min 10 --mod 10 --residue 3",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         std::string text;
+         list_class_gaps(scheduler, kClass, range, 10, printing_to(text));
+         return text;
+       }},
+      {"every-mod", "count --tuplet 3 --every 1000 --mod 7",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         std::string text;
+         count_matches_every(scheduler, PatternQuery::of_tuplets(3), range, 1000, 7,
+                             [&](u64 x, std::span<const u64> counts) {
+                               text += fmt::format("{} {}\n", x, fmt::join(counts, " "));
+                             });
+         return text;
+       }}};
+}
+
+std::vector<LongQuestion> prime_questions() {
   return {count(1),
           count(2),
           count(3),
@@ -68,10 +115,7 @@ std::vector<LongQuestion> all_questions() {
            }},
           {"gaps", "gaps --histogram",
            [](const Scheduler& scheduler, Range range, Sink) {
-             std::string text;
-             for (const GapClass& row : gap_histogram(scheduler, range))
-               text += fmt::format("{} {} {}\n", row.gap, row.count, row.first_prime);
-             return text;
+             return text_of(gap_histogram(scheduler, range));
            }},
           {"gaps-min", "gaps --min 2",
            [](const Scheduler& scheduler, Range range, Sink) {
@@ -133,7 +177,11 @@ std::string LongQuestion::answer_resumably(Resources resources, Range range,
 }
 
 const std::vector<LongQuestion>& long_questions() {
-  static const std::vector<LongQuestion> all = all_questions();
+  static const std::vector<LongQuestion> all = [] {
+    std::vector<LongQuestion> questions = prime_questions();
+    std::ranges::copy(pattern_questions(), std::back_inserter(questions));
+    return questions;
+  }();
   return all;
 }
 

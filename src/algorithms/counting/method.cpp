@@ -78,7 +78,9 @@ Method choose_method(const Scheduler& scheduler, const CountingJob& job, Method 
                      const std::string& sieve_phase) {
   const Method settled = job.settled_method(asked);
   if (settled != Method::kAuto) return settled;
-  const bool sieves = scheduler.agree<bool>("whether to sieve", [&] {
+  const std::string id =
+      "whether to sieve" + (job.continues ? fmt::format(" from {}", job.range.start) : "");
+  const bool sieves = scheduler.agree<bool>(id, [&] {
     checkpoints::Checkpoint* const checkpoint = scheduler.checkpoint();
     return (checkpoint != nullptr && checkpoint->has_phase(sieve_phase)) ||
            job.quickest_method(scheduler.engine()) == Method::kSieve;

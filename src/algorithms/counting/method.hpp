@@ -10,6 +10,8 @@ namespace warpsieve {
 struct CountingJob {
   WideRange range;
   double places = 1;
+  /// Whether the range follows one that the same checkpoint has finished.
+  bool continues = false;
 
   /// The method that is left whatever the machine, or else kAuto. Throws RequestError if the range
   /// is beyond the one that is asked for.

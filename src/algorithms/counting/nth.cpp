@@ -64,7 +64,8 @@ std::vector<u64> primes_in(const Scheduler& scheduler, Range range) {
   };
   const auto list = [&](const SieveUnit& unit) {
     Primes primes;
-    list_unit(unit, 1, [&](std::span<const u64> more) { append(primes, more); });
+    select_tuplets(unit.sieve, unit.stretch, 1,
+                   [&](std::span<const u64> more) { append(primes, more); });
     return primes;
   };
   return scheduler.run(sieve_phase<Primes>({"primes", range}, list, append));

@@ -10,6 +10,8 @@ struct NthQuery {
   u64 n = 1;
   u64 origin = 0;
   bool before = false;
+  /// A pattern can match at n = 0, which lies after no origin.
+  bool has_origin = true;
 };
 
 /// Names the job, for its checkpoint.

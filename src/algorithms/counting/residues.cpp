@@ -8,9 +8,9 @@
 namespace warpsieve {
 namespace {
 
-void add_residues_by_prime(const SieveUnit& unit, std::span<u64> counts) {
+void add_residues_by_prime(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
   const auto modulus = static_cast<u32>(counts.size());
-  fold_primes(unit.sieve, unit.stretch, CountResidues{{}, modulus}, [&](const FoldResult& piece) {
+  fold_primes(sieve, stretch, CountResidues{{}, modulus}, [&](const FoldResult& piece) {
     for (u32 index = 0, residue = 0; index < piece.counters.size(); ++index) {
       counts[residue] += piece.counters[index];
       if (++residue == modulus) residue = 0;
@@ -29,14 +29,14 @@ bool has_few_masks(u32 modulus) {
   return kWordWidth % modulus == 0 && masks_by_residue(modulus).size() <= CountMasked::kMostMasks;
 }
 
-void add_residues_by_mask(const SieveUnit& unit, std::span<u64> counts) {
+void add_residues_by_mask(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
   CountMasked fold;
   std::vector<u32> residues;
   for (const auto& [residue, mask] : masks_by_residue(static_cast<u32>(counts.size()))) {
     fold.masks[residues.size()] = mask;
     residues.push_back(residue);
   }
-  fold_primes(unit.sieve, unit.stretch, fold, [&](const FoldResult& piece) {
+  fold_primes(sieve, stretch, fold, [&](const FoldResult& piece) {
     for (u32 index = 0; index < residues.size() * CountMasked::kRow; ++index) {
       counts[residues[index / CountMasked::kRow]] += piece.counters[index];
     }
@@ -45,24 +45,33 @@ void add_residues_by_mask(const SieveUnit& unit, std::span<u64> counts) {
 
 }  // namespace
 
-std::vector<u64> count_residues(const Scheduler& scheduler, Range range, u32 modulus) {
+ResidueCounts& ResidueCounts::operator+=(const ResidueCounts& more) {
+  counts.resize(std::max(counts.size(), more.counts.size()));
+  std::ranges::transform(more.counts, counts, counts.begin(), std::plus());
+  return *this;
+}
+
+std::vector<u64> ResidueCounts::of_size(u32 modulus) && {
+  if (counts.size() != modulus) throw DataError("the checkpoint makes no sense");
+  return std::move(counts);
+}
+
+void add_prime_residues(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
   static_assert(kLargestModulus + kWordWidth <= kMostCounters);
+  const auto modulus = static_cast<u32>(counts.size());
+  for (const u64 prime : kPrimesWithoutBits)
+    counts[prime % modulus] += stretch.range.contains(prime) ? 1 : 0;
+  (has_few_masks(modulus) ? add_residues_by_mask : add_residues_by_prime)(sieve, stretch, counts);
+}
+
+std::vector<u64> count_residues(const Scheduler& scheduler, Range range, u32 modulus) {
   const auto count = [modulus](const SieveUnit& unit) {
-    std::vector<u64> counts(modulus);
-    for (const u64 prime : kPrimesWithoutBits)
-      counts[prime % modulus] += unit.own.contains(prime) ? 1 : 0;
-    (has_few_masks(modulus) ? add_residues_by_mask : add_residues_by_prime)(unit, counts);
-    return counts;
+    ResidueCounts part{std::vector<u64>(modulus)};
+    add_prime_residues(unit.sieve, unit.stretch, part.counts);
+    return part;
   };
-  const auto add = [](std::vector<u64>& counts, const std::vector<u64>& more) {
-    std::ranges::transform(counts, more, counts.begin(), std::plus());
-  };
-  std::vector<u64> total(modulus);
-  scheduler.run(
-      sieve_phase<std::vector<u64>>({fmt::format("count --mod {}", modulus), range}, count, add),
-      total);
-  if (total.size() != modulus) throw DataError("the checkpoint makes no sense");
-  return total;
+  return scheduler.run(sieve_phase({fmt::format("count --mod {}", modulus), range}, count))
+      .of_size(modulus);
 }
 
 }  // namespace warpsieve

@@ -9,7 +9,7 @@ void fill_device_list(const Scheduler& scheduler, Range range, DeviceList& list)
   // The CPU takes part only in spot checks, which compare the primes themselves.
   const auto list_on_host = [](const SieveUnit& unit) {
     u64 count = 0;
-    list_unit(unit, 1, [&](std::span<const u64> primes) {
+    select_tuplets(unit.sieve, unit.stretch, 1, [&](std::span<const u64> primes) {
       unit.output(files::bytes_of(primes));
       count += primes.size();
     });

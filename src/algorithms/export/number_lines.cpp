@@ -6,7 +6,7 @@
 namespace warpsieve {
 namespace {
 
-constexpr u64 kMostPerPiece = 60'000;  // whole lines of any length, whose text fits the L2 cache
+constexpr u64 kMostPerPiece = 60'000;  // whose text fits the L2 cache
 constexpr u64 kLeastPerPiece = 6000;
 constexpr u64 kMostCharactersEach = 24;
 
@@ -56,12 +56,14 @@ char* write_tuples(std::span<const u64> numbers, u32 per_line, char* out) {
 }  // namespace
 
 NumberLines::NumberLines(u32 per_line, u32 threads)
-    : per_line_(per_line), threads_(threads), text_(threads, kMostPerPiece * kMostCharactersEach) {}
+    : per_line_(per_line),
+      threads_(threads),
+      text_(threads, (kMostPerPiece + per_line) * kMostCharactersEach) {}
 
 void NumberLines::write(std::span<const u64> numbers, const files::ByteSink& sink) {
   // Every thread gets the same number of pieces.
   const u64 pieces = round_up(numbers.size() / kMostPerPiece + 1, threads_);
-  const u64 size = std::max(kLeastPerPiece, round_up(divide_up(numbers.size(), pieces), per_line_));
+  const u64 size = round_up(std::max(kLeastPerPiece, divide_up(numbers.size(), pieces)), per_line_);
   const auto make = [&](u64 piece, u8* room) {
     const auto own = numbers.subspan(piece * size, std::min(size, numbers.size() - piece * size));
     char* const text = reinterpret_cast<char*>(room);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "algorithms/export/number_lines.hpp"
-#include "algorithms/patterns/tuplets.hpp"
-#include "algorithms/sieve_phase.hpp"
+#include "algorithms/patterns/match_phase.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "math/factorization.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 
@@ -27,25 +27,29 @@ u32 bytes_for(u64 member, ListFormat format) {
   return format == ListFormat::kText ? factors::decimal_length(member) + 1 : 8;
 }
 
-// Writes the header and then the tuplets, and returns their number.
+// Writes the header and then the matches, and returns their number.
 u64 write_rows(const Scheduler& scheduler, Range range, const ListShape& shape,
                const std::string& header, const files::ByteSink& sink) {
   constexpr std::array kFormatNames{"text", "u64", "npy"};
-  const u32 k = shape.k;
-  const SieveJob job{
-      .id = fmt::format("list --tuplet {} --format {}{}", k,
+  const u32 k = shape.query.size();
+  const patterns::MatchJob job{
+      .id = fmt::format("list {} --format {}{}", shape.query.options(),
                         kFormatNames.at(static_cast<std::size_t>(shape.format)),
                         shape.heading.empty() ? "" : " --header"),
+      .query = shape.query,
       .range = range,
-      .output = {sink, members_per_number(range, k) * bytes_for(range.stop, shape.format)}};
+      .usage = {.lists = true},
+      .output = {sink,
+                 members_per_number(shape.query, range) * bytes_for(range.stop, shape.format)}};
 
-  return run_list_phases(scheduler, job, k, [&](const SieveUnit& unit) {
-    if (unit.own.start == range.start && !header.empty()) unit.output(bytes_of(header));
+  return run_list_phases(scheduler, job, [&](const patterns::MatchUnit& unit) {
+    const Range own = unit.work.indices;
+    if (own.start == range.start && !header.empty()) unit.work.output(bytes_of(header));
     NumberLines lines(k, unit.engine.threads);
     u64 written = 0;
-    list_unit(unit, k, [&](std::span<const u64> members) {
-      shape.format == ListFormat::kText ? lines.write(members, unit.output)
-                                        : unit.output(bytes_of(members));
+    unit.list(own, [&](std::span<const u64> members) {
+      shape.format == ListFormat::kText ? lines.write(members, unit.work.output)
+                                        : unit.work.output(bytes_of(members));
       written += members.size() / k;
     });
     return written;
@@ -55,10 +59,16 @@ u64 write_rows(const Scheduler& scheduler, Range range, const ListShape& shape,
 }  // namespace
 
 u64 least_list_bytes(Range range, const ListShape& shape) {
-  // A text line is taken to be as short as the first, or as one from a hundredth of the way along.
-  const u32 each = bytes_for(std::max(range.start, range.stop / 100), shape.format);
+  const std::optional<Range> members = patterns::member_range(shape.query, range);
+  if (!members) return 0;
+  // A number in a text is taken to be as short as the least member, or as one from a hundredth of
+  // the way along. Only the number of primes is more than a conjecture.
+  const u32 each =
+      bytes_for(shape.query.tuplet == 0 ? members->start : std::max(range.start, range.stop / 100),
+                shape.format);
+  const double trust = shape.query.is_primes() ? 0.98 : 0.7;
   return static_cast<u64>(
-      std::min(0.98 * members_per_number(range, shape.k) * (range.width() - 1) * each, 1e19));
+      std::min(trust * members_per_number(shape.query, range) * (range.width() - 1) * each, 1e19));
 }
 
 u64 write_list(const Scheduler& scheduler, Range range, const ListShape& shape,
@@ -68,16 +78,18 @@ u64 write_list(const Scheduler& scheduler, Range range, const ListShape& shape,
 
   // The header holds the count. A partial file gets it at the end.
   if (checkpoints::Checkpoint* const checkpoint = scheduler.checkpoint()) {
-    const u64 written = write_rows(scheduler, range, shape, npy_header(0, shape.k), sink);
-    checkpoint->output()->write_at(0, bytes_of(npy_header(written, shape.k)));
+    const u64 written =
+        write_rows(scheduler, range, shape, npy_header(0, shape.query.size()), sink);
+    checkpoint->output()->write_at(0, bytes_of(npy_header(written, shape.query.size())));
     return written;
   }
 
   // Otherwise a first phase counts the range. That is quick beside the writing, and works for a
   // pipe.
   u64 promised = 0;
-  scheduler.within_share(0.1, [&] { promised = count_tuplets(scheduler, range, shape.k); });
-  const u64 written = write_rows(scheduler, range, shape, npy_header(promised, shape.k), sink);
+  scheduler.within_share(0.1, [&] { promised = count_matches(scheduler, shape.query, range); });
+  const u64 written =
+      write_rows(scheduler, range, shape, npy_header(promised, shape.query.size()), sink);
   if (written != promised)
     throw WrongResult(fmt::format("the list has {} rows, and its count was {}", written, promised));
   return written;

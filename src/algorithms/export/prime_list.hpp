@@ -1,6 +1,7 @@
-// A list of primes or tuplets as the bytes of a file.
+// A list of primes or matches as the bytes of a file.
 #pragma once
 
+#include "algorithms/patterns/query.hpp"
 #include "schedule/scheduler.hpp"
 
 namespace warpsieve {
@@ -8,7 +9,7 @@ namespace warpsieve {
 enum class ListFormat { kText, kU64, kNpy };
 
 struct ListShape {
-  u32 k = 1;
+  PatternQuery query;
   ListFormat format = ListFormat::kText;
   std::string heading;  // a line above a text
 };
@@ -19,7 +20,7 @@ constexpr u64 list_header_bytes(ListFormat format) { return format == ListFormat
 /// A lower bound on the size of the list, for refusing one that cannot fit.
 u64 least_list_bytes(Range range, const ListShape& shape);
 
-/// Returns the number of k-tuplets.
+/// Returns the number of matches.
 u64 write_list(const Scheduler& scheduler, Range range, const ListShape& shape,
                const files::ByteSink& sink);
 

@@ -6,42 +6,18 @@
 #include <cmath>
 
 #include "algorithms/boundary_pairs.hpp"
+#include "algorithms/gaps/histogram.hpp"
 #include "algorithms/sieve_phase.hpp"
 
 namespace warpsieve {
 namespace {
 
-// The gaps within a stretch, and its first and last prime, which are 0 if it has none.
-struct Histogram {
-  std::vector<GapClass> classes;
-  Range ends;
-
-  // Gaps must come in the order of their first primes.
-  void add(const GapClass& more) {
-    const auto own = std::ranges::lower_bound(classes, more.gap, {}, &GapClass::gap);
-    if (own != classes.end() && own->gap == more.gap) {
-      own->count += more.count;
-    } else {
-      classes.insert(own, more);
-    }
-  }
-
-  void append(const Histogram& next) {
-    if (next.ends.start == 0) return;
-    if (ends.stop != 0) add({next.ends.start - ends.stop, 1, ends.stop});
-    for (const GapClass& more : next.classes) add(more);
-    ends = {ends.start != 0 ? ends.start : next.ends.start, next.ends.stop};
-  }
-
-  void serialize(auto& archive) { archive(classes, ends); }
-};
-
-Histogram histogram_of(const FoldResult& piece) {
+GapHistogram histogram_of(const FoldResult& piece) {
   if (piece.counters.back() != 0) {
     throw WrongResult(fmt::format("a gap from {} to {} is larger than any below 2^64",
                                   piece.range.start, piece.range.stop));
   }
-  Histogram histogram{{}, piece.ends().value_or(Range{})};
+  GapHistogram histogram{{}, piece.ends().value_or(Range{})};
   for (u32 half = 0; half < piece.counters.size(); ++half) {
     if (piece.counters[half] != 0)
       histogram.classes.push_back(
@@ -54,17 +30,15 @@ Histogram histogram_of(const FoldResult& piece) {
 
 std::vector<GapClass> gap_histogram(const Scheduler& scheduler, Range range) {
   const auto work = [](const SieveUnit& unit) {
-    Histogram part;
+    GapHistogram part;
     for (const u64 prime : kPrimesWithoutBits) {
-      if (unit.own.contains(prime)) part.append({{}, {prime, prime}});
+      if (unit.own.contains(prime)) part += {{}, {prime, prime}};
     }
     fold_primes(unit.sieve, unit.stretch, CountGaps{},
-                [&](const FoldResult& piece) { part.append(histogram_of(piece)); });
+                [&](const FoldResult& piece) { part += histogram_of(piece); });
     return part;
   };
-  return scheduler
-      .run(sieve_phase<Histogram>({"gaps", range}, work, std::mem_fn(&Histogram::append)))
-      .classes;
+  return scheduler.run(sieve_phase({"gaps", range}, work)).classes;
 }
 
 std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {

@@ -1,31 +1,35 @@
-// Primes, and the k-tuplets that lie wholly in a range. A 1-tuplet is a prime.
+// Reads the k-tuplets that lie wholly in a stretch off the bits of its primes, for k up to 6.
+// A 1-tuplet is a prime.
 #pragma once
 
-#include "schedule/scheduler.hpp"
+#include "algorithms/boundary_pairs.hpp"
+#include "sieve/chunks.hpp"
 
 namespace warpsieve {
 
-struct SieveJob;
-struct SieveUnit;
+/// What a CPU thread needs for each number to fold its bits into one kind of tuplet.
+inline constexpr double kNanosecondsToFold = 0.01;
 
-inline constexpr u32 kLongestTuplet = 6;
+/// Takes the results of its fold for all pieces of a range, in order.
+class TupletCounter {
+ public:
+  TupletCounter(Range range, u32 k);
+  TupletCounter(const TupletCounter&) = delete;
+  TupletCounter& operator=(const TupletCounter&) = delete;
 
-/// The offsets of a k-tuplet's members from its first. All patterns of one k are equally long.
-std::vector<std::vector<u32>> patterns_of(u32 k);
+  CountTuplets fold() const { return {{}, {k_}}; }
+  void add(const FoldResult& piece);
+  u64 count() const { return count_; }
 
-u64 count_tuplets(const Scheduler& scheduler, Range range, u32 k);
+ private:
+  u32 k_;
+  u64 count_;
+  BoundaryPairs boundaries_;
+};
+
+u64 fold_tuplets(PreparedSieve& sieve, const Stretch& stretch, u32 k);
 
 /// Gives the sink whole tuplets, member by member.
-void list_tuplets(const Scheduler& scheduler, Range range, u32 k, const NumberSink& sink);
-
-/// The same for the tuplets that start in one unit.
-void list_unit(const SieveUnit& unit, u32 k, const NumberSink& sink);
-
-/// Runs the phases of a list of k-tuplets, and adds up what `work` returns for their units.
-u64 run_list_phases(const Scheduler& scheduler, SieveJob job, u32 k,
-                    const std::function<u64(const SieveUnit&)>& work);
-
-/// About how many members the k-tuplets of a range have for each of its numbers.
-double members_per_number(Range range, u32 k);
+void select_tuplets(PreparedSieve& sieve, const Stretch& stretch, u32 k, const NumberSink& sink);
 
 }  // namespace warpsieve

@@ -47,6 +47,12 @@ PairSink pair_sink(warpsieve_pair_visitor visit, void* context) {
   };
 }
 
+NumberSink batch_sink(warpsieve_visitor visit, void* context) {
+  return [visit = required(visit), context](Sieve::Batch numbers) {
+    cancel_unless_zero(visit(numbers.data(), numbers.size(), context));
+  };
+}
+
 // An array that warpsieve_free() releases.
 template <class T>
 class GrowingArray {
@@ -129,6 +135,23 @@ int warpsieve_set_double_check(warpsieve_sieve* sieve, int is_on) {
   return status_of([&] { required(sieve)->sieve.set_double_check(is_on != 0); });
 }
 
+int warpsieve_set_pattern(warpsieve_sieve* sieve, const warpsieve_linear_form* members,
+                          size_t count) {
+  return status_of([&] {
+    Pattern pattern;
+    for (const auto [a, b] : array_at(members, count)) pattern.push_back({a, b});
+    required(sieve)->sieve.set_pattern(pattern);
+  });
+}
+
+int warpsieve_set_tuplet(warpsieve_sieve* sieve, unsigned k, int by_first) {
+  return status_of([&] { required(sieve)->sieve.set_tuplet(k, by_first != 0); });
+}
+
+int warpsieve_set_residue_class(warpsieve_sieve* sieve, u64 modulus, u64 residue) {
+  return status_of([&] { required(sieve)->sieve.set_residue_class(modulus, residue); });
+}
+
 int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
                        warpsieve_uint128* count) {
   return store(sieve, count, [&](Sieve& own) {
@@ -139,7 +162,7 @@ int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsiev
 }
 
 int warpsieve_count(warpsieve_sieve* sieve, u64 start, u64 stop, u64* count) {
-  return warpsieve_count_tuplets(sieve, start, stop, 1, count);
+  return store(sieve, count, [&](Sieve& own) { return own.count(start, stop); });
 }
 
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, u64 start, u64 stop, unsigned k, u64* count) {
@@ -158,6 +181,16 @@ int warpsieve_count_every(warpsieve_sieve* sieve, u64 start, u64 stop, u64 step,
                           warpsieve_pair_visitor visit, void* context) {
   return with(sieve,
               [&](Sieve& own) { own.count_every(start, stop, step, pair_sink(visit, context)); });
+}
+
+int warpsieve_count_residues_every(warpsieve_sieve* sieve, u64 start, u64 stop, u32 modulus,
+                                   u64 step, warpsieve_row_visitor visit, void* context) {
+  return with(sieve, [&](Sieve& own) {
+    required(visit);
+    own.count_residues_every(start, stop, modulus, step, [&](u64 x, Sieve::Batch counts) {
+      cancel_unless_zero(visit(x, counts.data(), counts.size(), context));
+    });
+  });
 }
 
 int warpsieve_nth(warpsieve_sieve* sieve, u64 n, u64 after, u64* prime) {
@@ -186,7 +219,9 @@ int warpsieve_are_prime(warpsieve_sieve* sieve, const u64* numbers, size_t count
 int warpsieve_to_array(warpsieve_sieve* sieve, u64 start, u64 stop, u64** primes, size_t* count) {
   return store(sieve, count, [&](Sieve& own) {
     required(primes);
-    GrowingArray<u64> array(start > stop ? 0 : detail::room_for_primes({start, stop}));
+    GrowingArray<u64> array(
+        start > stop ? 0
+                     : detail::room_for_members(detail::SieveState::of(own).query, {start, stop}));
     own.for_each(start, stop, [&](Sieve::Batch more) { array.append(more); });
     return array.release_to(primes);
   });
@@ -207,17 +242,13 @@ void warpsieve_free(void* array) { std::free(array); }
 
 int warpsieve_for_each(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_visitor visit,
                        void* context) {
-  return warpsieve_for_each_tuplet(sieve, start, stop, 1, visit, context);
+  return with(sieve, [&](Sieve& own) { own.for_each(start, stop, batch_sink(visit, context)); });
 }
 
 int warpsieve_for_each_tuplet(warpsieve_sieve* sieve, u64 start, u64 stop, unsigned k,
                               warpsieve_visitor visit, void* context) {
-  return with(sieve, [&](Sieve& own) {
-    required(visit);
-    own.for_each_tuplet(start, stop, k, [&](Sieve::Batch members) {
-      cancel_unless_zero(visit(members.data(), members.size(), context));
-    });
-  });
+  return with(sieve,
+              [&](Sieve& own) { own.for_each_tuplet(start, stop, k, batch_sink(visit, context)); });
 }
 
 int warpsieve_for_each_gap(warpsieve_sieve* sieve, u64 start, u64 stop, u64 least,

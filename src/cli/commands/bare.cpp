@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "algorithms/patterns/tuplets.hpp"
 #include "cli/commands/nth.hpp"
 #include "cli/range_command.hpp"
 #include "warpsieve/errors.hpp"
@@ -65,24 +64,29 @@ class BareCommand final : public RangeCommand {
     method_.require_sieve_for("a count of tuplets",
                               counted.find_first_not_of('1') != std::string::npos);
     const auto listed =
-        static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLongestTuplet}) : 0);
+        static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLabels.size()}) : 0);
 
     Run run = start();
     const std::optional<Range> backwards = backward_range();
     const Range range = backwards ? Range{0, 0} : run.range(range_);  // which holds no prime either
     if (print_)
-      run.solver().write_list(range, {listed}, destination_of({}), run.controls(range.width()));
+      run.solver().write_list(range, {PatternQuery::of_tuplets(listed)}, destination_of({}),
+                              run.controls(range.width()));
 
-    const bool has_labels = counted.find_first_not_of(counted.substr(0, 1)) != std::string::npos;
-    std::string text;
-    u64 count = 0;
-    for (u32 k = 1; k <= kLongestTuplet; ++k) {
-      if (counted.find(std::to_string(k)) == std::string::npos) continue;
-      count = run.solver().count(range, k, run.controls(range.width()));
-      text +=
-          has_labels ? fmt::format("{}: {}\n", kLabels[k - 1], count) : fmt::format("{}\n", count);
+    std::vector<u32> kinds;
+    for (u32 k = 1; k <= kLabels.size(); ++k) {
+      if (counted.find(std::to_string(k)) != std::string::npos) kinds.push_back(k);
     }
-    run.finish(text, json_of(backwards.value_or(range)).exact("count", count));
+    const std::vector<u64> counts =
+        run.solver().count_tuplet_kinds(range, kinds, run.controls(range.width()));
+    std::string text;
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+      text += kinds.size() > 1 ? fmt::format("{}: {}\n", kLabels[kinds[i] - 1], counts[i])
+                               : fmt::format("{}\n", counts[i]);
+    }
+    run.finish(
+        text,
+        json_of(backwards.value_or(range)).exact("count", counts.empty() ? 0 : counts.back()));
     return ExitStatus::kDone;
   }
 

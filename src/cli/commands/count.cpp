@@ -1,4 +1,5 @@
 #include "algorithms/counting/residues.hpp"
+#include "cli/pattern_arguments.hpp"
 #include "cli/plot_file.hpp"
 #include "cli/plots/plots.hpp"
 #include "cli/range_command.hpp"
@@ -13,41 +14,71 @@ class CountCommand final : public LongCommand {
   }
 
   ExitStatus run() override {
-    refuse_more_than_one({{"--tuplet", tuplet_.has_value()},
-                          {"--every", every_.has_value()},
-                          {"--mod", modulus_.has_value()}});
-    if (plot_.path && !every_ && !modulus_)
+    const PatternQuery query = patterns_.query();
+    const bool by_residue = patterns_.modulus && !patterns_.residue;
+    if (plot_.path && every_.has_value() == by_residue)
       throw RequestError("--plot draws --every or --mod; give one of them");
-    method_.require_sieve_for("--tuplet", tuplet_for(tuplet_) > 1);
-    method_.require_sieve_for("--mod", modulus_.has_value());
-    every_ ? print_running_counts() : modulus_ ? print_residues() : print_count();
+    if (plot_.path && !query.is_primes())
+      throw RequestError("--plot draws counts of all primes, and not of a pattern or a class");
+    patterns_.require_sieve(method_);
+    if (!every_) {
+      by_residue ? print_residues(query) : print_count(query);
+    } else if (by_residue || !query.is_primes()) {
+      print_running_matches(query, by_residue);
+    } else {
+      print_running_counts();
+    }
     return ExitStatus::kDone;
   }
 
  private:
   void declare_own(Options& options) override {
-    options.push_back(
-        {"--tuplet", "K", "Count twins (2), triplets (3), up to sextuplets (6)", &tuplet_});
+    patterns_.declare(options);
     options.push_back(
         {"--every", "STEP", "Print the running count at each multiple of STEP", &every_});
-    options.push_back(
-        {"--mod", "Q", "Count each residue modulo Q, which is at most 1e6", &modulus_});
     method_.declare(options);
     method_.declare_double_check(options);
     plot_.declare(options);
     report_.declare_header(options);
   }
 
-  void print_count() const {
-    const u32 k = tuplet_for(tuplet_);
-    Run run = start();
-    const WideRange range = k == 1 ? run.wide_range(range_) : run.range(range_);
-    const Controls controls = run.controls(range.width());
-    const u128 count = k == 1 ? run.solver().count(range, controls)
-                              : run.solver().count(*range.narrow(), k, controls);
+  JsonObject json_for(WideRange range, const PatternQuery& query) const {
     JsonObject json = json_of(range);
-    if (tuplet_) json.integer("tuplet", k);
-    run.finish(fmt::format("{}{}\n", run.header({"count"}), count), json.exact("count", count));
+    if (patterns_.tuplet) json.integer("tuplet", query.tuplet);
+    return patterns_.described(json);
+  }
+
+  u32 modulus() const {
+    return static_cast<u32>(number_for("--mod", *patterns_.modulus, {1, kLargestModulus}));
+  }
+
+  void print_count(const PatternQuery& query) const {
+    Run run = start();
+    const WideRange range = query.is_primes() ? run.wide_range(range_) : run.range(range_, query);
+    const Controls controls = run.controls(range.width());
+    const u128 count = query.is_primes() ? run.solver().count(range, controls)
+                                         : run.solver().count(*range.narrow(), query, controls);
+    run.finish(fmt::format("{}{}\n", run.header({"count"}), count),
+               json_for(range, query).exact("count", count));
+  }
+
+  void print_running_matches(const PatternQuery& query, bool by_residue) const {
+    const u64 step = number_for("--every", *every_, {1, kMaxU64});
+    const u32 residues = by_residue ? modulus() : 1;
+    Run run = start();
+    const Range range = run.range(range_, query);
+    JsonObject head = json_for(range, query).exact("every", step);
+    if (by_residue) head.integer("mod", residues);
+    Rows& rows = run.rows(head, "counts",
+                          by_residue ? Columns{"x", "residue", "count"} : Columns{"x", "count"});
+    const auto add_rows = [&](u64 x, std::span<const u64> counts) {
+      if (!by_residue) return rows.add({x, counts.front()});
+      for (u64 residue = 0; residue < residues; ++residue) {
+        if (counts[residue] != 0) rows.add({x, residue, counts[residue]});
+      }
+    };
+    run.solver().count_every(range, query, step, residues, add_rows, run.controls(range.width()));
+    run.finish();
   }
 
   void print_running_counts() const {
@@ -67,24 +98,24 @@ class CountCommand final : public LongCommand {
     run.finish();
   }
 
-  void print_residues() const {
-    const auto modulus = static_cast<u32>(number_for("--mod", *modulus_, {1, kLargestModulus}));
+  void print_residues(const PatternQuery& query) const {
+    const u32 modulus = this->modulus();
     PlotFile file(plot_.path, plot_.force, checkpoint_);
     Run run = start();
-    const Range range = run.range(range_);
+    const Range range = run.range(range_, query);
     const std::vector<u64> counts =
-        run.solver().count_residues(range, modulus, run.controls(range.width()));
+        run.solver().count_residues(range, query, modulus, run.controls(range.width()));
     if (file) file.save(plots::residue_chart(range, counts));
-    Rows& rows = run.rows(json_of(range).integer("mod", modulus), "residues", {"residue", "count"});
+    Rows& rows =
+        run.rows(json_for(range, query).integer("mod", modulus), "residues", {"residue", "count"});
     for (u64 residue = 0; residue < modulus; ++residue) {
       if (counts[residue] != 0) rows.add({residue, counts[residue]});
     }
     run.finish();
   }
 
-  std::optional<std::string> tuplet_;
+  PatternArguments patterns_{.counts_residues = true};
   std::optional<std::string> every_;
-  std::optional<std::string> modulus_;
   FileArguments plot_{"--plot", "FILE.svg", "Draw the result of --every or --mod"};
 };
 

@@ -1,3 +1,4 @@
+#include "cli/pattern_arguments.hpp"
 #include "cli/range_command.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -13,22 +14,21 @@ class ListCommand final : public LongCommand {
   ExitStatus run() override {
     if (checkpoint_ && !output_.path)
       throw RequestError("only a file can be resumed; with --checkpoint, give -o FILE");
-    const u32 k = tuplet_for(tuplet_);
+    const PatternQuery query = patterns_.query();
     const auto format = choice_for<ListFormat>(
         "--format", format_.value_or(format_by_extension()),
         {{"text", ListFormat::kText}, {"u64", ListFormat::kU64}, {"npy", ListFormat::kNpy}});
     if (report_.json && !output_.path && format == ListFormat::kText) {
-      print_as_json(k);
+      print_as_json(query);
     } else {
-      write({k, format});
+      write({query, format});
     }
     return ExitStatus::kDone;
   }
 
  private:
   void declare_own(Options& options) override {
-    options.push_back(
-        {"--tuplet", "K", "List twins (2), triplets (3), up to sextuplets (6)", &tuplet_});
+    patterns_.declare(options);
     options.push_back({"--format", "NAME",
                        "text, u64 or npy; by default text, unless the file ends in .u64 or .npy",
                        &format_});
@@ -47,27 +47,28 @@ class ListCommand final : public LongCommand {
       throw RequestError("--header is for text; a binary list has no room for it");
     check_standard_output(output_.path.value_or("-"), shape.format != ListFormat::kText, report_);
     Run run = start();
-    const Range range = run.range(range_);
-    shape.heading = run.header({shape.k == 1 ? "prime" : "tuplet"});
+    const Range range = run.range(range_, shape.query);
+    shape.heading = run.header({shape.query.size() == 1 ? "prime" : "tuplet"});
     const u64 count =
         run.solver().write_list(range, shape, destination_of(output_), run.controls(range.width()));
-    run.finish("", json_of(range).exact("count", count));
+    run.finish("", patterns_.described(json_of(range)).exact("count", count));
   }
 
-  void print_as_json(u32 k) const {
+  void print_as_json(const PatternQuery& query) const {
+    const u32 k = query.size();
     Run run = start();
-    const Range range = run.range(range_);
-    Rows& rows = run.rows(json_of(range), k == 1 ? "primes" : "tuplets", {});
+    const Range range = run.range(range_, query);
+    Rows& rows = run.rows(patterns_.described(json_of(range)), k == 1 ? "primes" : "tuplets", {});
     u64 count = 0;
     const auto add_rows = [&](std::span<const u64> members) {
       for (std::size_t first = 0; first < members.size(); first += k, ++count)
         rows.add({k == 1 ? Rows::Cell(members[first]) : members.subspan(first, k)});
     };
-    run.solver().list(range, k, add_rows, run.controls(range.width()));
+    run.solver().list(range, query, add_rows, run.controls(range.width()));
     run.finish("", JsonObject().exact("count", count));
   }
 
-  std::optional<std::string> tuplet_;
+  PatternArguments patterns_;
   std::optional<std::string> format_;
   FileArguments output_ = output_arguments();
 };

@@ -1,7 +1,9 @@
 #include "cli/commands/nth.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "cli/pattern_arguments.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -16,6 +18,7 @@ class NthCommand final : public Command {
     options.push_back(
         {"--after", "X", "Count upwards from X, which is left out (default: 0)", &after_});
     options.push_back({"--before", "X", "Count downwards from X, which is left out", &before_});
+    patterns_.declare(options);
     method_.declare(options);
     method_.declare_double_check(options);
     engine_.declare(options);
@@ -34,16 +37,33 @@ class NthCommand final : public Command {
     NthQuery query{number_for("N", n_.front(), {1, kMaxU64}), 0, before_.has_value()};
     if (after_) query.origin = number_for("--after", *after_);
     if (before_) query.origin = number_for("--before", *before_);
+    patterns_.require_sieve(method_);
     Run run(engine_, report_, checkpoint_, method_);
-    if (!after_ && !before_) query.origin = std::max<u64>(run.solver().coverage().start, 1) - 1;
-    print_nth_prime(run, query);
+    query.has_origin = after_ || before_;
+    if (!query.has_origin) query.origin = std::max<u64>(run.solver().coverage().start, 1) - 1;
+    patterns_.given() ? print_match(run, query) : print_nth_prime(run, query);
     return ExitStatus::kDone;
   }
 
  private:
+  void print_match(Run& run, const NthQuery& nth) const {
+    const PatternQuery query = patterns_.query();
+    const std::vector<u64> members = run.solver().nth(nth, query, run.controls(0));
+    JsonObject json = JsonObject().exact("n", nth.n);
+    if (nth.has_origin) json.exact(nth.before ? "before" : "after", nth.origin);
+    json = patterns_.described(json);
+    if (members.size() == 1) {
+      return run.finish(fmt::format("{}{}\n", run.header({"prime"}), members.front()),
+                        json.exact("prime", members.front()));
+    }
+    run.finish(fmt::format("{}({})\n", run.header({"tuplet"}), fmt::join(members, ", ")),
+               json.exacts("members", members));
+  }
+
   std::vector<std::string> n_;
   std::optional<std::string> after_;
   std::optional<std::string> before_;
+  PatternArguments patterns_;
   MethodArguments method_;
   EngineArguments engine_;
   ReportArguments report_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/pattern_arguments.hpp"
 #include "cli/range_command.hpp"
 
 namespace warpsieve::cli {
@@ -12,15 +13,22 @@ class SumCommand final : public LongCommand {
   }
 
   ExitStatus run() override {
+    const PatternQuery query = patterns_.query();
     Run run = start();
-    const Range range = run.range(range_);
-    const u128 sum = run.solver().sum(range, run.controls(range.width()));
-    run.finish(fmt::format("{}{}\n", run.header({"sum"}), sum), json_of(range).exact("sum", sum));
+    const Range range = run.range(range_, query);
+    const u128 sum = run.solver().sum(range, query, run.controls(range.width()));
+    run.finish(fmt::format("{}{}\n", run.header({"sum"}), sum),
+               patterns_.described(json_of(range)).exact("sum", sum));
     return ExitStatus::kDone;
   }
 
  private:
-  void declare_own(Options& options) override { report_.declare_header(options); }
+  void declare_own(Options& options) override {
+    patterns_.declare(options);
+    report_.declare_header(options);
+  }
+
+  PatternArguments patterns_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/pattern_arguments.hpp"
 #include "cli/range_command.hpp"
 #include "cli/ranks.hpp"
 #include "cli/verify_report.hpp"
@@ -24,11 +25,13 @@ class VerifyCommand final : public LongCommand {
     refuse_more_than_one({{"--known", known_},
                           {"--folds", folds_},
                           {"--sample", sample_.has_value()},
-                          {"--list", file.has_value()}});
+                          {"--list", file.has_value()},
+                          {"a pattern or a class", patterns_.given()}});
     if (seed_ && !sample_)
       throw RequestError("--seed places the windows of --sample; give that too");
     method_.require_sieve_for("--folds", folds_);
     method_.require_sieve_for("--list", file.has_value());
+    if (patterns_.given()) return check_matches();
     return file ? audit(*file) : known_ ? check_known() : sample_ ? check_sample() : check_range();
   }
 
@@ -40,6 +43,7 @@ class VerifyCommand final : public LongCommand {
         {"--known", "", "Check published values of pi(x), up to STOP if given", &known_});
     options.push_back(
         {"--folds", "", "Also check tuplets, sums, gaps and every other kind of answer", &folds_});
+    patterns_.declare(options);
     list_.declare(options);
     method_.declare(options);
   }
@@ -79,6 +83,18 @@ class VerifyCommand final : public LongCommand {
     return finish(run, VerifyReport{range, compared, found});
   }
 
+  ExitStatus check_matches() const {
+    const PatternQuery query = patterns_.query();
+    method_.require_sieve_for("a pattern or a class", true);
+    Run run = start();
+    const Range range = run.range(range_, query);
+    const verify::Comparison found =
+        run.solver().verify_matches(range, query, run.controls(range.width()));
+    const VerifyReport report{range, "their list and their count", found, {}, "matches"};
+    run.finish(report.text(), patterns_.described(report.json()));
+    return report.is_ok() ? ExitStatus::kDone : ExitStatus::kWrongData;
+  }
+
   ExitStatus check_sample() const {
     const u64 asked = number_for("--sample", *sample_, {1, kMaxU64});
     Run run = start();
@@ -115,6 +131,7 @@ class VerifyCommand final : public LongCommand {
 
   std::optional<std::string> sample_;
   std::optional<std::string> seed_;
+  PatternArguments patterns_;
   bool known_ = false;
   bool folds_ = false;
   ListArguments list_{"--list",

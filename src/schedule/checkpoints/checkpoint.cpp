@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "platform/files/output_file.hpp"
@@ -14,6 +15,9 @@ namespace {
 
 // A young job is saved more often, so that even one that keeps being killed gets on.
 constexpr double kMostSecondsBetweenSaves = 3;
+
+// The id of a phase with no work, whose indices are those of a job that was later continued.
+constexpr const char* kEarlierJob = "finished before";
 
 }  // namespace
 
@@ -69,6 +73,32 @@ void Checkpoint::begin_job(std::string question, Range range) {
   if (target_) record_->output = partial_.emplace(*target_, *record_).mark();
   saver_ = start_thread([this](const std::stop_token& stop) { keep_saving(stop); });
   has_begun_ = true;
+}
+
+std::vector<u64> Checkpoint::begin_additive_job(const std::string& question, Range range) {
+  if (!record_ || record_->question != question || record_->range.start != range.start) {
+    begin_job(question, range);
+    return {};
+  }
+  const Range latest = record_->range;
+  if (range.stop > latest.stop && record_->is_finished() && record_->fault.empty()) {
+    record_->phases.push_back({kEarlierJob, latest, latest.stop, 1});
+    record_->range = range;
+  }
+
+  std::vector<u64> stops;
+  for (const PhaseRecord& phase : record_->phases) {
+    if (phase.id == kEarlierJob) stops.push_back(phase.indices.stop);
+  }
+  // An earlier job can still be answered.
+  const auto own = std::ranges::find(stops, range.stop);
+  begin_job(question, own != stops.end() ? record_->range : range);
+  stops.erase(own, stops.end());
+
+  const bool ascends = std::ranges::adjacent_find(stops, std::greater_equal()) == stops.end();
+  if (!ascends || (!stops.empty() && (stops.front() < range.start || stops.back() >= range.stop)))
+    refuse_as_damaged(name(), "is damaged: its earlier stops make no sense");
+  return stops;
 }
 
 PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh, bool has_journal) {

@@ -28,6 +28,10 @@ class Checkpoint {
   /// call counts.
   void begin_job(std::string question, Range range);
 
+  /// The same for a job whose results add up. Once it is finished, it may be asked for again with a
+  /// larger stop. Returns the stops below this one that it was finished for, in order.
+  std::vector<u64> begin_additive_job(const std::string& question, Range range);
+
   /// Returns how far the phase with this id and these indices had come, or `fresh` if it is new.
   /// Phases that the job no longer asks for are kept.
   PhaseRecord begin_phase(PhaseRecord fresh, bool has_journal);

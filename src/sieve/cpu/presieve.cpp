@@ -1,7 +1,6 @@
 #include "sieve/cpu/presieve.hpp"
 
-#include <functional>
-#include <numeric>
+#include <utility>
 
 #include "math/seed_primes.hpp"
 
@@ -11,33 +10,31 @@ namespace {
 // Primes share a table while it stays this short. Together the tables fit beside a segment in L2.
 constexpr u32 kLongestPeriod = 24'000;
 
-u32 product(std::span<const u32> primes) {
-  return std::accumulate(primes.begin(), primes.end(), 1U, std::multiplies<>());
-}
-
 }  // namespace
 
-PatternTable::PatternTable(std::span<const u32> primes, u32 modulus)
-    : phase_finder_(product(primes), 8 * modulus),
-      step_(kStripeBytes % period()),
-      bytes_(period() + kStripeBytes) {
-  for (const u32 prime : primes) {
-    for (u64 bit = 0; bit < 8 * bytes_.size(); bit += prime) bytes_[bit / 8] |= 1U << bit % 8;
+PatternTable::PatternTable(u32 period, std::span<const patterns::Multiples> multiples, u64 modulus)
+    : phase_finder_(period, 8 * modulus % period),
+      step_(kStripeBytes % period),
+      bytes_(period + kStripeBytes) {
+  for (const auto [prime, first] : multiples) {
+    for (u64 bit = first; bit < 8 * bytes_.size(); bit += prime) bytes_[bit / 8] |= 1U << bit % 8;
   }
 }
 
 std::vector<PatternTable> make_pattern_tables(u32 limit, u32 modulus) {
   std::vector<PatternTable> tables;
-  std::vector<u32> group;
+  std::vector<patterns::Multiples> group;
+  u32 period = 1;
   for (const u32 prime : seed_primes({0, limit})) {
     if (modulus % prime == 0) continue;
-    if (product(group) * prime > kLongestPeriod) {
-      tables.emplace_back(group, modulus);
+    if (period * prime > kLongestPeriod) {
+      tables.emplace_back(std::exchange(period, 1), group, modulus);
       group.clear();
     }
-    group.push_back(prime);
+    group.push_back({prime, 0});
+    period *= prime;
   }
-  if (!group.empty()) tables.emplace_back(group, modulus);
+  if (!group.empty()) tables.emplace_back(period, group, modulus);
   return tables;
 }
 

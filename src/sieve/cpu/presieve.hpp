@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "math/sieving_prime.hpp"
+#include "math/patterns/roots.hpp"
 
 namespace warpsieve::cpu {
 
@@ -14,7 +14,7 @@ inline constexpr u32 kStripeBytes = 512;
 /// pattern at each of its P phases, so a segment reads it in whole bytes.
 class PatternTable {
  public:
-  PatternTable(std::span<const u32> primes, u32 modulus);
+  PatternTable(u32 period, std::span<const patterns::Multiples> multiples, u64 modulus);
 
   u32 period() const { return phase_finder_.value(); }
 
@@ -37,7 +37,7 @@ class PatternTable {
 };
 
 /// No pre-sieve has more tables.
-inline constexpr u32 kMaxPatternTables = 128;
+inline constexpr u32 kMaxPatternTables = 256;
 
 /// Tables for all primes up to `limit` that are not in the wheel.
 std::vector<PatternTable> make_pattern_tables(u32 limit, u32 modulus);

@@ -12,7 +12,7 @@ namespace {
 // Dense primes mark in whole rounds of p bytes, which reach past both ends of the segment.
 u32 margin_bytes(const Tuning& tuning) { return round_up(tuning.dense_limit + 1, kStripeBytes); }
 
-std::span<const SievingPrime> up_to(u32 limit, const std::vector<SievingPrime>& primes) {
+std::span<const SievingPrime> up_to(u32 limit, std::span<const SievingPrime> primes) {
   return {primes.begin(), std::ranges::upper_bound(primes, limit, {}, &SievingPrime::value)};
 }
 
@@ -37,9 +37,10 @@ void mark_rounds(std::vector<Cursor>& cursors, u8* bytes, int end) {
 Segment::Segment(const VectorPath& path, const Tuning& tuning)
     : path_(path),
       block_bytes_(tuning.block_bytes),
+      dense_limit_(tuning.dense_limit),
       memory_(bytes_needed(tuning)),
       bytes_(memory_.data() + margin_bytes(tuning)) {
-  // Reserved here, because sieve() runs where nothing may throw.
+  // Reserved here, because the sieve of all primes runs where nothing may throw.
   for (auto& cursors : cursors_) cursors.reserve(tuning.dense_limit / 8 + 1);
 }
 
@@ -47,31 +48,58 @@ u64 Segment::bytes_needed(const Tuning& tuning) {
   return round_up(tuning.segment_bytes, kStripeBytes) + u64{2} * margin_bytes(tuning);
 }
 
-void Segment::sieve(const Progression& progression, const WheelPrimes& primes, u32 limit) {
+bool Segment::start(const Progression& progression, u64 modulus,
+                    std::span<const PatternTable> tables) {
   first_ = progression.first;
-  modulus_ = primes.modulus;
+  modulus_ = modulus;
   words_ = {reinterpret_cast<u64*>(bytes_), divide_up(progression.end, 64U)};
-  if (words_.empty()) return;
+  if (words_.empty()) return false;
 
-  path_.presieve(primes.patterns, first_, {bytes_, round_up(words_.size_bytes(), kStripeBytes)});
-  mark_dense_primes(primes, limit);
+  path_.presieve(tables, first_, {bytes_, round_up(words_.size_bytes(), kStripeBytes)});
+  for (auto& cursors : cursors_) cursors.clear();
+  return true;
+}
+
+void Segment::sieve(const Progression& progression, const WheelPrimes& primes, u32 limit) {
+  if (!start(progression, primes.modulus, primes.patterns)) return;
+  for (const std::vector<SievingPrime>& list : primes.dense) {
+    for (const SievingPrime& prime : up_to(limit, list))
+      add_dense_cursor(prime.value(), prime.first_hit(first_));
+  }
+  mark_dense_cursors();
   path_.mark_sparse(up_to(limit, primes.sparse), first_, bytes_, progression.end);
+  mark_outside_range(progression);
+}
 
-  // Positions outside the range are crossed off like composites.
+void Segment::sieve(const Progression& progression, u64 modulus,
+                    std::span<const PatternTable> tables, const patterns::RootSpan& roots) {
+  if (!start(progression, modulus, tables)) return;
+  // A short segment would have few whole rounds.
+  const std::size_t dense =
+      up_to(std::min(dense_limit_, progression.end / 32), roots.primes).size();
+  const u32* phase = roots.phases;
+  for (const SievingPrime& prime : roots.primes.first(dense)) {
+    for (u32 member = 0; member < roots.members; ++member)
+      add_dense_cursor(prime.value(), patterns::Root{prime, *phase++}.first_hit(first_));
+  }
+  mark_dense_cursors();
+  path_.mark_roots(roots.after(dense), first_, bytes_, progression.end);
+  mark_outside_range(progression);
+}
+
+// Positions outside the range are crossed off like composites.
+void Segment::mark_outside_range(const Progression& progression) {
   words_.front() |= (1U << progression.begin) - 1;
   if (progression.end % 64 != 0) words_.back() |= kMaxU64 << progression.end % 64;
 }
 
-void Segment::mark_dense_primes(const WheelPrimes& primes, u32 limit) {
-  for (std::size_t list = 0; list < cursors_.size(); ++list) {
-    cursors_[list].clear();
-    for (const SievingPrime& prime : up_to(limit, primes.dense[list])) {
-      // An odd number is its own inverse modulo 8, so this steps back to a multiple in bit 0.
-      const u32 hit = prime.first_hit(first_);
-      const auto start = static_cast<int>(hit - hit * prime.value() % 8 * prime.value());
-      cursors_[list].push_back({start / 8, prime.value()});
-    }
-  }
+void Segment::add_dense_cursor(u32 prime, u32 first_hit) {
+  // An odd number is its own inverse modulo 8, so this steps back to a multiple in bit 0.
+  const auto start = static_cast<int>(first_hit - first_hit * prime % 8 * prime);
+  cursors_[prime % 8 / 2].push_back({start / 8, prime});
+}
+
+void Segment::mark_dense_cursors() {
   const auto size = static_cast<int>(words_.size_bytes());
   for (int end = 0; end < size;) {
     end = std::min(size, end + static_cast<int>(block_bytes_));
@@ -91,14 +119,10 @@ void Segment::cross_off_composites() {
   u64 word_start = first_;
   for (u64& word : words_) {
     for (u64 bits = ~word; bits != 0; bits &= bits - 1) {
-      if (!is_prime(word_start + std::countr_zero(bits) * u64{modulus_})) word |= bits & (0 - bits);
+      if (!is_prime(word_start + std::countr_zero(bits) * modulus_)) word |= bits & (0 - bits);
     }
     word_start += u64{64} * modulus_;
   }
-}
-
-void Segment::merge(const Segment& other) {
-  std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or<>());
 }
 
 void Segment::absorb(u64* marks) {

@@ -20,11 +20,12 @@ class Segment {
   /// Crosses off the multiples of the primes up to `limit`, which all lie below the progression.
   void sieve(const Progression& progression, const WheelPrimes& primes, u32 limit);
 
+  /// Crosses off the roots of a pattern's members: those in the tables, and the others.
+  void sieve(const Progression& progression, u64 modulus, std::span<const PatternTable> tables,
+             const patterns::RootSpan& roots);
+
   /// Takes over marks made elsewhere, and leaves zeros in their place.
   void absorb(u64* marks);
-
-  /// Also crosses off the positions that another segment of the same length has.
-  void merge(const Segment& other);
 
   /// Finishes a light sieving with a primality test of each survivor.
   void cross_off_composites();
@@ -55,16 +56,21 @@ class Segment {
     u32 prime;
   };
 
-  void mark_dense_primes(const WheelPrimes& primes, u32 limit);
+  // Returns false if the progression is empty.
+  bool start(const Progression& progression, u64 modulus, std::span<const PatternTable> tables);
+  void add_dense_cursor(u32 prime, u32 first_hit);
+  void mark_dense_cursors();
+  void mark_outside_range(const Progression& progression);
 
   VectorPath path_;
   u32 block_bytes_;
+  u32 dense_limit_;
   Pages memory_;
   u8* bytes_;
   std::array<std::vector<DenseCursor>, 4> cursors_;
   std::span<u64> words_;
   u64 first_ = 0;
-  u32 modulus_ = 0;
+  u64 modulus_ = 0;
 };
 
 }  // namespace warpsieve::cpu

@@ -47,21 +47,32 @@ template <u32 VectorBytes>
 
 // A prime hits length / p times, or once more. Always making that last mark, on a spare bit if
 // it is not due, gives neighbouring primes equal loops, which the processor predicts.
-[[gnu::always_inline]] inline void mark_sparse_loop(std::span<const SievingPrime> primes, u64 first,
-                                                    u8* bytes, u32 length) {
-  const auto mark = [bytes](u32 position) {
+[[gnu::always_inline]] inline void mark_multiples(u32 position, u32 stride, u8* bytes, u32 length) {
+  const auto mark = [bytes](u32 marked) {
     u32 word = 0;
-    u8* const address = bytes + std::size_t{position / 32} * sizeof(word);
+    u8* const address = bytes + std::size_t{marked / 32} * sizeof(word);
     std::memcpy(&word, address, sizeof(word));
-    word |= 1U << position % 32;
+    word |= 1U << marked % 32;
     std::memcpy(address, &word, sizeof(word));
   };
   static_assert(std::endian::native == std::endian::little, "bits are reached as bytes and words");
-  for (const SievingPrime& prime : primes) {
-    const u32 stride = prime.value();
-    u32 position = prime.first_hit(first);
-    for (u32 reach = stride; reach < length; reach += stride, position += stride) mark(position);
-    mark(std::min(position, length));
+  for (u32 reach = stride; reach < length; reach += stride, position += stride) mark(position);
+  mark(std::min(position, length));
+}
+
+[[gnu::always_inline]] inline void mark_sparse_loop(std::span<const SievingPrime> primes, u64 first,
+                                                    u8* bytes, u32 length) {
+  for (const SievingPrime& prime : primes)
+    mark_multiples(prime.first_hit(first), prime.value(), bytes, length);
+}
+
+[[gnu::always_inline]] inline void mark_roots_loop(const patterns::RootSpan& roots, u64 first,
+                                                   u8* bytes, u32 length) {
+  const u32* phase = roots.phases;
+  const u32 members = roots.members;
+  for (const SievingPrime prime : roots.primes) {
+    for (const u32* const end = phase + members; phase != end; ++phase)
+      mark_multiples(patterns::Root{prime, *phase}.first_hit(first), prime.value(), bytes, length);
   }
 }
 

@@ -23,8 +23,10 @@ struct VectorPath {
   /// Writes `bytes`, whole stripes, of the progression's patterns.
   void (*presieve)(std::span<const PatternTable> tables, u64 first, std::span<u8> bytes);
 
-  /// Sets the bits of the primes' multiples below `length`. May set bit `length` too.
+  /// Set the bits of the primes' multiples, or of the roots, below `length`. They may set bit
+  /// `length` too.
   void (*mark_sparse)(std::span<const SievingPrime> primes, u64 first, u8* bytes, u32 length);
+  void (*mark_roots)(const patterns::RootSpan& roots, u64 first, u8* bytes, u32 length);
 
   u64 (*count_bits)(std::span<const u64> words);
 

@@ -1,0 +1,39 @@
+// Tests one member at each index that has survived so far.
+#include "kernels/patterns/append.cuh"
+#include "kernels/runtime/launch.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+template <MemberTest Test>
+__device__ bool passes(u64 number) {
+  if constexpr (Test == MemberTest::kFermat) return patterns::pass_fermat_test(number)[0];
+  return is_prime(number);
+}
+
+template <MemberTest Test>
+__global__ void test_member(patterns::Member member, IndexList from, IndexList to) {
+  const u64 size = std::min(*from.size, from.capacity);
+  for (u64 first = u64{warp_index_in_grid()} * kWarpSize; first < size;
+       first += threads_in_grid()) {
+    const bool has_index = first + lane_index() < size;
+    const u64 index = has_index ? from.indices[first + lane_index()] : 0;
+    const bool is_kept = has_index && passes<Test>(member.at(index));
+    const u64 place = warp_reserve(to, is_kept ? 1 : 0);
+    if (is_kept) to.indices[place] = index;
+  }
+}
+
+}  // namespace
+
+void keep_passers(MemberTest test, patterns::Member member, IndexList from, IndexList to,
+                  const DeviceLimits& limits, StreamHandle stream) {
+  // The size is known only on the device, so the grid just fills it.
+  const Grid grid =
+      grid_for_items(u64{2} * limits.multiprocessors * limits.threads_per_block, limits);
+  launch(test == MemberTest::kFermat ? test_member<MemberTest::kFermat>
+                                     : test_member<MemberTest::kProof>,
+         grid, stream, member, from, to);
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,144 @@
+// A block sieves one class of a pattern's wheel at a time, in shared memory. The marking loops are
+// those of the sieve of all primes. Tables of whole words cross off the smallest primes' roots.
+#include "kernels/block/block.cuh"
+#include "kernels/patterns/append.cuh"
+#include "kernels/runtime/launch.cuh"
+#include "kernels/sieve/marking.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+static_assert(patterns::ClassGrid::kLengthStep == kRowLength);
+
+// A warp holds this many rows in registers while all the tables pass by.
+constexpr u32 kTileRows = 8;
+
+// A lane's words of a tile. Bit j of word r stands for first + (kRowLength·r + 32·j)·modulus.
+struct Tile {
+  std::array<u32, kTileRows> marks;
+  u64 first;
+  u64 modulus;
+
+  __device__ u32 survivors() const {
+    u32 count = 0;
+#pragma unroll
+    for (const u32 word : marks) count += __popc(~word);
+    return count;
+  }
+};
+
+struct CountSurvivors {
+  u64* total;
+  u64 count = 0;
+
+  __device__ void add(const Tile& tile) { count += tile.survivors(); }
+  __device__ void finish() const { warp_add_to(total, count); }
+};
+
+struct CollectSurvivors {
+  IndexList list;
+
+  __device__ void add(const Tile& tile) const {
+    u64 place = warp_reserve(list, tile.survivors());
+#pragma unroll
+    for (u32 row = 0; row < kTileRows; ++row) {
+      for (u32 left = ~tile.marks[row]; left != 0; left &= left - 1, ++place) {
+        const u32 position = row * kRowLength + lowest_bit(left) * kWarpSize;
+        if (place < list.capacity) list.indices[place] = tile.first + position * tile.modulus;
+      }
+    }
+  }
+
+  __device__ void finish() const {}
+};
+
+__device__ void mark_roots(const Target<BitSegment>& target, const PatternLaunch& sieve) {
+  __shared__ u32 medium_tickets;
+  __shared__ u32 sparse_tickets;
+  if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
+  __syncthreads();
+
+  mark_outside_range(target);
+  if (warp_index() < sieve.dense_warps) {
+    mark_dense_primes(target, sieve.tiers, sieve.dense_warps);
+    mark_medium_primes(target, sieve.tiers, &medium_tickets);
+  }
+  mark_sparse_primes(target, sieve.tiers, &sparse_tickets);
+  mark_medium_primes(target, sieve.tiers, &medium_tickets);
+  __syncthreads();
+}
+
+// `first` is the index of the warp's first position.
+__device__ void merge_tables(const WordTables& tables, u64 first, Tile& tile) {
+  for (u32 number = 0; number < tables.size; ++number) {
+    const WordTable table = tables.tables[number];
+    const u32 period = table.period.value();
+    const u32* const words = tables.words + table.first_word + lane_index();
+    u32 position = period - table.period.first_hit(first);
+#pragma unroll
+    for (u32& word : tile.marks) {
+      position = min(position, position - period);
+      word |= words[position];
+      position += table.row_step;
+    }
+  }
+}
+
+// Taking the marks clears the segment for the next.
+template <class Epilogue>
+__device__ void finish_segment(const Target<BitSegment>& target, const PatternLaunch& sieve,
+                               Epilogue& epilogue) {
+  const u32 rows = target.length / kRowLength;
+  const u64 modulus = sieve.grid.modulus;
+  for (u32 row = warp_index() * kTileRows; row < rows; row += warps_in_block() * kTileRows) {
+    const u64 first = target.progression.first + u64{row} * kRowLength * modulus;
+    Tile tile{{}, first + lane_index() * modulus, modulus};
+#pragma unroll
+    for (u32 i = 0; i < kTileRows; ++i) {
+      tile.marks[i] = row + i < rows
+                          ? target.segment.take_marks((row + i) * kWarpSize + lane_index())
+                          : kMaxU32;
+    }
+    merge_tables(sieve.tables, first, tile);
+    epilogue.add(tile);
+  }
+}
+
+template <class Epilogue>
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    sieve_classes(PatternLaunch sieve, Epilogue epilogue) {
+  const BitSegment segment(shared_memory<u8>());
+  block_clear(shared_memory<u8>(), sieve.grid.length / 8);
+
+  u32 done = 0;
+  for (u64 number = sieve.segments.start + blockIdx.x; number <= sieve.segments.stop;
+       number += gridDim.x, ++done) {
+    const patterns::ClassSegment own = sieve.grid.segment(number, sieve.residues);
+    if (own.size == 0) continue;
+    // All have the full length, as marks past a shorter one would spoil the next.
+    const Target<BitSegment> target{{own.first, 0, own.size}, segment, sieve.grid.length};
+    mark_roots(target, sieve);
+    finish_segment(target, sieve, epilogue);
+  }
+  epilogue.finish();
+  if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(sieve.segments_done), done);
+}
+
+template <class Epilogue>
+void launch_sieve(const PatternLaunch& sieve, Epilogue epilogue, StreamHandle stream) {
+  launch(sieve_classes<Epilogue>,
+         {sieve.blocks, sieve.threads, sieve.grid.length / 8 + kSpareBytes}, stream, sieve,
+         epilogue);
+}
+
+}  // namespace
+
+void count_pattern_survivors(const PatternLaunch& sieve, u64* total, StreamHandle stream) {
+  launch_sieve(sieve, CountSurvivors{total}, stream);
+}
+
+void collect_pattern_survivors(const PatternLaunch& sieve, IndexList list, StreamHandle stream) {
+  launch_sieve(sieve, CollectSurvivors{list}, stream);
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,192 @@
+#include "algorithms/patterns/finder.hpp"
+
+#include "algorithms/patterns/tuplets.hpp"
+#include "algorithms/sieve_phase.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
+
+namespace warpsieve::patterns {
+namespace {
+
+// Members are written out for this many matches at a time.
+constexpr std::size_t kMatchesAtOnce = 1U << 16;
+
+Usage in_indices(Usage usage, const PatternQuery& query) {
+  return {usage.lists, usage.widest_stretch / static_cast<double>(query.residue_class.modulus),
+          static_cast<u32>(query.patterns.size())};
+}
+
+// Has a sieve of indices for each pattern.
+class SievingFinder final : public Finder {
+ public:
+  SievingFinder(const Engine& engine, const PatternQuery& query, Range starts, Usage usage) {
+    for (Indexing& own : index_patterns(query, starts)) {
+      auto sieve = make_index_sieve(engine, own.members, own.indices, in_indices(usage, query));
+      parts_.push_back({std::move(own), std::move(sieve)});
+    }
+  }
+
+  u64 count(const Stretch& starts) override {
+    u64 total = 0;
+    for_each_stretch(starts, [&](const Part& part, const Stretch& indices) {
+      total += part.sieve->count(indices);
+    });
+    return total;
+  }
+
+  void list(const Stretch& starts, const NumberSink& sink) override {
+    if (parts_.size() > 1) return list_merged(starts, sink);
+    std::vector<u64> members;
+    for_each_stretch(starts, [&](const Part& part, const Stretch& indices) {
+      part.sieve->list(indices, [&](std::span<const u64> found) {
+        for (std::size_t first = 0; first < found.size(); first += kMatchesAtOnce) {
+          members.clear();
+          for (const u64 index :
+               found.subspan(first, std::min(kMatchesAtOnce, found.size() - first)))
+            part.add_members(index, members);
+          sink(members);
+        }
+      });
+    });
+  }
+
+  double chunk_width() const override {
+    double width = 0;
+    for (const auto& [indexing, sieve] : parts_) {
+      if (indexing.indices.width() > Indexing::kFewIndices)
+        width = std::max(width, sieve->chunk_width() * static_cast<double>(indexing.step));
+    }
+    return width != 0 ? width : 0x1p64;
+  }
+
+ private:
+  struct Part {
+    Indexing indexing;
+    std::unique_ptr<IndexSieve> sieve;
+
+    void add_members(u64 index, std::vector<u64>& members) const {
+      for (const Member member : indexing.members) members.push_back(member.at(index));
+    }
+  };
+
+  Range first_chunk(Range starts) const {
+    return parts_.size() == 1 || chunk_width() >= starts.width()
+               ? starts
+               : starts.first(static_cast<u64>(chunk_width()));
+  }
+
+  // The patterns take each chunk in turn, so that progress is that of all.
+  template <class Visit>
+  void for_each_stretch(const Stretch& starts, Visit visit) const {
+    for (std::optional<Range> rest = starts.range; rest;) {
+      const Range chunk = first_chunk(*rest);
+      for (const Part& part : parts_) {
+        const std::optional<Range> indices = part.indexing.indices_in(chunk);
+        if (!indices) continue;
+        const auto report = [&](Range done) {
+          if (!starts.progress) return;
+          const double own = Range{indices->start, done.stop}.width() / indices->width();
+          const double share = (static_cast<double>(&part - parts_.data()) + own) / parts_.size();
+          starts.progress(share < 1 ? chunk.first(static_cast<u64>(share * chunk.width()) + 1)
+                                    : chunk);
+        };
+        visit(part, Stretch{*indices, report});
+      }
+      rest = rest->after(chunk);
+    }
+  }
+
+  void list_merged(const Stretch& starts, const NumberSink& sink) const {
+    // The patterns have the same first member, and so the same indices.
+    std::vector<std::pair<u64, const Part*>> matches;
+    std::vector<u64> members;
+    for (std::optional<Range> rest = starts.range; rest;) {
+      const Range chunk = first_chunk(*rest);
+      matches.clear();
+      for_each_stretch({chunk, starts.progress}, [&](const Part& part, const Stretch& indices) {
+        const auto earlier = std::ssize(matches);
+        part.sieve->list(indices, [&](std::span<const u64> found) {
+          for (const u64 index : found) matches.emplace_back(index, &part);
+        });
+        std::inplace_merge(matches.begin(), matches.begin() + earlier, matches.end());
+      });
+      members.clear();
+      for (const auto& [index, part] : matches) part->add_members(index, members);
+      if (!members.empty()) sink(members);
+      rest = rest->after(chunk);
+    }
+  }
+
+  std::vector<Part> parts_;
+};
+
+// Reads tuplets off the bits of all primes.
+class FoldingFinder final : public Finder {
+ public:
+  FoldingFinder(const Engine& engine, const PatternQuery& query, Range starts)
+      : k_(query.tuplet),
+        margin_{static_cast<u64>(query.patterns.front().back().b)},
+        sieve_(engine.source->prepare(margin_.added_to(starts), Need::kBits)),
+        chunk_width_(usual_chunk_width(*sieve_, starts)) {}
+
+  u64 count(const Stretch& starts) override { return fold_tuplets(*sieve_, numbers(starts), k_); }
+
+  void list(const Stretch& starts, const NumberSink& sink) override {
+    select_tuplets(*sieve_, numbers(starts), k_, sink);
+  }
+
+  double chunk_width() const override { return chunk_width_; }
+
+ private:
+  Stretch numbers(const Stretch& starts) const {
+    return {margin_.added_to(starts.range), starts.progress};
+  }
+
+  u32 k_;
+  Margin margin_;
+  std::unique_ptr<PreparedSieve> sieve_;
+  double chunk_width_;
+};
+
+double folding_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage) {
+  const double nanoseconds = query.is_primes() ? kNanosecondsToVisit
+                             : usage.lists     ? 3 * kNanosecondsToFold
+                                               : kNanosecondsToFold;
+  return cpu::sieving_seconds(starts, Need::kBits, cpu.threads, cpu.memory_cap) +
+         1e-9 * nanoseconds * starts.width() / cpu.threads;
+}
+
+double sieving_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage) {
+  double seconds = 0;
+  for (const Indexing& own : index_patterns(query, starts))
+    seconds += cpu_seconds(cpu, own.members, own.indices, in_indices(usage, query));
+  return seconds;
+}
+
+// Only the CPU compares the two ways. Planning would take longer than folding a narrow range.
+bool prefers_folding(const Engine& engine, const PatternQuery& query, Range starts, Usage usage) {
+  constexpr double kLeastPlannedWidth = 1e6;
+  if (!query.can_be_folded()) return false;
+  if (!engine.cpu || query.is_primes() || starts.width() < kLeastPlannedWidth) return true;
+  try {
+    return folding_seconds(engine, query, starts, usage) <
+           sieving_seconds(engine, query, starts, usage);
+  } catch (const MachineError&) {
+    return true;  // which needs the least memory, or says how much
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Finder> make_finder(const Engine& engine, const PatternQuery& query, Range starts,
+                                    Usage usage) {
+  if (prefers_folding(engine, query, starts, usage))
+    return std::make_unique<FoldingFinder>(engine, query, starts);
+  return std::make_unique<SievingFinder>(engine, query, starts, usage);
+}
+
+double cpu_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage) {
+  return prefers_folding(cpu, query, starts, usage) ? folding_seconds(cpu, query, starts, usage)
+                                                    : sieving_seconds(cpu, query, starts, usage);
+}
+
+}  // namespace warpsieve::patterns

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "algorithms/patterns/sieve/index_sieve.hpp"
+
+namespace warpsieve::patterns {
+
+/// Finds a query's matches on one engine. A stretch holds their n.
+class Finder {
+ public:
+  Finder() = default;
+  Finder(const Finder&) = delete;
+  Finder& operator=(const Finder&) = delete;
+  virtual ~Finder() = default;
+
+  virtual u64 count(const Stretch& starts) = 0;
+
+  /// Gives whole matches in ascending order, member by member.
+  virtual void list(const Stretch& starts, const NumberSink& sink) = 0;
+
+  /// The fewest numbers that it takes at full speed.
+  virtual double chunk_width() const = 0;
+};
+
+/// The quickest way for an engine, which must outlive the result.
+std::unique_ptr<Finder> make_finder(const Engine& engine, const PatternQuery& query, Range starts,
+                                    Usage usage);
+
+/// About how long that takes on a CPU engine.
+double cpu_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage);
+
+}  // namespace warpsieve::patterns

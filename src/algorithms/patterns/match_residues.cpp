@@ -1,0 +1,157 @@
+// Counts of matches by residue, and running counts. For each stretch between two steps, a unit's
+// output has the pairs (residue, count) that are not zero, and then (kEndOfStretch, its last
+// number).
+#include <utility>
+
+#include "algorithms/counting/residues.hpp"
+#include "algorithms/patterns/density.hpp"
+#include "algorithms/patterns/match_phase.hpp"
+#include "algorithms/patterns/matches.hpp"
+#include "algorithms/sieve_phase.hpp"
+
+namespace warpsieve {
+namespace {
+
+using namespace patterns;
+
+constexpr u64 kEndOfStretch = kMaxU64;
+
+// With fewer matches in a step, listing them all is quicker than starting a count for each step.
+constexpr double kLeastMatchesToCount = 1e5;
+
+// Walks through a unit's stretches, and writes the counts of each.
+class Stretches {
+ public:
+  Stretches(Range own, u64 step, u32 modulus, const files::ByteSink& output)
+      : rest_(own), step_(step), output_(output), counts_(modulus) {
+    find_current();
+  }
+
+  bool are_left() const { return rest_.has_value(); }
+  Range current() const { return current_; }
+  std::span<u64> counts() { return counts_; }
+
+  void close_current() {
+    for (u64 residue = 0; residue < counts_.size(); ++residue) {
+      if (counts_[residue] != 0)
+        pairs_.insert(pairs_.end(), {residue, std::exchange(counts_[residue], 0)});
+    }
+    pairs_.insert(pairs_.end(), {kEndOfStretch, current_.stop});
+    rest_ = rest_->after(current_);
+    if (rest_) find_current();
+    if (!rest_ || pairs_.size() > 8192) flush();
+  }
+
+  void flush() {
+    if (!pairs_.empty()) output_(files::bytes_of(pairs_));
+    pairs_.clear();
+  }
+
+ private:
+  void find_current() { current_ = rest_->first((step_ - rest_->start % step_) % step_ + 1); }
+
+  std::optional<Range> rest_;
+  Range current_;
+  u64 step_;
+  const files::ByteSink& output_;
+  std::vector<u64> counts_;
+  std::vector<u64> pairs_;
+};
+
+// The n of the matches that a running count reaches within `numbers`.
+std::optional<Range> starts_ending_in(const PatternQuery& query, Range numbers) {
+  if (numbers.stop < query.reach) return std::nullopt;
+  return Range{numbers.start - std::min<u64>(numbers.start, query.reach),
+               numbers.stop - query.reach};
+}
+
+void count_each_stretch(const MatchUnit& unit, const PatternQuery& query, Stretches stretches) {
+  while (stretches.are_left()) {
+    if (const std::optional<Range> starts = starts_ending_in(query, stretches.current()))
+      stretches.counts().front() = unit.count(*starts);
+    stretches.close_current();
+    stretches.flush();
+  }
+}
+
+void list_all_stretches(const MatchUnit& unit, const PatternQuery& query, Stretches stretches) {
+  const std::span<u64> counts = stretches.counts();
+  if (const std::optional<Range> starts = starts_ending_in(query, unit.work.indices)) {
+    unit.list(*starts, [&](std::span<const u64> members) {
+      for (std::size_t first = 0; first < members.size(); first += query.size()) {
+        const u64 n = query.start_of(members[first]);
+        while (n + query.reach > stretches.current().stop) stretches.close_current();
+        ++counts[n % counts.size()];
+      }
+      stretches.flush();
+    });
+  }
+  while (stretches.are_left()) stretches.close_current();
+}
+
+void fold_each_stretch(const SieveUnit& unit, Stretches stretches) {
+  while (stretches.are_left()) {
+    add_prime_residues(unit.sieve, {stretches.current(), unit.stretch.progress},
+                       stretches.counts());
+    stretches.close_current();
+    stretches.flush();
+  }
+}
+
+}  // namespace
+
+std::vector<u64> count_match_residues(const Scheduler& scheduler, const PatternQuery& query,
+                                      Range range, u32 modulus) {
+  if (query.is_primes()) return count_residues(scheduler, range, modulus);
+  const MatchJob job{fmt::format("count {}, by residue modulo {}", query.options(), modulus),
+                     query,
+                     range,
+                     {.lists = true}};
+  const auto count = [&](const MatchUnit& unit) {
+    ResidueCounts part{std::vector<u64>(modulus)};
+    unit.list(unit.work.indices, [&](std::span<const u64> members) {
+      for (std::size_t first = 0; first < members.size(); first += query.size())
+        ++part.counts[query.start_of(members[first]) % modulus];
+    });
+    return part;
+  };
+  return scheduler.run(match_phase(scheduler, job, count)).of_size(modulus);
+}
+
+void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, Range range,
+                         u64 step, u32 modulus, const ResidueRowSink& row) {
+  std::vector<u64> totals(modulus);
+  const auto add = [&](u64 residue, u64 value) {
+    if (residue != kEndOfStretch) {
+      totals.at(residue) += value;
+    } else if (value == range.stop || (value % step == 0 && value > range.start)) {
+      row(value, totals);
+    }
+  };
+  const double matches_per_step = members_per_number(query, range) / query.size() * step;
+  const bool takes_steps =
+      matches_per_step > kLeastMatchesToCount + modulus && (modulus == 1 || query.is_primes());
+  const MatchJob job{
+      fmt::format("count {} --every {}, by residue modulo {}", query.options(), step, modulus),
+      query,
+      range,
+      takes_steps ? Usage{.widest_stretch = static_cast<double>(step)} : Usage{.lists = true},
+      {reading_pairs(add), 16 * (1 + std::min<double>(matches_per_step, modulus)) / step, true}};
+
+  const auto start = [&](const Engine& engine, Range indices) {
+    if (takes_steps && query.is_primes()) {
+      return sieve_worker(engine, indices, Need::kBits, {}, [&](const SieveUnit& unit) {
+        fold_each_stretch(unit, {unit.own, step, modulus, unit.output});
+        return NoResult{};
+      });
+    }
+    return match_worker(engine, job, indices, [&](const MatchUnit& unit) {
+      (takes_steps ? count_each_stretch : list_all_stretches)(
+          unit, query, {unit.work.indices, step, modulus, unit.work.output});
+      return NoResult{};
+    });
+  };
+  scheduler.run(Phase<NoResult>{match_spec(scheduler, job), start});
+}
+
+}  // namespace warpsieve

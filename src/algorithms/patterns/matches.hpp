@@ -1,0 +1,56 @@
+// The questions about the matches of a pattern, a kind of tuplet, or a residue class.
+#pragma once
+
+#include "algorithms/gaps/gaps.hpp"
+#include "algorithms/patterns/query.hpp"
+
+namespace warpsieve {
+
+struct NthQuery;
+namespace patterns {
+struct MatchJob;
+struct MatchUnit;
+}  // namespace patterns
+
+u64 count_matches(const Scheduler& scheduler, const PatternQuery& query, Range range);
+
+/// The sum of all members, which is under 2^127.
+u128 sum_matches(const Scheduler& scheduler, const PatternQuery& query, Range range);
+
+/// Gives the sink whole matches in ascending order, member by member.
+void list_matches(const Scheduler& scheduler, const PatternQuery& query, Range range,
+                  const NumberSink& sink);
+
+/// Runs the phases of a list, and adds up what `work` returns for their units.
+u64 run_list_phases(const Scheduler& scheduler, const patterns::MatchJob& job,
+                    const std::function<u64(const patterns::MatchUnit&)>& work);
+
+/// About how many members the matches of a range have for each of its numbers.
+double members_per_number(const PatternQuery& query, Range range);
+
+/// The number of matches whose n leaves each residue.
+std::vector<u64> count_match_residues(const Scheduler& scheduler, const PatternQuery& query,
+                                      Range range, u32 modulus);
+
+/// Takes x, and for each residue the number of matches that the range from its start up to x has.
+using ResidueRowSink = std::function<void(u64 x, std::span<const u64> counts)>;
+
+/// Calls `row` at each multiple of the step above the start, and at the stop.
+void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, Range range,
+                         u64 step, u32 modulus, const ResidueRowSink& row);
+
+/// The members of the n-th match in the range that lies beyond the origin. Throws RequestError if
+/// the matches, or the engine's primes, run out.
+std::vector<u64> nth_match(const Scheduler& scheduler, const PatternQuery& query,
+                           const NthQuery& nth);
+
+/// About the range that it searches.
+Range likely_range(const PatternQuery& query, const NthQuery& nth);
+
+/// As gap_histogram() and list_gaps(), between the primes of one class.
+std::vector<GapClass> class_gap_histogram(const Scheduler& scheduler, ResidueClass residue_class,
+                                          Range range);
+void list_class_gaps(const Scheduler& scheduler, ResidueClass residue_class, Range range, u64 least,
+                     const PairSink& visit);
+
+}  // namespace warpsieve

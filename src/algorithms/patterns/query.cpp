@@ -1,0 +1,118 @@
+#include "algorithms/patterns/query.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve {
+namespace {
+
+// The offsets of the admissible patterns that have the least diameter for their size.
+const std::vector<std::vector<i64>>& narrowest_offsets() {
+  static const std::vector<std::vector<i64>> offsets{
+      {0},
+      {0, 2},
+      {0, 2, 6},
+      {0, 4, 6},
+      {0, 2, 6, 8},
+      {0, 2, 6, 8, 12},
+      {0, 4, 6, 10, 12},
+      {0, 4, 6, 10, 12, 16},
+      {0, 2, 6, 8, 12, 18, 20},
+      {0, 2, 8, 12, 14, 18, 20},
+      {0, 2, 6, 8, 12, 18, 20, 26},
+      {0, 2, 6, 12, 14, 20, 24, 26},
+      {0, 6, 8, 14, 18, 20, 24, 26},
+      {0, 2, 6, 8, 12, 18, 20, 26, 30},
+      {0, 2, 6, 12, 14, 20, 24, 26, 30},
+      {0, 4, 6, 10, 16, 18, 24, 28, 30},
+      {0, 4, 10, 12, 18, 22, 24, 28, 30},
+      {0, 2, 6, 8, 12, 18, 20, 26, 30, 32},
+      {0, 2, 6, 12, 14, 20, 24, 26, 30, 32},
+      {0, 2, 6, 8, 12, 18, 20, 26, 30, 32, 36},
+      {0, 4, 6, 10, 16, 18, 24, 28, 30, 34, 36},
+      {0, 2, 6, 8, 12, 18, 20, 26, 30, 32, 36, 42},
+      {0, 6, 10, 12, 16, 22, 24, 30, 34, 36, 40, 42}};
+  return offsets;
+}
+
+}  // namespace
+
+PatternQuery PatternQuery::of_tuplets(u32 k, bool by_first) {
+  if (k == 0 || k > kLongestTuplet)
+    throw RequestError(fmt::format("k is {}, and must be from 1 to {}", k, kLongestTuplet));
+  PatternQuery query{{}, k};
+  for (const std::vector<i64>& offsets : narrowest_offsets()) {
+    if (offsets.size() != k) continue;
+    Pattern& pattern = query.patterns.emplace_back();
+    for (const i64 offset : offsets) pattern.push_back({1, offset});
+    query.reach = by_first ? 0 : static_cast<u32>(offsets.back());
+  }
+  return query;
+}
+
+PatternQuery PatternQuery::of_pattern(Pattern pattern) {
+  if (pattern.empty() || pattern.size() > kMostMembers) {
+    throw RequestError(fmt::format("a pattern has 1 to {} members, and this one has {}",
+                                   kMostMembers, pattern.size()));
+  }
+  if (std::ranges::count(pattern, 0, &LinearForm::a) != 0)
+    throw RequestError("in a member a*n+b of a pattern, a must be at least 1");
+
+  PatternQuery query{{std::move(pattern)}, 0};
+  if (query.size() > kLongestFoldedTuplet) return query;
+  // As tuplets, the same matches have one more way to be found.
+  PatternQuery tuplets = of_tuplets(query.size(), true);
+  return tuplets.patterns == query.patterns ? tuplets : query;
+}
+
+PatternQuery PatternQuery::within(ResidueClass only) const {
+  if (only.residue >= only.modulus) {
+    throw RequestError(
+        fmt::format("the residue, {}, must be below the modulus, {}", only.residue, only.modulus));
+  }
+  return {patterns, tuplet, reach, only};
+}
+
+std::string PatternQuery::options() const {
+  std::string text =
+      tuplet != 0 ? fmt::format("--tuplet {}", tuplet) : "--pattern " + to_text(patterns.front());
+  if (tuplet > 1 && reach == 0) text += " --by-first";
+  if (!residue_class.is_all())
+    text += fmt::format(" --mod {} --residue {}", residue_class.modulus, residue_class.residue);
+  return text;
+}
+
+std::optional<Range> PatternQuery::starts_in(Range range) const {
+  if (range.stop - range.start < reach) return std::nullopt;
+  return Range{range.start, range.stop - reach};
+}
+
+std::optional<Range> PatternQuery::range_within(Range numbers) const {
+  i128 start = 0;
+  i128 stop = kMaxU64 - reach;
+  for (const Pattern& pattern : patterns) {
+    for (const auto [a, b] : pattern) {
+      if (i128{numbers.stop} < b) return std::nullopt;
+      stop = std::min(stop, (i128{numbers.stop} - b) / a);
+      // No member below 2 is prime, so those need not be among the numbers.
+      if (numbers.start > 2 && i128{numbers.start} > b)
+        start = std::max(start, divide_up(i128{numbers.start} - b, a));
+    }
+  }
+  if (start > stop) return std::nullopt;
+  return Range{static_cast<u64>(start), static_cast<u64>(stop) + reach};
+}
+
+std::string to_text(const Pattern& pattern) {
+  std::string text;
+  for (const auto [a, b] : pattern) {
+    text += fmt::format("{}{}n{}", text.empty() ? "" : ",", a == 1 ? "" : std::to_string(a),
+                        b == 0 ? "" : fmt::format("{:+}", b));
+  }
+  return text;
+}
+
+}  // namespace warpsieve

@@ -1,0 +1,70 @@
+// What is sought. A match is a number n, its start, for which every member of a pattern is prime.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "math/range.hpp"
+#include "warpsieve/linear_form.hpp"
+
+namespace warpsieve {
+
+inline constexpr u32 kMostMembers = 32;
+inline constexpr u32 kLongestTuplet = 12;
+
+/// Tuplets up to this length can also be read off the bits of all primes.
+inline constexpr u32 kLongestFoldedTuplet = 6;
+
+using Pattern = std::vector<LinearForm>;
+
+/// The numbers that leave `residue` when they are divided by `modulus`.
+struct ResidueClass {
+  u64 modulus = 1;
+  u64 residue = 0;
+
+  bool is_all() const { return modulus == 1; }
+};
+
+/// By default, all primes.
+struct PatternQuery {
+  /// A match is of any one of these. They have the same size, and the same first member.
+  std::vector<Pattern> patterns{Pattern(1)};
+  /// The k of the tuplets that the patterns are, or 0.
+  u32 tuplet = 1;
+  /// A match lies in a range if its n does, and n + reach does too.
+  u32 reach = 0;
+  /// The class that n lies in.
+  ResidueClass residue_class;
+
+  /// These three throw RequestError for an argument beyond the limits.
+  static PatternQuery of_tuplets(u32 k, bool by_first = false);
+  static PatternQuery of_pattern(Pattern pattern);
+  PatternQuery within(ResidueClass only) const;
+
+  u32 size() const { return static_cast<u32>(patterns.front().size()); }
+  bool is_primes() const { return tuplet == 1 && residue_class.is_all(); }
+  bool can_be_folded() const {
+    return tuplet != 0 && tuplet <= kLongestFoldedTuplet && residue_class.is_all();
+  }
+
+  /// As the program's options. Checkpoints store this, so it must never change.
+  std::string options() const;
+
+  /// The n of the match that has this first member.
+  u64 start_of(u64 first_member) const {
+    const auto [a, b] = patterns.front().front();
+    return a == 1 ? first_member - b : static_cast<u64>((i128{first_member} - b) / a);
+  }
+
+  /// The n of a range's matches.
+  std::optional<Range> starts_in(Range range) const;
+
+  /// The widest range whose matches have all their members among `numbers`.
+  std::optional<Range> range_within(Range numbers) const;
+};
+
+/// Such as "n,2n+1".
+std::string to_text(const Pattern& pattern);
+
+}  // namespace warpsieve

@@ -1,0 +1,122 @@
+// The pattern sieve on the CPU. Threads take the segments of a batch in turn.
+#include <atomic>
+#include <mutex>
+
+#include "algorithms/patterns/sieve/wheel_sieve.hpp"
+#include "platform/threads.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
+#include "sieve/cpu/segment.hpp"
+
+namespace warpsieve::patterns {
+namespace {
+
+// The tables of the primes up to here fit an L2 cache beside a segment.
+constexpr u32 kMostTableLimit = 1500;
+constexpr u32 kLongestPeriod = 24'000;
+constexpr u64 kMostTableBytes = kMiB;
+
+// Survivors are tested and passed on in groups of this many.
+constexpr u64 kGroupSize = 1024;
+
+void keep_fermat_passers(Member member, std::vector<u64>& indices) {
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < indices.size(); first += 4) {
+    const auto number = [&](u32 i) {
+      return member.at(indices[std::min(first + i, indices.size() - 1)]);
+    };
+    const auto passed = pass_fermat_test(number(0), number(1), number(2), number(3));
+    for (std::size_t i = first; i < std::min(first + 4, indices.size()); ++i) {
+      indices[kept] = indices[i];
+      kept += passed[i - first] ? 1 : 0;
+    }
+  }
+  indices.resize(kept);
+}
+
+// A proof costs many Fermat tests, so none starts before all members have passed one.
+void keep_matches(const Members& members, std::vector<u64>& indices) {
+  for (const Member member : members) keep_fermat_passers(member, indices);
+  for (const Member member : members)
+    std::erase_if(indices, [&](u64 index) { return !is_prime(member.at(index)); });
+}
+
+class CpuBatches {
+ public:
+  CpuBatches(const cpu::Settings& settings, const SieveTables& tables, const Plan& plan)
+      : tables_(tables) {
+    const bool is_worth_sharing = 1e9 * plan.seconds * plan.workers > settings.tuning.thread_cost;
+    while (segments_.size() < (is_worth_sharing ? plan.workers : 1))
+      segments_.emplace_back(settings.path, settings.tuning);
+    for (const SmallRoots& roots : tables.small_roots)
+      small_tables_.emplace_back(roots.period, roots.multiples, tables.wheel.modulus);
+  }
+
+  u64 sieve(const Batch& batch, std::vector<u64>* found) {
+    const RootSpan roots = tables_.roots_up_to(batch.depth);
+    std::atomic<u64> next = batch.segments.start;
+    std::atomic<u64> total = 0;
+    std::mutex appending;
+
+    const auto threads =
+        static_cast<u32>(std::min<double>(segments_.size(), batch.segments.width()));
+    on_each_thread(threads, [&](u32 thread) {
+      cpu::Segment& segment = segments_[thread];
+      std::vector<u64> group;
+      const auto pass_on = [&] {
+        if (batch.needs_tests) keep_matches(tables_.members, group);
+        total += group.size();
+        const std::lock_guard lock(appending);
+        if (found != nullptr) found->insert(found->end(), group.begin(), group.end());
+        group.clear();
+      };
+      for (u64 number = 0; (number = next++) <= batch.segments.stop;) {
+        const auto [first, size] = batch.grid.segment(number, tables_.wheel.residues.data());
+        segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
+        if (!batch.needs_tests && found == nullptr) {
+          total += segment.count_survivors();
+          continue;
+        }
+        segment.for_each_survivor([&](u64 index) {
+          group.push_back(index);
+          if (group.size() == kGroupSize) pass_on();
+        });
+      }
+      pass_on();
+    });
+    return total;
+  }
+
+ private:
+  const SieveTables& tables_;
+  std::vector<cpu::PatternTable> small_tables_;
+  std::vector<cpu::Segment> segments_;  // one for each thread
+};
+
+}  // namespace
+
+Machine cpu_machine(const Engine& engine) {
+  const auto& [path, tuning] = *engine.cpu;
+  const u64 bytes_each = cpu::Segment::bytes_needed(tuning);
+  const auto threads = static_cast<u32>(
+      std::clamp<u64>(engine.memory_cap.value_or(kMaxU64) / 16 / bytes_each, 1, engine.threads));
+  Costs costs = kCpuCosts;
+  costs.table *= 400.0 / path.presieve_limit;  // narrower vectors need more loads
+  return {.workers = threads,
+          .host_threads = engine.threads,
+          .longest_segment = round_down(8 * tuning.segment_bytes, ClassGrid::kLengthStep),
+          .dense_limit = tuning.dense_limit,
+          .costs = costs,
+          .batch_seconds = kCpuBatchSeconds,
+          .table_limit_per_member = path.presieve_limit,
+          .most_table_limit = kMostTableLimit,
+          .longest_period = kLongestPeriod,
+          .least_bytes = threads * bytes_each + kMostTableBytes,
+          .memory_cap = engine.memory_cap};
+}
+
+BatchSieve start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
+  return std::bind_front(&CpuBatches::sieve,
+                         std::make_shared<CpuBatches>(*engine.cpu, tables, plan));
+}
+
+}  // namespace warpsieve::patterns

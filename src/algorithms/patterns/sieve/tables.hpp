@@ -1,0 +1,36 @@
+// What the pattern sieve works out once for a plan, for either processor.
+#pragma once
+
+#include "algorithms/patterns/sieve/planner.hpp"
+#include "math/patterns/roots.hpp"
+
+namespace warpsieve::patterns {
+
+/// The residues of the index at which no prime of the wheel divides a member.
+struct PatternWheel {
+  PatternWheel(const Members& members, u32 largest_prime);
+
+  u64 modulus = 1;
+  std::vector<u64> residues{0};
+};
+
+/// The roots of a few small primes, which repeat with their product.
+struct SmallRoots {
+  u32 period = 1;
+  std::vector<Multiples> multiples;
+};
+
+struct SieveTables {
+  SieveTables(Members distinct_members, const Plan& plan, u32 threads);
+
+  /// The primes above the tables' limit, up to `limit`.
+  RootSpan roots_up_to(u32 limit) const;
+
+  Members members;
+  PatternWheel wheel;
+  std::vector<SmallRoots> small_roots;
+  std::vector<SievingPrime> primes;
+  std::vector<u32> phases;  // of each prime, for each member
+};
+
+}  // namespace warpsieve::patterns

@@ -1,0 +1,94 @@
+#include "algorithms/patterns/sieve/wheel_sieve.hpp"
+
+#include <bit>
+#include <numeric>
+
+namespace warpsieve::patterns {
+namespace {
+
+// Matches are spread almost evenly, so a counting sort by their leading bits leaves each one or two
+// places from its own.
+void sort_spread(Range chunk, std::span<const u64> values, std::vector<u64>& sorted) {
+  const u64 span = chunk.stop - chunk.start;
+  const auto shift = static_cast<u32>(std::bit_width(span / (values.size() + 1)));
+  std::vector<u32> places((span >> shift) + 2);
+  for (const u64 value : values) ++places[((value - chunk.start) >> shift) + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  sorted.resize(values.size());
+  for (const u64 value : values) sorted[places[(value - chunk.start) >> shift]++] = value;
+
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    for (std::size_t j = i; j != 0 && sorted[j - 1] > sorted[j]; --j)
+      std::swap(sorted[j - 1], sorted[j]);
+  }
+}
+
+class WheelSieve final : public IndexSieve {
+ public:
+  WheelSieve(const Engine& engine, const Members& members, const Plan& plan)
+      : plan_(plan),
+        tables_(members, plan, engine.threads),
+        sieve_batch_((engine.gpu ? start_on_gpu : start_on_cpu)(engine, tables_, plan)) {}
+
+  void list(const Stretch& indices, const NumberSink& sink) override {
+    for_each_chunk(indices, [&](const Stretch& chunk) {
+      found_.clear();
+      sieve(chunk, &found_);
+      sort_spread(chunk.range, found_, sorted_);
+      if (!sorted_.empty()) sink(sorted_);
+    });
+  }
+
+  u64 count(const Stretch& indices) override {
+    u64 total = 0;
+    for_each_chunk(indices, [&](const Stretch& chunk) { total += sieve(chunk, nullptr); });
+    return total;
+  }
+
+  double chunk_width() const override { return static_cast<double>(plan_.chunk_width); }
+
+ private:
+  template <class Visit>
+  void for_each_chunk(const Stretch& indices, Visit visit) const {
+    for (std::optional<Range> rest = indices.range; rest;) {
+      const Range chunk = rest->first(plan_.chunk_width);
+      visit(Stretch{chunk, indices.progress});
+      if (indices.progress) indices.progress(chunk);
+      rest = rest->after(chunk);
+    }
+  }
+
+  u64 sieve(const Stretch& chunk, std::vector<u64>* found) {
+    const ClassGrid grid =
+        ClassGrid::covering(chunk.range, tables_.wheel.modulus, tables_.wheel.residues.size(),
+                            plan_.longest_segment, plan_.workers);
+    const u32 root = square_root(tables_.members.greatest_at(chunk.range.stop));
+    u64 total = 0;
+    for (std::optional<Range> rest = Range{0, grid.segments() - 1}; rest;) {
+      const Range segments = rest->first(plan_.batch_segments);
+      total +=
+          sieve_batch_({grid, segments, std::min(root, plan_.depth), root > plan_.depth}, found);
+      rest = rest->after(segments);
+      // No index is done before all classes are, so a share of the chunk stands for the work.
+      const double done = static_cast<double>(segments.stop + 1) / grid.segments();
+      if (rest && chunk.progress)
+        chunk.progress(chunk.range.first(static_cast<u64>(done * chunk.range.width()) + 1));
+    }
+    return total;
+  }
+
+  Plan plan_;
+  SieveTables tables_;
+  BatchSieve sieve_batch_;
+  std::vector<u64> found_;
+  std::vector<u64> sorted_;
+};
+
+}  // namespace
+
+std::unique_ptr<IndexSieve> make_wheel_sieve(const Engine& engine, const Members& members,
+                                             const Plan& plan) {
+  return std::make_unique<WheelSieve>(engine, members, plan);
+}
+
+}  // namespace warpsieve::patterns

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "warpsieve/linear_form.hpp"
+
+namespace warpsieve::numbers {
+
+/// Members such as `2n+1`, `2*n+1`, `6p-1` or `4`, with commas between them. A bare number b means
+/// n + b. Throws RequestError with the cause.
+std::vector<LinearForm> parse_pattern(std::string_view text);
+
+}  // namespace warpsieve::numbers

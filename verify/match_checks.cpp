@@ -1,0 +1,82 @@
+#include "verify/match_checks.hpp"
+
+#include <fmt/ranges.h>
+
+#include "algorithms/patterns/match_phase.hpp"
+#include "verify/plain_matches.hpp"
+
+namespace warpsieve::verify {
+namespace {
+
+using namespace patterns;
+
+void note_difference(Comparison& comparison, std::span<const u64> members, const char* fault) {
+  ++comparison.checks;
+  comparison.fail([&] { return Mismatch{fmt::format("({})", fmt::join(members, ", ")), fault}; });
+}
+
+Comparison compare_lists(Finder& finder, PlainMatches& expected, const PatternQuery& query,
+                         Range starts) {
+  Comparison comparison;
+  const auto pass_missed = [&](std::span<const u64> listed) {
+    for (const std::vector<u64>* next = nullptr;
+         (next = expected.peek()) != nullptr &&
+         (listed.empty() || std::ranges::lexicographical_compare(*next, listed));
+         expected.drop(), ++comparison.oracle_primes) {
+      note_difference(comparison, *next, "a match that the engine misses");
+    }
+  };
+  finder.list({starts}, [&](std::span<const u64> members) {
+    for (; !members.empty(); members = members.subspan(query.size())) {
+      const std::span<const u64> listed = members.first(query.size());
+      pass_missed(listed);
+      if (expected.peek() == nullptr || !std::ranges::equal(*expected.peek(), listed)) {
+        note_difference(comparison, listed, "listed by the engine, but no match at this place");
+        continue;
+      }
+      expected.drop();
+      ++comparison.checks;
+      ++comparison.oracle_primes;
+    }
+  });
+  pass_missed({});
+  return comparison;
+}
+
+}  // namespace
+
+Comparison check_matches(const Subject& subject, const PatternQuery& query, Range range) {
+  const std::optional<Range> all_starts = query.starts_in(range);
+  const std::optional<Range> members = member_range(query, range);
+  const auto start = [&](const Engine& engine, Range /*indices*/) -> Worker<Comparison> {
+    const Engine oracle = oracle_for(subject, engine, members.value_or(Range{}));
+    const Comparison named{.engine = describe(engine), .against = describe(oracle)};
+    if (!all_starts) return {[named](const WorkUnit& /*unit*/) { return Comparison(named); }};
+
+    // A count and a list may have different plans, and both are those of the whole job.
+    const std::shared_ptr lister = make_finder(engine, query, *all_starts, {.lists = true});
+    const std::shared_ptr counter = make_finder(engine, query, *all_starts, {});
+    const auto compare = [=, &query](const WorkUnit& unit) {
+      Comparison part = named;
+      if (unit.indices.start > all_starts->stop) return part;
+      const Range starts{unit.indices.start, std::min(unit.indices.stop, all_starts->stop)};
+      PlainMatches expected(oracle, query, starts);
+      expected.progress = unit.progress;
+      part.add(compare_lists(*lister, expected, query, starts));
+      part.primes = counter->count({starts});
+      return part;
+    };
+    constexpr double kStartsPerUnit = 1e7;
+    return {compare, std::min(lister->chunk_width(), kStartsPerUnit * query.residue_class.modulus)};
+  };
+
+  const PhaseSpec spec =
+      spec_for(subject, members.value_or(subject.scheduler.engine().coverage.range),
+               {"verify " + query.options(), range, kWordWidth});
+  Comparison total =
+      subject.scheduler.run(Phase<Comparison>{spec, start, std::mem_fn(&Comparison::add)});
+  total.record("the count", total.primes, total.oracle_primes);
+  return total;
+}
+
+}  // namespace warpsieve::verify
