@@ -136,6 +136,16 @@ TEST_CASE("members may reach the last prime below 2^64, and a class may have 64 
   });
 }
 
+TEST_CASE("a pattern may have 32 members") {
+  // Primes above 32 leave no multiple of a smaller one, so their pattern is admissible.
+  Pattern pattern;
+  for (const u32 prime : seed_primes({37, 1000}).first(kMostMembers))
+    pattern.push_back({1, prime - 37});
+  for_each_pattern_engine([&](const Engine& engine) {
+    CHECK(check_against_plain_loop(engine, PatternQuery::of_pattern(pattern), {0, 1'000'000}) == 1);
+  });
+}
+
 TEST_CASE("a pseudoprime makes no sextuplet") {
   const PatternQuery query = of_offsets("0,4,6,10,12,16");
   for_each_pattern_engine([&](const Engine& engine) {
@@ -214,11 +224,12 @@ TEST_CASE("the first tuplets after powers of ten, and the first Cunningham chain
   }
   // A complete chain of this length or more cannot start earlier than the first one of them all.
   u64 earliest = kMaxU64;
-  const auto chains = published_rows("cunningham-chains");
-  for (auto row = chains.rbegin(); row != chains.rend(); ++row) {
-    const u64 length = std::stoull(row->at(0));
+  auto chains = published_rows("cunningham-chains");
+  std::ranges::reverse(chains);
+  for (const auto& row : chains) {
+    const u64 length = std::stoull(row[0]);
     if (length > 12) continue;
-    earliest = std::min<u64>(earliest, std::stoull(row->at(1)));
+    earliest = std::min<u64>(earliest, std::stoull(row[1]));
     Pattern chain;
     for (u64 a = 1; chain.size() < length; a *= 2) chain.push_back({a, static_cast<i64>(a - 1)});
     const PatternQuery query = PatternQuery::of_pattern(chain);
