@@ -76,7 +76,14 @@ if(TARGET warpsieve_mpi)
   target_sources(host_tests PRIVATE cli/ranks_test.cpp)
 endif()
 add_dependencies(host_tests warpsieve)
-add_test(NAME host COMMAND host_tests)
+
+# It runs in two parts, so that a second core has work once the shim's tests have ended.
+set(engine_files
+  "[#answers_test]" "[#cpu_engine_test]" "[#gourdon_test]" "[#matches_test]" "[#pattern_sieve_test]")
+list(JOIN engine_files , any_engine_file)
+list(JOIN engine_files ~ no_engine_file)
+add_test(NAME host COMMAND host_tests --filenames-as-tags "~${no_engine_file}")
+add_test(NAME engines COMMAND host_tests --filenames-as-tags "${any_engine_file}")
 
 add_library(kernel_tests OBJECT
   api/device_test.cpp
