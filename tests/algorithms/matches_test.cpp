@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "algorithms/counting/nth.hpp"
-
 #include "algorithms/patterns/sieve/planner.hpp"
 #include "algorithms/patterns/tuplet_kinds.hpp"
 #include "math/seed_primes.hpp"
@@ -113,6 +112,10 @@ TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
   std::vector<Range> ranges{{0, 30'000'000}};
   for (u64 shift = 0; shift < 20; ++shift) {
     constexpr u64 kSextuplet = 1'091'257;
+    ranges.push_back({kSextuplet - 1, kSextuplet + shift});
+    ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 17 + shift});
+    ranges.push_back({kSeedLimit - 18 + shift, kSeedLimit + 2 * shift});
+    // These are too wide to be left to tests alone.
     ranges.push_back({kSextuplet - 100, kSextuplet + shift});
     ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 100 + shift});
     ranges.push_back({shift, 100 + 2 * shift});

@@ -4,6 +4,7 @@
 
 #include "algorithms/counting/nth.hpp"
 #include "algorithms/export/export_table.hpp"
+#include "platform/serialization.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"
@@ -198,6 +199,14 @@ TEST_CASE("a finished checkpoint does not vouch for an output that has changed")
       CHECK_THROWS_AS(ask(), DataError);
     }
   }
+}
+
+TEST_CASE("a checkpoint with too few counts of residues is refused") {
+  HalfDone job("mod");
+  checkpoints::Record record = record_in(job.path());
+  record.phases.back().total = serialization::pack(std::vector<u64>(6));
+  job.folder.write("mod.wsc", std::string(files::text_in(checkpoints::encode(record))));
+  CHECK(contains(message_of<DataError>([&] { job.resume(); }), "makes no sense"));
 }
 
 TEST_CASE("a save that was cut between its two steps, as on NFS, is taken up") {

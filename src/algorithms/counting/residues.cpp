@@ -46,14 +46,16 @@ void add_residues_by_mask(PreparedSieve& sieve, const Stretch& stretch, std::spa
 }  // namespace
 
 ResidueCounts& ResidueCounts::operator+=(const ResidueCounts& more) {
-  counts.resize(std::max(counts.size(), more.counts.size()));
   std::ranges::transform(more.counts, counts, counts.begin(), std::plus());
   return *this;
 }
 
-std::vector<u64> ResidueCounts::of_size(u32 modulus) && {
-  if (counts.size() != modulus) throw DataError("the checkpoint makes no sense");
-  return std::move(counts);
+std::vector<u64> run_residue_phase(const Scheduler& scheduler, const Phase<ResidueCounts>& phase,
+                                   u32 modulus) {
+  ResidueCounts total{std::vector<u64>(modulus)};
+  scheduler.run(phase, total);
+  if (total.counts.size() != modulus) throw DataError("the checkpoint makes no sense");
+  return std::move(total.counts);
 }
 
 void add_prime_residues(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
@@ -70,8 +72,8 @@ std::vector<u64> count_residues(const Scheduler& scheduler, Range range, u32 mod
     add_prime_residues(unit.sieve, unit.stretch, part.counts);
     return part;
   };
-  return scheduler.run(sieve_phase({fmt::format("count --mod {}", modulus), range}, count))
-      .of_size(modulus);
+  return run_residue_phase(
+      scheduler, sieve_phase({fmt::format("count --mod {}", modulus), range}, count), modulus);
 }
 
 }  // namespace warpsieve

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "algorithms/counting/residues.hpp"
-#include "algorithms/patterns/density.hpp"
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/matches.hpp"
 #include "algorithms/sieve_phase.hpp"
@@ -115,7 +114,7 @@ std::vector<u64> count_match_residues(const Scheduler& scheduler, const PatternQ
     });
     return part;
   };
-  return scheduler.run(match_phase(scheduler, job, count)).of_size(modulus);
+  return run_residue_phase(scheduler, match_phase(scheduler, job, count), modulus);
 }
 
 void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, Range range,
