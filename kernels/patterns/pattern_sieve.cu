@@ -52,22 +52,6 @@ struct CollectSurvivors {
   __device__ void finish() const {}
 };
 
-__device__ void mark_roots(const Target<BitSegment>& target, const PatternLaunch& sieve) {
-  __shared__ u32 medium_tickets;
-  __shared__ u32 sparse_tickets;
-  if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
-  __syncthreads();
-
-  mark_outside_range(target);
-  if (warp_index() < sieve.dense_warps) {
-    mark_dense_primes(target, sieve.tiers, sieve.dense_warps);
-    mark_medium_primes(target, sieve.tiers, &medium_tickets);
-  }
-  mark_sparse_primes(target, sieve.tiers, &sparse_tickets);
-  mark_medium_primes(target, sieve.tiers, &medium_tickets);
-  __syncthreads();
-}
-
 // `first` is the index of the warp's first position.
 __device__ void merge_tables(const WordTables& tables, u64 first, Tile& tile) {
   for (u32 number = 0; number < tables.size; ++number) {
@@ -117,7 +101,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     if (own.size == 0) continue;
     // All have the full length, as marks past a shorter one would spoil the next.
     const Target<BitSegment> target{{own.first, 0, own.size}, segment, sieve.grid.length};
-    mark_roots(target, sieve);
+    mark_composites(target, sieve.tiers, sieve.dense_warps, [] {});  // no hits are listed
     finish_segment(target, sieve, epilogue);
   }
   epilogue.finish();

@@ -144,4 +144,23 @@ __device__ void mark_listed_hits(const Target<Segment>& target, const Hits& hits
              [&](u32 position) { target.segment.mark(min(position, target.spare_position())); });
 }
 
+/// Runs all the phases, and `mark_hits` among them. Small primes are limited by arithmetic and
+/// large ones by bank conflicts, so they run together.
+template <class Segment, class Tiers, class MarkHits>
+__device__ void mark_composites(const Target<Segment>& target, const Tiers& tiers, u32 dense_warps,
+                                MarkHits mark_hits) {
+  __shared__ u32 medium_tickets;
+  __shared__ u32 sparse_tickets;
+  if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
+  __syncthreads();
+
+  mark_outside_range(target);
+  if (warp_index() < dense_warps) mark_dense_primes(target, tiers, dense_warps);
+  mark_hits();
+  if (warp_index() < dense_warps) mark_medium_primes(target, tiers, &medium_tickets);
+  mark_sparse_primes(target, tiers, &sparse_tickets);
+  mark_medium_primes(target, tiers, &medium_tickets);
+  __syncthreads();
+}
+
 }  // namespace warpsieve::gpu

@@ -33,23 +33,6 @@ __device__ void finish_segment(const Target<Segment>& target, Epilogue& epilogue
   }
 }
 
-// Small primes are limited by arithmetic and large ones by bank conflicts, so they run together.
-template <class Segment>
-__device__ void mark_composites(const Target<Segment>& target, const SieveLaunch& sieve) {
-  __shared__ u32 medium_tickets;
-  __shared__ u32 sparse_tickets;
-  if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
-  __syncthreads();
-
-  mark_outside_range(target);
-  if (warp_index() < sieve.dense_warps) mark_dense_primes(target, sieve.tiers, sieve.dense_warps);
-  mark_listed_hits(target, sieve.hits);
-  if (warp_index() < sieve.dense_warps) mark_medium_primes(target, sieve.tiers, &medium_tickets);
-  mark_sparse_primes(target, sieve.tiers, &sparse_tickets);
-  mark_medium_primes(target, sieve.tiers, &medium_tickets);
-  __syncthreads();
-}
-
 // Finishing a segment clears it for the next, which is never longer.
 template <class Wheel, class Segment, class Epilogue>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
@@ -61,7 +44,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     const Progression progression = progression_at<Wheel>(sieve.grid, index);
     if (progression.end == 0) break;
     const Target<Segment> target{progression, segment, round_up(progression.end, kRowLength)};
-    mark_composites(target, sieve);
+    mark_composites(target, sieve.tiers, sieve.dense_warps,
+                    [&] { mark_listed_hits(target, sieve.hits); });
     finish_segment<Wheel>(target, epilogue);
   }
   epilogue.finish();

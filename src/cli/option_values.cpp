@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/numbers/expression.hpp"
+#include "cli/numbers/pattern.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -60,6 +61,10 @@ void refuse_more_than_one(std::initializer_list<std::pair<std::string_view, bool
 
 u64 bytes_for(std::string_view option, std::string_view text) {
   return parse_for(option, text, numbers::parse_byte_size);
+}
+
+std::vector<LinearForm> pattern_for(std::string_view option, std::string_view text) {
+  return parse_for(option, text, numbers::parse_pattern);
 }
 
 std::vector<int> devices_for(const std::string& text) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "math/range.hpp"
+#include "warpsieve/linear_form.hpp"
 
 namespace warpsieve::cli {
 
@@ -13,6 +14,7 @@ u64 number_for(std::string_view option, std::string_view text, Range allowed = {
 u128 wide_number_for(std::string_view option, std::string_view text);
 u64 primesieve_number_for(std::string_view option, std::string_view text);
 u64 bytes_for(std::string_view option, std::string_view text);
+std::vector<LinearForm> pattern_for(std::string_view option, std::string_view text);
 std::vector<int> devices_for(const std::string& text);
 
 std::size_t index_for(std::string_view option, std::string_view text,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cli/numbers/expression.hpp"
-#include "cli/numbers/pattern.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
@@ -17,14 +16,6 @@ u32 tuplet_for(const std::string& text) {
                     numbers::quote(text)));
   }
   return static_cast<u32>(number_for("--tuplet", text, {1, kLongestTuplet}));
-}
-
-Pattern pattern_for(const std::string& text) {
-  try {
-    return numbers::parse_pattern(text);
-  } catch (const RequestError& error) {
-    throw RequestError(fmt::format("--pattern {}", error.what()));
-  }
 }
 
 }  // namespace
@@ -55,7 +46,7 @@ PatternQuery PatternArguments::query() const {
     throw RequestError("--mod needs the class to take; give --residue too");
 
   PatternQuery query = pattern
-                           ? PatternQuery::of_pattern(pattern_for(*pattern))
+                           ? PatternQuery::of_pattern(pattern_for("--pattern", *pattern))
                            : PatternQuery::of_tuplets(tuplet_for(tuplet.value_or("1")), by_first);
   if (!residue) return query;
   return query.within(

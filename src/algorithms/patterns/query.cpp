@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve {

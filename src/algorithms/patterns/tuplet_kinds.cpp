@@ -22,8 +22,7 @@ bool prefers_one_pass(const Engine& cpu, Range range, std::span<const u32> kinds
     }
   }
   const double folding = 1e-9 * kNanosecondsToFold * range.width() * kinds.size() / cpu.threads;
-  return kinds.size() > 1 &&
-         cpu::sieving_seconds(range, Need::kBits, cpu.threads, cpu.memory_cap) + folding < apart;
+  return cpu::sieving_seconds(range, Need::kBits, cpu.threads, cpu.memory_cap) + folding < apart;
 }
 
 std::vector<u64> count_in_one_pass(const Scheduler& scheduler, Range range,

@@ -72,7 +72,6 @@ class GpuBatches {
   static constexpr u32 kFirstSize = 1;
 
   void make_room(u64 bytes) {
-    context_.select();
     if (bytes + context_.kept_bytes() > context_.usable_bytes(bytes, context_.kept_bytes()))
       context_.free_kept_memory();
   }
