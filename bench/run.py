@@ -22,7 +22,7 @@ from programs import Unavailable, run
 
 ROOT = Path(__file__).resolve().parent.parent
 GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort", "pi-forecast"]
-WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu", "patterns-gpu"]
+WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu"]
 
 
 def gpu_bench(name: str) -> str:
@@ -47,6 +47,7 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "cpu-output": questions.cpu_output,
         "patterns-cpu": patterns.cpu,
         "patterns-gpu": patterns.gpu,
+        "patterns-published": patterns.published_counts,
         "lazy": questions.lazy,
         "long-jobs": long_runs.long_jobs,
         "other-long-jobs": long_runs.other_long_jobs,

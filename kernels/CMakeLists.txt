@@ -8,6 +8,8 @@ set(sources
   gourdon/p2.cu
   gourdon/records.cu
   lists/lists.cu
+  patterns/list_roots.cu
+  patterns/make_roots.cu
   patterns/member_tests.cu
   patterns/pattern_sieve.cu
   runtime/device.cpp

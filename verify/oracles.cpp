@@ -137,11 +137,14 @@ class GmpSource final : public PrimeSource {
 }  // namespace
 
 Engine make_reference_engine(u32 threads, std::optional<u64> memory_cap) {
-  return {"reference", threads, memory_cap, std::make_shared<ReferenceSource>(threads, memory_cap)};
+  return {.name = "reference",
+          .threads = threads,
+          .memory_cap = memory_cap,
+          .source = std::make_shared<ReferenceSource>(threads, memory_cap)};
 }
 
 Engine make_gmp_engine(u32 threads) {
-  return {"GMP", threads, std::nullopt, std::make_shared<GmpSource>(threads)};
+  return {.name = "GMP", .threads = threads, .source = std::make_shared<GmpSource>(threads)};
 }
 
 Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap) {

@@ -2,7 +2,7 @@
 
 #include "kernels/block/warp.cuh"
 #include "kernels/runtime/launch.cuh"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 
 namespace warpsieve::gpu {
 namespace {

@@ -1,14 +1,15 @@
 // Tests one member at each index that has survived so far.
 #include "kernels/patterns/append.cuh"
 #include "kernels/runtime/launch.cuh"
+#include "math/primality/baillie_psw.hpp"
 
 namespace warpsieve::gpu {
 namespace {
 
 template <MemberTest Test>
 __device__ bool passes(u64 number) {
-  if constexpr (Test == MemberTest::kFermat) return patterns::pass_fermat_test(number)[0];
-  return is_prime(number);
+  if constexpr (Test == MemberTest::kStrong) return pass_strong_test(number)[0];
+  return passes_lucas_test(number);
 }
 
 template <MemberTest Test>
@@ -31,8 +32,8 @@ void keep_passers(MemberTest test, patterns::Member member, IndexList from, Inde
   // The size is known only on the device, so the grid just fills it.
   const Grid grid =
       grid_for_items(u64{2} * limits.multiprocessors * limits.threads_per_block, limits);
-  launch(test == MemberTest::kFermat ? test_member<MemberTest::kFermat>
-                                     : test_member<MemberTest::kProof>,
+  launch(test == MemberTest::kStrong ? test_member<MemberTest::kStrong>
+                                     : test_member<MemberTest::kLucas>,
          grid, stream, member, from, to);
 }
 

@@ -11,7 +11,7 @@ namespace {
 static_assert(patterns::ClassGrid::kLengthStep == kRowLength);
 
 // A warp holds this many rows in registers while all the tables pass by.
-constexpr u32 kTileRows = 8;
+constexpr u32 kTileRows = 16;
 
 // A lane's words of a tile. Bit j of word r stands for first + (kRowLength·r + 32·j)·modulus.
 struct Tile {
@@ -52,18 +52,27 @@ struct CollectSurvivors {
   __device__ void finish() const {}
 };
 
-// `first` is the index of the warp's first position.
+// `first` is the index of the warp's first position. Each lane holds one table, and counts in
+// bytes.
 __device__ void merge_tables(const WordTables& tables, u64 first, Tile& tile) {
-  for (u32 number = 0; number < tables.size; ++number) {
-    const WordTable table = tables.tables[number];
-    const u32 period = table.period.value();
-    const u32* const words = tables.words + table.first_word + lane_index();
-    u32 position = period - table.period.first_hit(first);
+  using Entry = WordTable::Entry;
+  constexpr u32 kBytes = sizeof(Entry);
+  const WordTable held = lane_index() < tables.size ? tables.tables[lane_index()] : WordTable{};
+  const u32 held_period = kBytes * held.period.value();
+  const u32 held_start = held_period - kBytes * held.period.first_hit(first);
+  for (u32 holder = 0; holder < tables.size; ++holder) {
+    const auto* const entries = reinterpret_cast<const u8*>(
+        tables.entries + from_lane(held.first_entry, holder) + lane_index());
+    const u32 period = from_lane(held_period, holder);
+    const u32 step = from_lane(kBytes * held.step, holder);
+    u32 place = from_lane(held_start, holder);
 #pragma unroll
-    for (u32& word : tile.marks) {
-      position = min(position, position - period);
-      word |= words[position];
-      position += table.row_step;
+    for (u32 row = 0; row < kTileRows; row += 2) {
+      place = min(place, place - period);
+      const Entry entry = *reinterpret_cast<const Entry*>(entries + place);
+      tile.marks[row] |= entry.words[0];
+      tile.marks[row + 1] |= entry.words[1];
+      place += step;
     }
   }
 }
@@ -100,8 +109,10 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     const patterns::ClassSegment own = sieve.grid.segment(number, sieve.residues);
     if (own.size == 0) continue;
     // All have the full length, as marks past a shorter one would spoil the next.
-    const Target<BitSegment> target{{own.first, 0, own.size}, segment, sieve.grid.length};
-    mark_composites(target, sieve.tiers, sieve.dense_warps, [] {});  // no hits are listed
+    const Target<BitSegment> target{
+        {own.first, 0, own.size, static_cast<u32>(number)}, segment, sieve.grid.length};
+    mark_composites(target, sieve.tiers, sieve.dense_warps,
+                    [&] { mark_listed_hits(target, sieve.hits); });
     finish_segment(target, sieve, epilogue);
   }
   epilogue.finish();

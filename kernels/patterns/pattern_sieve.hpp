@@ -1,25 +1,30 @@
 // What the host needs to launch the pattern sieve and its tests. This header needs no CUDA.
 #pragma once
 
-#include "kernels/sieve/sieve.hpp"
+#include "kernels/sieve/packed_primes.hpp"
 #include "math/patterns/class_grid.hpp"
 #include "math/patterns/member.hpp"
 #include "math/patterns/roots.hpp"
 
 namespace warpsieve::gpu {
 
-/// The roots of some small primes as whole words. Bit j of word x stands for position x + 32·j of
-/// the progression that starts at index 0. There are 32 words more than the period.
+/// The roots of some small primes as whole words, for two rows at once. Bit j of word r of entry x
+/// stands for position x + 32·j + kRowLength·r of the progression that starts at index 0. There are
+/// 32 entries more than the period.
 struct WordTable {
+  struct alignas(8) Entry {
+    std::array<u32, 2> words;
+  };
+
   SievingPrime period;
-  u32 first_word = 0;
-  u32 row_step = 0;  // kRowLength modulo the period
+  u32 first_entry = 0;
+  u32 step = 0;  // two rows modulo the period
 };
 
 struct WordTables {
   const WordTable* tables = nullptr;
-  u32 size = 0;
-  const u32* words = nullptr;
+  u32 size = 0;  // at most one for each lane
+  const WordTable::Entry* entries = nullptr;
 };
 
 /// The roots of all primes as one sequence, so that the marking loops can take them for primes.
@@ -47,12 +52,27 @@ struct RootTiers {
   u32 sparse_end = 0;
 };
 
+/// The primes of a list from `begin` up to `end`, and what their roots depend on.
+struct RootRecipe {
+  PackedPrimes list;
+  u32 begin = 0;
+  u32 end = 0;
+  u64 modulus = 1;
+  u64 common_stride = 1;
+  std::array<patterns::Member, 32> members;
+  u32 size = 0;
+};
+
+/// Writes the primes and their phases. The last is repeated, so that it can fill a batch.
+void make_roots(const RootRecipe& recipe, SievingPrime* primes, u32* phases, StreamHandle stream);
+
 struct PatternLaunch {
   patterns::ClassGrid grid;
   Range segments;
   const u64* residues = nullptr;
   WordTables tables;
   RootTiers tiers;
+  Hits hits;
   u64* segments_done = nullptr;  // is added to, so that the host can tell that none was lost
   u32 blocks = 0;
   u32 threads = 0;
@@ -70,7 +90,7 @@ struct IndexList {
 void count_pattern_survivors(const PatternLaunch& sieve, u64* total, StreamHandle stream);
 void collect_pattern_survivors(const PatternLaunch& sieve, IndexList list, StreamHandle stream);
 
-enum class MemberTest { kFermat, kProof };
+enum class MemberTest { kStrong, kLucas };
 
 /// Appends the indices at which a member passes. Each pass starts with its warps full again.
 void keep_passers(MemberTest test, patterns::Member member, IndexList from, IndexList to,

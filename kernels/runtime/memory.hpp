@@ -39,6 +39,9 @@ class DeviceBuffer {
   DeviceBuffer() = default;
   explicit DeviceBuffer(u64 size)
       : memory_(static_cast<T*>(allocate_bytes(size * sizeof(T)))), size_(size) {}
+  DeviceBuffer(std::span<const T> values, StreamHandle stream) : DeviceBuffer(values.size()) {
+    upload(values, stream);
+  }
 
   T* data() const { return memory_.get(); }
   u64 size() const { return size_; }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/block/warp.cuh"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 
 namespace warpsieve::gpu {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/sieve/packed_primes.hpp"
+#include "warpsieve/stages.hpp"
 
 namespace warpsieve::gpu {
 
@@ -20,6 +21,14 @@ struct LargePrimes {
   u32 begin = 0;
   u32 end = 0;
 };
+
+/// Lays out as many tiles as fit.
+inline Hits hits_in(DeviceSpan<u8> memory, u32 tile_size, u32 segments, u32* tiles_needed) {
+  const auto capacity = static_cast<u32>(memory.size / tile_bytes(tile_size, segments));
+  auto* keys = reinterpret_cast<u32*>(memory.data);
+  auto* run_ends = reinterpret_cast<u16*>(keys + u64{capacity} * tile_size);
+  return {{keys, run_ends, tile_size, segments, kPositionBits}, capacity, tiles_needed};
+}
 
 /// The size of the tiles that list_hits() makes on a device.
 u32 hit_tile_size(const DeviceLimits& limits);

@@ -2,26 +2,27 @@
 
 #include "kernels/sieve/list_hits.hpp"
 #include "kernels/sieve/unpack_primes.cuh"
-#include "math/cofactor_filter.hpp"
 #include "math/divisor.hpp"
 
 namespace warpsieve::gpu {
 
 /// A warp's walk through its share of the large primes. Each lane has one prime, and a window of
-/// its next 32 odd multiples. Those are counted from an even base: number = base + 2·offset + 1.
-template <class Offset>
+/// its next 32 multiples in a progression. `Multiples` has kProgressions of them, and supplies:
+///   first(prime, divisor, progression)  the offset of the first multiple, and its Place
+///   passing(place)                      the bits of the window that no small prime crosses off
+template <class Offset, class Multiples>
 class MultipleWalk {
  public:
-  __device__ MultipleWalk(const LargePrimes& primes, u64 base, u64 stop)
+  __device__ MultipleWalk(const LargePrimes& primes, const Multiples& multiples, Offset offset_end)
       : primes_(primes),
-        base_(base),
-        offset_end_((stop - base + 1) / 2),
-        next_group_(primes.begin / kWarpSize + warp_index_in_grid()) {
+        multiples_(multiples),
+        offset_end_(offset_end),
+        next_task_(primes.begin / kWarpSize * kProgressions + warp_index_in_grid()) {
     read_ahead();
   }
 
   /// Moves the warp on to its next window with a hit. False once it is out of primes.
-  __device__ bool next_window(const CofactorFilter& filter) {
+  __device__ bool next_window() {
     do {
       if (__any_sync(kAllLanes, multiples_left_ > 32) != 0) {
         multiples_left_ -= min(multiples_left_, 32U);
@@ -30,7 +31,7 @@ class MultipleWalk {
       } else if (!take_next_primes()) {
         return false;
       }
-      hits_ = filter.passing(place_) & __funnelshift_lc(kMaxU32, 0, multiples_left_);
+      hits_ = multiples_.passing(place_) & __funnelshift_lc(kMaxU32, 0, multiples_left_);
     } while (!warp_has_hits());
     return true;
   }
@@ -47,38 +48,43 @@ class MultipleWalk {
   }
 
  private:
-  __device__ bool has_primes() const { return next_group_ < primes_.end / kWarpSize; }
+  // A task is a group of primes in one progression.
+  static constexpr u32 kProgressions = Multiples::kProgressions;
+
+  __device__ bool has_primes() const {
+    return next_task_ < primes_.end / kWarpSize * kProgressions;
+  }
 
   __device__ void read_ahead() {
-    if (has_primes()) next_primes_ = PackedGroup(primes_.list, next_group_);
+    if (has_primes()) next_primes_ = PackedGroup(primes_.list, next_task_ / kProgressions);
   }
 
   __device__ bool take_next_primes() {
     if (!has_primes()) return false;
     prime_ = next_primes_.unpack();
-    next_group_ += warps_in_grid();
+    const u32 progression = next_task_ % kProgressions;
+    next_task_ += warps_in_grid();
     read_ahead();
 
     const Divisor divisor(prime_);
-    const auto [quotient, remainder] = divisor.divide(base_);
-    // The base is even, so the quotient and the remainder are both odd or both even.
-    offset_ = quotient % 2 == 0 ? (prime_ - remainder) / 2 : prime_ - (remainder + 1) / 2;
-    place_ = CofactorFilter::Place((quotient + 1) | 1);
+    const auto [offset, place] = multiples_.first(prime_, divisor, progression);
+    offset_ = offset;
+    place_ = place;
     multiples_left_ =
         offset_ < offset_end_ ? divisor.small_quotient(offset_end_ - 1 - offset_) + 1 : 0;
     return true;
   }
 
   const LargePrimes& primes_;
-  u64 base_;
+  Multiples multiples_;
   Offset offset_end_;
-  u32 next_group_;
+  u32 next_task_;
   PackedGroup next_primes_;
 
   u32 prime_ = 0;
   Offset offset_ = 0;       // of the window's first multiple
   u32 multiples_left_ = 0;  // in the range, from there on
-  CofactorFilter::Place place_;
+  typename Multiples::Place place_{};
   u32 hits_ = 0;
 };
 

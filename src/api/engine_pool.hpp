@@ -13,8 +13,6 @@ struct Workload {
   std::function<double(u32 threads)> cpu_seconds;
   /// Throws MachineError if a GPU engine lacks the memory for the job. It may be empty.
   std::function<void(const Engine&)> require_room;
-  /// For reports, if a GPU runs another kernel than that of its source of primes.
-  std::string gpu_kernel;
 };
 
 /// Sieving a range, with more work for each number on the CPU that a GPU does not have.

@@ -5,7 +5,7 @@
 
 #include "algorithms/counting/residues.hpp"
 #include "api/sieve_state.hpp"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 #include "platform/memory.hpp"
 
 namespace warpsieve {

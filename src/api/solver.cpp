@@ -89,10 +89,6 @@ void Solver::note_engine(const Engine& engine) {
   report_.startup_seconds = engines_.startup_seconds();
 }
 
-void Solver::note_kernel(const Workload& work) {
-  if (report_.engine == "gpu" && !work.gpu_kernel.empty()) report_.kernel = work.gpu_kernel;
-}
-
 bool Solver::is_follower() const {
   const Cluster* const cluster = engines_.options().cluster;
   return cluster != nullptr && !cluster->is_root();

@@ -121,11 +121,9 @@ class Solver {
     using Result = std::invoke_result_t<Body, const Job&>;
     if constexpr (std::is_void_v<Result>) {
       run(choose, controls, destination, body);
-      note_kernel(work);
     } else {
       Result result{};
       run(choose, controls, destination, [&](const Job& job) { result = body(job); });
-      note_kernel(work);
       return result;
     }
   }
@@ -144,7 +142,6 @@ class Solver {
 
   bool is_follower() const;
   void note_engine(const Engine& engine);
-  void note_kernel(const Workload& work);
   verify::Subject subject(const Job& job);
   void require_no_table() const;
 

@@ -42,10 +42,9 @@ Workload Solver::matching(const PatternQuery& query, Range range, bool lists) co
   const std::optional<Range> starts = query.starts_in(range);
   if (!starts) return {};
   return {[=](u32 threads) {
-            return patterns::cpu_seconds(cpu::make_engine(threads), query, *starts, {lists});
+            return patterns::estimated_seconds(cpu::make_engine(threads), query, *starts, {lists});
           },
-          [=](const Engine& gpu) { patterns::make_finder(gpu, query, *starts, {lists}); },
-          query.can_be_folded() ? "" : "pattern"};
+          [=](const Engine& gpu) { patterns::require_room(gpu, query, *starts, {lists}); }};
 }
 
 u64 Solver::count(Range range, const PatternQuery& query, const Controls& controls) {

@@ -18,6 +18,7 @@ namespace warpsieve {
 WARPSIEVE_PORTABLE u32 count_ones(u64 bits) { return __popcll(bits); }
 WARPSIEVE_PORTABLE u32 count_ones(u32 bits) { return __popc(bits); }
 WARPSIEVE_PORTABLE u32 lowest_one(u64 bits) { return __ffsll(bits) - 1; }
+WARPSIEVE_PORTABLE u32 lowest_one(u32 bits) { return __ffs(bits) - 1; }
 WARPSIEVE_PORTABLE u32 highest_one(u64 bits) { return 63 - __clzll(bits); }
 WARPSIEVE_PORTABLE u32 shift_pair(u32 low, u32 high, u32 shift) {
   return __funnelshift_r(low, high, shift);
@@ -40,6 +41,7 @@ WARPSIEVE_PORTABLE void for_each_one(u64 bits, Visit visit) {
 WARPSIEVE_PORTABLE u32 count_ones(u64 bits) { return __builtin_popcountll(bits); }
 WARPSIEVE_PORTABLE u32 count_ones(u32 bits) { return __builtin_popcount(bits); }
 WARPSIEVE_PORTABLE u32 lowest_one(u64 bits) { return __builtin_ctzll(bits); }
+WARPSIEVE_PORTABLE u32 lowest_one(u32 bits) { return __builtin_ctz(bits); }
 WARPSIEVE_PORTABLE u32 highest_one(u64 bits) { return 63 - __builtin_clzll(bits); }
 WARPSIEVE_PORTABLE u32 shift_pair(u32 low, u32 high, u32 shift) {
   return static_cast<u32>((u64{high} << 32 | low) >> shift % 32);

@@ -12,8 +12,10 @@ namespace warpsieve {
 template <u32... Primes>
 class MultiplesTable {
  public:
-  constexpr MultiplesTable() {
+  /// Bit p of `wanted` says whether the prime p counts.
+  constexpr explicit MultiplesTable(u64 wanted = kMaxU64) {
     for (const u32 prime : {Primes...}) {
+      if ((wanted >> prime & 1) == 0) continue;
       for (u32 half = prime / 2; half < 32 * kWords; half += prime) {
         words_[half / 32] |= 1U << half % 32;
       }
@@ -82,10 +84,10 @@ class CofactorFilter {
   }
 
  private:
-  To13 to_13_;
-  To23 to_23_;
-  To37 to_37_;
-  To47 to_47_;
+  To13 to_13_{};
+  To23 to_23_{};
+  To37 to_37_{};
+  To47 to_47_{};
 };
 
 }  // namespace warpsieve

@@ -50,6 +50,16 @@ constexpr u32 square_root(u64 n) {
   return root;
 }
 
+/// The inverse of an odd word, modulo the word's size.
+template <class Word>
+constexpr Word word_inverse(Word odd) {
+  // This has five good bits, and each of Newton's steps doubles them.
+  Word inverse = 3 * odd ^ 2;
+  for (u32 good_bits = 5; good_bits < 8 * sizeof(Word); good_bits *= 2)
+    inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
 /// The x in [0, modulus) with value·x ≡ 1. The arguments are coprime and below 2^31.
 constexpr u32 modular_inverse(u32 value, u32 modulus) {
   u32 remainder = modulus;

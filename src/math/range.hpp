@@ -26,6 +26,11 @@ struct Range {
     return Range{head.stop + 1, stop};
   }
 
+  constexpr std::optional<Range> overlap(Range other) const {
+    const Range both{std::max(start, other.start), std::min(stop, other.stop)};
+    return both.start <= both.stop ? std::optional(both) : std::nullopt;
+  }
+
   constexpr bool contains(u64 number) const { return start <= number && number <= stop; }
 
   constexpr bool operator==(const Range&) const = default;

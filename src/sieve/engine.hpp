@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sieve/options.hpp"
 #include "sieve/prime_source.hpp"
 
 namespace warpsieve {
@@ -27,6 +28,7 @@ struct Engine {
   std::string name;  // as --engine spells it; for reports only
   u32 threads = 1;   // on the host
   std::optional<u64> memory_cap;
+  KernelChoice kernel = KernelChoice::kAuto;  // of a GPU
   std::shared_ptr<PrimeSource> source;
 
   /// For algorithms with loops or kernels of their own. A table and the reference have neither.

@@ -6,7 +6,7 @@
 
 #include "algorithms/counting/count.hpp"
 #include "algorithms/counting/gourdon/parameters.hpp"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 #include "sieve/gpu_access.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"

@@ -62,15 +62,6 @@ TEST_CASE("the tuplets are all admissible patterns of the least diameter") {
   }
 }
 
-TEST_CASE("Fermat's test passes every prime and every pseudoprime, alone or beside others") {
-  const Numbers pseudoprimes{341, 561, 645, 1105, 1387, 1729, 1905, 2047};  // OEIS A001567
-  for (u64 n = 3; n < 2100; n += 2) {
-    const bool passes = verify::is_prime_by_gmp(n) || std::ranges::count(pseudoprimes, n) != 0;
-    REQUIRE(patterns::pass_fermat_test(n)[0] == passes);
-    REQUIRE(patterns::pass_fermat_test(kLastPrime, n, kMaxU64) == std::array{true, passes, false});
-  }
-}
-
 TEST_CASE("small, repeated and negative members, and common factors, are right") {
   const Engine engine = cpu_engine();
   const auto all = [&](const Pattern& pattern, u64 stop = kMaxU64, ResidueClass only = {}) {

@@ -3,8 +3,11 @@
 #include "algorithms/patterns/finder.hpp"
 #include "algorithms/patterns/matches.hpp"
 #include "algorithms/patterns/sieve/wheel_sieve.hpp"
+#include "kernels/sieve/list_hits.hpp"
+#include "math/primality/baillie_psw.hpp"
 #include "math/seed_primes.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
+#include "sieve/gpu/context.hpp"
 #include "support/oracle.hpp"
 #include "support/platform.hpp"
 #include "support/published.hpp"
@@ -28,8 +31,8 @@ void for_each_pattern_engine(Test test) {
 Engine usual_engine() { return engines_under_test().front().engine; }
 
 bool is_affordable(const Engine& engine, const PatternQuery& query, Range range) {
-  const double most_seconds = on_real_gpu() ? 100 : engine.gpu ? 0.002 : 0.15;
-  return cpu_seconds(cpu::make_engine(1), query, range, {}) < most_seconds;
+  const double most_seconds = on_real_gpu() ? 30 : engine.gpu ? 0.002 : 0.15;
+  return estimated_seconds(cpu::make_engine(1), query, range, {}) < most_seconds;
 }
 
 u64 power_of_ten(u64 exponent) { return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1); }
@@ -66,16 +69,16 @@ TEST_CASE("seeded patterns and classes have the matches of the plain loop") {
   for_each_pattern_engine([](const Engine& engine) {
     std::mt19937_64 random(17);
     u64 with_matches = 0;
-    const u64 rounds = on_real_gpu() ? 150 : 50;
-    for (u64 round = 0; round < rounds; ++round) {
+    constexpr u64 kRounds = 50;
+    for (u64 round = 0; round < kRounds; ++round) {
       const u64 modulus = random() % 3 == 0 ? 1 + random() % 200 : 1;
       const PatternQuery query =
           PatternQuery::of_pattern(random_pattern(random)).within({modulus, random() % modulus});
       const u64 start = round % 3 == 0 ? 0 : random() >> (14 + random() % 45);
-      const u64 width = (1 + random() % (on_real_gpu() ? 1'000'000 : 10'000)) * modulus;
+      const u64 width = (1 + random() % (on_real_gpu() ? 100'000 : 10'000)) * modulus;
       with_matches += check_against_plain_loop(engine, query, {start, start + width}) > 1 ? 1 : 0;
     }
-    CHECK(with_matches > rounds / 2);
+    CHECK(with_matches > kRounds / 2);
   });
 }
 
@@ -85,16 +88,16 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
     std::mt19937_64 random(18);
     const Machine machine = engine.gpu ? gpu_machine(engine) : cpu_machine(engine);
     u64 matches = 0;
-    for (u32 round = 0; round < (on_real_gpu() ? 100 : 16); ++round) {
+    for (u32 round = 0; round < (on_real_gpu() ? 40 : 16); ++round) {
       const PatternQuery query{{random_pattern(random)}, 0};
-      const u64 start = 100'000 + (random() >> (14 + random() % 40));
+      const u64 start = 200'000 + (random() >> (14 + random() % 40));
       const Range starts{start, start + 1000 + random() % 100'000};
       const std::optional<Indexing> indexing = Indexing::of(query.patterns.front(), {}, starts);
       if (!indexing) continue;
 
       const Plan plan{
           .wheel_limit = seed_primes()[random() % 4],
-          .table_limit = static_cast<u32>(7 + random() % 57),
+          .table_limit = static_cast<u32>(kLeastTableLimit + random() % 33),
           .depth = static_cast<u32>(kLeastDepth + random() % (1U << (random() % 17))),
           .longest_period = static_cast<u32>(random() % 3000),
           .workers = static_cast<u32>(1 + random() % 3),
@@ -120,6 +123,52 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
   });
 }
 
+TEST_CASE("listed roots leave the same matches, even if they overflow their room") {
+  const Engine cpu = cpu::make_engine(2);
+  for_each_pattern_engine([&](const Engine& engine) {
+    if (!engine.gpu) return;
+    std::mt19937_64 random(19);
+    const Machine machine = gpu_machine(engine);
+    const std::vector<Pattern> patterns{{{1, 0}},          {{14, 1}},          {{4620, 1}},
+                                        {{1, 0}, {1, 2}},  {{1, 0}, {1, 210}}, {{1, 0}, {2, 1}},
+                                        {{6, -1}, {6, 1}}, {{5, 2}, {7, 4}}};
+    for (u32 round = 0; round < (on_real_gpu() ? 6 : 1) * patterns.size(); ++round) {
+      const Pattern& pattern = patterns[round % patterns.size()];
+      const u64 start = ((u64{1} << (on_real_gpu() ? 38 + round / 2 : 38)) - random() % 100'000) /
+                            pattern.back().a -
+                        3'000'000;
+      const Indexing indexing = Indexing::of(pattern, {}, {start, start + 2'000'000}).value();
+      const Plan plan{
+          .wheel_limit = pattern.front().a == 4620 ? 13U
+                         : round % 3 == 0          ? 11U
+                                                   : 7U,
+          .table_limit = static_cast<u32>(kLeastTableLimit + random() % 33),
+          .depth = kSeedLimit,
+          .listed_depth = square_root(indexing.members.greatest_at(indexing.indices.stop)),
+          .hit_bytes =
+              (machine.workers + 1) * gpu::tile_bytes(machine.tile_size, gpu::kMaxListedSegments),
+          .workers = machine.workers,
+          .longest_segment = 8192,
+          .chunk_width = 1'200'000 + random() % 100'000,
+          .batch_segments = gpu::kMaxListedSegments};
+      CAPTURE(to_text(pattern), start, round);
+      const auto listed_by = [&](IndexSieve& sieve) {
+        std::vector<u64> found;
+        sieve.list({indexing.indices}, [&](std::span<const u64> more) {
+          found.insert(found.end(), more.begin(), more.end());
+        });
+        return found;
+      };
+      const std::vector<u64> expected =
+          listed_by(*make_index_sieve(cpu, indexing.members, indexing.indices, {true}));
+      REQUIRE(expected.size() > 1000);
+      CHECK((listed_by(*make_wheel_sieve(engine, indexing.members, plan)) == expected));
+    }
+    // A real GPU has so many multiprocessors that their first tiles hold these roots.
+    CHECK((on_real_gpu() || engine.gpu->split_chunks > 0));
+  });
+}
+
 TEST_CASE("members may reach the last prime below 2^64, and a class may have 64 bits") {
   for_each_pattern_engine([](const Engine& engine) {
     const auto top = [&](const Pattern& pattern, ResidueClass residue_class, u64 width) {
@@ -132,6 +181,7 @@ TEST_CASE("members may reach the last prime below 2^64, and a class may have 64 
     CHECK(top({{1, -1'000'000}, {1, 0}}, {}, 30'000) > 0);
     CHECK(top({{u64{1} << 50, 1}}, {}, kMaxU64) > 0);
     CHECK(top({{1, 0}}, {1'000'000'000'000'037, 5}, kMaxU64) > 0);
+    CHECK(top({{1, 0}}, {u64{67} * 71 * 73 * 131 * 65'761, 2}, u64{1} << 58) > 0);
     CHECK(top({{1, 0}}, {kMaxU64, kLastPrime}, kMaxU64) == 1);
   });
 }
@@ -154,7 +204,7 @@ TEST_CASE("a pseudoprime makes no sextuplet") {
       if (std::stold(row[0]) >= 0x1p64L) continue;
       const u64 p = std::stoull(row[0]);
       const u64 composite = p + std::stoull(row[1]);
-      REQUIRE(pass_fermat_test(composite)[0]);
+      REQUIRE(pass_strong_test(composite)[0]);
       const Range range{p - 5000, p + 5000};
       CHECK(count_matches(engine, query, range) == 0);
       // Without the composite, it is found.

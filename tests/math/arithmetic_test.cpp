@@ -2,7 +2,7 @@
 
 #include "math/cofactor_filter.hpp"
 #include "math/divisor.hpp"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "math/sieving_prime.hpp"
 #include "support/catch.hpp"
@@ -51,10 +51,23 @@ TEST_CASE("the cofactor filter passes exactly the numbers with no factor up to 4
   }
 }
 
+TEST_CASE("each half of the primality test passes the primes and its published pseudoprimes") {
+  const std::vector<u64> strong{2047, 3277, 4033, 4681, 8321, 15841, 29341};  // OEIS A001262
+  const std::vector<u64> lucas{989, 3239, 5777, 10877, 27971, 29681, 30739};  // OEIS A217719
+  for (u64 n = 3; n < 31'000; n += 2) {
+    CAPTURE(n);
+    const bool passes = verify::is_prime_by_gmp(n) || std::ranges::count(strong, n) != 0;
+    REQUIRE(pass_strong_test(n)[0] == passes);
+    REQUIRE(pass_strong_test(kLastPrime, n, kMaxU64) == std::array{true, passes, false});
+    REQUIRE(passes_lucas_test(n) ==
+            (verify::is_prime_by_gmp(n) || std::ranges::count(lucas, n) != 0));
+  }
+}
+
 TEST_CASE("the primality test agrees with GMP") {
   std::vector<u64> numbers(kStrongPseudoprimes.begin(), kStrongPseudoprimes.end());
-  // The divisors of the bases, for which a base is zero.
-  numbers.insert(numbers.end(), {407521, 299210837, 450775, 598421674, 897632511, 1795265022});
+  // These squares pass the strong test, and have no parameter for the Lucas test.
+  numbers.insert(numbers.end(), {1093 * 1093, 3511 * 3511});
   std::mt19937_64 random(3);
   for (u64 i = 0; i < 100'000; ++i) {
     numbers.insert(numbers.end(), {i, kMaxU64 - i, random(), (kMaxU32 - i) * (kMaxU32 - i)});

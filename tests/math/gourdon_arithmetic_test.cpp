@@ -5,7 +5,7 @@
 #include "math/estimates.hpp"
 #include "math/gourdon/division.hpp"
 #include "math/gourdon/tables.hpp"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 #include "math/wheel.hpp"
 #include "support/catch.hpp"
 #include "verify/known_values.hpp"

@@ -17,6 +17,7 @@
 #define __forceinline__ inline
 #define __shared__ thread_local
 #define __launch_bounds__(...)
+#define __grid_constant__
 
 struct dim3 {
   constexpr dim3(unsigned size = 1) : x(size) {}  // NOLINT(google-explicit-constructor)

@@ -20,35 +20,48 @@ constexpr auto kFourDigits = [] {
   return table;
 }();
 
-// Neighbouring primes share all but their last four digits, so those are all that is worked out.
-char* write_plain(std::span<const u64> numbers, char* out) {
-  auto next = numbers.begin();
-  for (; next != numbers.end() && *next < 10'000; ++next) {
-    out = std::to_chars(out, out + 4, *next).ptr;
-    *out++ = '\n';
-  }
-  while (next != numbers.end()) {
-    const u64 base = round_down(*next, 10'000U);
-    std::array<char, 16> prefix{};
-    const auto length =
-        std::to_chars(prefix.begin(), prefix.end(), base / 10'000).ptr - prefix.begin();
-    for (u64 tail = 0; next != numbers.end() && (tail = *next - base) < 10'000;
-         ++next, out += length + 5) {
-      std::memcpy(out, prefix.data(), prefix.size());
-      std::memcpy(out + length, kFourDigits[tail].data(), 4);
-      out[length + 4] = '\n';
+// Neighbouring numbers share all but their last four digits, so those are all that is worked out.
+class DigitWriter {
+ public:
+  // It may write up to 20 characters, however short the number.
+  char* write(u64 number, char* out) {
+    if (number - base_ >= 10'000 || number < base_) {
+      if (number < 10'000) return std::to_chars(out, out + 4, number).ptr;
+      base_ = round_down(number, 10'000U);
+      length_ =
+          std::to_chars(prefix_.begin(), prefix_.end(), number / 10'000).ptr - prefix_.begin();
     }
+    std::memcpy(out, prefix_.data(), prefix_.size());
+    std::memcpy(out + length_, kFourDigits[number - base_].data(), 4);
+    return out + length_ + 4;
+  }
+
+ private:
+  u64 base_ = 10'000;
+  std::array<char, 16> prefix_{'1'};
+  std::ptrdiff_t length_ = 1;
+};
+
+char* write_plain(std::span<const u64> numbers, char* out) {
+  DigitWriter digits;
+  for (const u64 number : numbers) {
+    out = digits.write(number, out);
+    *out++ = '\n';
   }
   return out;
 }
 
 char* write_tuples(std::span<const u64> numbers, u32 per_line, char* out) {
-  for (std::size_t index = 0; index < numbers.size(); ++index) {
-    const bool ends_line = (index + 1) % per_line == 0;
-    if (index % per_line == 0) *out++ = '(';
-    out = std::to_chars(out, out + 20, numbers[index]).ptr;
-    *out++ = ends_line ? ')' : ',';
-    *out++ = ends_line ? '\n' : ' ';
+  DigitWriter digits;
+  for (std::size_t first = 0; first < numbers.size(); first += per_line) {
+    *out++ = '(';
+    for (const u64 number : numbers.subspan(first, per_line)) {
+      out = digits.write(number, out);
+      *out++ = ',';
+      *out++ = ' ';
+    }
+    out[-2] = ')';
+    out[-1] = '\n';
   }
   return out;
 }

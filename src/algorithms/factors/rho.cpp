@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 
 namespace warpsieve::factors {
 namespace {
@@ -14,15 +14,14 @@ namespace {
 u64 find_divisor(u64 number, u64 c) {
   constexpr u64 kStepsPerGcd = 64;
   const Montgomery ring(number);
-  const auto subtract = [&](u64 a, u64 b) { return a - b + (a < b ? number : 0); };
   u64 runner = 2;
   for (u64 lap = 1;; lap *= 2) {
     const u64 marker = runner;
     for (u64 step = 0; step < lap; step += kStepsPerGcd) {
       u64 product = ring.one();
       for (u64 left = std::min(lap, kStepsPerGcd); left != 0; --left) {
-        runner = subtract(ring.multiply(runner, runner), c);
-        product = ring.multiply(product, subtract(runner, marker));
+        runner = ring.subtract(ring.multiply(runner, runner), c);
+        product = ring.multiply(product, ring.subtract(runner, marker));
       }
       if (const u64 divisor = std::gcd(product, number); divisor != 1) return divisor;
     }

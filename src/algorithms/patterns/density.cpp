@@ -35,8 +35,14 @@ Density::Density(const Members& members) : members_(members.distinct()) {
 }
 
 double Density::surviving(double depth) const {
-  return surviving_small_primes_ *
-         std::pow(std::log(kCountedLimit) / std::log(depth), members_.size());
+  if (depth >= kCountedLimit) {
+    return surviving_small_primes_ *
+           std::pow(std::log(kCountedLimit) / std::log(depth), members_.size());
+  }
+  double share = 1;
+  for (const auto [prime, roots] : small_primes_)
+    share *= prime <= depth ? 1 - static_cast<double>(roots) / prime : 1;
+  return share;
 }
 
 double Density::matching_at(u64 index) const {

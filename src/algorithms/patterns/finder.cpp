@@ -7,8 +7,8 @@
 namespace warpsieve::patterns {
 namespace {
 
-// Members are written out for this many matches at a time.
-constexpr std::size_t kMatchesAtOnce = 1U << 16;
+// This many members are written out at a time, so that their text stays in the caches.
+constexpr std::size_t kMembersAtOnce = 1U << 17;
 
 Usage in_indices(Usage usage, const PatternQuery& query) {
   return {usage.lists, usage.widest_stretch / static_cast<double>(query.residue_class.modulus),
@@ -38,11 +38,13 @@ class SievingFinder final : public Finder {
     std::vector<u64> members;
     for_each_stretch(starts, [&](const Part& part, const Stretch& indices) {
       part.sieve->list(indices, [&](std::span<const u64> found) {
-        for (std::size_t first = 0; first < found.size(); first += kMatchesAtOnce) {
-          members.clear();
-          for (const u64 index :
-               found.subspan(first, std::min(kMatchesAtOnce, found.size() - first)))
-            part.add_members(index, members);
+        const std::size_t size = part.indexing.members.size();
+        const std::size_t at_once = kMembersAtOnce / size;
+        for (std::size_t first = 0; first < found.size(); first += at_once) {
+          const auto own = found.subspan(first, std::min(at_once, found.size() - first));
+          members.resize(own.size() * size);
+          u64* next = members.data();
+          for (const u64 index : own) next = part.write_members(index, next);
           sink(members);
         }
       });
@@ -63,8 +65,9 @@ class SievingFinder final : public Finder {
     Indexing indexing;
     std::unique_ptr<IndexSieve> sieve;
 
-    void add_members(u64 index, std::vector<u64>& members) const {
-      for (const Member member : indexing.members) members.push_back(member.at(index));
+    u64* write_members(u64 index, u64* out) const {
+      for (const Member member : indexing.members) *out++ = member.at(index);
+      return out;
     }
   };
 
@@ -109,8 +112,9 @@ class SievingFinder final : public Finder {
         });
         std::inplace_merge(matches.begin(), matches.begin() + earlier, matches.end());
       });
-      members.clear();
-      for (const auto& [index, part] : matches) part->add_members(index, members);
+      members.resize(matches.size() * parts_.front().indexing.members.size());
+      u64* next = members.data();
+      for (const auto& [index, part] : matches) next = part->write_members(index, next);
       if (!members.empty()) sink(members);
       rest = rest->after(chunk);
     }
@@ -147,26 +151,30 @@ class FoldingFinder final : public Finder {
   double chunk_width_;
 };
 
-double folding_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage) {
-  const double nanoseconds = query.is_primes() ? kNanosecondsToVisit
-                             : usage.lists     ? 3 * kNanosecondsToFold
-                                               : kNanosecondsToFold;
-  return cpu::sieving_seconds(starts, Need::kBits, cpu.threads, cpu.memory_cap) +
-         1e-9 * nanoseconds * starts.width() / cpu.threads;
-}
-
-double sieving_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage) {
+double sieving_seconds(const Engine& engine, const PatternQuery& query, Range starts, Usage usage) {
   double seconds = 0;
   for (const Indexing& own : index_patterns(query, starts))
-    seconds += cpu_seconds(cpu, own.members, own.indices, in_indices(usage, query));
+    seconds += estimated_seconds(engine, own.members, own.indices, in_indices(usage, query));
   return seconds;
 }
 
-// Only the CPU compares the two ways. Planning would take longer than folding a narrow range.
+double folding_seconds(const Engine& engine, const PatternQuery& query, Range starts, Usage usage) {
+  // A GPU sieves all primes about as quickly as it would the pattern of one member.
+  if (engine.gpu) {
+    return sieving_seconds(engine, {}, starts, {}) + 1e-9 * kGpuNanosecondsToFold * starts.width();
+  }
+  const double nanoseconds = query.is_primes() ? kNanosecondsToVisit
+                             : usage.lists     ? 3 * kNanosecondsToFold
+                                               : kNanosecondsToFold;
+  return cpu::sieving_seconds(starts, Need::kBits, engine.threads, engine.memory_cap) +
+         1e-9 * nanoseconds * starts.width() / engine.threads;
+}
+
+// Planning would take longer than folding a narrow range.
 bool prefers_folding(const Engine& engine, const PatternQuery& query, Range starts, Usage usage) {
-  constexpr double kLeastPlannedWidth = 1e6;
   if (!query.can_be_folded()) return false;
-  if (!engine.cpu || query.is_primes() || starts.width() < kLeastPlannedWidth) return true;
+  const bool can_choose = engine.cpu || (engine.gpu && engine.kernel == KernelChoice::kAuto);
+  if (!can_choose || query.is_primes() || starts.width() < (engine.gpu ? 1e10 : 1e6)) return true;
   try {
     return folding_seconds(engine, query, starts, usage) <
            sieving_seconds(engine, query, starts, usage);
@@ -184,9 +192,20 @@ std::unique_ptr<Finder> make_finder(const Engine& engine, const PatternQuery& qu
   return std::make_unique<SievingFinder>(engine, query, starts, usage);
 }
 
-double cpu_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage) {
-  return prefers_folding(cpu, query, starts, usage) ? folding_seconds(cpu, query, starts, usage)
-                                                    : sieving_seconds(cpu, query, starts, usage);
+double estimated_seconds(const Engine& engine, const PatternQuery& query, Range starts,
+                         Usage usage) {
+  return prefers_folding(engine, query, starts, usage)
+             ? folding_seconds(engine, query, starts, usage)
+             : sieving_seconds(engine, query, starts, usage);
+}
+
+// A plan fits the memory, or cannot be made.
+void require_room(const Engine& gpu, const PatternQuery& query, Range starts, Usage usage) {
+  if (prefers_folding(gpu, query, starts, usage)) {
+    const FoldingFinder prepared(gpu, query, starts);
+  } else {
+    sieving_seconds(gpu, query, starts, usage);
+  }
 }
 
 }  // namespace warpsieve::patterns

@@ -25,7 +25,11 @@ class Finder {
 std::unique_ptr<Finder> make_finder(const Engine& engine, const PatternQuery& query, Range starts,
                                     Usage usage);
 
-/// About how long that takes on a CPU engine.
-double cpu_seconds(const Engine& cpu, const PatternQuery& query, Range starts, Usage usage);
+/// About how long that takes on a CPU or GPU engine.
+double estimated_seconds(const Engine& engine, const PatternQuery& query, Range starts,
+                         Usage usage);
+
+/// Throws MachineError if a GPU lacks the memory for it.
+void require_room(const Engine& gpu, const PatternQuery& query, Range starts, Usage usage);
 
 }  // namespace warpsieve::patterns

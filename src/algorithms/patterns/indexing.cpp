@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <utility>
 
+#include "math/bits.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::patterns {
@@ -65,6 +67,12 @@ u64 Members::greatest_at(u64 index) const {
   u64 greatest = 0;
   for (const Member member : *this) greatest = std::max(greatest, member.at(index));
   return greatest;
+}
+
+u64 Members::common_stride() const {
+  u64 common = 0;
+  for (const Member member : *this) common = std::gcd(common, member.stride);
+  return common;
 }
 
 Members Members::distinct() const {

@@ -11,6 +11,9 @@ struct Members : std::vector<Member> {
   u64 least_at(u64 index) const;
   u64 greatest_at(u64 index) const;
 
+  /// A prime that divides this has no root.
+  u64 common_stride() const;
+
   /// The same without repeats, which is all that a sieve needs.
   Members distinct() const;
 

@@ -1,22 +1,14 @@
 #include "algorithms/patterns/match_phase.hpp"
 
 namespace warpsieve::patterns {
-namespace {
-
-std::optional<Range> overlap(Range a, Range b) {
-  const Range both{std::max(a.start, b.start), std::min(a.stop, b.stop)};
-  return both.start <= both.stop ? std::optional(both) : std::nullopt;
-}
-
-}  // namespace
 
 u64 MatchUnit::count(Range part) const {
-  const std::optional<Range> own = overlap(part, starts);
+  const std::optional<Range> own = part.overlap(starts);
   return finder != nullptr && own ? finder->count({*own, work.progress}) : 0;
 }
 
 void MatchUnit::list(Range part, const NumberSink& sink) const {
-  const std::optional<Range> own = overlap(part, starts);
+  const std::optional<Range> own = part.overlap(starts);
   if (finder != nullptr && own) finder->list({*own, work.progress}, sink);
 }
 
@@ -38,7 +30,7 @@ PhaseSpec match_spec(const Scheduler& scheduler, const MatchJob& job) {
   PhaseSpec spec{.id = job.id, .indices = job.range, .grain = kWordWidth, .output = job.output};
   spec.cost.cpu_seconds = [job](Range indices, const Engine& cpu) {
     const std::optional<Range> starts = starts_near(job, indices);
-    return starts ? cpu_seconds(cpu, job.query, *starts, job.usage) : 0;
+    return starts ? estimated_seconds(cpu, job.query, *starts, job.usage) : 0;
   };
   return spec;
 }
@@ -47,8 +39,8 @@ PhaseSpec match_spec(const Scheduler& scheduler, const MatchJob& job) {
 std::optional<Range> starts_near(const MatchJob& job, Range indices) {
   const std::optional<Range> starts = job.query.starts_in(job.range);
   if (!starts) return std::nullopt;
-  return overlap(*starts,
-                 {indices.start - std::min<u64>(indices.start, job.query.reach), indices.stop});
+  return starts->overlap(
+      {indices.start - std::min<u64>(indices.start, job.query.reach), indices.stop});
 }
 
 }  // namespace warpsieve::patterns

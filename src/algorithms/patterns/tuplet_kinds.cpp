@@ -18,7 +18,7 @@ bool prefers_one_pass(const Engine& cpu, Range range, std::span<const u32> kinds
     if (k == 1) {
       apart += CountingJob{range}.cpu_seconds(Method::kAuto, cpu.threads);
     } else if (const std::optional<Range> starts = query.starts_in(range)) {
-      apart += patterns::cpu_seconds(cpu, query, *starts, {});
+      apart += patterns::estimated_seconds(cpu, query, *starts, {});
     }
   }
   const double folding = 1e-9 * kNanosecondsToFold * range.width() * kinds.size() / cpu.threads;

@@ -9,6 +9,8 @@ namespace warpsieve {
 
 /// What a CPU thread needs for each number to fold its bits into one kind of tuplet.
 inline constexpr double kNanosecondsToFold = 0.01;
+/// What a whole GPU needs for the same, beyond counting the primes.
+inline constexpr double kGpuNanosecondsToFold = 5e-5;
 
 /// Takes the results of its fold for all pieces of a range, in order.
 class TupletCounter {

@@ -35,6 +35,12 @@ struct ClassGrid {
 
   constexpr u64 segments() const { return layers * classes; }
 
+  /// No index of this segment, or of an earlier one, is above this.
+  constexpr u64 last_index(u64 number) const {
+    const u64 layer = number / classes;
+    return layer + 1 == layers ? chunk.stop : chunk.start + (layer + 1) * length * modulus - 1;
+  }
+
   /// `residues` holds each class's indices modulo the wheel.
   constexpr ClassSegment segment(u64 number, const u64* residues) const {
     const u64 offset = (residues[number % classes] + modulus - chunk.start % modulus) % modulus +

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "math/patterns/member.hpp"
 #include "math/sieving_prime.hpp"
 
 namespace warpsieve::patterns {
@@ -19,6 +20,25 @@ struct Root {
     return multiply_high(prime.phase(index) + phase, prime.value());
   }
 };
+
+/// Writes a phase for each member. One that the prime never divides repeats that of one that it
+/// does.
+constexpr void write_phases(const SievingPrime& prime, std::span<const Member> members,
+                            u32* phases) {
+  const u32 value = prime.value();
+  u64 stride = 1;
+  u64 inverse = 1;
+  u32 written = 0;
+  for (const Member member : members) {
+    if (member.stride != stride) {
+      stride = member.stride;
+      inverse = modular_inverse(stride % value, value);
+    }
+    if (inverse != 0)
+      phases[written++] = prime.phase(inverse == 1 ? member.first : member.first % value * inverse);
+  }
+  for (; written < members.size(); ++written) phases[written] = phases[0];
+}
 
 /// Ascending primes, each with `members` phases.
 struct RootSpan {

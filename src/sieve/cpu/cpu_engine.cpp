@@ -1,6 +1,6 @@
 #include "sieve/cpu/cpu_engine.hpp"
 
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_sieve.hpp"
 

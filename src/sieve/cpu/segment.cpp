@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 
 namespace warpsieve::cpu {
 namespace {

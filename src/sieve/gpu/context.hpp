@@ -54,6 +54,8 @@ class Context {
 
   /// For reports: how many numbers each kernel has sieved of the latest range.
   std::map<Kernel, double> width_by_kernel;
+  /// Whether the pattern sieve has run since.
+  bool has_sieved_pattern = false;
   /// How often a chunk was halved because its hits did not fit.
   u64 split_chunks = 0;
 

@@ -33,6 +33,7 @@ class GpuSource final : public PrimeSource {
   }
 
   std::string kernel() const override {
+    if (context_->has_sieved_pattern) return "pattern";
     const auto& widths = context_->width_by_kernel;
     const auto widest =
         std::ranges::max_element(widths, {}, [](const auto& use) { return use.second; });
@@ -52,6 +53,7 @@ Engine make_engine(const DeviceLimits& limits, const Tuning& tuning, KernelChoic
   const auto context = std::make_shared<Context>(limits, tuning, kernel, memory_cap);
   return {.name = "gpu",
           .memory_cap = memory_cap,
+          .kernel = kernel,
           .source = std::make_shared<GpuSource>(context),
           .gpu = context};
 }

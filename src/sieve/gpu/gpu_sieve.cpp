@@ -14,6 +14,7 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
       planner_(range, need, context.kernel, context.limits, context.tuning,
                workspace_->primes.limit()) {
   context.width_by_kernel.clear();
+  context.has_sieved_pattern = false;
   if (need == Need::kCount) workspace_->kept_downloader.reset();
   const SlotRoom room = slot_room(
       reserved_bytes +

@@ -19,11 +19,6 @@ constexpr u32 kLeastVisitedLimit = 1700;
 // Testing is slow, so it is done in launches of at most this many numbers a multiprocessor.
 constexpr u64 kTestedWidthPerMultiprocessor = 200'000;
 
-u32 longest_segment(Kernel kernel, const DeviceLimits& limits) {
-  const u32 positions = (limits.dynamic_shared_bytes() - kSpareBytes) * positions_per_byte(kernel);
-  return round_down(std::min(positions, 1U << kPositionBits), kRowLength);
-}
-
 // A layer of the largest wheel is too wide for a listed hit's 32 bits.
 bool can_list_hits(Kernel kernel) { return kernel != Kernel::kMod30030Bits; }
 
@@ -33,6 +28,16 @@ double expected_hits(const ChunkPlan& plan) {
 }
 
 }  // namespace
+
+u32 longest_segment(Kernel kernel, const DeviceLimits& limits) {
+  const u32 positions = (limits.dynamic_shared_bytes() - kSpareBytes) * positions_per_byte(kernel);
+  return round_down(std::min(positions, 1U << kPositionBits), kRowLength);
+}
+
+u32 dense_warps(const DeviceLimits& limits, const Tuning& tuning) {
+  const u32 warps = limits.threads_per_block / kWarpSize;
+  return std::max(static_cast<u32>(tuning.dense_share * warps), 1U);
+}
 
 u64 bytes_for_bits(const SegmentGrid& grid) {
   return ChunkBits::kRoomBytes + interleaved_bytes(grid) + grid.plane_words() * sizeof(u32);

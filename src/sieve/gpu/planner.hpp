@@ -36,6 +36,11 @@ constexpr Kernel usual_kernel(KernelChoice choice) {
   return choice == KernelChoice::kMod6 ? Kernel::kMod6Bytes : Kernel::kMod2310Bits;
 }
 
+u32 longest_segment(Kernel kernel, const DeviceLimits& limits);
+
+/// The warps of a block that begin with the small primes.
+u32 dense_warps(const DeviceLimits& limits, const Tuning& tuning);
+
 /// What a slot needs for a grid's bits, beside its hits.
 u64 bytes_for_bits(const SegmentGrid& grid);
 

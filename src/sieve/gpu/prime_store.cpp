@@ -120,7 +120,6 @@ SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* pr
   const u32 end = count_up_to(plan.visited_limit);
   const u32 dense_end = std::min(count_up_to(plan.dense_limit), end);
   const u32 medium_end = std::clamp(count_up_to(plan.medium_limit), dense_end, end);
-  const u32 warps = limits_.threads_per_block / kWarpSize;
   return {.grid = plan.grid,
           .tiers = {primes, dense_end, medium_end, end},
           .tests_survivors = plan.tests_survivors,
@@ -128,7 +127,7 @@ SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* pr
           .blocks = plan.lists_hits() ? plan.grid.segments()
                                       : std::min(plan.grid.segments(), limits_.multiprocessors),
           .threads = limits_.threads_per_block,
-          .dense_warps = std::max(1U, static_cast<u32>(tuning_.dense_share * warps))};
+          .dense_warps = dense_warps(limits_, tuning_)};
 }
 
 SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan) const {

@@ -19,14 +19,9 @@ SieveLaunch StreamSlot::start_listing(const ChunkPlan& plan, const PrimeStore& p
   tile_capacity_ = 0;
   if (!plan.lists_hits()) return sieve;
 
-  const u32 tile_size = hit_tile_size(limits_);
-  const u32 segments = plan.grid.segments();
-  tile_capacity_ = static_cast<u32>((bytes() - taken) / tile_bytes(tile_size, segments));
-  auto* keys = reinterpret_cast<u32*>(memory_.data() + taken);
-  auto* run_ends = reinterpret_cast<u16*>(keys + u64{tile_capacity_} * tile_size);
-  sieve.hits = {{keys, run_ends, tile_size, segments, kPositionBits},
-                tile_capacity_,
-                &results_.data()->tiles_needed};
+  sieve.hits = hits_in({memory_.data() + taken, bytes() - taken}, hit_tile_size(limits_),
+                       plan.grid.segments(), &results_.data()->tiles_needed);
+  tile_capacity_ = sieve.hits.capacity;
   list_hits(plan.grid, primes.listed_primes(plan), sieve.hits, limits_, stream_.handle());
   return sieve;
 }

@@ -6,7 +6,7 @@
 
 #include "math/estimates.hpp"
 #include "math/gourdon/ordinary_leaves.hpp"
-#include "math/primality.hpp"
+#include "math/primality/is_prime.hpp"
 #include "math/prime_bits.hpp"
 #include "platform/memory.hpp"
 #include "sieve/wrong_result.hpp"

@@ -3,6 +3,8 @@
 #include <mutex>
 
 #include "algorithms/patterns/sieve/wheel_sieve.hpp"
+#include "math/primality/baillie_psw.hpp"
+#include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/cpu/segment.hpp"
@@ -18,13 +20,13 @@ constexpr u64 kMostTableBytes = kMiB;
 // Survivors are tested and passed on in groups of this many.
 constexpr u64 kGroupSize = 1024;
 
-void keep_fermat_passers(Member member, std::vector<u64>& indices) {
+void keep_strong_passers(Member member, std::vector<u64>& indices) {
   std::size_t kept = 0;
   for (std::size_t first = 0; first < indices.size(); first += 4) {
     const auto number = [&](u32 i) {
       return member.at(indices[std::min(first + i, indices.size() - 1)]);
     };
-    const auto passed = pass_fermat_test(number(0), number(1), number(2), number(3));
+    const auto passed = pass_strong_test(number(0), number(1), number(2), number(3));
     for (std::size_t i = first; i < std::min(first + 4, indices.size()); ++i) {
       indices[kept] = indices[i];
       kept += passed[i - first] ? 1 : 0;
@@ -33,17 +35,50 @@ void keep_fermat_passers(Member member, std::vector<u64>& indices) {
   indices.resize(kept);
 }
 
-// A proof costs many Fermat tests, so none starts before all members have passed one.
+// A Lucas test costs several strong tests, so none starts before all members have passed theirs.
 void keep_matches(const Members& members, std::vector<u64>& indices) {
-  for (const Member member : members) keep_fermat_passers(member, indices);
+  for (const Member member : members) keep_strong_passers(member, indices);
   for (const Member member : members)
-    std::erase_if(indices, [&](u64 index) { return !is_prime(member.at(index)); });
+    std::erase_if(indices, [&](u64 index) { return !passes_lucas_test(member.at(index)); });
 }
+
+// The primes above the tables' limit.
+class RootTable {
+ public:
+  RootTable(const SieveTables& tables, const Plan& plan, u32 threads)
+      : members_(static_cast<u32>(tables.members.size())) {
+    const u64 common = tables.members.common_stride();
+    std::vector<u32> values = sieve_small_primes(plan.depth);
+    std::erase_if(values, [&](u32 prime) {
+      return prime <= plan.table_limit || (prime <= common && common % prime == 0);
+    });
+
+    primes_.resize(values.size());
+    phases_.resize(values.size() * members_);
+#pragma omp parallel for num_threads(team_size(threads, values.size() > 10'000))
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      primes_[i] = SievingPrime(values[i], tables.wheel.modulus % values[i]);
+      write_phases(primes_[i], tables.members, &phases_[i * members_]);
+    }
+  }
+
+  RootSpan up_to(u32 limit) const {
+    return {{primes_.begin(), std::ranges::upper_bound(primes_, limit, {}, &SievingPrime::value)},
+            phases_.data(),
+            members_};
+  }
+
+ private:
+  u32 members_;
+  std::vector<SievingPrime> primes_;
+  std::vector<u32> phases_;  // of each prime, for each member
+};
 
 class CpuBatches {
  public:
-  CpuBatches(const cpu::Settings& settings, const SieveTables& tables, const Plan& plan)
-      : tables_(tables) {
+  CpuBatches(const Engine& engine, const SieveTables& tables, const Plan& plan)
+      : tables_(tables), roots_(tables, plan, engine.threads) {
+    const cpu::Settings& settings = *engine.cpu;
     const bool is_worth_sharing = 1e9 * plan.seconds * plan.workers > settings.tuning.thread_cost;
     while (segments_.size() < (is_worth_sharing ? plan.workers : 1))
       segments_.emplace_back(settings.path, settings.tuning);
@@ -52,7 +87,7 @@ class CpuBatches {
   }
 
   u64 sieve(const Batch& batch, std::vector<u64>* found) {
-    const RootSpan roots = tables_.roots_up_to(batch.depth);
+    const RootSpan roots = roots_.up_to(batch.depth);
     std::atomic<u64> next = batch.segments.start;
     std::atomic<u64> total = 0;
     std::mutex appending;
@@ -88,6 +123,7 @@ class CpuBatches {
 
  private:
   const SieveTables& tables_;
+  RootTable roots_;
   std::vector<cpu::PatternTable> small_tables_;
   std::vector<cpu::Segment> segments_;  // one for each thread
 };
@@ -101,8 +137,8 @@ Machine cpu_machine(const Engine& engine) {
       std::clamp<u64>(engine.memory_cap.value_or(kMaxU64) / 16 / bytes_each, 1, engine.threads));
   Costs costs = kCpuCosts;
   costs.table *= 400.0 / path.presieve_limit;  // narrower vectors need more loads
+  costs.prime_setup *= 0.25 + 0.75 / engine.threads;
   return {.workers = threads,
-          .host_threads = engine.threads,
           .longest_segment = round_down(8 * tuning.segment_bytes, ClassGrid::kLengthStep),
           .dense_limit = tuning.dense_limit,
           .costs = costs,
@@ -115,8 +151,7 @@ Machine cpu_machine(const Engine& engine) {
 }
 
 BatchSieve start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
-  return std::bind_front(&CpuBatches::sieve,
-                         std::make_shared<CpuBatches>(*engine.cpu, tables, plan));
+  return std::bind_front(&CpuBatches::sieve, std::make_shared<CpuBatches>(engine, tables, plan));
 }
 
 }  // namespace warpsieve::patterns

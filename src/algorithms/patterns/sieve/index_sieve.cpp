@@ -29,18 +29,18 @@ Route choose_route(const Engine& engine, const Members& members, Range indices, 
 
   const Machine machine = engine.gpu ? gpu_machine(engine) : cpu_machine(engine);
   const Plan plan = plan_sieve(members, indices, usage, machine, most_depth);
-  if (engine.cpu && most_depth == kMostDepth) {
+  if (engine.cpu && most_depth == kMaxU32) {
     lookup.seconds = lookup_seconds(engine, members, indices, usage);
     if (lookup.seconds < plan.seconds) return lookup;
   }
-  return {plan.depth, plan.seconds,
+  return {plan.least_member() - 1, plan.seconds,
           [=](Range /*own*/) { return make_wheel_sieve(engine, members, plan); }};
 }
 
 class Stages final : public IndexSieve {
  public:
   Stages(Engine engine, const Members& members, Range indices, Usage usage) {
-    u32 most_depth = kMostDepth;
+    u32 most_depth = kMaxU32;
     for (std::optional<Range> rest = indices; rest;) {
       const Route route = choose_route(engine, members, *rest, usage, most_depth);
       const std::optional<Range> head = members.up_to(route.depth, *rest);
@@ -82,9 +82,8 @@ class Stages final : public IndexSieve {
   template <class Visit>
   void for_each_part(const Stretch& indices, Visit visit) {
     for (Stage& stage : stages_) {
-      const Range own{std::max(stage.indices.start, indices.range.start),
-                      std::min(stage.indices.stop, indices.range.stop)};
-      if (own.start <= own.stop) visit(sieve_of(stage), Stretch{own, indices.progress});
+      if (const std::optional<Range> own = stage.indices.overlap(indices.range))
+        visit(sieve_of(stage), Stretch{*own, indices.progress});
     }
   }
 
@@ -98,8 +97,8 @@ std::unique_ptr<IndexSieve> make_index_sieve(const Engine& engine, const Members
   return std::make_unique<Stages>(engine, members.distinct(), indices, usage);
 }
 
-double cpu_seconds(const Engine& cpu, const Members& members, Range indices, Usage usage) {
-  return choose_route(cpu, members.distinct(), indices, usage, kMostDepth).seconds;
+double estimated_seconds(const Engine& engine, const Members& members, Range indices, Usage usage) {
+  return choose_route(engine, members.distinct(), indices, usage, kMaxU32).seconds;
 }
 
 }  // namespace warpsieve::patterns

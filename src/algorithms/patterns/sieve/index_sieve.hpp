@@ -39,7 +39,7 @@ class IndexSieve {
 std::unique_ptr<IndexSieve> make_index_sieve(const Engine& engine, const Members& members,
                                              Range indices, Usage usage);
 
-/// About how long that takes on a CPU engine.
-double cpu_seconds(const Engine& cpu, const Members& members, Range indices, Usage usage);
+/// About how long that takes on a CPU or GPU engine.
+double estimated_seconds(const Engine& engine, const Members& members, Range indices, Usage usage);
 
 }  // namespace warpsieve::patterns

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "algorithms/patterns/density.hpp"
+#include "kernels/patterns/list_roots.hpp"
 #include "math/patterns/class_grid.hpp"
 #include "math/seed_primes.hpp"
 #include "math/sieving_prime.hpp"
@@ -16,6 +17,7 @@ struct WheelSize {
   u32 limit = 2;
   u64 modulus = 1;
   u64 classes = 1;
+  u64 step = 1;  // the product of the primes that leave one class
 
   double share() const { return static_cast<double>(classes) / static_cast<double>(modulus); }
 };
@@ -25,7 +27,8 @@ std::vector<WheelSize> possible_wheels(const Density& density) {
   std::vector<WheelSize> wheels(1);
   for (const auto [prime, roots] : density.small_primes()) {
     const WheelSize last = wheels.back();
-    const WheelSize next{prime, last.modulus * prime, last.classes * (prime - roots)};
+    const WheelSize next{prime, last.modulus * prime, last.classes * (prime - roots),
+                         last.step * (prime - roots == 1 ? prime : 1)};
     if (prime >= kLeastDepth || next.modulus > kLargestWheel || next.classes > kMostClasses) break;
     if (prime == 2) wheels.clear();
     wheels.push_back(next);
@@ -38,11 +41,21 @@ double reciprocals(double low, double high) {
   return high > low ? std::log(std::log(high) / std::log(low)) : 0;
 }
 
+// The share of the indices that match in the first chunk of a list, which is the densest.
+double densest_matching(const Density& density, Range indices) {
+  double share = density.matches_in(indices) / indices.width();
+  for (int step = 0; step < 2 && share * indices.width() > kMostSortedMatches; ++step) {
+    const Range chunk = indices.first(static_cast<u64>(kMostSortedMatches / share));
+    share = density.matches_in(chunk) / chunk.width();
+  }
+  return share;
+}
+
 // What one depth costs, with any wheel.
 struct DepthCosts {
   u32 depth;
   u32 table_limit;
-  double per_segment;
+  double visits;  // for each segment
   double per_position;
   double per_index;  // the tests
   double survivors;  // for each index, that are tested or listed
@@ -53,32 +66,41 @@ struct DepthCosts {
 class Planner {
  public:
   Planner(const Members& members, Range indices, Usage usage, const Machine& machine)
-      : indices_(indices),
+      : members_(members),
+        indices_(indices),
         usage_(usage),
         machine_(machine),
         density_(members),
+        widest_stride_(std::ranges::max(members, {}, &Member::stride).stride),
         size_(static_cast<double>(members.size())),
         greatest_(members.greatest_at(indices.stop)),
         matching_(density_.matches_in(indices) / indices.width()),
-        most_matching_(density_.matching_at(indices.start)),
-        spare_bytes_(machine.memory_cap.value_or(kMaxU64) / usage.sieves) {
+        most_matching_(densest_matching(density_, indices)),
+        spare_bytes_(std::min(machine.memory_cap.value_or(kMaxU64), machine.usable_bytes) /
+                     usage.sieves) {
     require_within_cap(usage.sieves * (machine.least_bytes + kLeastSpareBytes), machine.memory_cap);
-    spare_bytes_ -= machine.least_bytes;
+    spare_bytes_ =
+        std::max(spare_bytes_, machine.least_bytes + kLeastSpareBytes) - machine.least_bytes;
   }
 
   Plan best(u32 most_depth) const {
     const std::vector<WheelSize> wheels = possible_wheels(density_);
-    const u32 deepest = std::clamp(square_root(greatest_), kLeastDepth, most_depth);
+    const u32 deepest =
+        std::clamp(square_root(greatest_), kLeastDepth, std::min(most_depth, kMostVisitedDepth));
     std::optional<Plan> best;
     for (u32 depth = kLeastDepth;; depth = std::min(2 * depth, deepest)) {
-      const DepthCosts costs = costs_at(depth);
+      const DepthCosts costs = costs_at(depth, depth >= square_root(greatest_));
       if (best && costs.bytes > std::min(spare_bytes_ / 2, kMostRootBytes)) break;
       for (const WheelSize wheel : wheels) {
         if (best && wheel.classes * sizeof(u64) > spare_bytes_ / 8) break;
-        const Plan plan = plan_for(wheel, costs);
+        const Plan plan = plan_for(wheel, costs, ClassGrid::kWidestChunk);
         if (!best || plan.seconds < best->seconds) best = plan;
       }
       if (depth == deepest) break;
+    }
+    for (const WheelSize wheel : wheels) {
+      const std::optional<Plan> plan = listing_plan(wheel, most_depth);
+      if (plan && plan->seconds < best->seconds) best = plan;
     }
     return *best;
   }
@@ -86,66 +108,78 @@ class Planner {
  private:
   static constexpr u64 kLeastSpareBytes = kMiB;
 
-  DepthCosts costs_at(u32 depth) const {
+  DepthCosts costs_at(u32 depth, bool is_complete) const {
     const Costs& costs = machine_.costs;
-    const u32 table_limit = std::min({depth, machine_.most_table_limit,
-                                      static_cast<u32>(machine_.table_limit_per_member * size_)});
+    const u32 table_limit =
+        std::clamp(static_cast<u32>(machine_.table_limit_per_member * size_), kLeastTableLimit,
+                   std::min(depth, machine_.most_table_limit));
     const auto tabled = static_cast<double>(prime_count_bound(table_limit));
     const auto primes = static_cast<double>(prime_count_bound(depth));
     const double dense_limit = std::clamp(machine_.dense_limit, table_limit, depth);
     const double marking = costs.dense_mark * reciprocals(table_limit, dense_limit) +
                            costs.sparse_mark * reciprocals(dense_limit, depth);
 
-    const bool is_complete = depth >= square_root(greatest_);
     const double logarithm = std::log(static_cast<double>(greatest_));
     const double prime_share = std::exp(std::numbers::egamma) * std::log(depth) / logarithm;
-    const double fermat_tests = std::min(size_, 1 / (1 - std::min(prime_share, 0.9)));
+    const double strong_tests = std::min(size_, 1 / (1 - std::min(prime_share, 0.9)));
     const double survivors = density_.surviving(depth);
     const double testing =
-        (survivors * fermat_tests * costs.fermat_test + matching_ * size_ * costs.proof) *
+        (survivors * strong_tests * costs.strong_test + matching_ * size_ * costs.lucas_test) *
         logarithm / (64 * std::numbers::ln2);
 
     return {.depth = depth,
             .table_limit = table_limit,
-            .per_segment = costs.segment + costs.visit * size_ * (primes - tabled),
+            .visits = costs.visit * size_ * (primes - tabled),
             .per_position = costs.position + costs.table * tabled + size_ * marking,
             .per_index = is_complete ? 0 : testing,
             .survivors = !is_complete   ? survivors
                          : usage_.lists ? most_matching_
                                         : 0,
-            .setup = primes * kPrimeSetupCost * (0.25 + 0.75 / machine_.host_threads),
+            .setup = primes * costs.prime_setup,
             .bytes = static_cast<u64>(primes * (sizeof(SievingPrime) + sizeof(u32) * (size_ + 1)))};
   }
 
   // The widest chunk that ends in time, and whose matches fit.
-  u64 chunk_width_for(WheelSize wheel, double per_position) const {
-    const double nanoseconds = 1e9 * (usage_.lists ? kListChunkSeconds : kCountChunkSeconds);
-    double width = std::min(nanoseconds * machine_.workers / (per_position * wheel.share()),
-                            static_cast<double>(ClassGrid::kWidestChunk));
-    if (usage_.lists)
-      width = std::min(width, std::min(kMostSortedMatches, spare_bytes_ / 128) / most_matching_);
+  u64 chunk_width_for(WheelSize wheel, double per_position, double widest) const {
+    const double per_second = 1e9 * machine_.workers / (per_position * wheel.share());
     const double layer = static_cast<double>(wheel.modulus) * machine_.longest_segment;
+    const double width_in_time =
+        usage_.lists ? std::min(kListChunkSeconds * per_second,
+                                std::min(kMostSortedMatches, spare_bytes_ / 128) / most_matching_)
+                     : std::clamp(layer, kCountChunkSeconds * per_second,
+                                  kMostCountChunkSeconds * per_second);
+    double width = std::min(width_in_time, widest);
     if (width > layer) width = std::floor(width / layer) * layer;
     return static_cast<u64>(
         std::max(std::min({width, indices_.width(), std::ceil(usage_.widest_stretch)}), 1.0));
   }
 
-  Plan plan_for(WheelSize wheel, const DepthCosts& costs) const {
+  // A layer visits only the primes up to the square root of its own end.
+  double visited_share(const DepthCosts& costs, const ClassGrid& grid) const {
+    const u64 span = indices_.stop - indices_.start;
+    const u64 typical = indices_.start + span / 2 + std::min(grid.last_index(0), span) / 2;
+    return std::min(static_cast<double>(square_root(members_.greatest_at(typical))) / costs.depth,
+                    1.0);
+  }
+
+  Plan plan_for(WheelSize wheel, const DepthCosts& costs, double widest) const {
     const double per_position = costs.per_position + costs.per_index / wheel.share();
-    const u64 width = chunk_width_for(wheel, per_position);
+    const u64 width = chunk_width_for(wheel, per_position, widest);
     const ClassGrid grid = ClassGrid::covering({0, width - 1}, wheel.modulus, wheel.classes,
                                                machine_.longest_segment, machine_.workers);
-    const double per_segment = costs.per_segment + per_position * grid.length;
+    const double per_segment = machine_.costs.segment + costs.visits * visited_share(costs, grid) +
+                               per_position * grid.length;
     const double chunks = indices_.width() / static_cast<double>(width);
     const double sieving = chunks * divide_up(grid.segments(), machine_.workers) * per_segment;
     const double sorting = usage_.lists ? matching_ * indices_.width() * kSortCost : 0;
 
     const double survivors = costs.survivors / wheel.share() * grid.length;
     const double most_survivors = std::min(kMostBatchSurvivors, spare_bytes_ / 64);
-    const double batch = std::clamp(
+    double batch =
         std::min(machine_.workers * std::ceil(1e9 * machine_.batch_seconds / per_segment),
-                 most_survivors / (survivors + 1)),
-        1.0, static_cast<double>(grid.segments()));
+                 most_survivors / (survivors + 1));
+    if (batch > machine_.workers) batch = std::floor(batch / machine_.workers) * machine_.workers;
+    batch = std::clamp(batch, 1.0, static_cast<double>(grid.segments()));
 
     // Writing a table must not take longer than it saves.
     const double period = indices_.width() * wheel.share() / (4096 * size_);
@@ -161,10 +195,55 @@ class Planner {
             .seconds = 1e-9 * (costs.setup + kClassSetupCost * wheel.classes + sieving + sorting)};
   }
 
+  bool can_list_roots(WheelSize wheel) const {
+    const u64 turn = wheel.modulus / wheel.step;
+    return machine_.tile_size != 0 && size_ <= gpu::kMostListedMembers &&
+           widest_stride_ <= gpu::kMostListedStride / wheel.step && turn >= gpu::kLeastListedTurn &&
+           turn <= gpu::kMostListedTurn && wheel.classes <= gpu::kMaxListedSegments;
+  }
+
+  // A complete sieve, whose chunks are as wide as their listed roots allow.
+  std::optional<Plan> listing_plan(WheelSize wheel, u32 most_depth) const {
+    const u32 root = square_root(greatest_);
+    if (!can_list_roots(wheel) || root > most_depth) return std::nullopt;
+    const double positions =
+        std::min<double>(indices_.width() / wheel.modulus, machine_.longest_segment);
+    const u32 visited = std::max(static_cast<u32>(kListedAboveLengths * positions), kSeedLimit);
+    if (visited >= root) return std::nullopt;
+    const DepthCosts costs = costs_at(visited, true);
+
+    // Each worker ends on a part-filled tile.
+    const u64 tile_bytes = gpu::tile_bytes(machine_.tile_size, gpu::kMaxListedSegments);
+    const u64 taken = costs.bytes + prime_store_bytes(root) + (machine_.workers + 1) * tile_bytes;
+    if (taken >= spare_bytes_ / 2) return std::nullopt;
+    const double hits =
+        size_ * density_.surviving(RootFilter::kLargestPrime) * reciprocals(visited, root);
+    const double tiles = kHitHeadroom * hits / machine_.tile_size;
+    const double room = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes) / tile_bytes;
+    const u64 layers = gpu::kMaxListedSegments / wheel.classes;
+    Plan plan = plan_for(
+        wheel, costs,
+        std::min({room / tiles, static_cast<double>(gpu::kMostListedOffsets * wheel.step),
+                  static_cast<double>(layers * wheel.modulus * machine_.longest_segment)}));
+
+    const auto width = static_cast<double>(plan.chunk_width);
+    const auto primes = static_cast<double>(prime_count_bound(root) - prime_count_bound(visited));
+    const double listing =
+        indices_.width() * (hits * kListedHitCost + size_ * primes * kListedPrimeCost / width);
+    plan.listed_depth = root;
+    plan.hit_bytes = (static_cast<u64>(tiles * width) + machine_.workers + 1) * tile_bytes;
+    plan.batch_segments = gpu::kMaxListedSegments;
+    plan.batch_survivors = static_cast<u64>(costs.survivors * width);
+    plan.seconds += 1e-9 * (kListingStartCost + listing / machine_.workers);
+    return plan;
+  }
+
+  const Members& members_;
   Range indices_;
   Usage usage_;
   const Machine& machine_;
   Density density_;
+  u64 widest_stride_;
   double size_;
   u64 greatest_;
   double matching_;
@@ -173,6 +252,11 @@ class Planner {
 };
 
 }  // namespace
+
+// A byte and an eighth for each prime, and a byte for 30 numbers while they are sieved.
+u64 prime_store_bytes(u32 limit) {
+  return prime_count_bound(limit) * 9 / 8 + limit / 28 + 64 * kKiB;
+}
 
 Plan plan_sieve(const Members& members, Range indices, Usage usage, const Machine& machine,
                 u32 most_depth) {

@@ -9,7 +9,6 @@ namespace warpsieve::patterns {
 /// What a plan must know of an engine.
 struct Machine {
   u32 workers = 1;  // threads or multiprocessors
-  u32 host_threads = 1;
   u32 longest_segment = 0;
   u32 dense_limit = 0;
   Costs costs{};
@@ -23,6 +22,10 @@ struct Machine {
 
   u64 least_bytes = 0;  // for the segments
   std::optional<u64> memory_cap;
+  u64 usable_bytes = kMaxU64;
+
+  /// The listed roots in a tile, or 0 for an engine that lists none.
+  u32 tile_size = 0;
 };
 
 Machine cpu_machine(const Engine& engine);
@@ -32,7 +35,11 @@ struct Plan {
   /// The wheel has the primes up to here that have a root, and tables have those up to the next.
   u32 wheel_limit = 2;
   u32 table_limit = 2;
+  /// Each segment visits the primes up to the depth. Those from there up to the listed depth, if
+  /// there is one, have their roots listed for a whole chunk, in `hit_bytes`.
   u32 depth = kLeastDepth;
+  u32 listed_depth = 0;
+  u64 hit_bytes = 0;
   /// Small primes share a table while their product stays within this.
   u32 longest_period = 1;
 
@@ -43,10 +50,18 @@ struct Plan {
   u64 batch_survivors = 0;  // as expected
 
   double seconds = 0;
+
+  u32 deepest() const { return std::max(depth, listed_depth); }
+
+  /// A smaller member could be a sieving prime. A GPU takes in a few beyond the depth.
+  u64 least_member() const { return u64{2} * deepest() + 1; }
 };
+
+/// The device memory for making and keeping the primes up to a limit.
+u64 prime_store_bytes(u32 limit);
 
 /// For distinct members of an admissible pattern. Throws MachineError if no plan fits the memory.
 Plan plan_sieve(const Members& members, Range indices, Usage usage, const Machine& machine,
-                u32 most_depth = kMostDepth);
+                u32 most_depth = kMaxU32);
 
 }  // namespace warpsieve::patterns

@@ -1,10 +1,7 @@
 #include "algorithms/patterns/sieve/tables.hpp"
 
-#include <numeric>
-
 #include "algorithms/patterns/density.hpp"
 #include "math/seed_primes.hpp"
-#include "platform/threads.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -22,23 +19,6 @@ std::vector<SmallRoots> group_small_roots(const Members& members, const Plan& pl
   return groups;
 }
 
-// A member that the prime never divides repeats the phase of one that it does.
-void write_phases(const SievingPrime& prime, const Members& members, std::span<u32> phases) {
-  const u32 value = prime.value();
-  u64 stride = 1;
-  u64 inverse = 1;
-  auto next = phases.begin();
-  for (const Member member : members) {
-    if (member.stride != stride) {
-      stride = member.stride;
-      inverse = modular_inverse(stride % value, value);
-    }
-    if (inverse != 0)
-      *next++ = prime.phase(inverse == 1 ? member.first : member.first % value * inverse);
-  }
-  std::fill(next, phases.end(), phases.front());
-}
-
 }  // namespace
 
 PatternWheel::PatternWheel(const Members& members, u32 largest_prime) {
@@ -47,11 +27,16 @@ PatternWheel::PatternWheel(const Members& members, u32 largest_prime) {
     for (const u32 root : roots_modulo(prime, members)) roots |= u64{1} << root;
     if (roots == 0) continue;
 
+    // No division is left in the inner loop, which may run millions of times.
+    std::vector<u8> remainders(residues.size());
+    std::ranges::transform(residues, remainders.begin(),
+                           [&](u64 residue) { return residue % prime; });
     std::vector<u64> longer;
     longer.reserve(residues.size() * (prime - count_ones(roots)));
     for (u64 turn = 0; turn < modulus * prime; turn += modulus) {
-      for (const u64 residue : residues) {
-        if ((roots >> (turn + residue) % prime & 1) == 0) longer.push_back(turn + residue);
+      const u64 ruled_out = roots >> turn % prime | roots << (prime - turn % prime);
+      for (std::size_t i = 0; i < residues.size(); ++i) {
+        if ((ruled_out >> remainders[i] & 1) == 0) longer.push_back(turn + residues[i]);
       }
     }
     residues = std::move(longer);
@@ -59,31 +44,9 @@ PatternWheel::PatternWheel(const Members& members, u32 largest_prime) {
   }
 }
 
-SieveTables::SieveTables(Members distinct_members, const Plan& plan, u32 threads)
+SieveTables::SieveTables(Members distinct_members, const Plan& plan)
     : members(std::move(distinct_members)),
       wheel(members, plan.wheel_limit),
-      small_roots(group_small_roots(members, plan, wheel.modulus)) {
-  // A prime that divides every stride has no root.
-  u64 common = 0;
-  for (const Member member : members) common = std::gcd(common, member.stride);
-  std::vector<u32> values = sieve_small_primes(plan.depth);
-  std::erase_if(values, [&](u32 prime) {
-    return prime <= plan.table_limit || (prime <= common && common % prime == 0);
-  });
-
-  primes.resize(values.size());
-  phases.resize(values.size() * members.size());
-#pragma omp parallel for num_threads(team_size(threads, values.size() > 10'000))
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    primes[i] = SievingPrime(values[i], wheel.modulus % values[i]);
-    write_phases(primes[i], members, std::span(phases).subspan(i * members.size(), members.size()));
-  }
-}
-
-RootSpan SieveTables::roots_up_to(u32 limit) const {
-  return {{primes.begin(), std::ranges::upper_bound(primes, limit, {}, &SievingPrime::value)},
-          phases.data(),
-          static_cast<u32>(members.size())};
-}
+      small_roots(group_small_roots(members, plan, wheel.modulus)) {}
 
 }  // namespace warpsieve::patterns

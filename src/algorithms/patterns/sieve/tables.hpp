@@ -21,16 +21,11 @@ struct SmallRoots {
 };
 
 struct SieveTables {
-  SieveTables(Members distinct_members, const Plan& plan, u32 threads);
-
-  /// The primes above the tables' limit, up to `limit`.
-  RootSpan roots_up_to(u32 limit) const;
+  SieveTables(Members distinct_members, const Plan& plan);
 
   Members members;
   PatternWheel wheel;
   std::vector<SmallRoots> small_roots;
-  std::vector<SievingPrime> primes;
-  std::vector<u32> phases;  // of each prime, for each member
 };
 
 }  // namespace warpsieve::patterns

@@ -6,29 +6,33 @@
 namespace warpsieve::patterns {
 
 /// The depth is the largest sieving prime. The least lies above every wheel's primes, and the
-/// greatest sieves completely up to 1e15.
+/// greatest that a segment visits sieves completely up to 1e15.
 inline constexpr u32 kLeastDepth = 64;
-inline constexpr u32 kMostDepth = 1U << 25;
+inline constexpr u32 kMostVisitedDepth = 1U << 25;
+
+/// Tables have at least these primes, which a GPU does not store.
+inline constexpr u32 kLeastTableLimit = 31;
 
 /// A wheel's classes are listed, and their number is bounded for that.
-inline constexpr u64 kMostClasses = 1U << 20;
+inline constexpr u64 kMostClasses = 1U << 21;
 inline constexpr u64 kLargestWheel = u64{1} << 50;
 
 /// The memory for the sieving primes and their roots.
 inline constexpr u64 kMostRootBytes = 256 * kMiB;
 
 /// A list sorts each chunk, so a chunk has a bounded number of matches, and ends soon. A count's
-/// chunk is the least that a checkpoint can save.
+/// chunk is the least that a checkpoint can save. It is longer only if its segments would be short.
 inline constexpr u64 kMostSortedMatches = 1U << 20;
 inline constexpr double kListChunkSeconds = 0.2;
 inline constexpr double kCountChunkSeconds = 2;
+inline constexpr double kMostCountChunkSeconds = 8;
 
 /// Progress is reported, and a job can be cancelled, after each batch of segments.
 inline constexpr double kCpuBatchSeconds = 0.05;
 inline constexpr double kGpuBatchSeconds = 0.01;
 
 /// A batch leaves at most about this many survivors for the GPU to test.
-inline constexpr u64 kMostBatchSurvivors = 1U << 23;
+inline constexpr u64 kMostBatchSurvivors = 1U << 24;
 
 /// In nanoseconds of one CPU thread, or of one multiprocessor.
 struct Costs {
@@ -38,17 +42,27 @@ struct Costs {
   double dense_mark;   // by a prime that hits a segment often
   double sparse_mark;  // by any other
   double visit;        // a root, for each segment
-  double fermat_test;  // of 64 bits
-  double proof;        // of 64 bits
+  double strong_test;  // of 64 bits
+  double lucas_test;   // of 64 bits
+  double prime_setup;  // once for each sieving prime, and not shared out
 };
 
-inline constexpr Costs kCpuCosts{2000, 0.012, 0.0012, 0.3, 0.8, 2.5, 130, 2200};
+inline constexpr Costs kCpuCosts{2000, 0.012, 0.0012, 0.3, 0.8, 2.5, 130, 500, 120};
 
-/// These follow from the costs of the sieve of all primes on an H100.
-inline constexpr Costs kGpuCosts{2400, 0.02, 0.001, 0.02, 0.04, 0.4, 15, 110};
+/// As measured on an H100.
+inline constexpr Costs kGpuCosts{2400, 0.008, 0.0005, 0.024, 0.025, 0.25, 19, 42, 0.3};
+
+/// A GPU lists the roots of primes above this many segment lengths, as most visits would miss.
+inline constexpr double kListedAboveLengths = 1.5;
+inline constexpr double kHitHeadroom = 1.04;
+inline constexpr u64 kMostHitBytes = 4 * kGiB;
+
+/// In nanoseconds of one multiprocessor.
+inline constexpr double kListedHitCost = 0.9;     // listing, grouping and marking
+inline constexpr double kListedPrimeCost = 1.9;   // a prime, for each member and chunk
+inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots
 
 /// On the host, in nanoseconds of one thread.
-inline constexpr double kPrimeSetupCost = 120;
 inline constexpr double kClassSetupCost = 15;
 inline constexpr double kSortCost = 12;
 inline constexpr double kLookupCost = 3;

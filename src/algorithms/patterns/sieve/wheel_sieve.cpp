@@ -27,7 +27,7 @@ class WheelSieve final : public IndexSieve {
  public:
   WheelSieve(const Engine& engine, const Members& members, const Plan& plan)
       : plan_(plan),
-        tables_(members, plan, engine.threads),
+        tables_(members, plan),
         sieve_batch_((engine.gpu ? start_on_gpu : start_on_cpu)(engine, tables_, plan)) {}
 
   void list(const Stretch& indices, const NumberSink& sink) override {
@@ -62,12 +62,12 @@ class WheelSieve final : public IndexSieve {
     const ClassGrid grid =
         ClassGrid::covering(chunk.range, tables_.wheel.modulus, tables_.wheel.residues.size(),
                             plan_.longest_segment, plan_.workers);
-    const u32 root = square_root(tables_.members.greatest_at(chunk.range.stop));
+    const u32 deepest = plan_.deepest();
     u64 total = 0;
     for (std::optional<Range> rest = Range{0, grid.segments() - 1}; rest;) {
       const Range segments = rest->first(plan_.batch_segments);
-      total +=
-          sieve_batch_({grid, segments, std::min(root, plan_.depth), root > plan_.depth}, found);
+      const u32 root = square_root(tables_.members.greatest_at(grid.last_index(segments.stop)));
+      total += sieve_batch_({grid, segments, std::min(root, deepest), root > deepest}, found);
       rest = rest->after(segments);
       // No index is done before all classes are, so a share of the chunk stands for the work.
       const double done = static_cast<double>(segments.stop + 1) / grid.segments();

@@ -23,7 +23,7 @@ using BatchSieve = std::function<u64(const Batch& batch, std::vector<u64>* found
 BatchSieve start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan);
 BatchSieve start_on_gpu(const Engine& engine, const SieveTables& tables, const Plan& plan);
 
-/// It serves the indices at which all members are above the plan's depth.
+/// It serves the indices at which all members are at least the plan's least_member().
 std::unique_ptr<IndexSieve> make_wheel_sieve(const Engine& engine, const Members& members,
                                              const Plan& plan);
 

@@ -1,0 +1,117 @@
+#include "kernels/patterns/list_roots.hpp"
+
+#include "kernels/runtime/launch.cuh"
+#include "kernels/sieve/hit_tiles.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+using patterns::RootFilter;
+
+// Looked up at random, so each block keeps a copy in shared memory.
+struct alignas(16) Tables {
+  RootFilter filter;
+  std::array<u16, kMostListedTurn> class_of_offset;
+};
+
+template <u32 Members>
+struct MemberRoots {
+  static constexpr u32 kProgressions = Members;
+
+  struct Place {
+    std::array<RootFilter::Residues, Members> of_members;
+
+    __device__ void advance() {
+      for (RootFilter::Residues& places : of_members) {
+        for (u32& place : places) place += 32;
+      }
+    }
+  };
+
+  const RootListing& listing;
+  const RootFilter& filter;
+
+  // Adds the multiple of the prime that makes -first divisible by the stride, and divides.
+  __device__ static u32 first_root(const ListedMember& member, u32 prime, Divisor divisor) {
+    const u32 remainder = divisor.divide(member.first).remainder;
+    const u32 shortfall = remainder == 0 ? 0 : prime - remainder;
+    const SmallModulus& stride = member.stride;
+    const u32 negated_inverse = stride.value() - member.inverses[stride.reduce(prime)];
+    const u32 factor = stride.reduce(stride.reduce(shortfall) * negated_inverse);
+    return static_cast<u32>((shortfall + u64{factor} * prime) >> member.stride_twos) *
+           member.odd_inverse;
+  }
+
+  __device__ std::pair<u32, Place> first(u32 prime, Divisor divisor, u32 member) const {
+    RootFilter::Residues inverses;
+    for (u32 i = 0; i < inverses.size(); ++i)
+      inverses[i] = listing.inverses[i][prime % RootFilter::periods()[i]];
+    const u32 root = first_root(listing.members[member], prime, divisor);
+    Place place;
+    for (u32 i = 0; i < Members; ++i)
+      place.of_members[i] = RootFilter::place(root, listing.members[i].negated_roots, inverses);
+    return {root, place};
+  }
+
+  __device__ u32 passing(const Place& place) const {
+    u32 ruled_out = 0;
+    for (const RootFilter::Residues& places : place.of_members)
+      ruled_out |= filter.ruled_out(places);
+    return ~ruled_out;
+  }
+};
+
+template <u32 Members>
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    list_and_group_roots(const __grid_constant__ RootListing listing, LargePrimes primes,
+                         Hits hits) {
+  auto* tables = shared_memory<Tables>();
+  block_copy(shared_memory<u32>(), reinterpret_cast<const u32*>(listing.filter),
+             sizeof(RootFilter) / sizeof(u32));
+  for (u32 offset = threadIdx.x; offset < listing.turn.value(); offset += blockDim.x) {
+    tables->class_of_offset[offset] =
+        listing.class_of_step[listing.turn.reduce(listing.first_step + offset)];
+  }
+
+  const MultipleWalk<u64, MemberRoots<Members>> walk(primes, {listing, tables->filter},
+                                                     listing.offsets);
+  const KeyMaker key_at(listing.classes, listing.length);
+  store_hit_tiles(walk, hits, reinterpret_cast<u32*>(tables + 1), [&](u32 low, u32 high) {
+    const auto [turn, rest] = listing.turn.divide(u64{high} << 32 | low);
+    return key_at(turn, tables->class_of_offset[rest]);
+  });
+}
+
+__global__ void invert_residues(u32 modulus, u16* inverses) {
+  for (u64 residue = thread_index_in_grid(); residue < modulus; residue += threads_in_grid())
+    inverses[residue] = static_cast<u16>(modular_inverse(static_cast<u32>(residue), modulus));
+}
+
+constexpr u32 shared_bytes_for(u32 tile_size, u32 bands) {
+  return sizeof(Tables) + OffsetTile<u64>::shared_bytes(tile_size, bands);
+}
+
+}  // namespace
+
+void fill_inverses(u32 modulus, u16* inverses, const DeviceLimits& limits, StreamHandle stream) {
+  launch(invert_residues, grid_for_items(modulus, limits), stream, modulus, inverses);
+}
+
+u32 root_tile_size(const DeviceLimits& limits) {
+  u32 threads = limits.threads_per_block;
+  while (threads > kWarpSize && shared_bytes_for(threads * kTileKeysPerThread, kMaxListedSegments) >
+                                    limits.dynamic_shared_bytes())
+    threads -= kWarpSize;
+  return threads * kTileKeysPerThread;
+}
+
+void list_roots(const RootListing& listing, const LargePrimes& primes, const Hits& hits,
+                const DeviceLimits& limits, StreamHandle stream) {
+  const Tiles& tiles = hits.tiles;
+  launch(listing.size == 1 ? list_and_group_roots<1> : list_and_group_roots<kMostListedMembers>,
+         {limits.multiprocessors, tiles.tile_size / kTileKeysPerThread,
+          shared_bytes_for(tiles.tile_size, tiles.bands)},
+         stream, listing, primes, hits);
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,48 @@
+// A large prime need not cross off an index at which a small prime divides any member. Its roots
+// are r, r + p, r + 2p, ..., and r + k·p is a small prime's root s when k ≡ (s - r)/p. So each
+// member rules out one shifted copy of the same pattern of k.
+#pragma once
+
+#include "math/cofactor_filter.hpp"
+
+namespace warpsieve::patterns {
+
+/// The small primes come in three groups, each with a table as long as its product.
+class RootFilter {
+  using To13 = MultiplesTable<3, 5, 7, 11, 13>;
+  using To23 = MultiplesTable<17, 19, 23>;
+  using To37 = MultiplesTable<29, 31, 37>;
+
+ public:
+  static constexpr u32 kLargestPrime = 37;
+
+  /// A number modulo each of the periods.
+  using Residues = std::array<u32, 3>;
+  static constexpr Residues periods() { return {To13::kPeriod, To23::kPeriod, To37::kPeriod}; }
+
+  /// Bit p of `primes` says whether the prime p has a root.
+  explicit RootFilter(u64 primes) : to_13_(primes), to_23_(primes), to_37_(primes) {}
+
+  /// Where the root r lies in one member's pattern. The arguments hold -s and 1/p.
+  static constexpr Residues place(u32 root, const Residues& negated, const Residues& inverses) {
+    Residues places{};
+    for (u32 i = 0; i < places.size(); ++i) {
+      const u32 period = periods()[i];
+      // A table has its multiples from the middle of the period on.
+      places[i] = (root % period + negated[i]) * inverses[i] + period / 2;
+    }
+    return places;
+  }
+
+  /// Bit j is set if the j-th root from the place is ruled out. A place may grow by 2^30.
+  WARPSIEVE_PORTABLE u32 ruled_out(const Residues& place) const {
+    return to_13_.window(place[0]) | to_23_.window(place[1]) | to_37_.window(place[2]);
+  }
+
+ private:
+  To13 to_13_;
+  To23 to_23_;
+  To37 to_37_;
+};
+
+}  // namespace warpsieve::patterns
