@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import counting
+import large_numbers
 import long_runs
 import patterns
 import pi
@@ -48,6 +49,7 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "patterns-cpu": patterns.cpu,
         "patterns-gpu": patterns.gpu,
         "patterns-published": patterns.published_counts,
+        "large-numbers": large_numbers.gpu,
         "lazy": questions.lazy,
         "long-jobs": long_runs.long_jobs,
         "other-long-jobs": long_runs.other_long_jobs,

@@ -2,6 +2,8 @@
 set(sources
   bits/fold.cu
   bits/interleave.cu
+  gaps/empty_runs.cu
+  gaps/walks.cu
   gourdon/easy.cu
   gourdon/hard.cu
   gourdon/lists.cu

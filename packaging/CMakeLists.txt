@@ -35,7 +35,7 @@ endif()
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The warpsieve project")
 set(CPACK_DEBIAN_MAIN_DESCRIPTION
-  "Counts, lists and sums the primes below 2^64, and exports and verifies tables of them.")
+  "Counts, lists and sums the primes below 2^128, and exports and verifies tables of them.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -27,8 +27,10 @@ endforeach()
 file(CONFIGURE OUTPUT published_files.inc @ONLY CONTENT "@entries@")
 
 add_library(common_tests OBJECT
+  algorithms/gap_search_test.cpp
   algorithms/gourdon_test.cpp
   algorithms/pattern_sieve_test.cpp
+  algorithms/wide_test.cpp
   api/library_test.cpp
   sieve/answers_test.cpp
   sieve/shared_suite_test.cpp
@@ -54,6 +56,7 @@ add_executable(host_tests
   cli/program_test.cpp
   cli/questions_test.cpp
   cli/resume_test.cpp
+  cli/wide_test.cpp
   fuzz/property_test.cpp
   math/arithmetic_test.cpp
   math/gourdon_arithmetic_test.cpp

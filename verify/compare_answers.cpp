@@ -101,7 +101,7 @@ void compare_nth(const Engine& engine, const PlainAnswers& plain, Comparison& co
   const u64 last = plain.latest.back();
   const auto answer = [&](u64 origin, bool before) -> std::string {
     try {
-      return std::to_string(nth_prime(engine, {plain.count - 1, origin, before}));
+      return fmt::to_string(nth_prime(engine, {plain.count - 1, origin, before}));
     } catch (const RequestError& error) {
       return error.what();  // an engine that misses primes may run out of them
     }

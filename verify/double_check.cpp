@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "algorithms/counting/gourdon/parameters.hpp"
 #include "algorithms/counting/method.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/wrong_result.hpp"
 #include "verify/oracles.hpp"
@@ -35,12 +37,12 @@ u128 pi_by_other_route(const Scheduler& scheduler, u128 x) {
                                    : count_by_gmp(between, scheduler.engine().threads));
 }
 
-std::string name_of(Range range) {
+std::string name_of(WideRange range) {
   return fmt::format("the count from {} to {}", range.start, range.stop);
 }
 
-bool prefers_formula(const Engine& engine, Range range) {
-  if (!engine.cpu && !engine.gpu) return false;
+bool prefers_formula(const Engine& engine, WideRange range) {
+  if ((!engine.cpu && !engine.gpu) || range.stop > gourdon::kMostX) return false;
   const CountingJob job{range};
   const double slowdown = engine.gpu ? kCpuBesideGpu : kReferenceBesideCpu;
   if (job.cpu_seconds(Method::kCombinatorial, 1) > slowdown * job.cpu_seconds(Method::kSieve, 1))
@@ -64,7 +66,7 @@ PiRoute double_checked_pi() {
           }};
 }
 
-void recount(const Scheduler& scheduler, Range range, u64 count) {
+void recount(const Scheduler& scheduler, WideRange range, u128 count) {
   // The formula leaves the least x to the sieve.
   const bool by_formula =
       range.stop > kMostDistance && scheduler.agree<bool>("whether to check by formula", [&] {
@@ -72,25 +74,26 @@ void recount(const Scheduler& scheduler, Range range, u64 count) {
       });
   if (by_formula) return require_same(name_of(range), count, count_by_formula(scheduler, range));
   ask_second_engine(scheduler, range, count,
-                    [&](const Scheduler& second) { return count_by_sieving(second, range); });
+                    [&](const Scheduler& second) { return count_wide_matches(second, {}, range); });
 }
 
-void recount(const Scheduler& scheduler, const NthQuery& query, u64 prime, Method method) {
+void recount(const Scheduler& scheduler, const NthQuery& query, u128 prime, Method method) {
   if (!is_prime_by_gmp(prime))
     throw WrongResult(fmt::format("the double check failed: {} is not prime", prime));
-  const Range range =
-      query.before ? Range{prime, query.origin - 1} : Range{query.origin + 1, prime};
+  const WideRange range =
+      query.before ? WideRange{prime, query.origin - 1} : WideRange{query.origin + 1, prime};
   if (method == Method::kSieve) return recount(scheduler, range, query.n);
   require_same(name_of(range), query.n,
                count_by_formula(scheduler, range, {"", pi_by_other_route}));
 }
 
-void ask_second_engine(const Scheduler& scheduler, Range range, u64 first_answer,
-                       const std::function<u64(const Scheduler&)>& ask) {
+void ask_second_engine(const Scheduler& scheduler, WideRange range, u128 first_answer,
+                       const std::function<u128(const Scheduler&)>& ask) {
   const Engine& first = scheduler.engine();
   // The CPU's engine may have written a table, so the reference checks both.
   const bool takes_reference = first.cpu || !first.coverage.table.empty();
-  const Engine second = takes_reference ? make_oracle(range.stop, first.threads, first.memory_cap)
+  const Engine second = takes_reference ? make_oracle(range.narrow().value_or(Range{}).stop,
+                                                      first.threads, first.memory_cap)
                                         : cpu::make_engine(first.threads, first.memory_cap);
   scheduler.finish_on(second, [&](const Scheduler& alone) {
     require_same("the answer, or its checksum,", first_answer, ask(alone));

@@ -10,14 +10,14 @@ namespace warpsieve::verify {
 PiRoute double_checked_pi();
 
 /// Checks the sieve's count by the formula, or by a second engine if that is much quicker.
-void recount(const Scheduler& scheduler, Range range, u64 count);
+void recount(const Scheduler& scheduler, WideRange range, u128 count);
 
 /// Tests the prime, and counts up to it by a route that `method` did not take.
-void recount(const Scheduler& scheduler, const NthQuery& query, u64 prime, Method method);
+void recount(const Scheduler& scheduler, const NthQuery& query, u128 prime, Method method);
 
 /// Runs `ask` on an engine that shares no sieving code with the scheduler's. It gives a number, or
 /// the checksum of a longer answer.
-void ask_second_engine(const Scheduler& scheduler, Range range, u64 first_answer,
-                       const std::function<u64(const Scheduler&)>& ask);
+void ask_second_engine(const Scheduler& scheduler, WideRange range, u128 first_answer,
+                       const std::function<u128(const Scheduler&)>& ask);
 
 }  // namespace warpsieve::verify

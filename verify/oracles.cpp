@@ -14,7 +14,8 @@ u64 reference_bytes(u64 stop, u32 threads, Need need) {
   return ReferenceSieve::bytes_needed(stop, (need == Need::kBits ? 2 : 1) * threads);
 }
 
-void test_by_gmp(std::span<const u64> numbers, std::span<u8> answers, u32 threads) {
+template <class Number>
+void test_by_gmp(std::span<const Number> numbers, std::span<u8> answers, u32 threads) {
 #pragma omp parallel for schedule(dynamic, 1024) num_threads(team_size(threads))
   for (std::size_t i = 0; i < numbers.size(); ++i) answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0;
 }
@@ -66,6 +67,10 @@ class ReferenceSource final : public PrimeSource {
   }
 
   void test(std::span<const u64> numbers, std::span<u8> answers) override {
+    test_by_gmp(numbers, answers, threads_);
+  }
+
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
     test_by_gmp(numbers, answers, threads_);
   }
 
@@ -125,6 +130,10 @@ class GmpSource final : public PrimeSource {
   }
 
   void test(std::span<const u64> numbers, std::span<u8> answers) override {
+    test_by_gmp(numbers, answers, threads_);
+  }
+
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
     test_by_gmp(numbers, answers, threads_);
   }
 

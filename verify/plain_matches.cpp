@@ -15,24 +15,25 @@ constexpr u64 kWidestSievedSpacing = 200;
 constexpr u64 kRootsPerTest = 2000;
 
 // 0 for a member that is negative or too large, as no match has such a member.
-u64 member_at(LinearForm form, u64 n) {
-  const u128 product = u128{form.a} * n;
-  if (product >> 65 != 0) return 0;
-  const i128 member = static_cast<i128>(product) + form.b;
-  return member >= 0 && member <= kMaxU64 ? static_cast<u64>(member) : 0;
+u128 member_at(LinearForm form, u128 n) {
+  u128 member = 0;
+  const bool is_outside =
+      __builtin_mul_overflow(form.a, n, &member) || __builtin_add_overflow(member, form.b, &member);
+  return is_outside ? 0 : member;
 }
 
-bool is_plainly_composite(u64 number) {
+bool is_plainly_composite(u128 number) {
   return number > 5 && (number % 2 == 0 || number % 3 == 0 || number % 5 == 0);
 }
 
 // For ascending numbers.
-std::vector<u8> ask_oracle(const Engine& oracle, const std::vector<u64>& numbers) {
+std::vector<u8> ask_oracle(const Engine& oracle, const std::vector<u128>& numbers) {
   std::vector<u8> answers(numbers.size());
-  const Range range{numbers.front(), numbers.back()};
+  const Range range =
+      WideRange(numbers.front(), numbers.back()).narrow().value_or(Range{0, kMaxU64});
   if ((range.stop - range.start) / numbers.size() > kWidestSievedSpacing ||
       square_root(range.stop) / numbers.size() > kRootsPerTest) {
-    oracle.source->test(numbers, answers);
+    oracle.source->test_wide(numbers, answers);
     return answers;
   }
   std::size_t next = 0;
@@ -50,47 +51,49 @@ std::vector<u8> ask_oracle(const Engine& oracle, const std::vector<u64>& numbers
 
 }  // namespace
 
-PlainMatches::PlainMatches(const Engine& oracle, const PatternQuery& query, Range starts)
+PlainMatches::PlainMatches(const Engine& oracle, const PatternQuery& query, WideRange starts)
     : oracle_(oracle), query_(query), rest_(starts) {}
 
-const std::vector<u64>* PlainMatches::peek() {
+const std::vector<u128>* PlainMatches::peek() {
   while (found_.empty() && rest_) {
     const u128 width = u128{kBlockStarts} * query_.residue_class.modulus;
-    const Range block = rest_->first(static_cast<u64>(std::min<u128>(width, kMaxU64)));
-    rest_ = rest_->after(block);
+    const WideRange block(rest_->start,
+                          rest_->start + std::min(width - 1, rest_->stop - rest_->start));
+    rest_ = block == rest_ ? std::nullopt : std::optional(WideRange(block.stop + 1, rest_->stop));
     search(block);
     if (progress) progress(block);
   }
   return found_.empty() ? nullptr : &found_.front();
 }
 
-void PlainMatches::search(Range block) {
+void PlainMatches::search(WideRange block) {
   const auto [modulus, residue] = query_.residue_class;
   for (const Pattern& pattern : query_.patterns) {
-    std::vector<u64> starts;
-    for (u128 n = u128{round_down(block.start, modulus)} + residue; n <= block.stop; n += modulus) {
+    std::vector<u128> starts;
+    const u128 base = round_down(block.start, modulus);
+    for (u128 offset = residue; offset <= block.stop - base; offset += modulus) {
+      const u128 n = base + offset;
       const auto rules_out = [&](LinearForm form) {
-        return is_plainly_composite(member_at(form, static_cast<u64>(n)));
+        return is_plainly_composite(member_at(form, n));
       };
-      if (n >= block.start && std::ranges::none_of(pattern, rules_out))
-        starts.push_back(static_cast<u64>(n));
+      if (n >= block.start && std::ranges::none_of(pattern, rules_out)) starts.push_back(n);
     }
     for (const LinearForm form : pattern) keep_primes(form, starts);
-    for (const u64 n : starts) {
-      std::vector<u64>& members = found_.emplace_back();
+    for (const u128 n : starts) {
+      std::vector<u128>& members = found_.emplace_back();
       for (const LinearForm form : pattern) members.push_back(member_at(form, n));
     }
   }
   std::ranges::sort(found_);
 }
 
-void PlainMatches::keep_primes(LinearForm form, std::vector<u64>& starts) const {
-  std::erase_if(starts, [&](u64 n) { return member_at(form, n) == 0; });
+void PlainMatches::keep_primes(LinearForm form, std::vector<u128>& starts) const {
+  std::erase_if(starts, [&](u128 n) { return member_at(form, n) == 0; });
   if (starts.empty()) return;
-  std::vector<u64> numbers = starts;
-  for (u64& number : numbers) number = member_at(form, number);
+  std::vector<u128> numbers = starts;
+  for (u128& number : numbers) number = member_at(form, number);
   const std::vector<u8> answers = ask_oracle(oracle_, numbers);
-  std::vector<u64> kept;
+  std::vector<u128> kept;
   for (std::size_t i = 0; i < starts.size(); ++i) {
     if (answers[i] != 0) kept.push_back(starts[i]);
   }

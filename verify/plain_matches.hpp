@@ -11,23 +11,23 @@ namespace warpsieve::verify {
 /// Gives the matches whose n lies in `starts`, in order.
 class PlainMatches {
  public:
-  PlainMatches(const Engine& oracle, const PatternQuery& query, Range starts);
+  PlainMatches(const Engine& oracle, const PatternQuery& query, WideRange starts);
 
   /// The members of the next match, which stays until it is dropped. Null after the last.
-  const std::vector<u64>* peek();
+  const std::vector<u128>* peek();
   void drop() { found_.pop_front(); }
 
   /// Is called with the n that have been looked at.
-  ProgressCallback progress;
+  std::function<void(WideRange)> progress;
 
  private:
-  void search(Range block);
-  void keep_primes(LinearForm form, std::vector<u64>& starts) const;
+  void search(WideRange block);
+  void keep_primes(LinearForm form, std::vector<u128>& starts) const;
 
   const Engine& oracle_;
   const PatternQuery& query_;
-  std::optional<Range> rest_;
-  std::deque<std::vector<u64>> found_;
+  std::optional<WideRange> rest_;
+  std::deque<std::vector<u128>> found_;
 };
 
 }  // namespace warpsieve::verify

@@ -42,6 +42,12 @@ typedef struct {
   uint64_t first_prime;
 } warpsieve_gap;
 
+typedef struct {
+  warpsieve_uint128 size;
+  uint64_t count;
+  warpsieve_uint128 first_prime;
+} warpsieve_gap128;
+
 /* The member a * n + b of a pattern. */
 typedef struct {
   uint64_t a;
@@ -56,6 +62,9 @@ typedef int (*warpsieve_factor_visitor)(uint64_t number, const uint64_t* factors
                                         void* context);
 typedef int (*warpsieve_row_visitor)(uint64_t x, const uint64_t* counts, size_t count,
                                      void* context);
+typedef int (*warpsieve_visitor128)(const warpsieve_uint128* primes, size_t count, void* context);
+typedef int (*warpsieve_pair_visitor128)(warpsieve_uint128 first, warpsieve_uint128 second,
+                                         void* context);
 typedef int (*warpsieve_progress)(double done, void* context);
 
 /* The cause of this thread's last failure. It lasts until the next one. */
@@ -83,8 +92,6 @@ int warpsieve_set_tuplet(warpsieve_sieve* sieve, unsigned k, int by_first);
 int warpsieve_set_residue_class(warpsieve_sieve* sieve, uint64_t modulus, uint64_t residue);
 
 int warpsieve_count(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* count);
-int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
-                       warpsieve_uint128* count);
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,
                             uint64_t* count);
 
@@ -125,6 +132,25 @@ int warpsieve_for_each_tuplet(warpsieve_sieve* sieve, uint64_t start, uint64_t s
 /* The pairs are a gap of at least `least`, and the prime before it. */
 int warpsieve_for_each_gap(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t least,
                            warpsieve_pair_visitor visit, void* context);
+
+/* As the functions without "128", for numbers and members up to 2^128 - 1. Primes above 3.3e24 are
+ * probable. A sum is high * 2^128 + low. */
+int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                       warpsieve_uint128* count);
+int warpsieve_sum128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                     warpsieve_uint128* high, warpsieve_uint128* low);
+int warpsieve_nth128(warpsieve_sieve* sieve, uint64_t n, warpsieve_uint128 after,
+                     warpsieve_uint128* prime);
+int warpsieve_nth_before128(warpsieve_sieve* sieve, uint64_t n, warpsieve_uint128 before,
+                            warpsieve_uint128* prime);
+int warpsieve_is_prime128(warpsieve_sieve* sieve, warpsieve_uint128 number, int* is_prime);
+int warpsieve_for_each128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                          warpsieve_visitor128 visit, void* context);
+int warpsieve_gaps128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                      warpsieve_gap128** gaps, size_t* count);
+int warpsieve_for_each_gap128(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                              warpsieve_uint128 stop, uint64_t least,
+                              warpsieve_pair_visitor128 visit, void* context);
 
 int warpsieve_factor(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
                      warpsieve_factor_visitor visit, void* context);

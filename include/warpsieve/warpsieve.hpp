@@ -1,4 +1,4 @@
-// Primes below 2^64, and their number up to 1e27, on a GPU or the CPU. This header needs no CUDA.
+// Primes below 2^128, on a GPU or the CPU. This header needs no CUDA.
 //
 // A range includes both `start` and `stop`, and is empty if `start` is the larger. Errors are
 // thrown as the types of errors.hpp, or as std::bad_alloc. What a callback throws passes through
@@ -46,6 +46,22 @@ struct Gap {
   std::uint64_t count = 0;
   std::uint64_t first_prime = 0;  // where such a gap first starts
 };
+
+struct Gap128 {
+  __uint128_t size = 0;
+  std::uint64_t count = 0;
+  __uint128_t first_prime = 0;
+};
+
+/// The number high * 2^128 + low.
+struct Sum256 {
+  __uint128_t high = 0;
+  __uint128_t low = 0;
+};
+
+/// About 3.3e24. Primes below it are proved, and from there on they have passed Baillie-PSW.
+inline constexpr __uint128_t kFirstProbablePrime =
+    __uint128_t{3'317'044'064'679} * 1'000'000'000'000 + 887'385'961'981;
 
 /// Answers questions, and keeps its engines and their sieving primes from one to the next.
 /// It serves one call at a time, so give each thread its own. A call from one of its own callbacks
@@ -97,9 +113,6 @@ class Sieve {
 
   std::uint64_t count(std::uint64_t start, std::uint64_t stop);
 
-  /// The same for a `stop` up to 1e27.
-  __uint128_t count128(__uint128_t start, __uint128_t stop);
-
   /// The k-tuplets that lie wholly in the range, from primes (1) and twins (2) up to k = 12.
   std::uint64_t count_tuplets(std::uint64_t start, std::uint64_t stop, unsigned k);
 
@@ -144,6 +157,18 @@ class Sieve {
   void for_each(std::uint64_t start, std::uint64_t stop, const std::function<void(Batch)>& visit);
   void for_each_tuplet(std::uint64_t start, std::uint64_t stop, unsigned k,
                        const std::function<void(Batch)>& visit);
+
+  /// As the calls without "128", for numbers and members up to 2^128 - 1.
+  __uint128_t count128(__uint128_t start, __uint128_t stop);
+  Sum256 sum128(__uint128_t start, __uint128_t stop);
+  __uint128_t nth128(std::uint64_t n, __uint128_t after = 0);
+  __uint128_t nth_before128(std::uint64_t n, __uint128_t before);
+  bool is_prime128(__uint128_t number);
+  void for_each128(__uint128_t start, __uint128_t stop,
+                   const std::function<void(std::span<const __uint128_t>)>& visit);
+  std::vector<Gap128> gaps128(__uint128_t start, __uint128_t stop);
+  void for_each_gap128(__uint128_t start, __uint128_t stop, std::uint64_t least,
+                       const std::function<void(__uint128_t size, __uint128_t prime)>& visit);
 
   /// Each number with its prime factors. The calls come in order, but perhaps on other threads.
   void factor(std::uint64_t start, std::uint64_t stop,

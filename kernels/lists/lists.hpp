@@ -7,7 +7,9 @@
 
 namespace warpsieve::gpu {
 
-void test_numbers(DeviceSpan<const u64> numbers, u8* answers, const DeviceLimits& limits,
+/// For u64 and u128.
+template <class Number>
+void test_numbers(DeviceSpan<const Number> numbers, u8* answers, const DeviceLimits& limits,
                   StreamHandle stream);
 
 }  // namespace warpsieve::gpu

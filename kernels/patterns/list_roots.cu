@@ -14,8 +14,9 @@ struct alignas(16) Tables {
   std::array<u16, kMostListedTurn> class_of_offset;
 };
 
-template <u32 Members>
+template <u32 Members, class Word>
 struct MemberRoots {
+  using Prime = Word;
   static constexpr u32 kProgressions = Members;
 
   struct Place {
@@ -31,25 +32,36 @@ struct MemberRoots {
   const RootListing& listing;
   const RootFilter& filter;
 
-  // Adds the multiple of the prime that makes -first divisible by the stride, and divides.
-  __device__ static u32 first_root(const ListedMember& member, u32 prime, Divisor divisor) {
-    const u32 remainder = divisor.divide(member.first).remainder;
-    const u32 shortfall = remainder == 0 ? 0 : prime - remainder;
+  __device__ static u32 primes_to_add(const ListedMember& member, Word prime, Word shortfall) {
     const SmallModulus& stride = member.stride;
+    // An odd number is its own inverse modulo 8.
+    if (stride.value() <= 8 && member.odd_inverse == 1)
+      return (0 - static_cast<u32>(shortfall) * static_cast<u32>(prime)) & (stride.value() - 1);
     const u32 negated_inverse = stride.value() - member.inverses[stride.reduce(prime)];
-    const u32 factor = stride.reduce(stride.reduce(shortfall) * negated_inverse);
-    return static_cast<u32>((shortfall + u64{factor} * prime) >> member.stride_twos) *
-           member.odd_inverse;
+    return stride.reduce(stride.reduce(shortfall) * negated_inverse);
   }
 
-  __device__ std::pair<u32, Place> first(u32 prime, Divisor divisor, u32 member) const {
-    RootFilter::Residues inverses;
-    for (u32 i = 0; i < inverses.size(); ++i)
-      inverses[i] = listing.inverses[i][prime % RootFilter::periods()[i]];
-    const u32 root = first_root(listing.members[member], prime, divisor);
+  __device__ std::pair<Word, Place> first(Word prime, DivisorOf<Word> divisor, u32 number) const {
+    // The member reaches a multiple of the prime after `shortfall`, and so after any number of
+    // primes more. The least number that makes a multiple of the stride gives the root.
+    const ListedMember& member = listing.members[number];
+    const auto [quotient, remainder] = divisor.divide(member.first, member.rounded_first);
+    const Word shortfall = remainder == 0 ? 0 : prime - remainder;
+    const u32 primes = primes_to_add(member, prime, shortfall);
+    const Word root = static_cast<Word>((shortfall + u64{primes} * prime) >> member.stride_twos) *
+                      static_cast<Word>(member.odd_inverse);
+
     Place place;
-    for (u32 i = 0; i < Members; ++i)
-      place.of_members[i] = RootFilter::place(root, listing.members[i].negated_roots, inverses);
+    if constexpr (Members == 1) {
+      place.of_members[0] =
+          RootFilter::place(quotient + (remainder != 0 ? 1 : 0) + primes, listing.weights);
+    } else {
+      RootFilter::Residues inverses;
+      for (u32 i = 0; i < inverses.size(); ++i)
+        inverses[i] = listing.inverses[i][prime % RootFilter::periods()[i]];
+      for (u32 i = 0; i < Members; ++i)
+        place.of_members[i] = RootFilter::place(root, listing.members[i].negated_roots, inverses);
+    }
     return {root, place};
   }
 
@@ -61,7 +73,7 @@ struct MemberRoots {
   }
 };
 
-template <u32 Members>
+template <u32 Members, class Word>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     list_and_group_roots(const __grid_constant__ RootListing listing, LargePrimes primes,
                          Hits hits) {
@@ -73,13 +85,19 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
         listing.class_of_step[listing.turn.reduce(listing.first_step + offset)];
   }
 
-  const MultipleWalk<u64, MemberRoots<Members>> walk(primes, {listing, tables->filter},
-                                                     listing.offsets);
+  const MultipleWalk<u64, MemberRoots<Members, Word>> walk(primes, {listing, tables->filter},
+                                                           listing.offsets);
   const KeyMaker key_at(listing.classes, listing.length);
   store_hit_tiles(walk, hits, reinterpret_cast<u32*>(tables + 1), [&](u32 low, u32 high) {
     const auto [turn, rest] = listing.turn.divide(u64{high} << 32 | low);
     return key_at(turn, tables->class_of_offset[rest]);
   });
+}
+
+template <class Word>
+auto kernel_for(u32 members) {
+  return members == 1 ? list_and_group_roots<1, Word>
+                      : list_and_group_roots<kMostListedMembers, Word>;
 }
 
 __global__ void invert_residues(u32 modulus, u16* inverses) {
@@ -108,7 +126,7 @@ u32 root_tile_size(const DeviceLimits& limits) {
 void list_roots(const RootListing& listing, const LargePrimes& primes, const Hits& hits,
                 const DeviceLimits& limits, StreamHandle stream) {
   const Tiles& tiles = hits.tiles;
-  launch(listing.size == 1 ? list_and_group_roots<1> : list_and_group_roots<kMostListedMembers>,
+  launch(listing.has_wide_primes ? kernel_for<u64>(listing.size) : kernel_for<u32>(listing.size),
          {limits.multiprocessors, tiles.tile_size / kTileKeysPerThread,
           shared_bytes_for(tiles.tile_size, tiles.bands)},
          stream, listing, primes, hits);

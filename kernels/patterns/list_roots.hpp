@@ -21,11 +21,12 @@ inline constexpr u32 kMostListedTurn = 8192;
 
 /// A member as a function of the offset.
 struct ListedMember {
-  u64 first = 0;
+  u64 first = 0;  // the low word
+  float rounded_first = 0;
   SmallModulus stride;
   const u16* inverses = nullptr;  // modulo the stride
   u32 stride_twos = 0;
-  u32 odd_inverse = 0;  // of the stride without its twos, modulo 2^32
+  u64 odd_inverse = 0;  // of the stride without its twos, modulo 2^64
   patterns::RootFilter::Residues negated_roots{};
 };
 
@@ -33,9 +34,11 @@ struct RootListing {
   std::array<ListedMember, kMostListedMembers> members;
   u32 size = 0;
   u64 offsets = 0;
+  bool has_wide_primes = false;
 
   const patterns::RootFilter* filter = nullptr;
-  std::array<const u16*, 3> inverses{};  // modulo the filter's periods
+  std::array<const u16*, 3> inverses{};          // modulo the filter's periods
+  patterns::RootFilter::DigitWeights weights{};  // of the first member
 
   SmallModulus turn;
   const u16* class_of_step = nullptr;  // for each step of a turn

@@ -18,6 +18,8 @@ struct Tile {
   std::array<u32, kTileRows> marks;
   u64 first;
   u64 modulus;
+  u32 segment;
+  u32 row;
 
   __device__ u32 survivors() const {
     u32 count = 0;
@@ -28,6 +30,8 @@ struct Tile {
 };
 
 struct CountSurvivors {
+  static constexpr bool kTakesEmptySegments = false;
+
   u64* total;
   u64 count = 0;
 
@@ -36,6 +40,8 @@ struct CountSurvivors {
 };
 
 struct CollectSurvivors {
+  static constexpr bool kTakesEmptySegments = false;
+
   IndexList list;
 
   __device__ void add(const Tile& tile) const {
@@ -46,6 +52,40 @@ struct CollectSurvivors {
         const u32 position = row * kRowLength + lowest_bit(left) * kWarpSize;
         if (place < list.capacity) list.indices[place] = tile.first + position * tile.modulus;
       }
+    }
+  }
+
+  __device__ void finish() const {}
+};
+
+// Bit j of lane i becomes bit i of lane j.
+__device__ u32 warp_transpose(u32 word) {
+  u32 low_bits = 0xffff;
+#pragma unroll
+  for (u32 distance = 16; distance != 0; distance /= 2, low_bits ^= low_bits << distance) {
+    const u32 other = __shfl_xor_sync(kAllLanes, word, static_cast<int>(distance));
+    const bool is_low = (lane_index() & distance) == 0;
+    word = select_bits(is_low ? low_bits : ~low_bits, word,
+                       __funnelshift_l(other, other, is_low ? distance : 32 - distance));
+  }
+  return word;
+}
+
+struct StoreSurvivors {
+  static constexpr bool kTakesEmptySegments = true;
+
+  u32* planes;
+  u32 classes;
+  u32 rows;  // of a segment
+  u64 plane_words;
+
+  __device__ void add(const Tile& tile) const {
+    u32* const words = planes + tile.segment % classes * plane_words +
+                       (u64{tile.segment / classes} * rows + tile.row) * kWarpSize + lane_index();
+#pragma unroll
+    for (u32 row = 0; row < kTileRows; ++row) {
+      const u32 survivors = warp_transpose(~tile.marks[row]);
+      if (tile.row + row < rows) words[u64{row} * kWarpSize] = survivors;
     }
   }
 
@@ -85,7 +125,7 @@ __device__ void finish_segment(const Target<BitSegment>& target, const PatternLa
   const u64 modulus = sieve.grid.modulus;
   for (u32 row = warp_index() * kTileRows; row < rows; row += warps_in_block() * kTileRows) {
     const u64 first = target.progression.first + u64{row} * kRowLength * modulus;
-    Tile tile{{}, first + lane_index() * modulus, modulus};
+    Tile tile{{}, first + lane_index() * modulus, modulus, target.progression.index, row};
 #pragma unroll
     for (u32 i = 0; i < kTileRows; ++i) {
       tile.marks[i] = row + i < rows
@@ -107,7 +147,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
   for (u64 number = sieve.segments.start + blockIdx.x; number <= sieve.segments.stop;
        number += gridDim.x, ++done) {
     const patterns::ClassSegment own = sieve.grid.segment(number, sieve.residues);
-    if (own.size == 0) continue;
+    if (own.size == 0 && !Epilogue::kTakesEmptySegments) continue;
     // All have the full length, as marks past a shorter one would spoil the next.
     const Target<BitSegment> target{
         {own.first, 0, own.size, static_cast<u32>(number)}, segment, sieve.grid.length};
@@ -134,6 +174,14 @@ void count_pattern_survivors(const PatternLaunch& sieve, u64* total, StreamHandl
 
 void collect_pattern_survivors(const PatternLaunch& sieve, IndexList list, StreamHandle stream) {
   launch_sieve(sieve, CollectSurvivors{list}, stream);
+}
+
+void store_pattern_survivors(const PatternLaunch& sieve, u32* planes, StreamHandle stream) {
+  const patterns::ClassGrid& grid = sieve.grid;
+  launch_sieve(sieve,
+               StoreSurvivors{planes, static_cast<u32>(grid.classes), grid.length / kRowLength,
+                              grid.plane_words()},
+               stream);
 }
 
 }  // namespace warpsieve::gpu

@@ -58,7 +58,7 @@ struct RootRecipe {
   u32 begin = 0;
   u32 end = 0;
   u64 modulus = 1;
-  u64 common_stride = 1;
+  u128 common_stride = 1;
   std::array<patterns::Member, 32> members;
   u32 size = 0;
 };
@@ -90,10 +90,14 @@ struct IndexList {
 void count_pattern_survivors(const PatternLaunch& sieve, u64* total, StreamHandle stream);
 void collect_pattern_survivors(const PatternLaunch& sieve, IndexList list, StreamHandle stream);
 
-enum class MemberTest { kStrong, kLucas };
+/// Writes a plane of `grid.plane_words()` for each class, with its positions in order.
+void store_pattern_survivors(const PatternLaunch& sieve, u32* planes, StreamHandle stream);
 
-/// Appends the indices at which a member passes. Each pass starts with its warps full again.
-void keep_passers(MemberTest test, patterns::Member member, IndexList from, IndexList to,
-                  const DeviceLimits& limits, StreamHandle stream);
+enum class MemberTest { kStrong, kFinal };
+
+/// Appends the indices at which a member passes. `greatest` chooses the arithmetic. Each pass
+/// starts with its warps full again.
+void keep_passers(MemberTest test, patterns::Member member, u128 greatest, IndexList from,
+                  IndexList to, const DeviceLimits& limits, StreamHandle stream);
 
 }  // namespace warpsieve::gpu

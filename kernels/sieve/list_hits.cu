@@ -20,6 +20,7 @@ __device__ constexpr Tables<Wheel> kTables{};
 
 // They are counted from an even base: number = base + 2·offset + 1.
 struct OddMultiples {
+  using Prime = u32;
   using Place = CofactorFilter::Place;
   static constexpr u32 kProgressions = 1;
 

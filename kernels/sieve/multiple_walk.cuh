@@ -7,7 +7,8 @@
 namespace warpsieve::gpu {
 
 /// A warp's walk through its share of the large primes. Each lane has one prime, and a window of
-/// its next 32 multiples in a progression. `Multiples` has kProgressions of them, and supplies:
+/// its next 32 multiples in a progression. `Multiples` has kProgressions of them, and supplies
+/// the type Prime and:
 ///   first(prime, divisor, progression)  the offset of the first multiple, and its Place
 ///   passing(place)                      the bits of the window that no small prime crosses off
 template <class Offset, class Multiples>
@@ -48,6 +49,8 @@ class MultipleWalk {
   }
 
  private:
+  using Prime = typename Multiples::Prime;
+
   // A task is a group of primes in one progression.
   static constexpr u32 kProgressions = Multiples::kProgressions;
 
@@ -61,12 +64,13 @@ class MultipleWalk {
 
   __device__ bool take_next_primes() {
     if (!has_primes()) return false;
-    prime_ = next_primes_.unpack();
+    // A lane's primes grow by less than 2^32 at a time, so the low word tells the next.
+    prime_ += next_primes_.unpack() - static_cast<u32>(prime_);
     const u32 progression = next_task_ % kProgressions;
     next_task_ += warps_in_grid();
     read_ahead();
 
-    const Divisor divisor(prime_);
+    const DivisorOf<Prime> divisor(prime_);
     const auto [offset, place] = multiples_.first(prime_, divisor, progression);
     offset_ = offset;
     place_ = place;
@@ -81,7 +85,7 @@ class MultipleWalk {
   u32 next_task_;
   PackedGroup next_primes_;
 
-  u32 prime_ = 0;
+  Prime prime_ = 0;
   Offset offset_ = 0;       // of the window's first multiple
   u32 multiples_left_ = 0;  // in the range, from there on
   typename Multiples::Place place_{};

@@ -49,13 +49,15 @@ class PlaneRow {
     return count;
   }
 
-  __device__ u32 own_last_prime() const {
+  // Numbers wrap at 2^32, so they are compared by their distance from the row's start.
+  __device__ u32 last_prime() const {
+    const u32 start = first_number_ - lane_index() * Wheel30::kModulus;
     u32 last = 0;
 #pragma unroll
     for (u32 plane = 0; plane < Wheel30::kClasses; ++plane) {
-      if (words_[plane] != 0) last = max(last, number(highest_bit(words_[plane]), plane));
+      if (words_[plane] != 0) last = max(last, number(highest_bit(words_[plane]), plane) - start);
     }
-    return last;
+    return start + warp_max(last);
   }
 
  private:
@@ -68,7 +70,7 @@ __global__ void survey_rows(SievedPlanes sieved) {
   if (row >= sieved.rows()) return;
   const PlaneRow primes(sieved, row);
   const u32 count = warp_sum(primes.own_count());
-  const u32 last_prime = warp_max(primes.own_last_prime());
+  const u32 last_prime = primes.last_prime();
   if (lane_index() != 0) return;
   sieved.row_counts[row] = count;
   sieved.row_last_primes[row] = last_prime;
@@ -84,7 +86,7 @@ __global__ void pack_rows(SievedPlanes sieved, PackedPrimes list, ListEnd old_en
   const u32 row = warp_index_in_grid();
   if (row >= sieved.rows() || sieved.row_counts[row] == sieved.row_counts[row + 1]) return;
   const PlaneRow primes(sieved, row);
-  // Only rows at the end of the range can be empty: no prime gap below 2^32 is as long as a row.
+  // Only rows at the end of the range can be empty: no prime gap here is as long as a row.
   ListEnd end{old_end.size + sieved.row_counts[row],
               row == 0 ? old_end.last_prime : sieved.row_last_primes[row - 1]};
 

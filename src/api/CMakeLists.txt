@@ -1,11 +1,12 @@
 # The front door that the program and the library share.
 add_library(warpsieve_solver STATIC
-  callers_device.cpp engine_pool.cpp job.cpp solver.cpp solver_counting.cpp solver_patterns.cpp
-  solver_verifying.cpp)
+  callers_device.cpp engine_pool.cpp job.cpp solver.cpp solver_counting.cpp solver_gaps.cpp
+  solver_patterns.cpp solver_verifying.cpp)
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
 add_library(warpsieve_api OBJECT
-  c/sieve.cpp c/stages.cpp c/status.cpp prime_range.cpp sieve.cpp sieve_state.cpp)
+  c/sieve.cpp c/stages.cpp c/status.cpp c/wide.cpp prime_range.cpp sieve.cpp sieve_state.cpp
+  wide_sieve.cpp)
 target_link_libraries(warpsieve_api PUBLIC warpsieve_solver)
 
 # Nothing within calls all the stages, so their objects are named.

@@ -2,6 +2,7 @@
 #include "algorithms/counting/gourdon/workers.hpp"
 #include "algorithms/export/device_list.hpp"
 #include "algorithms/factors/factorizer.hpp"
+#include "algorithms/gaps/suspects.hpp"
 #include "algorithms/patterns/sieve/wheel_sieve.hpp"
 #include "sieve/gpu_access.hpp"
 #include "verify/audit.hpp"
@@ -41,6 +42,8 @@ patterns::Machine patterns::gpu_machine(const Engine&) { refuse(); }
 patterns::BatchSieve patterns::start_on_gpu(const Engine&, const SieveTables&, const Plan&) {
   refuse();
 }
+
+gaps::SuspectSearch gaps::start_on_gpu(const Engine&, WideRange, const SearchPlan&) { refuse(); }
 
 void verify::match_on_gpu(gpu::Context&, std::span<const u64>, std::span<u64>, std::span<u32>) {
   refuse();

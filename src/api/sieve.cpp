@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "algorithms/counting/residues.hpp"
+#include "algorithms/patterns/match_phase.hpp"
 #include "api/sieve_state.hpp"
 #include "math/primality/is_prime.hpp"
 #include "platform/memory.hpp"
@@ -11,16 +12,8 @@
 namespace warpsieve {
 namespace {
 
-void require_within(const char* name, u64 value, Range allowed) {
-  if (allowed.contains(value)) return;
-  throw RequestError(
-      fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
-}
-
-void require_no_pattern(const PatternQuery& query, const char* what) {
-  if (query.tuplet == 1) return;
-  throw RequestError(fmt::format("{} cannot take the sieve's pattern or tuplet; clear it", what));
-}
+using detail::require_no_pattern;
+using detail::require_within;
 
 void require_all_primes(const PatternQuery& query, const char* what) {
   require_no_pattern(query, what);
@@ -33,9 +26,16 @@ PatternQuery tuplets_within(const PatternQuery& query, u32 k) {
   return PatternQuery::of_tuplets(k).within(query.residue_class);
 }
 
+// The 64-bit calls refuse a member that only the wide ones take.
+Range within_64_bits(const PatternQuery& query, Range range) {
+  patterns::member_range(query, range);
+  return range;
+}
+
 u64 find_nth(detail::SieveState& state, const NthQuery& nth) {
   require_within("n", nth.n, {1, kMaxU64});
-  return state.query.start_of(state.solver.nth(nth, state.query, state.controls).front());
+  return static_cast<u64>(
+      state.query.wide_start_of(state.solver.nth(nth, state.query, state.controls).front()));
 }
 
 }  // namespace
@@ -107,25 +107,24 @@ void Sieve::set_residue_class(u64 modulus, u64 residue) {
 }
 
 u64 Sieve::count(u64 start, u64 stop) {
-  return start > stop ? 0 : state_->solver.count({start, stop}, state_->query, state_->controls);
-}
-
-u128 Sieve::count128(u128 start, u128 stop) {
-  if (start > stop) return 0;
-  if (stop <= kMaxU64) return count(static_cast<u64>(start), static_cast<u64>(stop));
-  require_all_primes(state_->query, "a count past 2^64-1");
-  return state_->solver.count(WideRange(start, stop), state_->controls);
+  return start > stop
+             ? 0
+             : static_cast<u64>(state_->solver.count(within_64_bits(state_->query, {start, stop}),
+                                                     state_->query, state_->controls));
 }
 
 u64 Sieve::count_tuplets(u64 start, u64 stop, unsigned k) {
   const PatternQuery query = tuplets_within(state_->query, k);
-  return start > stop ? 0 : state_->solver.count({start, stop}, query, state_->controls);
+  return start > stop
+             ? 0
+             : static_cast<u64>(state_->solver.count({start, stop}, query, state_->controls));
 }
 
 std::vector<u64> Sieve::count_residues(u64 start, u64 stop, u32 modulus) {
   require_within("the modulus", modulus, {1, kLargestModulus});
   if (start > stop) return std::vector<u64>(modulus);
-  return state_->solver.count_residues({start, stop}, state_->query, modulus, state_->controls);
+  return state_->solver.count_residues(within_64_bits(state_->query, {start, stop}), state_->query,
+                                       modulus, state_->controls);
 }
 
 void Sieve::count_every(u64 start, u64 stop, u64 step, const PairSink& visit) {
@@ -143,7 +142,9 @@ void Sieve::count_residues_every(u64 start, u64 stop, u32 modulus, u64 step,
   require_within("the modulus", modulus, {1, kLargestModulus});
   require_within("the step", step, {1, kMaxU64});
   if (start > stop) return;
-  state_->solver.count_every({start, stop}, state_->query, step, modulus, visit, state_->controls);
+  const auto row = [&](u128 x, Batch counts) { visit(static_cast<u64>(x), counts); };
+  state_->solver.count_every({within_64_bits(state_->query, {start, stop}), step}, state_->query,
+                             modulus, row, state_->controls);
 }
 
 u128 Sieve::sum(u64 start, u64 stop) {
@@ -178,20 +179,16 @@ void Sieve::are_prime(Batch numbers, std::span<u8> answers) {
 }
 
 std::vector<Gap> Sieve::gaps(u64 start, u64 stop) {
-  require_no_pattern(state_->query, "gaps()");
   std::vector<Gap> gaps;
-  if (start > stop) return gaps;
-  for (const GapClass& row :
-       state_->solver.gap_histogram({start, stop}, state_->query.residue_class, state_->controls))
-    gaps.push_back({row.gap, row.count, row.first_prime});
+  for (const auto [size, count, first_prime] : gaps128(start, stop))
+    gaps.push_back({static_cast<u64>(size), count, static_cast<u64>(first_prime)});
   return gaps;
 }
 
 void Sieve::for_each_gap(u64 start, u64 stop, u64 least, const PairSink& visit) {
-  require_no_pattern(state_->query, "for_each_gap()");
-  if (start <= stop)
-    state_->solver.list_gaps({start, stop}, state_->query.residue_class, least, visit,
-                             state_->controls);
+  for_each_gap128(start, stop, least, [&](u128 size, u128 prime) {
+    visit(static_cast<u64>(size), static_cast<u64>(prime));
+  });
 }
 
 std::vector<u64> Sieve::to_vector(u64 start, u64 stop) {

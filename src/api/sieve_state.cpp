@@ -1,5 +1,7 @@
 #include "api/sieve_state.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace warpsieve::detail {
@@ -32,6 +34,17 @@ void SieveState::set_progress(std::function<bool(double done)> progress) {
   controls.progress = [progress = std::move(progress)](Progress reached) {
     if (!progress(reached.done)) throw Cancelled();
   };
+}
+
+void require_within(const char* name, u64 value, Range allowed) {
+  if (allowed.contains(value)) return;
+  throw RequestError(
+      fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
+}
+
+void require_no_pattern(const PatternQuery& query, const char* what) {
+  if (query.tuplet == 1) return;
+  throw RequestError(fmt::format("{} cannot take the sieve's pattern or tuplet; clear it", what));
 }
 
 }  // namespace warpsieve::detail

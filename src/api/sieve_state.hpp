@@ -24,4 +24,8 @@ struct SieveState {
 /// Throws MachineError if memory lacks the room.
 std::size_t room_for_members(const PatternQuery& query, Range range);
 
+/// Both throw RequestError.
+void require_within(const char* name, u64 value, Range allowed);
+void require_no_pattern(const PatternQuery& query, const char* what);
+
 }  // namespace warpsieve::detail

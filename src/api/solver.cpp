@@ -1,7 +1,10 @@
 #include "api/solver.hpp"
 
+#include <utility>
+
 #include "algorithms/export/export_table.hpp"
 #include "algorithms/sieve_phase.hpp"
+#include "math/primality/is_prime.hpp"
 #include "schedule/cluster.hpp"
 
 namespace warpsieve {
@@ -89,6 +92,13 @@ void Solver::note_engine(const Engine& engine) {
   report_.startup_seconds = engines_.startup_seconds();
 }
 
+void Solver::note_primality(u128 greatest_prime) {
+  if (greatest_prime < kFirstUnproved || std::exchange(report_.is_probable, true)) return;
+  const auto& notify = engines_.options().notify;
+  if (notify && !is_follower())
+    notify("primes above 3.3e24 are probable: they have passed the Baillie-PSW test");
+}
+
 bool Solver::is_follower() const {
   const Cluster* const cluster = engines_.options().cluster;
   return cluster != nullptr && !cluster->is_root();
@@ -125,8 +135,16 @@ void Solver::with_engine(const Workload& work, const std::function<void(const En
 void Solver::list(Range range, const PatternQuery& query, const NumberSink& sink,
                   const Controls& controls) {
   refuse_checkpoint(controls);
-  solve(matching(query, range, true), controls,
+  solve(matching_all(query, range, true), controls,
         [&](const Job& job) { list_matches(job.scheduler, query, range, job.caller.guard(sink)); });
+}
+
+void Solver::list_wide(WideRange range, const PatternQuery& query, const WideNumberSink& sink,
+                       const Controls& controls) {
+  refuse_checkpoint(controls);
+  solve(matching_all(query, range, true), controls, [&](const Job& job) {
+    list_wide_matches(job.scheduler, query, range, job.caller.guard(sink));
+  });
 }
 
 void Solver::require_no_table() const {
@@ -152,22 +170,33 @@ void Solver::test(std::span<const u64> numbers, std::span<u8> answers) {
               [&](const Engine& engine) { engine.source->test(numbers, answers); });
 }
 
+void Solver::test_wide(std::span<const u128> numbers, std::span<u8> answers) {
+  // The narrow tests are quicker, most of all on a GPU.
+  if (std::ranges::all_of(numbers, [](u128 number) { return number <= kMaxU64; }))
+    return test(std::vector<u64>(numbers.begin(), numbers.end()), answers);
+  constexpr double kSecondsPerTest = 800e-9;
+  with_engine({[&](u32 threads) { return kSecondsPerTest * numbers.size() / threads; }},
+              [&](const Engine& engine) { engine.source->test_wide(numbers, answers); });
+  for (std::size_t i = 0; i < numbers.size(); ++i) note_primality(answers[i] != 0 ? numbers[i] : 0);
+}
+
 void Solver::factor(std::span<const u64> numbers, const FactorSink& sink) {
   with_engine({}, [&](const Engine& engine) { factor_each(numbers, engine.threads, sink); });
   report_.kernel = "rho";
 }
 
-u64 Solver::write_list(Range range, const ListShape& shape, Destination destination,
+u64 Solver::write_list(WideRange range, const ListShape& shape, Destination destination,
                        const Controls& controls) {
+  const u64 least_bytes = least_list_bytes(range, shape);
   return solve(
-      shape.query.is_primes() ? sieving(range, Need::kBits, kNanosecondsToPrint)
-                              : matching(shape.query, range, true),
+      shape.query.is_primes() && range.narrow()
+          ? sieving(*range.narrow(), Need::kBits, kNanosecondsToPrint)
+          : matching_all(shape.query, range, true),
       controls,
       [&](const Job& job) {
         return warpsieve::write_list(job.scheduler, range, shape, job.output);
       },
-      expecting(std::move(destination), least_list_bytes(range, shape),
-                list_header_bytes(shape.format)));
+      expecting(std::move(destination), least_bytes, list_header_bytes(shape.format)));
 }
 
 u64 Solver::export_table(Range range, ExportShape shape, Destination destination,

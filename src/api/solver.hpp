@@ -25,6 +25,7 @@ struct SolverReport {
   Method method = Method::kSieve;  // known as soon as a job has chosen it
   double startup_seconds = 0;      // spent on creating CUDA contexts
   u64 spot_checks = 0;
+  bool is_probable = false;  // whether some of their primes are too large to have been proved
 };
 
 struct ExportShape {
@@ -55,37 +56,44 @@ class Solver {
   /// and all else is sieved. A finished checkpoint of count() can be continued to a larger stop.
   u128 count(WideRange range, const Controls& controls);
   void count_every(const Steps& steps, const WidePairSink& row, const Controls& controls = {});
-  u64 nth(const NthQuery& query, const Controls& controls = {});
+  u128 nth(const NthQuery& query, const Controls& controls = {});
 
-  u64 count(Range range, const PatternQuery& query, const Controls& controls = {});
-  std::vector<u64> count_residues(Range range, const PatternQuery& query, u32 modulus,
+  u128 count(WideRange range, const PatternQuery& query, const Controls& controls = {});
+  std::vector<u64> count_residues(WideRange range, const PatternQuery& query, u32 modulus,
                                   const Controls& controls = {});
-  void count_every(Range range, const PatternQuery& query, u64 step, u32 modulus,
-                   const ResidueRowSink& row, const Controls& controls = {});
+  void count_every(const Steps& steps, const PatternQuery& query, u32 modulus,
+                   const WideResidueRowSink& row, const Controls& controls = {});
   /// The number of k-tuplets for each k up to 6 that is given. It takes no checkpoint.
   std::vector<u64> count_tuplet_kinds(Range range, std::span<const u32> kinds,
                                       const Controls& controls = {});
   /// Returns the members of the match.
-  std::vector<u64> nth(const NthQuery& nth, const PatternQuery& query,
-                       const Controls& controls = {});
+  std::vector<u128> nth(const NthQuery& nth, const PatternQuery& query,
+                        const Controls& controls = {});
 
   u128 sum(Range range, const PatternQuery& query, const Controls& controls = {});
-  std::vector<GapClass> gap_histogram(Range range, ResidueClass residue_class,
-                                      const Controls& controls = {});
-  void list_gaps(Range range, ResidueClass residue_class, u64 least, const PairSink& row,
-                 const Controls& controls = {});
+  WideSum sum_wide(WideRange range, const PatternQuery& query, const Controls& controls = {});
 
-  /// These three give their results to the caller as they come, and so cannot resume.
+  std::vector<WideGapClass> gap_histogram(WideRange range, ResidueClass residue_class,
+                                          const Controls& controls = {});
+  void list_gaps(WideRange range, ResidueClass residue_class, GapFilter filter,
+                 const WidePairSink& row, const Controls& controls = {});
+  void list_record_gaps(WideRange range, ResidueClass residue_class, const WidePairSink& row,
+                        const Controls& controls = {});
+
+  /// These four give their results to the caller as they come, and so cannot resume.
   void list(Range range, const PatternQuery& query, const NumberSink& sink,
             const Controls& controls = {});
+  void list_wide(WideRange range, const PatternQuery& query, const WideNumberSink& sink,
+                 const Controls& controls = {});
   void factor(Range range, const FactorSink& sink, const Controls& controls = {});
   void fill_device_list(Range range, DeviceList& list, const Controls& controls = {});
 
   void test(std::span<const u64> numbers, std::span<u8> answers);
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers);
   void factor(std::span<const u64> numbers, const FactorSink& sink);
 
   /// The first two return how many matches, or primes, they wrote. Raw bits are not counted.
-  u64 write_list(Range range, const ListShape& shape, Destination destination,
+  u64 write_list(WideRange range, const ListShape& shape, Destination destination,
                  const Controls& controls = {});
   u64 export_table(Range range, ExportShape shape, Destination destination,
                    const Controls& controls = {});
@@ -99,7 +107,7 @@ class Solver {
   /// x that was checked.
   std::pair<verify::Comparison, u128> verify_known(std::optional<u128> stop,
                                                    const Controls& controls = {});
-  verify::Comparison verify_matches(Range range, const PatternQuery& query,
+  verify::Comparison verify_matches(WideRange range, const PatternQuery& query,
                                     const Controls& controls = {});
   verify::Audit audit(Range range, std::vector<u64> entries, const Controls& controls = {});
 
@@ -133,12 +141,19 @@ class Solver {
   Method settle_method(const Job& job, const CountingJob& counted, Method asked,
                        const std::string& sieve_phase = "");
 
-  Workload matching(const PatternQuery& query, Range range, bool lists) const;
+  Workload matching(const PatternQuery& query, WideRange range, bool lists) const;
+
+  // The same for a job that reports on all matches of the range.
+  Workload matching_all(const PatternQuery& query, WideRange range, bool lists);
+  Workload searching_gaps(WideRange range, ResidueClass residue_class, u64 least);
+  void note_primality(u128 greatest_prime);
+  void require_own_kernel() const;
 
   // Names a job whose results add up, and calls `count` for each piece of its range. There is one
-  // for each earlier stop of its checkpoint. A piece starts `overlap` before its predecessor's end.
-  void for_each_piece(const Job& job, const std::string& question, Range range, u32 overlap,
-                      const std::function<void(Range)>& count) const;
+  // for each earlier stop of its checkpoint, below 2^64. A piece starts `overlap` before its
+  // predecessor's end.
+  void for_each_piece(const Job& job, const std::string& question, WideRange range, u32 overlap,
+                      const std::function<void(WideRange)>& count) const;
 
   bool is_follower() const;
   void note_engine(const Engine& engine);

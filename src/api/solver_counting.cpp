@@ -12,13 +12,19 @@ PiRoute route_for(const Controls& controls) {
 }
 
 // Returns the checksum of the rows, if that is wanted.
-u64 sieve_rows(const Scheduler& scheduler, Range range, u64 step, const WidePairSink& row,
+u64 sieve_rows(const Scheduler& scheduler, const Steps& steps, const WidePairSink& row,
                bool is_summed) {
   files::RunningChecksum checksum;
-  count_every(scheduler, range, step, [&](u64 x, u64 count) {
-    if (is_summed) checksum.add(files::bytes_of(std::array{x, count}));
+  const auto add = [&](u128 x, u64 count) {
+    if (is_summed) checksum.add(files::bytes_of(std::array{static_cast<u64>(x), count}));
     if (row) row(x, count);
-  });
+  };
+  if (const std::optional<Range> range = steps.range.narrow()) {
+    count_every(scheduler, *range, static_cast<u64>(std::min<u128>(steps.step, kMaxU64)), add);
+  } else {
+    count_wide_matches_every(scheduler, {}, steps, 1,
+                             [&](u128 x, std::span<const u64> counts) { add(x, counts.front()); });
+  }
   return checksum.value();
 }
 
@@ -34,6 +40,7 @@ Method Solver::allowed_method(Method asked) const {
 }
 
 Workload Solver::counting(const CountingJob& job, Method asked) const {
+  if (!job.range.narrow()) require_own_kernel();
   const Method method = job.settled_method(allowed_method(asked));
   return {[=](u32 threads) { return job.cpu_seconds(method, threads); },
           [=](const Engine& gpu) { job.require_room(method, gpu); }};
@@ -54,8 +61,13 @@ Method Solver::settle_method(const Job& job, const CountingJob& counted, Method 
   return report_.method;
 }
 
-void Solver::for_each_piece(const Job& job, const std::string& question, Range range, u32 overlap,
-                            const std::function<void(Range)>& count) const {
+void Solver::for_each_piece(const Job& job, const std::string& question, WideRange wide_range,
+                            u32 overlap, const std::function<void(WideRange)>& count) const {
+  if (!wide_range.narrow()) {
+    job.scheduler.name_job(question, wide_range);
+    return count(wide_range);
+  }
+  const Range range = *wide_range.narrow();
   std::vector<u64> stops;
   if (checkpoints::Checkpoint* const checkpoint = job.scheduler.checkpoint())
     stops = checkpoint->begin_additive_job(question, range);
@@ -82,18 +94,14 @@ u128 Solver::count(WideRange range, const Controls& controls) {
         total += count_by_formula(job.scheduler, piece, route_for(controls));
         return;
       }
-      const u64 count = ask_first(job, controls, [&](const Scheduler& scheduler) {
-        return count_by_sieving(scheduler, *piece.narrow());
+      note_primality(piece.stop);
+      const u128 count = ask_first(job, controls, [&](const Scheduler& scheduler) {
+        return count_wide_matches(scheduler, {}, piece);
       });
-      if (controls.double_checks) verify::recount(job.scheduler, *piece.narrow(), count);
+      if (controls.double_checks) verify::recount(job.scheduler, piece, count);
       total += count;
     };
-    if (range.narrow()) {
-      for_each_piece(job, "count", *range.narrow(), 0, add);
-    } else {
-      job.scheduler.name_job("count", range);
-      add(range);
-    }
+    for_each_piece(job, "count", range, 0, add);
     return total;
   });
 }
@@ -107,27 +115,27 @@ void Solver::count_every(const Steps& steps, const WidePairSink& row, const Cont
     if (settle_method(job, counted, controls.method, steps.question()) == Method::kCombinatorial)
       return count_every_by_formula(job.scheduler, steps, guarded, route_for(controls));
 
-    const Range range = *steps.range.narrow();
-    const auto step = static_cast<u64>(std::min<u128>(steps.step, kMaxU64));
+    note_primality(steps.range.stop);
     const u64 checksum = ask_first(job, controls, [&](const Scheduler& scheduler) {
-      return sieve_rows(scheduler, range, step, guarded, controls.double_checks);
+      return sieve_rows(scheduler, steps, guarded, controls.double_checks);
     });
     if (!controls.double_checks || is_follower()) return;  // which has seen no rows
-    verify::ask_second_engine(job.scheduler, range, checksum, [&](const Scheduler& second) {
-      return sieve_rows(second, range, step, {}, true);
+    verify::ask_second_engine(job.scheduler, steps.range, checksum, [&](const Scheduler& second) {
+      return sieve_rows(second, steps, {}, true);
     });
   });
 }
 
-u64 Solver::nth(const NthQuery& query, const Controls& controls) {
+u128 Solver::nth(const NthQuery& query, const Controls& controls) {
   const CountingJob counted{likely_range(query)};
   return solve(counting(counted, controls.method), controls, [&](const Job& job) {
     name_job(job.scheduler, query);
     const Method method = settle_method(job, counted, controls.method);
-    const u64 prime = ask_first(job, controls, [&](const Scheduler& scheduler) {
+    const u128 prime = ask_first(job, controls, [&](const Scheduler& scheduler) {
       return nth_prime(scheduler, query, method);
     });
     if (controls.double_checks) verify::recount(job.scheduler, query, prime, method);
+    note_primality(prime);
     return prime;
   });
 }

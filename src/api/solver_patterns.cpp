@@ -1,6 +1,7 @@
 // The solver's questions that take a pattern, a kind of tuplet or a residue class.
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/tuplet_kinds.hpp"
+#include "algorithms/patterns/windows.hpp"
 #include "algorithms/sieve_phase.hpp"
 #include "api/solver.hpp"
 #include "platform/files/checksum.hpp"
@@ -11,19 +12,20 @@
 namespace warpsieve {
 namespace {
 
-u64 checksum_of(const std::vector<u64>& numbers) {
+template <class Number>
+u64 checksum_of(const std::vector<Number>& numbers) {
   return files::checksum_of(files::bytes_of(numbers));
 }
 
 // The numbers that a second engine must be ready for.
-Range numbers_for(const PatternQuery& query, Range range) {
-  return patterns::member_range(query, range).value_or(range);
+WideRange numbers_for(const PatternQuery& query, WideRange range) {
+  return {0, patterns::greatest_member(query, range)};
 }
 
 // Asks a second engine too, if the controls say so.
 template <class Ask>
-std::vector<u64> ask_checked(const Job& job, const Controls& controls, Range numbers, Ask ask) {
-  std::vector<u64> answer = ask_first(job, controls, ask);
+auto ask_checked(const Job& job, const Controls& controls, WideRange numbers, Ask ask) {
+  auto answer = ask_first(job, controls, ask);
   if (controls.double_checks) {
     verify::ask_second_engine(job.scheduler, numbers, checksum_of(answer),
                               [&](const Scheduler& second) { return checksum_of(ask(second)); });
@@ -33,32 +35,56 @@ std::vector<u64> ask_checked(const Job& job, const Controls& controls, Range num
 
 }  // namespace
 
-Workload Solver::matching(const PatternQuery& query, Range range, bool lists) const {
-  if (query.is_primes()) return sieving(range, Need::kBits, kNanosecondsToVisit);
-  if (!query.can_be_folded() && engines_.options().kernel != KernelChoice::kAuto)
-    throw RequestError("--kernel names a sieve of all primes, and this job has its own; drop it");
-  patterns::member_range(query, range);  // which refuses members that are too large
-
-  const std::optional<Range> starts = query.starts_in(range);
-  if (!starts) return {};
-  return {[=](u32 threads) {
-            return patterns::estimated_seconds(cpu::make_engine(threads), query, *starts, {lists});
-          },
-          [=](const Engine& gpu) { patterns::require_room(gpu, query, *starts, {lists}); }};
+void Solver::require_own_kernel() const {
+  if (engines_.options().kernel == KernelChoice::kAuto) return;
+  throw RequestError(
+      "--kernel names a sieve of all primes below 2^64, and this job has its own; drop it");
 }
 
-u64 Solver::count(Range range, const PatternQuery& query, const Controls& controls) {
-  if (query.is_primes()) return static_cast<u64>(count(WideRange(range), controls));
-  return solve(matching(query, range, false), controls, [&](const Job& job) {
-    u64 count = 0;
+Workload Solver::matching(const PatternQuery& query, WideRange range, bool lists) const {
+  const std::optional<Range> narrow = patterns::narrow_range(query, range);
+  if (query.is_primes() && narrow) return sieving(*narrow, Need::kBits, kNanosecondsToVisit);
+  if (!query.can_be_folded() || !narrow) require_own_kernel();
+
+  const auto seconds = [=](u32 threads) {
+    return patterns::estimate_over_windows(
+        query, range, [&](const PatternQuery& own, Range starts) {
+          return patterns::estimated_seconds(cpu::make_engine(threads), own, starts, {lists});
+        });
+  };
+  const auto require_room = [=](const Engine& gpu) {
+    patterns::estimate_over_windows(query, range, [&](const PatternQuery& own, Range starts) {
+      patterns::require_room(gpu, own, starts, {lists});
+      return 0;
+    });
+  };
+  return {seconds, require_room};
+}
+
+Workload Solver::matching_all(const PatternQuery& query, WideRange range, bool lists) {
+  Workload work = matching(query, range, lists);
+  const u128 greatest = patterns::greatest_member(query, range);
+  // A table refuses a wide job here, before its first window has given any result.
+  if (greatest > kMaxU64 && has_table())
+    Coverage{coverage(), *engines_.options().table}.require({range.start, greatest});
+  note_primality(greatest);
+  return work;
+}
+
+u128 Solver::count(WideRange range, const PatternQuery& query, const Controls& controls) {
+  if (query.is_primes()) return count(range, controls);
+  return solve(matching_all(query, range, false), controls, [&](const Job& job) {
+    u128 count = 0;
+    const auto add = [&](WideRange piece) {
+      count += count_wide_matches(job.scheduler, query, piece);
+    };
     job.scheduler.within_share(controls.double_checks ? 0.5 : 1, [&] {
-      for_each_piece(job, "count " + query.options(), range, query.reach,
-                     [&](Range piece) { count += count_matches(job.scheduler, query, piece); });
+      for_each_piece(job, "count " + query.options(), range, query.reach, add);
     });
     if (controls.double_checks) {
       verify::ask_second_engine(
           job.scheduler, numbers_for(query, range), count,
-          [&](const Scheduler& second) { return count_matches(second, query, range); });
+          [&](const Scheduler& second) { return count_wide_matches(second, query, range); });
     }
     return count;
   });
@@ -86,32 +112,39 @@ std::vector<u64> Solver::count_tuplet_kinds(Range range, std::span<const u32> ki
       controls.progress({(static_cast<double>(counts.size()) + progress.done) / kinds.size()});
     };
   }
-  for (const u32 k : kinds) counts.push_back(count(range, PatternQuery::of_tuplets(k), own));
+  for (const u32 k : kinds)
+    counts.push_back(static_cast<u64>(count(range, PatternQuery::of_tuplets(k), own)));
   return counts;
 }
 
-std::vector<u64> Solver::count_residues(Range range, const PatternQuery& query, u32 modulus,
+std::vector<u64> Solver::count_residues(WideRange range, const PatternQuery& query, u32 modulus,
                                         const Controls& controls) {
-  return solve(matching(query, range, true), controls, [&](const Job& job) {
+  return solve(matching_all(query, range, true), controls, [&](const Job& job) {
     return ask_checked(job, controls, numbers_for(query, range), [&](const Scheduler& scheduler) {
       return count_match_residues(scheduler, query, range, modulus);
     });
   });
 }
 
-void Solver::count_every(Range range, const PatternQuery& query, u64 step, u32 modulus,
-                         const ResidueRowSink& row, const Controls& controls) {
+void Solver::count_every(const Steps& steps, const PatternQuery& query, u32 modulus,
+                         const WideResidueRowSink& row, const Controls& controls) {
+  const WideRange range = steps.range;
   // Returns the checksum of the rows.
-  const auto ask = [&](const Scheduler& scheduler, const ResidueRowSink& sink) {
+  const auto ask = [&](const Scheduler& scheduler, const WideResidueRowSink& sink) {
     files::RunningChecksum checksum;
-    count_matches_every(scheduler, query, range, step, modulus,
-                        [&](u64 x, std::span<const u64> counts) {
-                          if (controls.double_checks) checksum.add(files::bytes_of(counts));
-                          if (sink) sink(x, counts);
-                        });
+    const auto add = [&](u128 x, std::span<const u64> counts) {
+      if (controls.double_checks) checksum.add(files::bytes_of(counts));
+      if (sink) sink(x, counts);
+    };
+    if (const std::optional<Range> narrow = patterns::narrow_range(query, range)) {
+      count_matches_every(scheduler, query, *narrow,
+                          static_cast<u64>(std::min<u128>(steps.step, kMaxU64)), modulus, add);
+    } else {
+      count_wide_matches_every(scheduler, query, steps, modulus, add);
+    }
     return checksum.value();
   };
-  solve(matching(query, range, true), controls, [&](const Job& job) {
+  solve(matching_all(query, range, true), controls, [&](const Job& job) {
     const u64 checksum = ask_first(job, controls, [&](const Scheduler& scheduler) {
       return ask(scheduler, job.caller.guard(row));
     });
@@ -121,39 +154,35 @@ void Solver::count_every(Range range, const PatternQuery& query, u64 step, u32 m
   });
 }
 
-std::vector<u64> Solver::nth(const NthQuery& nth, const PatternQuery& query,
-                             const Controls& controls) {
+std::vector<u128> Solver::nth(const NthQuery& nth, const PatternQuery& query,
+                              const Controls& controls) {
   if (query.is_primes()) return {this->nth(nth, controls)};
-  const Range likely = likely_range(query, nth);
+  const WideRange likely = likely_range(query, nth);
   return solve(matching(query, likely, false), controls, [&](const Job& job) {
-    return ask_checked(job, controls, numbers_for(query, likely), [&](const Scheduler& scheduler) {
-      return nth_match(scheduler, query, nth);
-    });
+    std::vector<u128> members =
+        ask_checked(job, controls, numbers_for(query, likely),
+                    [&](const Scheduler& scheduler) { return nth_match(scheduler, query, nth); });
+    note_primality(std::ranges::max(members));
+    return members;
   });
 }
 
 u128 Solver::sum(Range range, const PatternQuery& query, const Controls& controls) {
-  return solve(matching(query, range, true), controls,
+  return solve(matching_all(query, range, true), controls,
                [&](const Job& job) { return sum_matches(job.scheduler, query, range); });
 }
 
-std::vector<GapClass> Solver::gap_histogram(Range range, ResidueClass residue_class,
-                                            const Controls& controls) {
-  return solve(
-      matching(PatternQuery().within(residue_class), range, true), controls,
-      [&](const Job& job) { return class_gap_histogram(job.scheduler, residue_class, range); });
-}
-
-void Solver::list_gaps(Range range, ResidueClass residue_class, u64 least, const PairSink& row,
-                       const Controls& controls) {
-  solve(matching(PatternQuery().within(residue_class), range, true), controls, [&](const Job& job) {
-    list_class_gaps(job.scheduler, residue_class, range, least, job.caller.guard(row));
+WideSum Solver::sum_wide(WideRange range, const PatternQuery& query, const Controls& controls) {
+  return solve(matching_all(query, range, true), controls, [&](const Job& job) {
+    if (!patterns::narrow_range(query, range))
+      job.scheduler.name_job("sum " + query.options(), range);
+    return sum_wide_matches(job.scheduler, query, range);
   });
 }
 
-verify::Comparison Solver::verify_matches(Range range, const PatternQuery& query,
+verify::Comparison Solver::verify_matches(WideRange range, const PatternQuery& query,
                                           const Controls& controls) {
-  return solve(matching(query, range, true), controls,
+  return solve(matching_all(query, range, true), controls,
                [&](const Job& job) { return verify::check_matches(subject(job), query, range); });
 }
 

@@ -51,9 +51,9 @@ JsonObject& JsonObject::integer(std::string_view key, u64 value) { return set(ke
 JsonObject& JsonObject::seconds(std::string_view key, double value) { return set(key, value); }
 JsonObject& JsonObject::flag(std::string_view key, bool value) { return set(key, value); }
 
-JsonObject& JsonObject::exacts(std::string_view key, const std::vector<u64>& values) {
+JsonObject& JsonObject::exacts(std::string_view key, const std::vector<u128>& values) {
   Json list = Json::array();
-  for (const u64 value : values) list.push_back(std::to_string(value));
+  for (const u128 value : values) list.push_back(fmt::to_string(value));
   return set(key, list);
 }
 

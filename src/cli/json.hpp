@@ -28,7 +28,7 @@ class JsonObject {
   JsonObject& integer(std::string_view key, u64 value);
   JsonObject& seconds(std::string_view key, double value);
   JsonObject& flag(std::string_view key, bool value);
-  JsonObject& exacts(std::string_view key, const std::vector<u64>& values);
+  JsonObject& exacts(std::string_view key, const std::vector<u128>& values);
   JsonObject& object(std::string_view key, const JsonObject& value);
   JsonObject& objects(std::string_view key, const std::vector<JsonObject>& values);
 

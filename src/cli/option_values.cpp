@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include <charconv>
+#include <cmath>
+
 #include "cli/numbers/expression.hpp"
 #include "cli/numbers/pattern.hpp"
 #include "warpsieve/errors.hpp"
@@ -57,6 +60,14 @@ void refuse_more_than_one(std::initializer_list<std::pair<std::string_view, bool
   if (given.size() > 1)
     throw RequestError(
         fmt::format("{} and {} cannot be used together; drop one", given[0], given[1]));
+}
+
+double decimal_for(std::string_view option, std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc() && end == text.end() && std::isfinite(value) && value >= 0) return value;
+  throw RequestError(
+      fmt::format("{} {} is not a number such as 25 or 27.5", option, numbers::quote(text)));
 }
 
 u64 bytes_for(std::string_view option, std::string_view text) {

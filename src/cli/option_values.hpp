@@ -13,6 +13,7 @@ namespace warpsieve::cli {
 u64 number_for(std::string_view option, std::string_view text, Range allowed = {0, kMaxU64});
 u128 wide_number_for(std::string_view option, std::string_view text);
 u64 primesieve_number_for(std::string_view option, std::string_view text);
+double decimal_for(std::string_view option, std::string_view text);
 u64 bytes_for(std::string_view option, std::string_view text);
 std::vector<LinearForm> pattern_for(std::string_view option, std::string_view text);
 std::vector<int> devices_for(const std::string& text);

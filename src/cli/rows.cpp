@@ -25,16 +25,19 @@ void Rows::append(bool answer) {
   buffer_ += is_json_ ? (answer ? "true" : "false") : (answer ? "yes" : "no");
 }
 
-void Rows::append(std::span<const u64> numbers) {
+void Rows::append(Merit merit) { buffer_ += fmt::format("{:.4f}", merit.value); }
+
+template <class Number>
+void Rows::append(std::span<const Number> numbers) {
   buffer_ += '[';
-  for (const u64& number : numbers) {
+  for (const Number& number : numbers) {
     if (&number != numbers.data()) buffer_ += ", ";
     append(number);
   }
   buffer_ += ']';
 }
 
-void Rows::add(std::initializer_list<Cell> cells) {
+void Rows::add(std::span<const Cell> cells) {
   if (buffer_.size() >= 64 * kKiB) flush();
   if (opening_) {
     buffer_ += *std::exchange(opening_, std::nullopt);
@@ -44,7 +47,7 @@ void Rows::add(std::initializer_list<Cell> cells) {
   const bool is_object = is_json_ && !columns_.empty();
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (is_object) buffer_.append(i == 0 ? "{\"" : ", \"").append(columns_[i]).append("\": ");
-    std::visit([&](auto value) { append(value); }, cells.begin()[i]);
+    std::visit([&](auto value) { append(value); }, cells[i]);
     if (!is_json_) buffer_ += i + 1 == cells.size() ? '\n' : '\t';
   }
   if (is_object) buffer_ += '}';

@@ -17,8 +17,12 @@ using Columns = std::vector<std::string_view>;
 class Rows {
  public:
   using Printer = std::function<void(std::string_view)>;
-  /// A number, yes or no, or for JSON only, a list of numbers.
-  using Cell = std::variant<u64, u128, bool, std::span<const u64>>;
+  /// It is printed with four decimals.
+  struct Merit {
+    double value;
+  };
+  /// A number, yes or no, a merit, or for JSON only, a list of numbers.
+  using Cell = std::variant<u64, u128, bool, Merit, std::span<const u64>, std::span<const u128>>;
 
   /// The opening, such as a header, is printed with the first row.
   Rows(Columns columns, bool is_json, std::string opening, Printer print)
@@ -28,7 +32,8 @@ class Rows {
         print_(std::move(print)) {}
 
   /// Takes a cell for each column. With no columns, a JSON row is its one cell and not an object.
-  void add(std::initializer_list<Cell> cells);
+  void add(std::span<const Cell> cells);
+  void add(std::initializer_list<Cell> cells) { add(std::span(cells)); }
 
   void flush();
 
@@ -39,7 +44,9 @@ class Rows {
   void append(u64 number);
   void append(u128 number);
   void append(bool answer);
-  void append(std::span<const u64> numbers);
+  void append(Merit merit);
+  template <class Number>
+  void append(std::span<const Number> numbers);
   void append_digits(std::string_view digits);
 
   Columns columns_;

@@ -41,8 +41,8 @@ Range Run::range(const RangeArguments& given, const PatternQuery& query) {
   return *widest;
 }
 
-WideRange Run::wide_range(const RangeArguments& given) {
-  return given.given() ? given.wide_range() : range(given);
+WideRange Run::wide_range(const RangeArguments& given, const PatternQuery& query) {
+  return given.given() ? given.wide_range() : range(given, query);
 }
 
 Controls Run::controls(double numbers) {
@@ -75,6 +75,7 @@ void Run::finish(std::string_view text, JsonObject json) {
   json.text("engine", report.engine).text("kernel", report.kernel);
   if (reports_method_)
     json.text("method", report.method == Method::kSieve ? "sieve" : "combinatorial");
+  json.text("primality", report.is_probable ? "probable" : "proved");
   if (controls_.double_checks) json.flag("double_checked", true);
   json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
   print_result(!wishes_.json     ? std::string(text)

@@ -20,7 +20,7 @@ class Run {
 
   /// The range that is given, or else the widest that the table can answer for.
   Range range(const RangeArguments& given, const PatternQuery& query = {});
-  WideRange wide_range(const RangeArguments& given);
+  WideRange wide_range(const RangeArguments& given, const PatternQuery& query = {});
 
   /// For a job on about this many numbers, or 0 if they say nothing of its speed.
   /// It starts a new progress bar.

@@ -13,7 +13,9 @@ std::string line_for(std::string_view label, const verify::Finding& finding) {
 }
 
 JsonObject json_for(const verify::Finding& finding) {
-  return JsonObject().exact("count", finding.count).exacts("first", finding.examples);
+  return JsonObject()
+      .exact("count", finding.count)
+      .exacts("first", {finding.examples.begin(), finding.examples.end()});
 }
 
 }  // namespace

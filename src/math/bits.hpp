@@ -54,4 +54,14 @@ WARPSIEVE_PORTABLE void for_each_one(u64 bits, Visit visit) {
 
 #endif
 
+WARPSIEVE_PORTABLE u32 lowest_one(u128 bits) {
+  const auto low = static_cast<u64>(bits);
+  return low != 0 ? lowest_one(low) : 64 + lowest_one(static_cast<u64>(bits >> 64));
+}
+
+WARPSIEVE_PORTABLE u32 highest_one(u128 bits) {
+  const auto high = static_cast<u64>(bits >> 64);
+  return high != 0 ? 64 + highest_one(high) : highest_one(static_cast<u64>(bits));
+}
+
 }  // namespace warpsieve

@@ -29,13 +29,14 @@ long double logarithmic_integral(WideRange range) {
   return span * (density(0) + 4 * density(0.5) + density(1)) / 6;
 }
 
-double expected_primes(Range range) { return static_cast<double>(logarithmic_integral(range)); }
+double expected_primes(WideRange range) { return static_cast<double>(logarithmic_integral(range)); }
 
-double likeliest_primes(Range range) {
+double likeliest_primes(WideRange range) {
   const auto powers = [&](long double exponent) {
-    return static_cast<double>((logarithmic_integral(std::pow(range.stop, 1 / exponent)) -
-                                logarithmic_integral(std::pow(range.start, 1 / exponent))) /
-                               exponent);
+    return static_cast<double>(
+        (logarithmic_integral(std::pow(static_cast<long double>(range.stop), 1 / exponent)) -
+         logarithmic_integral(std::pow(static_cast<long double>(range.start), 1 / exponent))) /
+        exponent);
   };
   // Among the first few numbers, these terms would say more than they know.
   return expected_primes(range) - (range.stop < 1000 ? 0 : powers(2) + powers(3));
@@ -47,12 +48,13 @@ double most_pi_error(double x) {
   return std::sqrt(x) * std::log(x) / (8 * std::numbers::pi) + 20;
 }
 
-double most_primes(Range range) {
+double most_primes(WideRange range) {
   // Brun and Titchmarsh, in the form of Montgomery and Vaughan: at most 2y / ln y in any y numbers.
   const double width = std::max(range.width(), 2.0);
+  if (!range.narrow()) return 2 * width / std::log(width);
   const double error = most_pi_error(std::max<double>(range.stop, 2));
   return std::min({2 * width / std::log(width), expected_primes(range) + 2 * error,
-                   static_cast<double>(prime_count_bound(range.stop))});
+                   static_cast<double>(prime_count_bound(static_cast<u64>(range.stop)))});
 }
 
 }  // namespace warpsieve

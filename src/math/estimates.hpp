@@ -9,16 +9,16 @@ long double logarithmic_integral(long double x);
 
 /// li(stop) - li(start), and precise even for a narrow range far out.
 long double logarithmic_integral(WideRange range);
-double expected_primes(Range range);
+double expected_primes(WideRange range);
 
 /// The same without the prime powers, which li(x) also counts. These are the first terms of
 /// Riemann's R(x), and err in either direction.
-double likeliest_primes(Range range);
+double likeliest_primes(WideRange range);
 
 /// How far π(x) can be from li(x). It is proven up to 1e25, and beyond if Riemann was right.
 double most_pi_error(double x);
 
 /// A proven upper bound on the primes in a range.
-double most_primes(Range range);
+double most_primes(WideRange range);
 
 }  // namespace warpsieve

@@ -17,6 +17,7 @@ using i128 = __int128_t;
 
 inline constexpr u32 kMaxU32 = std::numeric_limits<u32>::max();
 inline constexpr u64 kMaxU64 = std::numeric_limits<u64>::max();
+inline constexpr u128 kMaxU128 = ~u128{0};
 
 inline constexpr u64 kKiB = 1024;
 inline constexpr u64 kMiB = 1024 * kKiB;
@@ -46,6 +47,15 @@ constexpr u32 square_root(u64 n) {
   for (u32 bit = 1U << 31; bit != 0; bit >>= 1) {
     const u32 guess = root | bit;
     if (u64{guess} * guess <= n) root = guess;
+  }
+  return root;
+}
+
+constexpr u64 wide_square_root(u128 n) {
+  u64 root = 0;
+  for (u64 bit = u64{1} << (n > kMaxU64 ? 63 : 31); bit != 0; bit >>= 1) {
+    const u64 guess = root | bit;
+    if (u128{guess} * guess <= n) root = guess;
   }
   return root;
 }

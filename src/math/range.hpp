@@ -52,6 +52,8 @@ struct WideRange {
     if (stop > kMaxU64) return std::nullopt;
     return Range{static_cast<u64>(start), static_cast<u64>(stop)};
   }
+
+  constexpr bool operator==(const WideRange&) const = default;
 };
 
 }  // namespace warpsieve

@@ -19,6 +19,11 @@ class SmallModulus {
     return remainder >= value_ ? remainder - value_ : remainder;
   }
 
+  /// For a dividend below 2^48 and a modulus below 2^16.
+  constexpr u32 reduce(u64 dividend) const {
+    return reduce(reduce(static_cast<u32>(dividend >> 16)) << 16 | static_cast<u16>(dividend));
+  }
+
   struct Division {
     u32 quotient;
     u32 remainder;

@@ -6,8 +6,8 @@
 
 namespace warpsieve {
 
-void Coverage::require(Range wanted) const {
-  if (range.contains(wanted.start) && range.contains(wanted.stop)) return;
+void Coverage::require(WideRange wanted) const {
+  if (table.empty() || (wanted.start >= range.start && wanted.stop <= range.stop)) return;
   const std::string numbers = wanted.start == wanted.stop
                                   ? fmt::format("{}", wanted.start)
                                   : fmt::format("all of {} to {}", wanted.start, wanted.stop);

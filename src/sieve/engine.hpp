@@ -14,13 +14,14 @@ namespace gpu {
 class Context;
 }
 
-/// The numbers that a source can answer for. Only a table has fewer than all.
+/// The numbers that a source can answer for. Only a table has fewer than all, and the others also
+/// test numbers past 2^64.
 struct Coverage {
   Range range{0, kMaxU64};
   std::string table;
 
   /// Throws RequestError unless all of `wanted` is covered.
-  void require(Range wanted) const;
+  void require(WideRange wanted) const;
 };
 
 /// What one worker computes with: a source of primes, and the hardware behind it.

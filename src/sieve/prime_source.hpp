@@ -73,6 +73,7 @@ class PrimeSource {
 
   /// Sets each answer to 1 if its number is prime, and to 0 if not.
   virtual void test(std::span<const u64> numbers, std::span<u8> answers) = 0;
+  virtual void test_wide(std::span<const u128> numbers, std::span<u8> answers) = 0;
 
   /// For reports: the way of sieving that did most of the latest range.
   virtual std::string kernel() const = 0;

@@ -35,18 +35,18 @@ TEST_CASE("a step of 1 has a row for each number, over more than one set of coun
 
 TEST_CASE("the n-th prime is found from either side") {
   const auto engine = cpu_engine();
-  CHECK(nth_prime(engine, {100'000'000}) == 2'038'074'743);
-  CHECK(nth_prime(engine, {78'498, 1'000'000, true}) == 2);
-  CHECK(nth_prime(engine, {1, kMaxU64, true}) == kLastPrime);
-  CHECK(nth_prime(engine, {1, kLastPrime - 1}) == kLastPrime);
+  CHECK((nth_prime(engine, {100'000'000}) == 2'038'074'743));
+  CHECK((nth_prime(engine, {78'498, 1'000'000, true}) == 2));
+  CHECK((nth_prime(engine, {1, kMaxU64, true}) == kLastPrime));
+  CHECK((nth_prime(engine, {1, kLastPrime - 1}) == kLastPrime));
   std::mt19937_64 random(5);
   for (int round = 0; round < 40; ++round) {
-    const NthQuery query{1 + random() % 90'000, 10'000'000 + random() % 1'000'000'000,
-                         round % 2 == 0};
+    const u64 origin = 10'000'000 + random() % 1'000'000'000;
+    const NthQuery query{1 + random() % 90'000, origin, round % 2 == 0};
     const u64 prime = nth_prime(engine, query);
     REQUIRE(verify::is_prime_by_gmp(prime));
-    REQUIRE(expected_count(query.before ? Range{prime, query.origin - 1}
-                                        : Range{query.origin + 1, prime}) == query.n);
+    REQUIRE(expected_count(query.before ? Range{prime, origin - 1} : Range{origin + 1, prime}) ==
+            query.n);
   }
 }
 

@@ -33,7 +33,7 @@ std::vector<Numbers> plain_matches(const PatternQuery& query, Range range) {
   std::vector<Numbers> matches;
   for (verify::PlainMatches plain(oracle, query, query.starts_in(range).value());
        plain.peek() != nullptr; plain.drop())
-    matches.push_back(*plain.peek());
+    matches.emplace_back(plain.peek()->begin(), plain.peek()->end());
   return matches;
 }
 
@@ -165,9 +165,10 @@ TEST_CASE("every question about matches has the answer that their plain list giv
         CHECK(rows == divide_up(range.stop, step));
       }
       for (const u64 n : {u64{1}, matches.size() / 2, matches.size()}) {
-        CHECK(nth_match(scheduler, query, {n, range.start - 1}) == matches[n - 1]);
-        CHECK(nth_match(scheduler, query, {n, range.stop + 1, true}) ==
-              matches[matches.size() - n]);
+        CHECK(
+            std::ranges::equal(nth_match(scheduler, query, {n, range.start - 1}), matches[n - 1]));
+        CHECK(std::ranges::equal(nth_match(scheduler, query, {n, range.stop + 1, true}),
+                                 matches[matches.size() - n]));
       }
     }
   }
@@ -211,7 +212,7 @@ TEST_CASE("verify names a match that an engine misses or makes up") {
 }
 
 TEST_CASE("a plan's memory is bounded for any range, and fits a cap") {
-  const auto members = patterns::Indexing::of({{1, 0}, {2, 1}}, {}, {0, kMaxU64 / 2}).value();
+  const auto members = patterns::Indexing::of({}, {{1, 0}, {2, 1}}, {0, kMaxU64 / 2}).value();
   for (const u64 stop : {u64{1} << 30, u64{1} << 45, members.indices.stop}) {
     for (const u64 cap : {8 * kMiB, kMaxU64}) {
       const patterns::Plan plan =

@@ -92,7 +92,7 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
       const PatternQuery query{{random_pattern(random)}, 0};
       const u64 start = 200'000 + (random() >> (14 + random() % 40));
       const Range starts{start, start + 1000 + random() % 100'000};
-      const std::optional<Indexing> indexing = Indexing::of(query.patterns.front(), {}, starts);
+      const std::optional<Indexing> indexing = Indexing::of(query, query.patterns.front(), starts);
       if (!indexing) continue;
 
       const Plan plan{
@@ -137,20 +137,20 @@ TEST_CASE("listed roots leave the same matches, even if they overflow their room
       const u64 start = ((u64{1} << (on_real_gpu() ? 38 + round / 2 : 38)) - random() % 100'000) /
                             pattern.back().a -
                         3'000'000;
-      const Indexing indexing = Indexing::of(pattern, {}, {start, start + 2'000'000}).value();
-      const Plan plan{
-          .wheel_limit = pattern.front().a == 4620 ? 13U
-                         : round % 3 == 0          ? 11U
-                                                   : 7U,
-          .table_limit = static_cast<u32>(kLeastTableLimit + random() % 33),
-          .depth = kSeedLimit,
-          .listed_depth = square_root(indexing.members.greatest_at(indexing.indices.stop)),
-          .hit_bytes =
-              (machine.workers + 1) * gpu::tile_bytes(machine.tile_size, gpu::kMaxListedSegments),
-          .workers = machine.workers,
-          .longest_segment = 8192,
-          .chunk_width = 1'200'000 + random() % 100'000,
-          .batch_segments = gpu::kMaxListedSegments};
+      const Indexing indexing = Indexing::of({}, pattern, {start, start + 2'000'000}).value();
+      const Plan plan{.wheel_limit = pattern.front().a == 4620 ? 13U
+                                     : round % 3 == 0          ? 11U
+                                                               : 7U,
+                      .table_limit = static_cast<u32>(kLeastTableLimit + random() % 33),
+                      .depth = kSeedLimit,
+                      .listed_depth = static_cast<u32>(
+                          wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
+                      .hit_bytes = (machine.workers + 1) *
+                                   gpu::tile_bytes(machine.tile_size, gpu::kMaxListedSegments),
+                      .workers = machine.workers,
+                      .longest_segment = 8192,
+                      .chunk_width = 1'200'000 + random() % 100'000,
+                      .batch_segments = gpu::kMaxListedSegments};
       CAPTURE(to_text(pattern), start, round);
       const auto listed_by = [&](IndexSieve& sieve) {
         std::vector<u64> found;
@@ -269,7 +269,7 @@ TEST_CASE("the first tuplets after powers of ten, and the first Cunningham chain
     const u64 first = origin + std::stoull(row[2]);
     const PatternQuery query = row[0] == "6" ? of_offsets(row[3]) : PatternQuery::of_tuplets(7);
     if (!is_affordable(engine, query, {origin, first})) continue;
-    CHECK(nth_match(engine, query, {1, origin}).front() == first);
+    CHECK((nth_match(engine, query, {1, origin}).front() == first));
     ++checked;
   }
   // A complete chain of this length or more cannot start earlier than the first one of them all.
@@ -284,7 +284,7 @@ TEST_CASE("the first tuplets after powers of ten, and the first Cunningham chain
     for (u64 a = 1; chain.size() < length; a *= 2) chain.push_back({a, static_cast<i64>(a - 1)});
     const PatternQuery query = PatternQuery::of_pattern(chain);
     if (!is_affordable(engine, query, {0, earliest})) continue;
-    CHECK(nth_match(engine, query, {1}).front() == earliest);
+    CHECK((nth_match(engine, query, {1}).front() == earliest));
     ++checked;
   }
   CHECK(checked > 15);

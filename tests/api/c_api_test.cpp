@@ -1,3 +1,5 @@
+#include <span>
+
 #include "math/integers.hpp"
 #include "support/catch.hpp"
 #include "support/folder.hpp"
@@ -144,9 +146,45 @@ TEST_CASE("a C caller can choose the method, and count with 128 bits") {
   CHECK(warpsieve_count128(sieve, {0, 0}, {0, 1'000'000'000'000}, &count) == WARPSIEVE_OK);
   CHECK((count.high == 0 && count.low == 37'607'912'018));
   CHECK((warpsieve_count128(sieve, {1, 0}, {0, 9}, &count) == WARPSIEVE_OK && count.low == 0));
-  CHECK(warpsieve_set_method(sieve, WARPSIEVE_SIEVE) == WARPSIEVE_OK);
-  CHECK(warpsieve_count128(sieve, {0, 0}, {1, 0}, &count) == WARPSIEVE_REQUEST_ERROR);
+  CHECK(warpsieve_set_method(sieve, WARPSIEVE_COMBINATORIAL) == WARPSIEVE_OK);
+  CHECK(warpsieve_count128(sieve, {0, 0}, {kMaxU64, 0}, &count) == WARPSIEVE_REQUEST_ERROR);
   warpsieve_close(sieve);
+}
+
+TEST_CASE("a C caller gets primes, sums and gaps past 2^64") {
+  // The primes here are 2^64 - 59, 2^64 + 13 and 2^64 + 37.
+  const warpsieve_uint128 start{0, kMaxU64 - 60};
+  const warpsieve_uint128 stop{1, 40};
+  warpsieve_uint128 high{};
+  warpsieve_uint128 low{};
+  CHECK((warpsieve_count128(nullptr, start, stop, &low) == WARPSIEVE_OK && low.low == 3));
+  CHECK(warpsieve_sum128(nullptr, start, stop, &high, &low) == WARPSIEVE_OK);
+  CHECK((high.low == 0 && low.high == 2 && low.low == kMaxU64 - 8));
+  CHECK((warpsieve_nth128(nullptr, 2, start, &low) == WARPSIEVE_OK && low.high == 1 &&
+         low.low == 13));
+  CHECK((warpsieve_nth_before128(nullptr, 1, stop, &low) == WARPSIEVE_OK && low.low == 37));
+  int is_prime = 0;
+  CHECK((warpsieve_is_prime128(nullptr, {1, 13}, &is_prime) == WARPSIEVE_OK && is_prime == 1));
+
+  std::vector<u64> seen;
+  const auto add_primes = [](const warpsieve_uint128* primes, size_t count, void* to) {
+    for (const auto prime : std::span(primes, count))
+      static_cast<std::vector<u64>*>(to)->push_back(prime.low);
+    return 0;
+  };
+  const auto add_gap = [](warpsieve_uint128 size, warpsieve_uint128 /*prime*/, void* to) {
+    static_cast<std::vector<u64>*>(to)->push_back(size.low);
+    return 0;
+  };
+  CHECK(warpsieve_for_each128(nullptr, start, stop, add_primes, &seen) == WARPSIEVE_OK);
+  CHECK(warpsieve_for_each_gap128(nullptr, start, stop, 30, add_gap, &seen) == WARPSIEVE_OK);
+  CHECK(seen == std::vector<u64>{kMaxU64 - 58, 13, 37, 72});
+
+  warpsieve_gap128* gaps = nullptr;
+  size_t count = 0;
+  REQUIRE(warpsieve_gaps128(nullptr, start, stop, &gaps, &count) == WARPSIEVE_OK);
+  CHECK((count == 2 && gaps[0].size.low == 24 && gaps[0].first_prime.high == 1));
+  warpsieve_free(gaps);
 }
 
 TEST_CASE("a C caller can cancel a count, and resume it from a checkpoint") {

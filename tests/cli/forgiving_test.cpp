@@ -61,7 +61,8 @@ TEST_CASE("a long job says so once, and one with no answer ends at once") {
   for (Process* process : {&quiet, &job}) process->send(SIGKILL);
   CHECK(std::ranges::count(job.finish().err, '\n') == 1);
   CHECK(quiet.finish().err.empty());
-  check_refusals(2, {{"timeout 20 warpsieve nth 4.3e17", "fewer than 430000000000000000 primes"},
+  check_refusals(2, {{"timeout 20 warpsieve nth 4.3e17 --before 2^64-1",
+                      "fewer than 430000000000000000 primes"},
                      {"timeout 20 warpsieve nth 2.5e16 --before 1e18", "fewer than"},
                      {"warpsieve nth 1 --before 2", "there are no primes before 2"}});
   check_outputs({{"timeout 20 warpsieve gaps 1e18 --min 2e18", ""}});

@@ -58,15 +58,14 @@ TEST_CASE("both methods print the same, with a double check too") {
 
 TEST_CASE("what a method cannot do is refused with the cause") {
   const std::string formula = " --method combinatorial";
-  check_refusals(2, {{"warpsieve count 9 --method fast", "auto, sieve, combinatorial"},
-                     {"warpsieve count 1e27+1", "above the limit of 1e27"},
-                     {"warpsieve count 1e20 --method sieve", "the limit of the sieve"},
-                     {"warpsieve count 1e20 --engine reference", "the limit of the sieve"},
-                     {"warpsieve count 1e20 --tuplet 2", "above the limit of 2^64-1"},
-                     {"warpsieve count 1e27 --every 1", "take a longer step"},
-                     {"warpsieve verify --known 1e20", "Add --method combinatorial"},
-                     {"warpsieve verify 1e20" + formula, "count --double-check"},
-                     {"warpsieve nth 78499 --before 1e6" + formula, "only 78498 primes"}});
+  check_refusals(2,
+                 {{"warpsieve count 9 --method fast", "auto, sieve, combinatorial"},
+                  {"warpsieve count 1e27+1", "above the limit of 1e27"},
+                  {"warpsieve count 1e30 -d 9 --method combinatorial", "above the limit of 1e27"},
+                  {"warpsieve count 1e27 --every 1", "take a longer step"},
+                  {"warpsieve verify --known 1e20", "Add --method combinatorial"},
+                  {"warpsieve verify 1e20" + formula, "count --double-check"},
+                  {"warpsieve nth 78499 --before 1e6" + formula, "only 78498 primes"}});
   for (const char* job : {"count 9 --tuplet 2", "count 9 --mod 4", "count 9 --kernel mod6",
                           "count 9 --table t", "nth 9 --engine reference", "verify 9 --folds"})
     check_refusals(2, {{"warpsieve " + (job + formula), "and --method combinatorial cannot"}});

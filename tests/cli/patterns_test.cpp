@@ -47,26 +47,27 @@ TEST_CASE("lines of any number of members stay whole") {
 TEST_CASE("a pattern or a class that makes no sense is refused with its cause") {
   std::string too_long = "0";
   for (int member = 1; member <= 32; ++member) too_long += ",0";
-  check_refusals(2, {{"warpsieve count 9 --pattern '0 2 6'", "Put commas between"},
-                     {"warpsieve count 9 --pattern 0,,2", "the member ''"},
-                     {"warpsieve count 9 --pattern n-2+1", "the member 'n-2+1'"},
-                     {"warpsieve count 9 --pattern 1+2n", "the member '1+2n'"},
-                     {"warpsieve count 9 --pattern n^2+1", "the member 'n^2+1'"},
-                     {"warpsieve count 9 --pattern 0n+3", "does not grow"},
-                     {"warpsieve count 9 --pattern 1.5n", "--pattern '1.5'"},
-                     {"warpsieve count 9 --pattern n+2^63", "above 2^63-1"},
-                     {"warpsieve count 9 --pattern " + too_long, "this one has 33"},
-                     {"warpsieve count 9 --pattern 0,4 --tuplet 2", "cannot be used together"},
-                     {"warpsieve count 9 --pattern 0,4 --method combinatorial", "--pattern and"},
-                     {"warpsieve count 9 --pattern 0,4 --kernel mod6", "--kernel"},
-                     {"warpsieve count 9 --pattern 0,4 --every 3 --plot p.svg", "of all primes"},
-                     {"warpsieve count 9 --by-first", "give --tuplet"},
-                     {"warpsieve count 9 --residue 1", "give --mod"},
-                     {"warpsieve list 9 --mod 4", "give --residue"},
-                     {"warpsieve list 9 --mod 4 --residue 4", "must be below the modulus"},
-                     {"warpsieve list 2^64-1 --pattern 0,4", "n+4 is above the limit"},
-                     {"warpsieve nth 2 --pattern 0,2,4", "there is only 1 match"},
-                     {"warpsieve nth 1e9 --tuplet 12", "fewer than 1000000000 matches"}});
+  check_refusals(
+      2, {{"warpsieve count 9 --pattern '0 2 6'", "Put commas between"},
+          {"warpsieve count 9 --pattern 0,,2", "the member ''"},
+          {"warpsieve count 9 --pattern n-2+1", "the member 'n-2+1'"},
+          {"warpsieve count 9 --pattern 1+2n", "the member '1+2n'"},
+          {"warpsieve count 9 --pattern n^2+1", "the member 'n^2+1'"},
+          {"warpsieve count 9 --pattern 0n+3", "does not grow"},
+          {"warpsieve count 9 --pattern 1.5n", "--pattern '1.5'"},
+          {"warpsieve count 9 --pattern n+2^63", "above 2^63-1"},
+          {"warpsieve count 9 --pattern " + too_long, "this one has 33"},
+          {"warpsieve count 9 --pattern 0,4 --tuplet 2", "cannot be used together"},
+          {"warpsieve count 9 --pattern 0,4 --method combinatorial", "--pattern and"},
+          {"warpsieve count 9 --pattern 0,4 --kernel mod6", "--kernel"},
+          {"warpsieve count 9 --pattern 0,4 --every 3 --plot p.svg", "of all primes"},
+          {"warpsieve count 9 --by-first", "give --tuplet"},
+          {"warpsieve count 9 --residue 1", "give --mod"},
+          {"warpsieve list 9 --mod 4", "give --residue"},
+          {"warpsieve list 9 --mod 4 --residue 4", "must be below the modulus"},
+          {"warpsieve list 2^128-1 --pattern 0,4", "n+4 is above the limit"},
+          {"warpsieve nth 2 --pattern 0,2,4", "there is only 1 match"},
+          {"warpsieve nth 1e9 --tuplet 12 --before 1e19", "fewer than 1000000000 matches"}});
 }
 
 TEST_CASE("a table answers for patterns whose members it holds") {

@@ -102,7 +102,7 @@ TEST_CASE("a wrong question exits 2 with its cause") {
           {"warpsieve list 9 --format csv", "text, u64, npy"},
           {"warpsieve nth 0", "at least 1"},
           {"warpsieve nth 5 --before 7", "primes before 7"},
-          {"warpsieve nth 1e18", "below 2^64"},
+          {"warpsieve nth 1e6 --after 2^128-1e6", "below 2^128"},
           {"warpsieve isprime", "--input"},
           {"warpsieve factors 9 --table t", "no factors"},
           {"warpsieve export 9", "-o FILE"},

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "schedule/checkpoints/checkpoint.hpp"
 
 #include <random>
@@ -223,7 +225,7 @@ TEST_CASE("nth resumes in any of its phases") {
   const Folder folder;
   const LongQuestion nth{"nth", "nth",
                          [](const Scheduler& scheduler, Range, const files::ByteSink&) {
-                           return std::to_string(nth_prime(scheduler, {100'000}));
+                           return fmt::to_string(nth_prime(scheduler, {100'000}));
                          }};
   const Engine sound = wrapped_engine(20'000);
   const Engine failing_late = wrap(sound, 20'000, Fault::kFailedLaunch, 1'299'709);

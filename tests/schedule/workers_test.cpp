@@ -36,7 +36,7 @@ TEST_CASE("a team of CPU engines works across the seed primes, and up to 2^64-1"
 
 TEST_CASE("a team finds the n-th prime, and factors in order") {
   const std::vector<Engine> team = engines_with_chunks({50'000, 70'000});
-  CHECK(nth_prime(Scheduler(on(team)), {100'000}) == 1'299'709);
+  CHECK((nth_prime(Scheduler(on(team)), {100'000}) == 1'299'709));
   const auto factors_on = [](const Resources& resources) {
     std::string text;
     write_factors(Scheduler(resources), {0, 600'000},

@@ -22,13 +22,13 @@ namespace {
 using Sink = const files::ByteSink&;
 using tables::Layout;
 
-PairSink printing_to(std::string& text) {
-  return [&text](u64 first, u64 second) { text += fmt::format("{} {}\n", first, second); };
+WidePairSink printing_to(std::string& text) {
+  return [&text](u128 first, u128 second) { text += fmt::format("{} {}\n", first, second); };
 }
 
-std::string text_of(const std::vector<GapClass>& histogram) {
+std::string text_of(const auto& histogram) {
   std::string text;
-  for (const GapClass& row : histogram)
+  for (const auto& row : histogram)
     text += fmt::format("{} {} {}\n", row.gap, row.count, row.first_prime);
   return text;
 }

@@ -74,6 +74,9 @@ class WrappedSource final : public PrimeSource {
   void test(std::span<const u64> numbers, std::span<u8> answers) override {
     inner_->test(numbers, answers);
   }
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
+    inner_->test_wide(numbers, answers);
+  }
   std::string kernel() const override { return "none"; }
 
  private:

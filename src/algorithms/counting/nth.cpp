@@ -7,8 +7,7 @@
 #include <cmath>
 
 #include "algorithms/counting/count.hpp"
-#include "algorithms/patterns/tuplets.hpp"
-#include "algorithms/sieve_phase.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "math/estimates.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -17,11 +16,16 @@ namespace {
 
 constexpr u64 kMostListed = 20'000;
 
-[[noreturn]] void run_out(const NthQuery& query, const std::string& how_many, Range coverage) {
-  const u64 end = query.before ? coverage.start : coverage.stop;
-  const std::string limit = end == 0         ? ""
-                            : end == kMaxU64 ? " and below 2^64"
-                                             : fmt::format(" in the table, which ends at {}", end);
+WideRange all_numbers(const NthQuery& query, const Coverage& coverage) {
+  return coverage.table.empty() ? WideRange(0, query.ceiling()) : coverage.range;
+}
+
+[[noreturn]] void run_out(const NthQuery& query, const std::string& how_many, WideRange coverage) {
+  const u128 end = query.before ? coverage.start : coverage.stop;
+  const std::string limit = end == 0 ? ""
+                            : end == query.ceiling()
+                                ? fmt::format(" and below 2^{}", query.bits)
+                                : fmt::format(" in the table, which ends at {}", end);
   const bool is_one = how_many.ends_with(" 1");
   throw RequestError(fmt::format("there {} {} {} {} {}{}", is_one ? "is" : "are", how_many,
                                  is_one ? "prime" : "primes", query.before ? "before" : "after",
@@ -29,27 +33,28 @@ constexpr u64 kMostListed = 20'000;
 }
 
 // All numbers on the query's side of the origin.
-Range open_side(const NthQuery& query, Range coverage) {
+WideRange open_side(const NthQuery& query, WideRange coverage) {
   if (query.before ? query.origin <= coverage.start : query.origin >= coverage.stop)
     run_out(query, "no", coverage);
-  const Range side = query.before ? Range{coverage.start, query.origin - 1}
-                                  : Range{query.origin + 1, coverage.stop};
+  const WideRange side = query.before ? WideRange{coverage.start, query.origin - 1}
+                                      : WideRange{query.origin + 1, coverage.stop};
   if (static_cast<double>(query.n) > most_primes(side))
     run_out(query, query.n == 1 ? "no" : fmt::format("fewer than {}", query.n), coverage);
   return side;
 }
 
 // The near end of `open` that should hold this many primes, or all of it.
-Range stretch_holding(double primes, Range open, bool before) {
+WideRange stretch_holding(double primes, WideRange open, bool before) {
   const auto widest = static_cast<double>(open.stop - open.start);
   const auto stretch = [&](double wanted_span) {
-    const u64 span = std::max(wanted_span, 0.0) < widest
-                         ? static_cast<u64>(std::max(wanted_span, 0.0))
-                         : open.stop - open.start;
-    return before ? Range{open.stop - span, open.stop} : Range{open.start, open.start + span};
+    const u128 span = std::max(wanted_span, 0.0) < widest
+                          ? static_cast<u128>(std::max(wanted_span, 0.0))
+                          : open.stop - open.start;
+    return before ? WideRange{open.stop - span, open.stop}
+                  : WideRange{open.start, open.start + span};
   };
   // Newton's method. It is at its limit well before the last step.
-  Range found = stretch(0);
+  WideRange found = stretch(0);
   for (int step = 0; step < 8; ++step) {
     const double spacing = std::log(static_cast<double>(before ? found.start : found.stop) + 3);
     found = stretch(found.width() + (primes - likeliest_primes(found)) * spacing);
@@ -57,37 +62,26 @@ Range stretch_holding(double primes, Range open, bool before) {
   return found;
 }
 
-std::vector<u64> primes_in(const Scheduler& scheduler, Range range) {
-  using Primes = std::vector<u64>;
-  const auto append = [](Primes& all, std::span<const u64> more) {
-    all.insert(all.end(), more.begin(), more.end());
-  };
-  const auto list = [&](const SieveUnit& unit) {
-    Primes primes;
-    select_tuplets(unit.sieve, unit.stretch, 1,
-                   [&](std::span<const u64> more) { append(primes, more); });
-    return primes;
-  };
-  return scheduler.run(sieve_phase<Primes>({"primes", range}, list, append));
-}
-
 }  // namespace
 
-Range likely_range(const NthQuery& query) {
-  return stretch_holding(static_cast<double>(query.n), open_side(query, {0, kMaxU64}),
+WideRange likely_range(const NthQuery& query) {
+  return stretch_holding(static_cast<double>(query.n), open_side(query, all_numbers(query, {})),
                          query.before);
 }
 
 void name_job(const Scheduler& scheduler, const NthQuery& query) {
+  // Checkpoints hold the 64-bit numbers on the query's side, if it has any.
+  const WideRange side = open_side(query, all_numbers(query, {}));
+  const bool is_narrow = query.origin < kMaxU64 || (query.before && query.origin == kMaxU64);
   scheduler.name_job(
       fmt::format("nth {} --{} {}", query.n, query.before ? "before" : "after", query.origin),
-      open_side(query, {0, kMaxU64}));
+      is_narrow ? WideRange(side.start, std::min<u128>(side.stop, kMaxU64)) : Range{});
 }
 
-u64 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method) {
+u128 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method) {
   name_job(scheduler, query);
   const Coverage& coverage = scheduler.engine().coverage;
-  Range open = open_side(query, coverage.range);
+  WideRange open = open_side(query, all_numbers(query, coverage));
   if (open.start <= 2 && open.stop >= 2) open.start = 2;  // so that a table from 2 on will do
   coverage.require(open);
 
@@ -97,31 +91,32 @@ u64 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method) 
   for (;; method = Method::kSieve) {
     const auto wanted = static_cast<double>(left);
     const bool lists = left <= kMostListed && method == Method::kSieve;
-    const Range stretch =
+    const WideRange stretch =
         stretch_holding(lists ? wanted + 2 * std::sqrt(wanted) + 10 : wanted, open, downwards);
 
-    u64 passed = 0;
+    u128 passed = 0;
     if (lists) {
-      const std::vector<u64> primes = primes_in(scheduler, stretch);
+      const std::vector<u128> primes = collect_matches(scheduler, {}, stretch);
       if (primes.size() >= left) return primes[downwards ? primes.size() - left : left - 1];
       passed = primes.size();
     } else if (method == Method::kSieve) {
-      scheduler.within_share(0.999, [&] { passed = count_by_sieving(scheduler, stretch); });
+      scheduler.within_share(0.999, [&] { passed = count_wide_matches(scheduler, {}, stretch); });
     } else {
       scheduler.within_share(0.95, [&] { passed = count_by_formula(scheduler, stretch); });
     }
 
     if (passed >= left) {
       open = stretch;
-      left = passed - left + 1;
+      left = static_cast<u64>(passed - left + 1);
       downwards = !downwards;
       continue;
     }
-    left -= passed;
+    left -= static_cast<u64>(passed);
     if (stretch == open)
       run_out(query, left == query.n ? "no" : fmt::format("only {}", query.n - left),
-              coverage.range);
-    open = downwards ? Range{open.start, stretch.start - 1} : Range{stretch.stop + 1, open.stop};
+              all_numbers(query, coverage));
+    open = downwards ? WideRange{open.start, stretch.start - 1}
+                     : WideRange{stretch.stop + 1, open.stop};
   }
 }
 

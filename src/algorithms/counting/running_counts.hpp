@@ -5,8 +5,6 @@
 
 namespace warpsieve {
 
-using WidePairSink = std::function<void(u128, u128)>;
-
 /// The x of a running count: each multiple of the step above the start, and the stop.
 struct Steps {
   WideRange range;

@@ -1,5 +1,7 @@
 #include "algorithms/export/number_lines.hpp"
 
+#include <fmt/compile.h>
+
 #include <charconv>
 #include <cstring>
 
@@ -8,7 +10,7 @@ namespace {
 
 constexpr u64 kMostPerPiece = 60'000;  // whose text fits the L2 cache
 constexpr u64 kLeastPerPiece = 6000;
-constexpr u64 kMostCharactersEach = 24;
+constexpr u64 kMostCharactersEach = 24;  // of 64 bits; a wide number counts as two
 
 constexpr auto kFourDigits = [] {
   std::array<std::array<char, 4>, 10'000> table{};
@@ -21,15 +23,15 @@ constexpr auto kFourDigits = [] {
 }();
 
 // Neighbouring numbers share all but their last four digits, so those are all that is worked out.
+template <class Number>
 class DigitWriter {
  public:
-  // It may write up to 20 characters, however short the number.
-  char* write(u64 number, char* out) {
+  // It may write as many characters as the longest number has, however short the number.
+  char* write(Number number, char* out) {
     if (number - base_ >= 10'000 || number < base_) {
-      if (number < 10'000) return std::to_chars(out, out + 4, number).ptr;
+      if (number < 10'000) return std::to_chars(out, out + 4, static_cast<u32>(number)).ptr;
       base_ = round_down(number, 10'000U);
-      length_ =
-          std::to_chars(prefix_.begin(), prefix_.end(), number / 10'000).ptr - prefix_.begin();
+      length_ = fmt::format_to(prefix_.data(), FMT_COMPILE("{}"), number / 10'000) - prefix_.data();
     }
     std::memcpy(out, prefix_.data(), prefix_.size());
     std::memcpy(out + length_, kFourDigits[number - base_].data(), 4);
@@ -37,25 +39,27 @@ class DigitWriter {
   }
 
  private:
-  u64 base_ = 10'000;
-  std::array<char, 16> prefix_{'1'};
+  Number base_ = 10'000;
+  std::array<char, sizeof(Number) == sizeof(u64) ? 16 : 35> prefix_{'1'};
   std::ptrdiff_t length_ = 1;
 };
 
-char* write_plain(std::span<const u64> numbers, char* out) {
-  DigitWriter digits;
-  for (const u64 number : numbers) {
+template <class Number>
+char* write_plain(std::span<const Number> numbers, char* out) {
+  DigitWriter<Number> digits;
+  for (const Number number : numbers) {
     out = digits.write(number, out);
     *out++ = '\n';
   }
   return out;
 }
 
-char* write_tuples(std::span<const u64> numbers, u32 per_line, char* out) {
-  DigitWriter digits;
+template <class Number>
+char* write_tuples(std::span<const Number> numbers, u32 per_line, char* out) {
+  DigitWriter<Number> digits;
   for (std::size_t first = 0; first < numbers.size(); first += per_line) {
     *out++ = '(';
-    for (const u64 number : numbers.subspan(first, per_line)) {
+    for (const Number number : numbers.subspan(first, per_line)) {
       out = digits.write(number, out);
       *out++ = ',';
       *out++ = ' ';
@@ -71,11 +75,12 @@ char* write_tuples(std::span<const u64> numbers, u32 per_line, char* out) {
 NumberLines::NumberLines(u32 per_line, u32 threads)
     : per_line_(per_line),
       threads_(threads),
-      text_(threads, (kMostPerPiece + per_line) * kMostCharactersEach) {}
+      text_(threads, (kMostPerPiece + 2 * per_line) * kMostCharactersEach) {}
 
-void NumberLines::write(std::span<const u64> numbers, const files::ByteSink& sink) {
+template <class Number>
+void NumberLines::write_pieces(std::span<const Number> numbers, const files::ByteSink& sink) {
   // Every thread gets the same number of pieces.
-  const u64 pieces = round_up(numbers.size() / kMostPerPiece + 1, threads_);
+  const u64 pieces = round_up(numbers.size_bytes() / sizeof(u64) / kMostPerPiece + 1, threads_);
   const u64 size = round_up(std::max(kLeastPerPiece, divide_up(numbers.size(), pieces)), per_line_);
   const auto make = [&](u64 piece, u8* room) {
     const auto own = numbers.subspan(piece * size, std::min(size, numbers.size() - piece * size));
@@ -84,6 +89,14 @@ void NumberLines::write(std::span<const u64> numbers, const files::ByteSink& sin
            ((per_line_ == 1 ? write_plain(own, text) : write_tuples(own, per_line_, text)) - text);
   };
   text_.write(divide_up(numbers.size(), size), make, sink);
+}
+
+void NumberLines::write(std::span<const u64> numbers, const files::ByteSink& sink) {
+  write_pieces(numbers, sink);
+}
+
+void NumberLines::write(std::span<const u128> numbers, const files::ByteSink& sink) {
+  write_pieces(numbers, sink);
 }
 
 }  // namespace warpsieve

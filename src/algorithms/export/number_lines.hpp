@@ -11,8 +11,12 @@ class NumberLines {
 
   /// Takes whole lines.
   void write(std::span<const u64> numbers, const files::ByteSink& sink);
+  void write(std::span<const u128> numbers, const files::ByteSink& sink);
 
  private:
+  template <class Number>
+  void write_pieces(std::span<const Number> numbers, const files::ByteSink& sink);
+
   u32 per_line_;
   u32 threads_;
   OrderedOutput text_;

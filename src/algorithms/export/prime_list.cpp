@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "algorithms/export/number_lines.hpp"
+#include "algorithms/patterns/density.hpp"
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/matches.hpp"
-#include "math/factorization.hpp"
+#include "algorithms/patterns/windows.hpp"
+#include "algorithms/sieve_phase.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 
 namespace warpsieve {
@@ -23,31 +25,35 @@ std::string npy_header(u64 rows, u32 k) {
          fmt::format("{:<{}}\n", dictionary, kLength - 1);
 }
 
-u32 bytes_for(u64 member, ListFormat format) {
-  return format == ListFormat::kText ? factors::decimal_length(member) + 1 : 8;
+u32 bytes_for(u128 member, ListFormat format) {
+  return format == ListFormat::kText ? static_cast<u32>(fmt::formatted_size("{}\n", member)) : 8;
+}
+
+std::string question_of(const ListShape& shape) {
+  constexpr std::array kFormatNames{"text", "u64", "npy"};
+  return fmt::format("list {} --format {}{}", shape.query.options(),
+                     kFormatNames.at(static_cast<std::size_t>(shape.format)),
+                     shape.heading.empty() ? "" : " --header");
 }
 
 // Writes the header and then the matches, and returns their number.
 u64 write_rows(const Scheduler& scheduler, Range range, const ListShape& shape,
                const std::string& header, const files::ByteSink& sink) {
-  constexpr std::array kFormatNames{"text", "u64", "npy"};
   const u32 k = shape.query.size();
   const patterns::MatchJob job{
-      .id = fmt::format("list {} --format {}{}", shape.query.options(),
-                        kFormatNames.at(static_cast<std::size_t>(shape.format)),
-                        shape.heading.empty() ? "" : " --header"),
+      .id = question_of(shape),
       .query = shape.query,
       .range = range,
       .usage = {.lists = true},
-      .output = {sink,
-                 members_per_number(shape.query, range) * bytes_for(range.stop, shape.format)}};
+      .output = {sink, members_per_number(shape.query, range) *
+                           bytes_for(shape.query.numbers_of(range).stop, shape.format)}};
 
   return run_list_phases(scheduler, job, [&](const patterns::MatchUnit& unit) {
     const Range own = unit.work.indices;
     if (own.start == range.start && !header.empty()) unit.work.output(bytes_of(header));
     NumberLines lines(k, unit.engine.threads);
     u64 written = 0;
-    unit.list(own, [&](std::span<const u64> members) {
+    unit.list_either(shape.query, [&](auto members) {
       shape.format == ListFormat::kText ? lines.write(members, unit.work.output)
                                         : unit.work.output(bytes_of(members));
       written += members.size() / k;
@@ -56,10 +62,44 @@ u64 write_rows(const Scheduler& scheduler, Range range, const ListShape& shape,
   });
 }
 
+// The heading has a phase of its own, as there may be no window.
+u64 write_wide_text(const Scheduler& scheduler, WideRange range, const ListShape& shape,
+                    const files::ByteSink& sink) {
+  scheduler.name_job(question_of(shape), range);
+  const auto write_heading = [&](const WorkUnit& unit) {
+    if (!shape.heading.empty()) unit.output(bytes_of(shape.heading));
+    return NoResult{};
+  };
+  scheduler.run(Phase<NoResult>{{.id = "heading", .output = {sink}, .share = 0},
+                                [&](const Engine& /*engine*/, Range /*indices*/) {
+                                  return Worker<NoResult>{write_heading};
+                                }});
+
+  u64 written = 0;
+  patterns::for_each_window(scheduler, shape.query, range,
+                            [&](const PatternQuery& own, Range window) {
+                              written += write_rows(scheduler, window, {own}, "", sink);
+                            });
+  return written;
+}
+
 }  // namespace
 
-u64 least_list_bytes(Range range, const ListShape& shape) {
-  const std::optional<Range> members = patterns::member_range(shape.query, range);
+u64 least_list_bytes(WideRange wide_range, const ListShape& shape) {
+  const std::optional<Range> narrow = patterns::narrow_range(shape.query, wide_range);
+  if (!narrow) {
+    if (shape.format != ListFormat::kText)
+      throw RequestError(
+          "the formats u64 and npy keep to 64 bits, and this list goes past 2^64-1\nUse --format "
+          "text.");
+    const double matches =
+        patterns::estimate_over_windows(shape.query, wide_range, patterns::expected_matches);
+    return static_cast<u64>(
+        std::min(0.7 * matches * bytes_for(wide_range.start, shape.format), 1e19));
+  }
+
+  const Range range = *narrow;
+  const std::optional<WideRange> members = patterns::member_range(shape.query, range);
   if (!members) return 0;
   // A number in a text is taken to be as short as the least member, or as one from a hundredth of
   // the way along. Only the number of primes is more than a conjecture.
@@ -71,8 +111,11 @@ u64 least_list_bytes(Range range, const ListShape& shape) {
       std::min(trust * members_per_number(shape.query, range) * (range.width() - 1) * each, 1e19));
 }
 
-u64 write_list(const Scheduler& scheduler, Range range, const ListShape& shape,
+u64 write_list(const Scheduler& scheduler, WideRange wide_range, const ListShape& shape,
                const files::ByteSink& sink) {
+  const std::optional<Range> narrow = patterns::narrow_range(shape.query, wide_range);
+  if (!narrow) return write_wide_text(scheduler, wide_range, shape, sink);
+  const Range range = *narrow;
   if (shape.format != ListFormat::kNpy)
     return write_rows(scheduler, range, shape, shape.heading, sink);
 

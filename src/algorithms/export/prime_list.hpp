@@ -17,11 +17,12 @@ struct ListShape {
 /// The first bytes of a file, which depend on all that follows them.
 constexpr u64 list_header_bytes(ListFormat format) { return format == ListFormat::kNpy ? 128 : 0; }
 
-/// A lower bound on the size of the list, for refusing one that cannot fit.
-u64 least_list_bytes(Range range, const ListShape& shape);
+/// A lower bound on the size of the list, for refusing one that cannot fit. Throws RequestError if
+/// the format cannot hold the members.
+u64 least_list_bytes(WideRange range, const ListShape& shape);
 
 /// Returns the number of matches.
-u64 write_list(const Scheduler& scheduler, Range range, const ListShape& shape,
+u64 write_list(const Scheduler& scheduler, WideRange range, const ListShape& shape,
                const files::ByteSink& sink);
 
 }  // namespace warpsieve

@@ -7,13 +7,17 @@
 namespace warpsieve {
 
 /// The gaps within a stretch, and its first and last prime, which are 0 if it has none.
-struct GapHistogram {
-  std::vector<GapClass> classes;
-  Range ends;
+template <class Number>
+struct GapHistogramOf {
+  using Class = GapClassOf<Number>;
+
+  std::vector<Class> classes;
+  Number first = 0;
+  Number last = 0;
 
   /// Gaps must come in the order of their first primes.
-  void add(const GapClass& more) {
-    const auto own = std::ranges::lower_bound(classes, more.gap, {}, &GapClass::gap);
+  void add(const Class& more) {
+    const auto own = std::ranges::lower_bound(classes, more.gap, {}, &Class::gap);
     if (own != classes.end() && own->gap == more.gap) {
       own->count += more.count;
     } else {
@@ -22,15 +26,17 @@ struct GapHistogram {
   }
 
   /// Appends the next stretch.
-  GapHistogram& operator+=(const GapHistogram& next) {
-    if (next.ends.start == 0) return *this;
-    if (ends.stop != 0) add({next.ends.start - ends.stop, 1, ends.stop});
-    for (const GapClass& more : next.classes) add(more);
-    ends = {ends.start != 0 ? ends.start : next.ends.start, next.ends.stop};
+  GapHistogramOf& operator+=(const GapHistogramOf& next) {
+    if (next.first == 0) return *this;
+    if (last != 0) add({next.first - last, 1, last});
+    for (const Class& more : next.classes) add(more);
+    if (first == 0) first = next.first;
+    last = next.last;
     return *this;
   }
 
-  void serialize(auto& archive) { archive(classes, ends); }
+  void serialize(auto& archive) { archive(classes, first, last); }
 };
+using GapHistogram = GapHistogramOf<u64>;
 
 }  // namespace warpsieve

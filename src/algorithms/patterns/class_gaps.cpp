@@ -1,38 +1,82 @@
-// The gaps between neighbouring primes of one residue class. They can be of any size, so units do
-// not look past their ends, and report their first and last primes instead.
+// The gaps between neighbouring primes of one residue class, from a list of those primes. They can
+// be of any size, so units do not look past their ends, and report their first and last primes.
 #include <cmath>
 
 #include "algorithms/gaps/histogram.hpp"
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/matches.hpp"
+#include "algorithms/patterns/windows.hpp"
 #include "algorithms/sieve_phase.hpp"
 
 namespace warpsieve {
+namespace {
 
 using namespace patterns;
 
-std::vector<GapClass> class_gap_histogram(const Scheduler& scheduler, ResidueClass residue_class,
-                                          Range range) {
-  if (residue_class.is_all()) return gap_histogram(scheduler, range);
-  const PatternQuery query = PatternQuery().within(residue_class);
+template <class Number, class Visit>
+void list_primes(const MatchUnit& unit, Visit visit) {
+  if constexpr (std::is_same_v<Number, u64>) {
+    unit.list(unit.work.indices, visit);
+  } else {
+    unit.list_wide(unit.work.indices, visit);
+  }
+}
+
+template <class Number>
+std::vector<GapClassOf<Number>> histogram_of(const Scheduler& scheduler, const PatternQuery& query,
+                                             WideRange range) {
   const auto work = [](const MatchUnit& unit) {
-    GapHistogram part;
-    unit.list(unit.work.indices, [&](std::span<const u64> primes) {
-      for (const u64 prime : primes) part += {{}, {prime, prime}};
+    GapHistogramOf<Number> part;
+    list_primes<Number>(unit, [&](std::span<const Number> primes) {
+      for (const Number prime : primes) part += {{}, prime, prime};
     });
     return part;
   };
-  return scheduler
-      .run(match_phase(scheduler, {"gaps " + query.options(), query, range, {.lists = true}}, work))
-      .classes;
+  scheduler.name_job("gaps " + query.options(), range);
+  GapHistogramOf<Number> total;
+  for_each_window(scheduler, query, range, [&](const PatternQuery& own, Range window) {
+    total += scheduler.run(
+        match_phase(scheduler, {"gaps " + own.options(), own, window, {.lists = true}}, work));
+  });
+  return std::move(total.classes);
 }
 
-// A unit's output is (0, its first prime), the ends of its large gaps, and (its last prime, 0).
-void list_class_gaps(const Scheduler& scheduler, ResidueClass residue_class, Range range, u64 least,
-                     const PairSink& visit) {
+// Writes (0, the unit's first prime), the ends of its large gaps, and (its last prime, 0).
+template <class Number>
+NoResult write_large_gaps(u64 least, const MatchUnit& unit) {
+  Number last = 0;
+  std::vector<Number> pairs;
+  list_primes<Number>(unit, [&](std::span<const Number> primes) {
+    pairs.clear();
+    for (const Number prime : primes) {
+      if (last == 0 || prime - last >= least) pairs.insert(pairs.end(), {last, prime});
+      last = prime;
+    }
+    unit.work.output(files::bytes_of(pairs));
+  });
+  if (last != 0) unit.work.output(files::bytes_of(std::array<Number, 2>{last, 0}));
+  return {};
+}
+
+}  // namespace
+
+std::vector<WideGapClass> class_gap_histogram(const Scheduler& scheduler,
+                                              ResidueClass residue_class, WideRange range) {
+  const PatternQuery query = PatternQuery().within(residue_class);
+  if (!range.narrow()) return histogram_of<u128>(scheduler, query, range);
+  std::vector<WideGapClass> classes;
+  for (const auto [gap, count, first_prime] : residue_class.is_all()
+                                                  ? gap_histogram(scheduler, *range.narrow())
+                                                  : histogram_of<u64>(scheduler, query, range))
+    classes.push_back({gap, count, first_prime});
+  return classes;
+}
+
+void list_class_gaps(const Scheduler& scheduler, ResidueClass residue_class, WideRange range,
+                     u64 least, const WidePairSink& visit) {
   if (residue_class.is_all()) return list_gaps(scheduler, range, least, visit);
-  u64 last_of_unit = 0;
-  const auto join = [&](u64 prime, u64 next) {
+  u128 last_of_unit = 0;
+  const auto join = [&](u128 prime, u128 next) {
     if (next == 0) {
       last_of_unit = prime;
       return;
@@ -40,29 +84,23 @@ void list_class_gaps(const Scheduler& scheduler, ResidueClass residue_class, Ran
     if (prime == 0) prime = last_of_unit;
     if (prime != 0 && next - prime >= least) visit(next - prime, prime);
   };
-  const auto work = [least](const MatchUnit& unit) {
-    u64 last = 0;
-    std::vector<u64> pairs;
-    unit.list(unit.work.indices, [&](std::span<const u64> primes) {
-      pairs.clear();
-      for (const u64 prime : primes) {
-        if (last == 0 || prime - last >= least) pairs.insert(pairs.end(), {last, prime});
-        last = prime;
-      }
-      unit.work.output(files::bytes_of(pairs));
-    });
-    if (last != 0) unit.work.output(files::bytes_of(std::array<u64, 2>{last, 0}));
-    return NoResult{};
-  };
+  const files::ByteSink sink = range.narrow() ? reading_pairs(join) : reading_wide_pairs(join);
+  const auto work =
+      std::bind_front(range.narrow() ? write_large_gaps<u64> : write_large_gaps<u128>, least);
 
   const PatternQuery query = PatternQuery().within(residue_class);
-  const double density = members_per_number(query, range);
-  const MatchJob job{fmt::format("gaps --min {} {}", least, query.options()),
-                     query,
-                     range,
-                     {.lists = true},
-                     {reading_pairs(join), 16 * density * std::exp(-density * least), true}};
-  scheduler.run(match_phase(scheduler, job, work));
+  const auto question = [&](const PatternQuery& own) {
+    return fmt::format("gaps --min {} {}", least, own.options());
+  };
+  scheduler.name_job(question(query), range);
+  for_each_window(scheduler, query, range, [&](const PatternQuery& own, Range window) {
+    const double density = members_per_number(own, window);
+    const double steps =
+        static_cast<double>(least) / static_cast<double>(own.origin ? residue_class.modulus : 1);
+    const PhaseOutput output{sink, 32 * density * std::exp(-density * steps), true};
+    scheduler.run(
+        match_phase(scheduler, {question(own), own, window, {.lists = true}, output}, work));
+  });
 }
 
 }  // namespace warpsieve

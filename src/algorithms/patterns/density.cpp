@@ -19,7 +19,8 @@ std::vector<u32> roots_modulo(u32 prime, const Members& members) {
   for (const Member member : members) {
     const auto stride = static_cast<u32>(member.stride % prime);
     if (stride == 0) continue;
-    roots.push_back((prime - member.first % prime) * modular_inverse(stride, prime) % prime);
+    roots.push_back(static_cast<u32>(prime - member.first % prime) *
+                    modular_inverse(stride, prime) % prime);
   }
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());

@@ -11,8 +11,10 @@ namespace {
 constexpr std::size_t kMembersAtOnce = 1U << 17;
 
 Usage in_indices(Usage usage, const PatternQuery& query) {
-  return {usage.lists, usage.widest_stretch / static_cast<double>(query.residue_class.modulus),
-          static_cast<u32>(query.patterns.size())};
+  return {
+      usage.lists,
+      usage.widest_stretch / static_cast<double>(query.origin ? 1 : query.residue_class.modulus),
+      static_cast<u32>(query.patterns.size())};
 }
 
 // Has a sieve of indices for each pattern.
@@ -33,22 +35,10 @@ class SievingFinder final : public Finder {
     return total;
   }
 
-  void list(const Stretch& starts, const NumberSink& sink) override {
-    if (parts_.size() > 1) return list_merged(starts, sink);
-    std::vector<u64> members;
-    for_each_stretch(starts, [&](const Part& part, const Stretch& indices) {
-      part.sieve->list(indices, [&](std::span<const u64> found) {
-        const std::size_t size = part.indexing.members.size();
-        const std::size_t at_once = kMembersAtOnce / size;
-        for (std::size_t first = 0; first < found.size(); first += at_once) {
-          const auto own = found.subspan(first, std::min(at_once, found.size() - first));
-          members.resize(own.size() * size);
-          u64* next = members.data();
-          for (const u64 index : own) next = part.write_members(index, next);
-          sink(members);
-        }
-      });
-    });
+  void list(const Stretch& starts, const NumberSink& sink) override { list_as<u64>(starts, sink); }
+
+  void list_wide(const Stretch& starts, const WideNumberSink& sink) override {
+    list_as<u128>(starts, sink);
   }
 
   double chunk_width() const override {
@@ -65,8 +55,9 @@ class SievingFinder final : public Finder {
     Indexing indexing;
     std::unique_ptr<IndexSieve> sieve;
 
-    u64* write_members(u64 index, u64* out) const {
-      for (const Member member : indexing.members) *out++ = member.at(index);
+    template <class Number>
+    Number* write_members(u64 index, Number* out) const {
+      for (const Member member : indexing.members) *out++ = static_cast<Number>(member.at(index));
       return out;
     }
   };
@@ -98,10 +89,30 @@ class SievingFinder final : public Finder {
     }
   }
 
-  void list_merged(const Stretch& starts, const NumberSink& sink) const {
+  template <class Number, class Sink>
+  void list_as(const Stretch& starts, const Sink& sink) const {
+    if (parts_.size() > 1) return list_merged<Number>(starts, sink);
+    std::vector<Number> members;
+    for_each_stretch(starts, [&](const Part& part, const Stretch& indices) {
+      part.sieve->list(indices, [&](std::span<const u64> found) {
+        const std::size_t size = part.indexing.members.size();
+        const std::size_t at_once = kMembersAtOnce / size;
+        for (std::size_t first = 0; first < found.size(); first += at_once) {
+          const auto own = found.subspan(first, std::min(at_once, found.size() - first));
+          members.resize(own.size() * size);
+          Number* next = members.data();
+          for (const u64 index : own) next = part.write_members(index, next);
+          sink(members);
+        }
+      });
+    });
+  }
+
+  template <class Number, class Sink>
+  void list_merged(const Stretch& starts, const Sink& sink) const {
     // The patterns have the same first member, and so the same indices.
     std::vector<std::pair<u64, const Part*>> matches;
-    std::vector<u64> members;
+    std::vector<Number> members;
     for (std::optional<Range> rest = starts.range; rest;) {
       const Range chunk = first_chunk(*rest);
       matches.clear();
@@ -113,7 +124,7 @@ class SievingFinder final : public Finder {
         std::inplace_merge(matches.begin(), matches.begin() + earlier, matches.end());
       });
       members.resize(matches.size() * parts_.front().indexing.members.size());
-      u64* next = members.data();
+      Number* next = members.data();
       for (const auto& [index, part] : matches) next = part->write_members(index, next);
       if (!members.empty()) sink(members);
       rest = rest->after(chunk);
@@ -136,6 +147,12 @@ class FoldingFinder final : public Finder {
 
   void list(const Stretch& starts, const NumberSink& sink) override {
     select_tuplets(*sieve_, numbers(starts), k_, sink);
+  }
+
+  void list_wide(const Stretch& starts, const WideNumberSink& sink) override {
+    list(starts, [&](std::span<const u64> members) {
+      sink(std::vector<u128>(members.begin(), members.end()));
+    });
   }
 
   double chunk_width() const override { return chunk_width_; }

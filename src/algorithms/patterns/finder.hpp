@@ -16,6 +16,8 @@ class Finder {
 
   /// Gives whole matches in ascending order, member by member.
   virtual void list(const Stretch& starts, const NumberSink& sink) = 0;
+  /// The same for any query. A window needs it.
+  virtual void list_wide(const Stretch& starts, const WideNumberSink& sink) = 0;
 
   /// The fewest numbers that it takes at full speed.
   virtual double chunk_width() const = 0;

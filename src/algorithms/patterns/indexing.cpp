@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <utility>
 
 #include "math/bits.hpp"
@@ -11,11 +10,11 @@
 namespace warpsieve::patterns {
 namespace {
 
-// For an n at which the member is positive.
-u128 value_of(LinearForm form, u128 n) { return form.a * n + static_cast<u128>(i128{form.b}); }
-
-u128 first_in_class(u128 from, ResidueClass wanted) {
-  return from + (wanted.residue + u128{wanted.modulus} - from % wanted.modulus) % wanted.modulus;
+// Null if there is none below 2^128.
+std::optional<u128> first_in_class(u128 from, ResidueClass wanted) {
+  const u128 first =
+      from + (wanted.residue + u128{wanted.modulus} - from % wanted.modulus) % wanted.modulus;
+  return first >= from ? std::optional(first) : std::nullopt;
 }
 
 u128 greatest_common_divisor(u128 a, u128 b) {
@@ -25,7 +24,7 @@ u128 greatest_common_divisor(u128 a, u128 b) {
 
 // The last index that can match, for n = first + step·index from the least n on. If a prime divides
 // some member at every index, the pattern is inadmissible, and that prime is a member of any match.
-u64 last_possible_index(const Pattern& pattern, u64 first, u64 step) {
+std::optional<u64> last_possible_index(const Pattern& pattern, u128 first, u64 step) {
   for (const LinearForm form : pattern) {
     if (greatest_common_divisor(value_of(form, first), u128{form.a} * step) != 1) return 0;
   }
@@ -43,35 +42,38 @@ u64 last_possible_index(const Pattern& pattern, u64 first, u64 step) {
     }
     if (count_ones(roots) == prime) return prime - 2;  // as members start from 2, and grow
   }
-  return kMaxU64;
+  return std::nullopt;
 }
 
-void require_64_bits(const Pattern& pattern, u64 n) {
-  const auto fits = [n](LinearForm form) { return value_of(form, n) <= kMaxU64; };
-  const auto form = std::ranges::find_if_not(pattern, fits);
-  if (form == pattern.end()) return;
+void require_bits(const Pattern& pattern, u128 n, u32 bits) {
+  const auto last_start = [bits](const Pattern& forms) {
+    return PatternQuery{{forms}, 0}.last_start(kMaxU128 >> (128 - bits)).value();
+  };
+  if (n <= last_start(pattern)) return;
+  const auto form =
+      std::ranges::find_if(pattern, [&](LinearForm own) { return n > last_start({own}); });
   throw RequestError(fmt::format(
-      "at n = {}, the member {} is above the limit of 2^64-1\nThis pattern allows n up to {}.", n,
-      to_text({*form}), PatternQuery{{pattern}, 0}.range_within({0, kMaxU64}).value().stop));
+      "at n = {}, the member {} is above the limit of 2^{}-1\nThis pattern allows n up to {}.", n,
+      to_text({*form}), bits, last_start(pattern)));
 }
 
 }  // namespace
 
-u64 Members::least_at(u64 index) const {
-  u64 least = kMaxU64;
+u128 Members::least_at(u64 index) const {
+  u128 least = kMaxU128;
   for (const Member member : *this) least = std::min(least, member.at(index));
   return least;
 }
 
-u64 Members::greatest_at(u64 index) const {
-  u64 greatest = 0;
+u128 Members::greatest_at(u64 index) const {
+  u128 greatest = 0;
   for (const Member member : *this) greatest = std::max(greatest, member.at(index));
   return greatest;
 }
 
-u64 Members::common_stride() const {
-  u64 common = 0;
-  for (const Member member : *this) common = std::gcd(common, member.stride);
+u128 Members::common_stride() const {
+  u128 common = 0;
+  for (const Member member : *this) common = greatest_common_divisor(common, member.stride);
   return common;
 }
 
@@ -87,33 +89,46 @@ std::optional<Range> Members::up_to(u64 limit, Range indices) const {
   if (least_at(indices.start) > limit) return std::nullopt;
   u64 last = indices.start;
   for (const Member member : *this) {
-    if (member.first <= limit) last = std::max(last, (limit - member.first) / member.stride);
+    if (member.first <= limit)
+      last = std::max(last, static_cast<u64>((limit - member.first) / member.stride));
   }
   return Range{indices.start, std::min(last, indices.stop)};
 }
 
-std::optional<Indexing> Indexing::of(const Pattern& pattern, ResidueClass residue_class,
-                                     Range starts) {
+std::optional<WideRange> possible_starts(const Pattern& pattern, ResidueClass residue_class,
+                                         WideRange starts, u32 bits) {
   u128 least = 0;
   for (const auto [a, b] : pattern) {
     if (b < 2) least = std::max(least, divide_up(static_cast<u128>(2 - i128{b}), a));
   }
-  least = first_in_class(least, residue_class);
+  least = first_in_class(least, residue_class).value();
   if (least > starts.stop) return std::nullopt;
+  require_bits(pattern, least, 128);
 
   const u64 step = residue_class.modulus;
-  const u128 stop = std::min<u128>(
-      starts.stop,
-      least + u128{step} * last_possible_index(pattern, static_cast<u64>(least), step));
-  const u128 first = first_in_class(std::max<u128>(least, starts.start), residue_class);
-  if (first > stop) return std::nullopt;
+  if (const std::optional<u64> last = last_possible_index(pattern, least, step))
+    starts.stop = std::min(starts.stop, least + u128{step} * *last);
+  const std::optional<u128> first = first_in_class(std::max(least, starts.start), residue_class);
+  if (!first || *first > starts.stop) return std::nullopt;
+  const WideRange possible(*first, *first + round_down(starts.stop - *first, step));
+  require_bits(pattern, possible.stop, bits);
+  return possible;
+}
 
-  Indexing indexing{static_cast<u64>(first), step, {0, static_cast<u64>((stop - first) / step)}};
-  require_64_bits(pattern, indexing.start_at(indexing.indices.stop));
+std::optional<Indexing> Indexing::of(const PatternQuery& query, const Pattern& pattern,
+                                     Range starts) {
+  const std::optional<WideRange> possible = possible_starts(
+      pattern, query.residue_class, query.numbers_of(starts), query.origin ? 128 : 64);
+  if (!possible) return std::nullopt;
+  const auto [first, last] = *possible;
+  const u64 step = query.residue_class.modulus;
+
+  Indexing indexing{static_cast<u64>(query.origin ? (first - *query.origin) / step : first),
+                    query.origin ? 1 : step,
+                    {0, static_cast<u64>((last - first) / step)}};
   for (const LinearForm form : pattern) {
-    // With a single index, the stride does not count, and may not fit.
-    indexing.members.push_back(
-        {static_cast<u64>(value_of(form, first)), indexing.indices.stop == 0 ? 1 : form.a * step});
+    // With a single index, the stride does not count.
+    indexing.members.push_back({value_of(form, first), first == last ? 1 : u128{form.a} * step});
   }
   return indexing;
 }
@@ -128,7 +143,7 @@ std::optional<Range> Indexing::indices_in(Range starts) const {
 std::vector<Indexing> index_patterns(const PatternQuery& query, Range starts) {
   std::vector<Indexing> all;
   for (const Pattern& pattern : query.patterns) {
-    if (std::optional<Indexing> own = Indexing::of(pattern, query.residue_class, starts))
+    if (std::optional<Indexing> own = Indexing::of(query, pattern, starts))
       all.push_back(std::move(*own));
   }
   return all;

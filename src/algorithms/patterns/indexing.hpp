@@ -8,11 +8,11 @@
 namespace warpsieve::patterns {
 
 struct Members : std::vector<Member> {
-  u64 least_at(u64 index) const;
-  u64 greatest_at(u64 index) const;
+  u128 least_at(u64 index) const;
+  u128 greatest_at(u64 index) const;
 
   /// A prime that divides this has no root.
-  u64 common_stride() const;
+  u128 common_stride() const;
 
   /// The same without repeats, which is all that a sieve needs.
   Members distinct() const;
@@ -21,15 +21,25 @@ struct Members : std::vector<Member> {
   std::optional<Range> up_to(u64 limit, Range indices) const;
 };
 
+/// For an n at which the member is positive, and below 2^128.
+inline u128 value_of(LinearForm form, u128 n) {
+  return form.a * n + static_cast<u128>(i128{form.b});
+}
+
+/// From the first to the last n of the class that can match. It leaves out those with a member
+/// below 2, and all but the first few of an inadmissible pattern. Throws RequestError if a member
+/// would have more bits.
+std::optional<WideRange> possible_starts(const Pattern& pattern, ResidueClass residue_class,
+                                         WideRange starts, u32 bits);
+
 struct Indexing {
   u64 first_start = 0;
   u64 step = 1;
   Range indices;    // from 0
-  Members members;  // each is at least 2, and below 2^64
+  Members members;  // each is at least 2
 
-  /// Leaves out the n that plainly cannot match: those with a member below 2, and all but the first
-  /// few of an inadmissible pattern. Throws RequestError if a member would reach 2^64.
-  static std::optional<Indexing> of(const Pattern& pattern, ResidueClass residue_class,
+  /// For the possible starts. Members stay below 2^64, unless the query is a window.
+  static std::optional<Indexing> of(const PatternQuery& query, const Pattern& pattern,
                                     Range starts);
 
   /// There are at most this many indices if the pattern is inadmissible.

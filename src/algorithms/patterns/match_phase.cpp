@@ -12,19 +12,24 @@ void MatchUnit::list(Range part, const NumberSink& sink) const {
   if (finder != nullptr && own) finder->list({*own, work.progress}, sink);
 }
 
-std::optional<Range> member_range(const PatternQuery& query, Range range) {
-  if (query.tuplet == 1 || query.reach != 0) return range;
-  std::optional<Range> all;
+void MatchUnit::list_wide(Range part, const WideNumberSink& sink) const {
+  const std::optional<Range> own = part.overlap(starts);
+  if (finder != nullptr && own) finder->list_wide({*own, work.progress}, sink);
+}
+
+std::optional<WideRange> member_range(const PatternQuery& query, Range range) {
+  if (query.tuplet == 1 || query.reach != 0) return query.numbers_of(range);
+  std::optional<WideRange> all;
   for (const Indexing& own : index_patterns(query, range)) {
-    const Range more{own.members.least_at(0), own.members.greatest_at(own.indices.stop)};
-    all = Range{std::min(all.value_or(more).start, more.start),
-                std::max(all.value_or(more).stop, more.stop)};
+    const WideRange more(own.members.least_at(0), own.members.greatest_at(own.indices.stop));
+    all = WideRange(std::min(all.value_or(more).start, more.start),
+                    std::max(all.value_or(more).stop, more.stop));
   }
   return all;
 }
 
 PhaseSpec match_spec(const Scheduler& scheduler, const MatchJob& job) {
-  if (const std::optional<Range> members = member_range(job.query, job.range))
+  if (const std::optional<WideRange> members = member_range(job.query, job.range))
     scheduler.engine().coverage.require(*members);
 
   PhaseSpec spec{.id = job.id, .indices = job.range, .grain = kWordWidth, .output = job.output};

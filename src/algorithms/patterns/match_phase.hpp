@@ -23,11 +23,18 @@ struct MatchUnit {
 
   u64 count(Range part) const;
   void list(Range part, const NumberSink& sink) const;
+  void list_wide(Range part, const WideNumberSink& sink) const;
+
+  /// Calls `visit` with spans of the unit's members: of u128 for a window, and else of u64.
+  template <class Visit>
+  void list_either(const PatternQuery& query, Visit visit) const {
+    query.origin ? list_wide(work.indices, visit) : list(work.indices, visit);
+  }
 };
 
 /// The numbers that the members of a range's matches can be. Throws RequestError if one is too
 /// large.
-std::optional<Range> member_range(const PatternQuery& query, Range range);
+std::optional<WideRange> member_range(const PatternQuery& query, Range range);
 
 /// Throws RequestError if a member is too large, or outside the engine's table.
 PhaseSpec match_spec(const Scheduler& scheduler, const MatchJob& job);

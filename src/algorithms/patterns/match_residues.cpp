@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "algorithms/counting/residues.hpp"
+#include "algorithms/patterns/density.hpp"
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/matches.hpp"
+#include "algorithms/patterns/windows.hpp"
 #include "algorithms/sieve_phase.hpp"
 
 namespace warpsieve {
@@ -97,24 +99,61 @@ void fold_each_stretch(const SieveUnit& unit, Stretches stretches) {
   }
 }
 
-}  // namespace
+std::string residue_question(const PatternQuery& query, u32 modulus) {
+  return fmt::format("count {}, by residue modulo {}", query.options(), modulus);
+}
 
-std::vector<u64> count_match_residues(const Scheduler& scheduler, const PatternQuery& query,
-                                      Range range, u32 modulus) {
+std::vector<u64> count_window_residues(const Scheduler& scheduler, const PatternQuery& query,
+                                       Range range, u32 modulus) {
   if (query.is_primes()) return count_residues(scheduler, range, modulus);
-  const MatchJob job{fmt::format("count {}, by residue modulo {}", query.options(), modulus),
-                     query,
-                     range,
-                     {.lists = true}};
   const auto count = [&](const MatchUnit& unit) {
     ResidueCounts part{std::vector<u64>(modulus)};
-    unit.list(unit.work.indices, [&](std::span<const u64> members) {
-      for (std::size_t first = 0; first < members.size(); first += query.size())
-        ++part.counts[query.start_of(members[first]) % modulus];
+    unit.list_either(query, [&]<class Number>(std::span<const Number> members) {
+      for (std::size_t first = 0; first < members.size(); first += query.size()) {
+        if constexpr (std::is_same_v<Number, u64>) {
+          ++part.counts[query.start_of(members[first]) % modulus];
+        } else {
+          ++part.counts[query.wide_start_of(members[first]) % modulus];
+        }
+      }
     });
     return part;
   };
+  const MatchJob job{residue_question(query, modulus), query, range, {.lists = true}};
   return run_residue_phase(scheduler, match_phase(scheduler, job, count), modulus);
+}
+
+// A count of each class on its own never lists a match, but has to start its own sieve.
+bool counts_each_class(const Engine& engine, const PatternQuery& query, WideRange range,
+                       u32 modulus) {
+  constexpr u32 kMostClassesCounted = 1000;
+  constexpr double kLeastMatchesOfClass = 1e6;
+  return (engine.cpu || engine.gpu) && query.residue_class.is_all() &&
+         modulus <= kMostClassesCounted &&
+         estimate_over_windows(query, range, expected_matches) > kLeastMatchesOfClass * modulus;
+}
+
+}  // namespace
+
+std::vector<u64> count_match_residues(const Scheduler& scheduler, const PatternQuery& query,
+                                      WideRange range, u32 modulus) {
+  if (query.is_primes() && range.narrow())
+    return count_residues(scheduler, *range.narrow(), modulus);
+  scheduler.name_job(residue_question(query, modulus), range);
+  ResidueCounts total{std::vector<u64>(modulus)};
+  if (counts_each_class(scheduler.engine(), query, range, modulus)) {
+    for (u32 residue = 0; residue < modulus; ++residue) {
+      scheduler.within_share(1.0 / (modulus - residue), [&] {
+        total.counts[residue] = static_cast<u64>(
+            count_wide_matches(scheduler, query.within({modulus, residue}), range));
+      });
+    }
+  } else {
+    for_each_window(scheduler, query, range, [&](const PatternQuery& own, Range window) {
+      total += {count_window_residues(scheduler, own, window, modulus)};
+    });
+  }
+  return std::move(total.counts);
 }
 
 void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, Range range,

@@ -80,7 +80,27 @@ std::string PatternQuery::options() const {
   if (tuplet > 1 && reach == 0) text += " --by-first";
   if (!residue_class.is_all())
     text += fmt::format(" --mod {} --residue {}", residue_class.modulus, residue_class.residue);
+  if (origin) text += fmt::format(", from {}", *origin);
   return text;
+}
+
+WideRange PatternQuery::numbers_of(Range range) const {
+  if (!origin) return range;
+  const u128 step = residue_class.modulus;
+  return {*origin + step * range.start, *origin + step * range.stop};
+}
+
+std::optional<u128> PatternQuery::last_start(u128 greatest) const {
+  u128 last = greatest;
+  for (const Pattern& pattern : patterns) {
+    for (const auto [a, b] : pattern) {
+      if (b > 0 && greatest < static_cast<u128>(b)) return std::nullopt;
+      // a·n is kept below 2^128 too.
+      const u128 room = b < 0 && greatest - b < greatest ? kMaxU128 : greatest - b;
+      last = std::min(last, room / a);
+    }
+  }
+  return last;
 }
 
 std::optional<Range> PatternQuery::starts_in(Range range) const {

@@ -1,6 +1,7 @@
 // What is sought. A match is a number n, its start, for which every member of a pattern is prime.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ inline constexpr u32 kLongestTuplet = 12;
 
 /// Tuplets up to this length can also be read off the bits of all primes.
 inline constexpr u32 kLongestFoldedTuplet = 6;
+
+using WideNumberSink = std::function<void(std::span<const u128>)>;
 
 using Pattern = std::vector<LinearForm>;
 
@@ -36,6 +39,8 @@ struct PatternQuery {
   u32 reach = 0;
   /// The class that n lies in.
   ResidueClass residue_class;
+  /// Only a window past 2^64 has this. Its ranges number the n of the class, from this one on.
+  std::optional<u128> origin;
 
   /// These three throw RequestError for an argument beyond the limits.
   static PatternQuery of_tuplets(u32 k, bool by_first = false);
@@ -43,9 +48,9 @@ struct PatternQuery {
   PatternQuery within(ResidueClass only) const;
 
   u32 size() const { return static_cast<u32>(patterns.front().size()); }
-  bool is_primes() const { return tuplet == 1 && residue_class.is_all(); }
+  bool is_primes() const { return tuplet == 1 && can_be_folded(); }
   bool can_be_folded() const {
-    return tuplet != 0 && tuplet <= kLongestFoldedTuplet && residue_class.is_all();
+    return tuplet != 0 && tuplet <= kLongestFoldedTuplet && residue_class.is_all() && !origin;
   }
 
   /// As the program's options. Checkpoints store this, so it must never change.
@@ -59,6 +64,18 @@ struct PatternQuery {
 
   /// The n of a range's matches.
   std::optional<Range> starts_in(Range range) const;
+
+  /// The same with all its bits.
+  u128 wide_start_of(u128 first_member) const {
+    const auto [a, b] = patterns.front().front();
+    return (first_member - b) / a;
+  }
+
+  /// The n that a range's numbers stand for.
+  WideRange numbers_of(Range range) const;
+
+  /// The last n at which no member is above `greatest`, nor n itself.
+  std::optional<u128> last_start(u128 greatest) const;
 
   /// The widest range whose matches have all their members among `numbers`.
   std::optional<Range> range_within(Range numbers) const;

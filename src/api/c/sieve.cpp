@@ -4,13 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "api/c/status.hpp"
-#include "api/sieve_state.hpp"
-
-struct warpsieve_sieve {  // NOLINT(readability-identifier-naming): C's
-  warpsieve::Options options;
-  warpsieve::Sieve sieve;
-};
+#include "api/c/calls.hpp"
 
 struct warpsieve_iterator {  // NOLINT(readability-identifier-naming): C's
   warpsieve::PrimeRange::Iterator position;
@@ -20,26 +14,6 @@ struct warpsieve_iterator {  // NOLINT(readability-identifier-naming): C's
 
 namespace warpsieve {
 namespace {
-
-template <class Action>
-int with(warpsieve_sieve* given, Action action) {
-  return status_of([&] {
-    std::optional<Sieve> own;
-    action(given != nullptr ? given->sieve : own.emplace());
-  });
-}
-
-template <class Result, class Ask>
-int store(warpsieve_sieve* given, Result* result, Ask ask) {
-  return with(given, [&](Sieve& sieve) {
-    required(result);
-    *result = ask(sieve);
-  });
-}
-
-void cancel_unless_zero(int result) {
-  if (result != 0) throw Cancelled();
-}
 
 PairSink pair_sink(warpsieve_pair_visitor visit, void* context) {
   return [visit = required(visit), context](u64 first, u64 second) {
@@ -52,38 +26,6 @@ NumberSink batch_sink(warpsieve_visitor visit, void* context) {
     cancel_unless_zero(visit(numbers.data(), numbers.size(), context));
   };
 }
-
-// An array that warpsieve_free() releases.
-template <class T>
-class GrowingArray {
- public:
-  explicit GrowingArray(std::size_t capacity) { reserve(capacity + 1); }
-
-  void append(std::span<const T> more) {
-    if (size_ + more.size() > capacity_) reserve(2 * (size_ + more.size()));
-    std::ranges::copy(more, items_.get() + size_);
-    size_ += more.size();
-  }
-
-  /// Returns its size.
-  std::size_t release_to(T** array) {
-    *array = items_.release();
-    return size_;
-  }
-
- private:
-  void reserve(std::size_t capacity) {
-    auto* const larger = static_cast<T*>(std::malloc(capacity * sizeof(T)));
-    if (larger == nullptr) throw std::bad_alloc();
-    std::copy_n(items_.get(), size_, larger);
-    items_.reset(larger);
-    capacity_ = capacity;
-  }
-
-  std::unique_ptr<T, void (*)(void*)> items_{nullptr, warpsieve_free};
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
 
 }  // namespace
 }  // namespace warpsieve
@@ -150,15 +92,6 @@ int warpsieve_set_tuplet(warpsieve_sieve* sieve, unsigned k, int by_first) {
 
 int warpsieve_set_residue_class(warpsieve_sieve* sieve, u64 modulus, u64 residue) {
   return status_of([&] { required(sieve)->sieve.set_residue_class(modulus, residue); });
-}
-
-int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
-                       warpsieve_uint128* count) {
-  return store(sieve, count, [&](Sieve& own) {
-    const u128 primes =
-        own.count128(u128{start.high} << 64 | start.low, u128{stop.high} << 64 | stop.low);
-    return warpsieve_uint128{static_cast<u64>(primes >> 64), static_cast<u64>(primes)};
-  });
 }
 
 int warpsieve_count(warpsieve_sieve* sieve, u64 start, u64 stop, u64* count) {

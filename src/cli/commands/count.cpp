@@ -48,42 +48,45 @@ class CountCommand final : public LongCommand {
     return patterns_.described(json);
   }
 
+  u128 step() const {
+    const u128 step = wide_number_for("--every", *every_);
+    if (step == 0) throw RequestError("--every must be at least 1");
+    return step;
+  }
+
   u32 modulus() const {
     return static_cast<u32>(number_for("--mod", *patterns_.modulus, {1, kLargestModulus}));
   }
 
   void print_count(const PatternQuery& query) const {
     Run run = start();
-    const WideRange range = query.is_primes() ? run.wide_range(range_) : run.range(range_, query);
-    const Controls controls = run.controls(range.width());
-    const u128 count = query.is_primes() ? run.solver().count(range, controls)
-                                         : run.solver().count(*range.narrow(), query, controls);
+    const WideRange range = run.wide_range(range_, query);
+    const u128 count = run.solver().count(range, query, run.controls(range.width()));
     run.finish(fmt::format("{}{}\n", run.header({"count"}), count),
                json_for(range, query).exact("count", count));
   }
 
   void print_running_matches(const PatternQuery& query, bool by_residue) const {
-    const u64 step = number_for("--every", *every_, {1, kMaxU64});
+    const u128 step = this->step();
     const u32 residues = by_residue ? modulus() : 1;
     Run run = start();
-    const Range range = run.range(range_, query);
+    const WideRange range = run.wide_range(range_, query);
     JsonObject head = json_for(range, query).exact("every", step);
     if (by_residue) head.integer("mod", residues);
     Rows& rows = run.rows(head, "counts",
                           by_residue ? Columns{"x", "residue", "count"} : Columns{"x", "count"});
-    const auto add_rows = [&](u64 x, std::span<const u64> counts) {
+    const auto add_rows = [&](u128 x, std::span<const u64> counts) {
       if (!by_residue) return rows.add({x, counts.front()});
       for (u64 residue = 0; residue < residues; ++residue) {
         if (counts[residue] != 0) rows.add({x, residue, counts[residue]});
       }
     };
-    run.solver().count_every(range, query, step, residues, add_rows, run.controls(range.width()));
+    run.solver().count_every({range, step}, query, residues, add_rows, run.controls(range.width()));
     run.finish();
   }
 
   void print_running_counts() const {
-    const u128 step = wide_number_for("--every", *every_);
-    if (step == 0) throw RequestError("--every must be at least 1");
+    const u128 step = this->step();
     PlotFile file(plot_.path, plot_.force, checkpoint_);
     Run run = start();
     const WideRange range = run.wide_range(range_);
@@ -102,7 +105,7 @@ class CountCommand final : public LongCommand {
     const u32 modulus = this->modulus();
     PlotFile file(plot_.path, plot_.force, checkpoint_);
     Run run = start();
-    const Range range = run.range(range_, query);
+    const WideRange range = run.wide_range(range_, query);
     const std::vector<u64> counts =
         run.solver().count_residues(range, query, modulus, run.controls(range.width()));
     if (file) file.save(plots::residue_chart(range, counts));

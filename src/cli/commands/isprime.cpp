@@ -22,20 +22,20 @@ class IsPrimeCommand final : public Command {
     const std::optional<lists::ListFile> file = list_.file();
     if (file.has_value() == !numbers_.empty())
       throw RequestError("give either numbers or --input FILE\nTry 'warpsieve isprime 91 97'.");
-    std::vector<u64> given;
-    for (const std::string& text : numbers_) given.push_back(number_for("N", text));
+    std::vector<u128> given;
+    for (const std::string& text : numbers_) given.push_back(wide_number_for("N", text));
 
     Run run(engine_, report_);
     Rows& rows = run.rows({}, "numbers", {"number", "prime"});
     std::vector<u8> answers;
-    const auto test = [&](std::span<const u64> numbers) {
+    const auto test = [&](std::span<const u128> numbers) {
       answers.resize(numbers.size());
-      run.solver().test(numbers, answers);
+      run.solver().test_wide(numbers, answers);
       for (std::size_t i = 0; i < numbers.size(); ++i) rows.add({numbers[i], answers[i] != 0});
       rows.flush();
     };
     test({});  // so that an engine or a table is refused before any input is read
-    file ? lists::read_list(*file, test) : test(given);
+    file ? lists::read_wide_list(*file, test) : test(given);
     run.finish();
     return ExitStatus::kDone;
   }

@@ -47,7 +47,7 @@ class ListCommand final : public LongCommand {
       throw RequestError("--header is for text; a binary list has no room for it");
     check_standard_output(output_.path.value_or("-"), shape.format != ListFormat::kText, report_);
     Run run = start();
-    const Range range = run.range(range_, shape.query);
+    const WideRange range = run.wide_range(range_, shape.query);
     shape.heading = run.header({shape.query.size() == 1 ? "prime" : "tuplet"});
     const u64 count =
         run.solver().write_list(range, shape, destination_of(output_), run.controls(range.width()));
@@ -57,14 +57,14 @@ class ListCommand final : public LongCommand {
   void print_as_json(const PatternQuery& query) const {
     const u32 k = query.size();
     Run run = start();
-    const Range range = run.range(range_, query);
+    const WideRange range = run.wide_range(range_, query);
     Rows& rows = run.rows(patterns_.described(json_of(range)), k == 1 ? "primes" : "tuplets", {});
     u64 count = 0;
-    const auto add_rows = [&](std::span<const u64> members) {
+    const auto add_rows = [&](std::span<const u128> members) {
       for (std::size_t first = 0; first < members.size(); first += k, ++count)
         rows.add({k == 1 ? Rows::Cell(members[first]) : members.subspan(first, k)});
     };
-    run.solver().list(range, query, add_rows, run.controls(range.width()));
+    run.solver().list_wide(range, query, add_rows, run.controls(range.width()));
     run.finish("", JsonObject().exact("count", count));
   }
 

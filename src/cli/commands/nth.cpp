@@ -34,9 +34,9 @@ class NthCommand final : public Command {
       throw RequestError(
           "nth takes one number\nTry 'warpsieve nth 1e6', and --after X for another start.");
     refuse_more_than_one({{"--after", after_.has_value()}, {"--before", before_.has_value()}});
-    NthQuery query{number_for("N", n_.front(), {1, kMaxU64}), 0, before_.has_value()};
-    if (after_) query.origin = number_for("--after", *after_);
-    if (before_) query.origin = number_for("--before", *before_);
+    NthQuery query{number_for("N", n_.front(), {1, kMaxU64}), 0, before_.has_value(), true, 128};
+    if (after_) query.origin = wide_number_for("--after", *after_);
+    if (before_) query.origin = wide_number_for("--before", *before_);
     patterns_.require_sieve(method_);
     Run run(engine_, report_, checkpoint_, method_);
     query.has_origin = after_ || before_;
@@ -48,7 +48,7 @@ class NthCommand final : public Command {
  private:
   void print_match(Run& run, const NthQuery& nth) const {
     const PatternQuery query = patterns_.query();
-    const std::vector<u64> members = run.solver().nth(nth, query, run.controls(0));
+    const std::vector<u128> members = run.solver().nth(nth, query, run.controls(0));
     JsonObject json = JsonObject().exact("n", nth.n);
     if (nth.has_origin) json.exact(nth.before ? "before" : "after", nth.origin);
     json = patterns_.described(json);
@@ -73,7 +73,7 @@ class NthCommand final : public Command {
 }  // namespace
 
 void print_nth_prime(Run& run, const NthQuery& query) {
-  const u64 prime = run.solver().nth(query, run.controls(likely_range(query).width()));
+  const u128 prime = run.solver().nth(query, run.controls(likely_range(query).width()));
   run.finish(fmt::format("{}{}\n", run.header({"prime"}), prime),
              JsonObject()
                  .exact("n", query.n)

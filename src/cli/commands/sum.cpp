@@ -15,10 +15,11 @@ class SumCommand final : public LongCommand {
   ExitStatus run() override {
     const PatternQuery query = patterns_.query();
     Run run = start();
-    const Range range = run.range(range_, query);
-    const u128 sum = run.solver().sum(range, query, run.controls(range.width()));
+    const WideRange range = run.wide_range(range_, query);
+    const std::string sum =
+        run.solver().sum_wide(range, query, run.controls(range.width())).decimal();
     run.finish(fmt::format("{}{}\n", run.header({"sum"}), sum),
-               patterns_.described(json_of(range)).exact("sum", sum));
+               patterns_.described(json_of(range)).text("sum", sum));
     return ExitStatus::kDone;
   }
 

@@ -31,7 +31,10 @@ class VerifyCommand final : public LongCommand {
       throw RequestError("--seed places the windows of --sample; give that too");
     method_.require_sieve_for("--folds", folds_);
     method_.require_sieve_for("--list", file.has_value());
-    if (patterns_.given()) return check_matches();
+    // Past 2^64, the primes are the matches of a pattern of one member.
+    const bool is_plain = !file && !known_ && !sample_ && !folds_ && !checks_formula();
+    if (patterns_.given() || (is_plain && range_.given() && !range_.wide_range().narrow()))
+      return check_matches();
     return file ? audit(*file) : known_ ? check_known() : sample_ ? check_sample() : check_range();
   }
 
@@ -54,7 +57,8 @@ class VerifyCommand final : public LongCommand {
     const WideRange range = run.wide_range(range_);
     if (range.narrow() || checks_formula()) return range;
     throw RequestError(
-        "STOP is above the sieve's limit of 2^64-1\nAdd --method combinatorial to check counts.");
+        "STOP is above 2^64-1, the limit of --known and --folds for the sieve\nAdd --method "
+        "combinatorial to check counts.");
   }
 
   ExitStatus check_known() const {
@@ -87,10 +91,11 @@ class VerifyCommand final : public LongCommand {
     const PatternQuery query = patterns_.query();
     method_.require_sieve_for("a pattern or a class", true);
     Run run = start();
-    const Range range = run.range(range_, query);
+    const WideRange range = run.wide_range(range_, query);
     const verify::Comparison found =
         run.solver().verify_matches(range, query, run.controls(range.width()));
-    const VerifyReport report{range, "their list and their count", found, {}, "matches"};
+    const VerifyReport report{
+        range, "their list and their count", found, {}, patterns_.given() ? "matches" : "primes"};
     run.finish(report.text(), patterns_.described(report.json()));
     return report.is_ok() ? ExitStatus::kDone : ExitStatus::kWrongData;
   }

@@ -69,10 +69,10 @@ bool is_grouped(std::string_view run) {
 }
 
 // The parser of expressions reads each spelling. The pattern keeps its operators out of a list.
-u64 parse_cell(std::string_view cell, u64 line, bool is_quoted) try {
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
-  if (error == std::errc() && end == cell.end()) return value;
+u128 parse_cell(std::string_view cell, u64 line, bool is_quoted) try {
+  u64 plain = 0;
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), plain);
+  if (error == std::errc() && end == cell.end()) return plain;
 
   enum Part { kLiteral = 1, kDecimals, kExponent, kLastPoint };
   static const std::regex spelling(
@@ -91,7 +91,7 @@ u64 parse_cell(std::string_view cell, u64 line, bool is_quoted) try {
     throw fault("may be thousands or a fraction; write it with digits alone");
   // A floating-point number counts only if every digit is written out and a double holds them all.
   if (!parts[kExponent].matched || parts[kDecimals].length() >= std::stoi(parts[kExponent])) {
-    value = numbers::parse_number(parts.str(kLiteral));
+    const u128 value = numbers::parse_wide_number(parts.str(kLiteral));
     if (value < u64{1} << 53 || !(parts[kDecimals].matched || parts[kLastPoint].matched))
       return value;
   }

@@ -39,6 +39,6 @@ Cells split_cells(std::string_view text, char delimiter);
 bool is_grouped(std::string_view run);
 
 /// Throws Fault for `line`. Only within quotes does a single comma group digits.
-u64 parse_cell(std::string_view cell, u64 line, bool is_quoted = true);
+u128 parse_cell(std::string_view cell, u64 line, bool is_quoted = true);
 
 }  // namespace warpsieve::lists

@@ -69,7 +69,7 @@ class Input {
 using Choice = std::optional<std::string>;  // of a column: a name, a number from 1, or "all"
 
 struct Entries {
-  std::function<void(u64)> add;
+  std::function<void(u128)> add;
   std::function<void(const Message&)> note;
 };
 

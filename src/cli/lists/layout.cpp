@@ -26,7 +26,7 @@ bool has_words(std::string_view text) { return kinds_of(text).find_first_not_of(
 bool is_number(std::string_view cell) { return starts_like_number(cell) && !has_words(cell); }
 bool is_only_text(std::string_view kinds) { return has(kinds, 'a') && !has(kinds, '9'); }
 
-std::optional<u64> value_of(std::string_view word) try {
+std::optional<u128> value_of(std::string_view word) try {
   return parse_cell(word, 0);
 } catch (const Fault&) {
   return std::nullopt;  // reading the row will name the word
@@ -84,7 +84,7 @@ std::size_t count_headings(Lines sample, const Choice& choice) {
 
 // Two rows could count up by chance, unless they start where counting does.
 bool is_numbered(Lines rows, char delimiter, bool has_header) {
-  std::optional<u64> first;
+  std::optional<u128> first;
   for (std::size_t i = 0; i < std::min<std::size_t>(rows.size(), 3); ++i) {
     const Cells cells = split_cells(rows[i].text, delimiter);
     if (i == 0 && cells.size() > 1) first = value_of(cells[0]);
@@ -126,7 +126,7 @@ Fault table_fault(const Line& row, const Layout& table) {
 }
 
 std::size_t find_column(const std::string& choice, const Cells& header, u64 width, u64 line) {
-  if (const u64 number = value_of(choice).value_or(0); number - 1 < width) return number - 1;
+  if (const u128 number = value_of(choice).value_or(0); number - 1 < width) return number - 1;
   const auto is_chosen = [&](std::string_view name) { return equals_ignoring_case(name, choice); };
   const auto found = count_if(header, is_chosen);
   if (found == 1) return std::ranges::find_if(header, is_chosen) - header.begin();
@@ -196,12 +196,12 @@ void Layout::check_grid(Lines rows) {
   if (width == 1 && below.size() > 1 && is_numbered(below, delimiter_of(below), false))
     throw Fault(rows[0].number, "this may be an entry, for --column all, or a count of the rows");
   if (width < 2 || rows.size() < 2 || rows[0].text[0] == '(') return;
-  std::vector<u64> numbers;
+  std::vector<u128> numbers;
   for (const Line& row : rows) {
     const Cells cells = split_cells(row.text, delimiter);
     if (cells.size() != width && &row != &rows.back()) return;
     for (const std::string_view cell : cells)
-      if (const std::optional<u64> value = value_of(cell)) numbers.push_back(*value);
+      if (const std::optional<u128> value = value_of(cell)) numbers.push_back(*value);
   }
   if (!std::ranges::is_sorted(numbers)) throw table_fault(rows[0], *this);
   notes.push_back({rows[0].number, "reading all {} columns, row by row", width});

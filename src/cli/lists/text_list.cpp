@@ -11,9 +11,9 @@ constexpr std::chrono::milliseconds kWaitForSecondRow{500};
 struct RowReader {
   const Choice& choice;
   Layout layout;
-  std::vector<u64> numbers;  // read, and not yet passed on
+  std::vector<u128> numbers;  // read, and not yet passed on
   std::optional<Line> closing;
-  std::optional<u64> next_row;
+  std::optional<u128> next_row;
   std::optional<bool> is_named;  // as the first row is
 
   RowReader(Lines sample, const Choice& column) : choice(column), layout(sample, column) {
@@ -48,7 +48,7 @@ struct RowReader {
       throw Fault(line.number, "a cell of this row is missing");
     if (!starts_like_number(cells[0]) && match_length(cells[0], total) != 0)
       throw Fault(line.number, "this row looks like a total, not an entry; remove it");
-    const u64 row = layout.has_row_numbers ? parse_cell(cells[0], line.number) : 0;
+    const u128 row = layout.has_row_numbers ? parse_cell(cells[0], line.number) : 0;
     if (layout.has_row_numbers && row != std::exchange(next_row, row + 1).value_or(row))
       throw Fault(line.number, "the first column stops numbering; use --column {}", column + 1);
     add(cells[column], line);
@@ -78,7 +78,7 @@ RowReader read_sample(Lines sample, const Choice& choice) try {
 
 void read_text(Input& input, const Choice& choice, const Entries& entries) {
   std::vector<Line> sample;
-  std::vector<u64> given;  // the entries of the sample that have been passed on
+  std::vector<u128> given;  // the entries of the sample that have been passed on
   const auto pass_on = [&](const RowReader& reader) {
     if (std::ranges::mismatch(given, reader.numbers).in1 != given.end())
       throw Fault(sample.back().number, "this turns out to be a table; use --column N or all");

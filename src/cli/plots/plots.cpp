@@ -46,7 +46,7 @@ Chart CountPlot::chart() const {
            {from_zero ? "li(x) − π(x)" : "expected − counted", {difference}}}};
 }
 
-Chart residue_chart(Range range, std::span<const u64> counts) {
+Chart residue_chart(WideRange range, std::span<const u64> counts) {
   const u64 modulus = counts.size();
   const auto is_coprime = [&](u64 residue) { return std::gcd(residue, modulus) == 1; };
   double classes = 0;
@@ -77,9 +77,9 @@ Chart residue_chart(Range range, std::span<const u64> counts) {
           {{"primes", {primes}}, {"above the coprime classes’ mean", {excess}}}};
 }
 
-Chart gap_chart(Range range, std::span<const GapClass> histogram) {
+Chart gap_chart(WideRange range, std::span<const WideGapClass> histogram) {
   Series counts{"", Series::Style::kBars};
-  for (const GapClass& row : histogram)
+  for (const WideGapClass& row : histogram)
     counts.points.push_back({static_cast<double>(row.gap), static_cast<double>(row.count)});
   return {"Gaps between the primes " + span_of(range), "gap", {{"occurrences", {counts}, true}}};
 }

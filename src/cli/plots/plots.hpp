@@ -21,8 +21,8 @@ class CountPlot {
 };
 
 /// `counts` has an entry for each residue.
-Chart residue_chart(Range range, std::span<const u64> counts);
+Chart residue_chart(WideRange range, std::span<const u64> counts);
 
-Chart gap_chart(Range range, std::span<const GapClass> histogram);
+Chart gap_chart(WideRange range, std::span<const WideGapClass> histogram);
 
 }  // namespace warpsieve::plots

@@ -26,7 +26,7 @@ constexpr Division divide_by(u64 n, u32 prime, u64 reciprocal) {
 class ShortDivider {
  public:
   WARPSIEVE_PORTABLE ShortDivider(u32 prime, u64 reciprocal)
-      : shift_(highest_one(prime)),
+      : shift_(highest_one(u64{prime})),
         multiplier_(static_cast<u32>(reciprocal >> (32 - shift_)) + 1) {}
 
   constexpr u32 operator()(u32 n) const { return multiply_high(n, multiplier_) >> shift_; }

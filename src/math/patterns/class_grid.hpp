@@ -35,6 +35,9 @@ struct ClassGrid {
 
   constexpr u64 segments() const { return layers * classes; }
 
+  /// The words for a bit at each position of one class.
+  constexpr u64 plane_words() const { return layers * length / 32; }
+
   /// No index of this segment, or of an earlier one, is above this.
   constexpr u64 last_index(u64 number) const {
     const u64 layer = number / classes;

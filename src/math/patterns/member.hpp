@@ -6,10 +6,10 @@ namespace warpsieve::patterns {
 
 /// One member of a pattern, as a function of the index that is sieved.
 struct Member {
-  u64 first = 0;
-  u64 stride = 0;
+  u128 first = 0;
+  u128 stride = 0;
 
-  constexpr u64 at(u64 index) const { return first + stride * index; }
+  constexpr u128 at(u64 index) const { return first + stride * index; }
   constexpr bool operator==(const Member&) const = default;
 };
 

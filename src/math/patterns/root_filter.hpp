@@ -24,12 +24,28 @@ class RootFilter {
   explicit RootFilter(u64 primes) : to_13_(primes), to_23_(primes), to_37_(primes) {}
 
   /// Where the root r lies in one member's pattern. The arguments hold -s and 1/p.
-  static constexpr Residues place(u32 root, const Residues& negated, const Residues& inverses) {
+  template <class Word>
+  static constexpr Residues place(Word root, const Residues& negated, const Residues& inverses) {
     Residues places{};
     for (u32 i = 0; i < places.size(); ++i) {
       const u32 period = periods()[i];
       // A table has its multiples from the middle of the period on.
-      places[i] = (root % period + negated[i]) * inverses[i] + period / 2;
+      places[i] = (static_cast<u32>(root % period) + negated[i]) * inverses[i] + period / 2;
+    }
+    return places;
+  }
+
+  /// For each period, the powers of 2^14 over a member's stride.
+  static constexpr u32 kDigitBits = 14;
+  using DigitWeights = std::array<Residues, 4>;
+
+  /// The same place for a lone member, from its cofactor at the root, which is below 2^56.
+  static constexpr Residues place(u64 cofactor, const DigitWeights& weights) {
+    Residues places = periods();
+    for (u32& place : places) place /= 2;
+    for (u32 digit = 0; digit < weights.size(); ++digit) {
+      const u32 value = static_cast<u32>(cofactor >> digit * kDigitBits) % (1U << kDigitBits);
+      for (u32 i = 0; i < places.size(); ++i) places[i] += value * weights[digit][i];
     }
     return places;
   }

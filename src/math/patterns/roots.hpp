@@ -26,16 +26,22 @@ struct Root {
 constexpr void write_phases(const SievingPrime& prime, std::span<const Member> members,
                             u32* phases) {
   const u32 value = prime.value();
-  u64 stride = 1;
+  // Dividing 128 bits is slow, and most members have fewer.
+  const auto reduced = [value](u128 number) -> u64 {
+    return number <= kMaxU64 ? static_cast<u64>(number) % value : number % value;
+  };
+  u128 stride = 1;
   u64 inverse = 1;
   u32 written = 0;
   for (const Member member : members) {
     if (member.stride != stride) {
       stride = member.stride;
-      inverse = modular_inverse(stride % value, value);
+      inverse = modular_inverse(static_cast<u32>(reduced(stride)), value);
     }
-    if (inverse != 0)
-      phases[written++] = prime.phase(inverse == 1 ? member.first : member.first % value * inverse);
+    if (inverse == 0) continue;
+    const bool is_plain = inverse == 1 && member.first <= kMaxU64;
+    phases[written++] =
+        prime.phase(is_plain ? static_cast<u64>(member.first) : reduced(member.first) * inverse);
   }
   for (; written < members.size(); ++written) phases[written] = phases[0];
 }

@@ -110,6 +110,7 @@ PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh, bool has_journal) {
   latest_phase_ = std::ranges::find_if(phases, is_same) - phases.begin();
   const bool is_new = latest_phase_ == phases.size();
 
+  has_journal &= !journal_;  // a job's phases share one
   const std::string path = name() + ".rows";
   if (is_new && has_journal && std::filesystem::exists(path))
     throw RequestError(path + " is left from another checkpoint; delete it first");

@@ -12,8 +12,9 @@ class Journal {
   /// Throws DataError unless the file starts with the marked bytes.
   Journal(const std::string& path, Mark mark);
 
-  /// Gives the bytes so far, in pieces whose sizes are multiples of 16 if the whole is.
-  void replay(const files::ByteSink& sink) const;
+  /// Gives the bytes of earlier runs, in pieces whose sizes are multiples of 16 if the whole is.
+  /// Only the first call gives any.
+  void replay(const files::ByteSink& sink);
 
   void append(std::span<const u8> bytes);
   Mark mark() const { return {bytes_, checksum_.value()}; }
@@ -22,6 +23,7 @@ class Journal {
  private:
   files::Descriptor file_;
   u64 bytes_;
+  u64 unplayed_bytes_;
   files::RunningChecksum checksum_;
 };
 

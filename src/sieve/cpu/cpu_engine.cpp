@@ -7,6 +7,14 @@
 namespace warpsieve::cpu {
 namespace {
 
+template <class Number>
+void test_each(std::span<const Number> numbers, std::span<u8> answers, u32 threads) {
+#pragma omp parallel for schedule(dynamic, 1024) \
+    num_threads(team_size(threads, numbers.size() > 4096))
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    answers[i] = is_prime_by_trial_and_test(numbers[i]) ? 1 : 0;
+}
+
 class CpuSource final : public PrimeSource {
  public:
   CpuSource(u32 threads, std::optional<u64> memory_cap, const Settings& settings)
@@ -18,10 +26,11 @@ class CpuSource final : public PrimeSource {
   }
 
   void test(std::span<const u64> numbers, std::span<u8> answers) override {
-#pragma omp parallel for schedule(dynamic, 1024) \
-    num_threads(team_size(threads_, numbers.size() > 4096))
-    for (std::size_t i = 0; i < numbers.size(); ++i)
-      answers[i] = is_prime_by_trial_and_test(numbers[i]) ? 1 : 0;
+    test_each(numbers, answers, threads_);
+  }
+
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
+    test_each(numbers, answers, threads_);
   }
 
   std::string kernel() const override { return std::string(settings_.path.name); }

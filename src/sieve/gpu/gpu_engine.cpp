@@ -20,16 +20,11 @@ class GpuSource final : public PrimeSource {
   }
 
   void test(std::span<const u64> numbers, std::span<u8> answers) override {
-    context_->select();
-    const Stream stream;
-    DeviceBuffer<u64> batch(std::min(context_->tuning.staging_bytes / sizeof(u64), numbers.size()));
-    const DeviceBuffer<u8> batch_answers(batch.size());
-    for (u64 first = 0; first < numbers.size(); first += batch.size()) {
-      const u64 size = std::min(batch.size(), numbers.size() - first);
-      batch.upload(numbers.subspan(first, size), stream.handle());
-      test_numbers({batch.data(), size}, batch_answers.data(), context_->limits, stream.handle());
-      copy_bytes(&answers[first], batch_answers.data(), size, stream.handle());
-    }
+    test_batches(numbers, answers);
+  }
+
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
+    test_batches(numbers, answers);
   }
 
   std::string kernel() const override {
@@ -43,6 +38,22 @@ class GpuSource final : public PrimeSource {
   }
 
  private:
+  template <class Number>
+  void test_batches(std::span<const Number> numbers, std::span<u8> answers) const {
+    context_->select();
+    const Stream stream;
+    DeviceBuffer<Number> batch(
+        std::min(context_->tuning.staging_bytes / sizeof(Number), numbers.size()));
+    const DeviceBuffer<u8> batch_answers(batch.size());
+    for (u64 first = 0; first < numbers.size(); first += batch.size()) {
+      const u64 size = std::min(batch.size(), numbers.size() - first);
+      batch.upload(numbers.subspan(first, size), stream.handle());
+      test_numbers<Number>({batch.data(), size}, batch_answers.data(), context_->limits,
+                           stream.handle());
+      copy_bytes(&answers[first], batch_answers.data(), size, stream.handle());
+    }
+  }
+
   std::shared_ptr<Context> context_;
 };
 

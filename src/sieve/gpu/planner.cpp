@@ -64,7 +64,7 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
 }
 
 Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& limits,
-                 const Tuning& tuning, u32 known_prime_limit)
+                 const Tuning& tuning, u64 known_prime_limit)
     : job_(job), need_(need), limits_(limits), tuning_(tuning) {
   const u32 root = square_root(job.stop);
   if (root > kSeedLimit) {

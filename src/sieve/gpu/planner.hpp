@@ -27,7 +27,7 @@ struct ChunkPlan {
 
 /// The sieving primes of a job: all up to `limit`, and those that each kernel's blocks visit.
 struct PrimeNeeds {
-  u32 limit = 0;
+  u64 limit = 0;
   std::map<Kernel, u32> visited_limits;
 };
 
@@ -54,7 +54,7 @@ ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& 
 class Planner {
  public:
   Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& limits,
-          const Tuning& tuning, u32 known_prime_limit);
+          const Tuning& tuning, u64 known_prime_limit);
 
   PrimeNeeds prime_needs() const;
 

@@ -8,11 +8,15 @@
 namespace warpsieve::gpu {
 namespace {
 
+// The seeds sieve only up to 2^32, so a longer list goes by way of this prime.
+constexpr u32 kFirstStageLimit = 1'048'573;
+static_assert(u64{kFirstStageLimit} * kFirstStageLimit > 4 * kMostPackedPrime);
+
 std::span<const u32> listed_seeds() { return seed_primes({kLargestPatternPrime + 1, kSeedLimit}); }
 
 // Enough whole batches to hold every listed prime up to the limit. The few primes beyond it that
 // this takes in do no harm, so the host never needs an exact count.
-u32 room_for_primes(u32 limit) {
+u32 room_for_primes(u64 limit) {
   if (limit <= kLargestPatternPrime) return 0;
   const u64 count = prime_count_bound(limit) - prime_count_bound(kLargestPatternPrime);
   return static_cast<u32>(round_up(count, kPrimeBatch));
@@ -32,7 +36,7 @@ u64 PrimeStore::bytes() const {
 }
 
 u64 PrimeStore::bytes_for(const PrimeNeeds& needs) const {
-  const u64 room = room_for_primes(std::max({limit_, needs.limit, kSeedLimit}));
+  const u64 room = room_for_primes(std::max({limit_, needs.limit, u64{kSeedLimit}}));
   u64 total = room + room / kWarpSize * sizeof(u32);
   for (const auto& [kernel, visited_limit] : needs.visited_limits) {
     const auto held = visited_.find(kernel);
@@ -43,17 +47,19 @@ u64 PrimeStore::bytes_for(const PrimeNeeds& needs) const {
 }
 
 u64 PrimeStore::working_bytes_for(const PrimeNeeds& needs) const {
-  if (needs.limit <= std::max(limit_, kSeedLimit)) return 0;
-  return working_words(grid_beyond_seeds(needs.limit)) * sizeof(u32) +
-         room_for_primes(kSeedLimit) * sizeof(SievingPrime);
+  if (needs.limit <= std::max<u64>(limit_, kSeedLimit)) return 0;
+  return working_words(grid_between(kSeedLimit, needs.limit)) * sizeof(u32) +
+         room_for_primes(needs.limit > kMaxU32 ? kFirstStageLimit : kSeedLimit) *
+             sizeof(SievingPrime);
 }
 
 void PrimeStore::prepare(const PrimeNeeds& needs, const Stream& stream) {
   std::erase_if(visited_,
                 [&](const auto& entry) { return !needs.visited_limits.contains(entry.first); });
-  if (const u32 limit = std::max(needs.limit, kSeedLimit); limit > limit_) {
+  if (const u64 limit = std::max<u64>(needs.limit, kSeedLimit); limit > limit_) {
     start_with_seeds(limit, stream);
-    if (limit > kSeedLimit) sieve_beyond_seeds(limit, stream);
+    if (limit > kMaxU32) extend_to(kFirstStageLimit, stream);
+    if (limit > kSeedLimit) extend_to(limit, stream);
   }
   for (const auto& [kernel, visited_limit] : needs.visited_limits) {
     const u32 count = count_up_to(visited_limit);
@@ -64,7 +70,7 @@ void PrimeStore::prepare(const PrimeNeeds& needs, const Stream& stream) {
   stream.synchronize();
 }
 
-void PrimeStore::start_with_seeds(u32 limit, const Stream& stream) {
+void PrimeStore::start_with_seeds(u64 limit, const Stream& stream) {
   *this = PrimeStore(limits_, tuning_);  // frees the old list before the new one is allocated
   half_gaps_ = DeviceBuffer<u8>(room_for_primes(limit));
   group_bases_ = DeviceBuffer<u32>(half_gaps_.size() / kWarpSize);
@@ -82,11 +88,12 @@ void PrimeStore::start_with_seeds(u32 limit, const Stream& stream) {
   half_gaps_.upload(half_gaps, stream.handle());
   group_bases_.upload(group_bases, stream.handle());
   size_ = static_cast<u32>(half_gaps.size());
+  end_ = {static_cast<u32>(seeds.size()), seeds.back()};
   limit_ = kSeedLimit;
 }
 
-void PrimeStore::sieve_beyond_seeds(u32 limit, const Stream& stream) {
-  const ChunkPlan plan = plan_visits(grid_beyond_seeds(limit), square_root(limit), tuning_);
+void PrimeStore::extend_to(u64 limit, const Stream& stream) {
+  const ChunkPlan plan = plan_visits(grid_between(limit_, limit), square_root(limit), tuning_);
   const DeviceBuffer<SievingPrime> seeds = prepare_for(plan.grid.kernel, size_, stream);
   DeviceBuffer<u32> work(working_words(plan.grid));
   SievedPlanes sieved{plan.grid, work.data(), work.data() + plan.grid.plane_words()};
@@ -94,10 +101,11 @@ void PrimeStore::sieve_beyond_seeds(u32 limit, const Stream& stream) {
 
   work.zero(stream.handle());
   store_survivors(launch_for(plan, seeds.data()), work.data(), stream.handle());
-  const ListEnd end{static_cast<u32>(listed_seeds().size()), listed_seeds().back()};
-  append_primes(sieved, packed(), end, limits_, stream.handle());
+  append_primes(sieved, packed(), end_, limits_, stream.handle());
   const u32 appended = work.read(plan.grid.plane_words() + sieved.rows(), stream.handle());
-  size_ = round_up(end.size + appended, kPrimeBatch);
+  // Only a stage that ends at a prime has another after it.
+  end_ = {end_.size + appended, static_cast<u32>(limit)};
+  size_ = round_up(end_.size, kPrimeBatch);
   limit_ = limit;
 }
 
@@ -108,13 +116,13 @@ DeviceBuffer<SievingPrime> PrimeStore::prepare_for(Kernel kernel, u32 count,
   return primes;
 }
 
-SegmentGrid PrimeStore::grid_beyond_seeds(u32 limit) const {
+SegmentGrid PrimeStore::grid_between(u64 held, u64 limit) const {
   // The range must hold at least one prime.
-  return plan_grid(Kernel::kMod30Bits, {kSeedLimit + 1, std::max(limit, kFirstPrimeBeyondSeeds)},
+  return plan_grid(Kernel::kMod30Bits, {held + 1, std::max<u64>(limit, kFirstPrimeBeyondSeeds)},
                    limits_);
 }
 
-u32 PrimeStore::count_up_to(u32 limit) const { return std::min(room_for_primes(limit), size_); }
+u32 PrimeStore::count_up_to(u64 limit) const { return std::min(room_for_primes(limit), size_); }
 
 SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* primes) const {
   const u32 end = count_up_to(plan.visited_limit);

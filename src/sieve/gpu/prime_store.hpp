@@ -14,7 +14,7 @@ class PrimeStore {
   PrimeStore(const DeviceLimits& limits, const Tuning& tuning) : limits_(limits), tuning_(tuning) {}
 
   /// All primes up to here are held.
-  u32 limit() const { return limit_; }
+  u64 limit() const { return limit_; }
 
   u64 bytes() const;
 
@@ -30,20 +30,21 @@ class PrimeStore {
   LargePrimes listed_primes(const ChunkPlan& plan) const;
 
   /// Whole batches that hold the primes up to `limit`, and perhaps a few more.
-  u32 count_up_to(u32 limit) const;
+  u32 count_up_to(u64 limit) const;
   PackedPrimes packed() const { return {half_gaps_.data(), group_bases_.data()}; }
 
  private:
-  void start_with_seeds(u32 limit, const Stream& stream);
-  void sieve_beyond_seeds(u32 limit, const Stream& stream);
+  void start_with_seeds(u64 limit, const Stream& stream);
+  void extend_to(u64 limit, const Stream& stream);
   DeviceBuffer<SievingPrime> prepare_for(Kernel kernel, u32 count, const Stream& stream) const;
   SieveLaunch launch_for(const ChunkPlan& plan, const SievingPrime* primes) const;
-  SegmentGrid grid_beyond_seeds(u32 limit) const;
+  SegmentGrid grid_between(u64 held, u64 limit) const;
 
   DeviceLimits limits_;
   Tuning tuning_;
-  u32 limit_ = 0;
-  u32 size_ = 0;
+  u64 limit_ = 0;
+  u32 size_ = 0;  // in whole batches
+  ListEnd end_;
   DeviceBuffer<u8> half_gaps_;
   DeviceBuffer<u32> group_bases_;
   std::map<Kernel, DeviceBuffer<SievingPrime>> visited_;

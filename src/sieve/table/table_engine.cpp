@@ -88,6 +88,11 @@ class TableSource final : public PrimeSource {
   }
 
   // The numbers are taken in ascending order, so that each block is read once.
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
+    for (const u128 number : numbers) coverage_of(*file_).require({number, number});
+    test(std::vector<u64>(numbers.begin(), numbers.end()), answers);
+  }
+
   void test(std::span<const u64> numbers, std::span<u8> answers) override {
     const Coverage coverage = coverage_of(*file_);
     std::vector<std::pair<u64, std::size_t>> in_order;

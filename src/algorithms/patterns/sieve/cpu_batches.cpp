@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "algorithms/patterns/sieve/wheel_sieve.hpp"
-#include "math/primality/baillie_psw.hpp"
+#include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
@@ -20,13 +20,15 @@ constexpr u64 kMostTableBytes = kMiB;
 // Survivors are tested and passed on in groups of this many.
 constexpr u64 kGroupSize = 1024;
 
+template <class Ring>
 void keep_strong_passers(Member member, std::vector<u64>& indices) {
   std::size_t kept = 0;
   for (std::size_t first = 0; first < indices.size(); first += 4) {
     const auto number = [&](u32 i) {
-      return member.at(indices[std::min(first + i, indices.size() - 1)]);
+      return static_cast<typename Ring::Word>(
+          member.at(indices[std::min(first + i, indices.size() - 1)]));
     };
-    const auto passed = pass_strong_test(number(0), number(1), number(2), number(3));
+    const auto passed = pass_strong_test<Ring>(number(0), number(1), number(2), number(3));
     for (std::size_t i = first; i < std::min(first + 4, indices.size()); ++i) {
       indices[kept] = indices[i];
       kept += passed[i - first] ? 1 : 0;
@@ -35,11 +37,12 @@ void keep_strong_passers(Member member, std::vector<u64>& indices) {
   indices.resize(kept);
 }
 
-// A Lucas test costs several strong tests, so none starts before all members have passed theirs.
+// A final test costs several strong tests, so none starts before all members have passed theirs.
+template <class Ring>
 void keep_matches(const Members& members, std::vector<u64>& indices) {
-  for (const Member member : members) keep_strong_passers(member, indices);
+  for (const Member member : members) keep_strong_passers<Ring>(member, indices);
   for (const Member member : members)
-    std::erase_if(indices, [&](u64 index) { return !passes_lucas_test(member.at(index)); });
+    std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
 }
 
 // The primes above the tables' limit.
@@ -47,7 +50,7 @@ class RootTable {
  public:
   RootTable(const SieveTables& tables, const Plan& plan, u32 threads)
       : members_(static_cast<u32>(tables.members.size())) {
-    const u64 common = tables.members.common_stride();
+    const u128 common = tables.members.common_stride();
     std::vector<u32> values = sieve_small_primes(plan.depth);
     std::erase_if(values, [&](u32 prime) {
       return prime <= plan.table_limit || (prime <= common && common % prime == 0);
@@ -62,7 +65,7 @@ class RootTable {
     }
   }
 
-  RootSpan up_to(u32 limit) const {
+  RootSpan up_to(u64 limit) const {
     return {{primes_.begin(), std::ranges::upper_bound(primes_, limit, {}, &SievingPrime::value)},
             phases_.data(),
             members_};
@@ -98,7 +101,10 @@ class CpuBatches {
       cpu::Segment& segment = segments_[thread];
       std::vector<u64> group;
       const auto pass_on = [&] {
-        if (batch.needs_tests) keep_matches(tables_.members, group);
+        if (batch.needs_tests) {
+          (batch.greatest_member <= kMaxU64 ? keep_matches<Montgomery>
+                                            : keep_matches<Montgomery128>)(tables_.members, group);
+        }
         total += group.size();
         const std::lock_guard lock(appending);
         if (found != nullptr) found->insert(found->end(), group.begin(), group.end());

@@ -19,7 +19,7 @@ struct Route {
 };
 
 Route choose_route(const Engine& engine, const Members& members, Range indices, Usage usage,
-                   u32 most_depth) {
+                   u64 most_depth) {
   if (indices.width() <= Indexing::kFewIndices || most_depth < kLeastDepth)
     return {0, 0, [=](Range /*own*/) { return make_tester(engine, members); }};
 
@@ -29,7 +29,7 @@ Route choose_route(const Engine& engine, const Members& members, Range indices, 
 
   const Machine machine = engine.gpu ? gpu_machine(engine) : cpu_machine(engine);
   const Plan plan = plan_sieve(members, indices, usage, machine, most_depth);
-  if (engine.cpu && most_depth == kMaxU32) {
+  if (engine.cpu && most_depth == kMaxU64) {
     lookup.seconds = lookup_seconds(engine, members, indices, usage);
     if (lookup.seconds < plan.seconds) return lookup;
   }
@@ -40,14 +40,14 @@ Route choose_route(const Engine& engine, const Members& members, Range indices, 
 class Stages final : public IndexSieve {
  public:
   Stages(Engine engine, const Members& members, Range indices, Usage usage) {
-    u32 most_depth = kMaxU32;
+    u64 most_depth = kMaxU64;
     for (std::optional<Range> rest = indices; rest;) {
       const Route route = choose_route(engine, members, *rest, usage, most_depth);
       const std::optional<Range> head = members.up_to(route.depth, *rest);
       if (const std::optional<Range> own = head ? rest->after(*head) : rest)
         stages_.insert(stages_.begin(), {*own, route});
       rest = head;
-      most_depth = static_cast<u32>(route.depth / kDepthRatioOfStages);
+      most_depth = route.depth / kDepthRatioOfStages;
       // The earlier stages are too short to repay a launch.
       if (engine.gpu) engine = cpu::make_engine(engine.threads, engine.memory_cap);
     }
@@ -98,7 +98,7 @@ std::unique_ptr<IndexSieve> make_index_sieve(const Engine& engine, const Members
 }
 
 double estimated_seconds(const Engine& engine, const Members& members, Range indices, Usage usage) {
-  return choose_route(engine, members.distinct(), indices, usage, kMaxU32).seconds;
+  return choose_route(engine, members.distinct(), indices, usage, kMaxU64).seconds;
 }
 
 }  // namespace warpsieve::patterns

@@ -13,6 +13,9 @@ struct Usage {
   double widest_stretch = 0x1p64;
   /// This many sieves share the engine's memory.
   u32 sieves = 1;
+  /// If this is not 0, a chunk's bits are kept in so many bytes, and the sieve is complete if it
+  /// can be.
+  u64 plane_bytes = 0;
 };
 
 class IndexSieve {

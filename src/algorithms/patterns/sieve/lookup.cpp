@@ -14,16 +14,18 @@ constexpr u64 kBlockIndices = 1U << 18;
 constexpr u64 kWindowWords = 1U << 16;
 
 // Members share the bits of one sieve if they move together, are near, and use enough of the bits.
-bool share_bits(const Members& members) {
+bool share_bits(const Members& members, Range indices) {
   constexpr u64 kLongestStride = 1024;
-  const u64 stride = members.front().stride;
-  return stride <= kLongestStride &&
+  const u128 stride = members.front().stride;
+  return members.greatest_at(indices.stop) <= kMaxU64 && stride <= kLongestStride &&
          std::ranges::count(members, stride, &Member::stride) == std::ssize(members) &&
          members.greatest_at(0) - members.least_at(0) <= kWindowWords * kWordWidth;
 }
 
 Range numbers_at(const Members& members, Range indices) {
-  return {members.least_at(indices.start), members.greatest_at(indices.stop)};
+  return WideRange(members.least_at(indices.start), members.greatest_at(indices.stop))
+      .narrow()
+      .value();
 }
 
 // Calls `visit` with each index of a class of the wheel, in order.
@@ -60,10 +62,10 @@ class Tester final : public IndexSieve {
  private:
   void keep_primes(Member member, std::vector<u64>& indices) const {
     if (indices.empty()) return;
-    std::vector<u64> numbers = indices;
-    for (u64& number : numbers) number = member.at(number);
+    std::vector<u128> numbers(indices.size());
+    std::ranges::transform(indices, numbers.begin(), [&](u64 index) { return member.at(index); });
     std::vector<u8> answers(numbers.size());
-    source_->test(numbers, answers);
+    source_->test_wide(numbers, answers);
     std::size_t kept = 0;
     for (std::size_t i = 0; i < indices.size(); ++i) {
       if (answers[i] != 0) indices[kept++] = indices[i];
@@ -122,7 +124,8 @@ class BitLookup final : public IndexSieve {
         window.words.insert(window.words.end(), bits.words, bits.words + bits.size());
         if (bits.range.stop < greatest.at(rest->start)) continue;
 
-        const Range known{rest->start, (bits.range.stop - greatest.first) / greatest.stride};
+        const Range known{rest->start,
+                          static_cast<u64>((bits.range.stop - greatest.first) / greatest.stride)};
         look_up(window, known, sink);
         if (indices.progress) indices.progress(known);
         rest = rest->after(known);
@@ -167,7 +170,7 @@ class BitLookup final : public IndexSieve {
 
 std::unique_ptr<IndexSieve> make_lookup(const Engine& engine, const Members& members,
                                         Range indices) {
-  if (share_bits(members)) return std::make_unique<BitLookup>(engine, members, indices);
+  if (share_bits(members, indices)) return std::make_unique<BitLookup>(engine, members, indices);
   return std::make_unique<Tester>(engine.source, members, kLargestLookupWheelPrime);
 }
 
@@ -177,7 +180,7 @@ std::unique_ptr<IndexSieve> make_tester(const Engine& engine, const Members& mem
 
 double lookup_seconds(const Engine& cpu, const Members& members, Range indices, Usage usage) {
   constexpr double kNever = std::numeric_limits<double>::infinity();
-  if (!share_bits(members)) return kNever;
+  if (!share_bits(members, indices)) return kNever;
   const PatternWheel wheel(members, kLargestLookupWheelPrime);
   const double lookups = indices.width() * members.size() * wheel.residues.size() / wheel.modulus;
   // Each call starts the sieve again.

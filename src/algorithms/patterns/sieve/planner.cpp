@@ -6,6 +6,7 @@
 #include "algorithms/patterns/density.hpp"
 #include "kernels/patterns/list_roots.hpp"
 #include "math/patterns/class_grid.hpp"
+#include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "math/sieving_prime.hpp"
 #include "sieve/memory_cap.hpp"
@@ -74,6 +75,7 @@ class Planner {
         widest_stride_(std::ranges::max(members, {}, &Member::stride).stride),
         size_(static_cast<double>(members.size())),
         greatest_(members.greatest_at(indices.stop)),
+        root_(wide_square_root(greatest_)),
         matching_(density_.matches_in(indices) / indices.width()),
         most_matching_(densest_matching(density_, indices)),
         spare_bytes_(std::min(machine.memory_cap.value_or(kMaxU64), machine.usable_bytes) /
@@ -83,13 +85,14 @@ class Planner {
         std::max(spare_bytes_, machine.least_bytes + kLeastSpareBytes) - machine.least_bytes;
   }
 
-  Plan best(u32 most_depth) const {
+  Plan best(u64 most_depth) const {
     const std::vector<WheelSize> wheels = possible_wheels(density_);
-    const u32 deepest =
-        std::clamp(square_root(greatest_), kLeastDepth, std::min(most_depth, kMostVisitedDepth));
+    const auto deepest = static_cast<u32>(
+        std::clamp<u64>(root_, kLeastDepth, std::min<u64>(most_depth, kMostVisitedDepth)));
     std::optional<Plan> best;
-    for (u32 depth = kLeastDepth;; depth = std::min(2 * depth, deepest)) {
-      const DepthCosts costs = costs_at(depth, depth >= square_root(greatest_));
+    for (u32 depth = usage_.plane_bytes != 0 ? deepest : kLeastDepth;;
+         depth = std::min(2 * depth, deepest)) {
+      const DepthCosts costs = costs_at(depth, depth >= root_);
       if (best && costs.bytes > std::min(spare_bytes_ / 2, kMostRootBytes)) break;
       for (const WheelSize wheel : wheels) {
         if (best && wheel.classes * sizeof(u64) > spare_bytes_ / 8) break;
@@ -100,7 +103,8 @@ class Planner {
     }
     for (const WheelSize wheel : wheels) {
       const std::optional<Plan> plan = listing_plan(wheel, most_depth);
-      if (plan && plan->seconds < best->seconds) best = plan;
+      const bool is_needed = usage_.plane_bytes != 0 && best->deepest() < root_;
+      if (plan && (is_needed || plan->seconds < best->seconds)) best = plan;
     }
     return *best;
   }
@@ -123,9 +127,11 @@ class Planner {
     const double prime_share = std::exp(std::numbers::egamma) * std::log(depth) / logarithm;
     const double strong_tests = std::min(size_, 1 / (1 - std::min(prime_share, 0.9)));
     const double survivors = density_.surviving(depth);
+    const bool takes_bases = greatest_ > kMaxU64 && greatest_ < kFirstUnproved;
+    const double final_test = takes_bases ? kTestsForProof * costs.strong_test : costs.lucas_test;
     const double testing =
-        (survivors * strong_tests * costs.strong_test + matching_ * size_ * costs.lucas_test) *
-        logarithm / (64 * std::numbers::ln2);
+        (survivors * strong_tests * costs.strong_test + matching_ * size_ * final_test) *
+        costs.test_factor(greatest_);
 
     return {.depth = depth,
             .table_limit = table_limit,
@@ -148,6 +154,8 @@ class Planner {
                                 std::min(kMostSortedMatches, spare_bytes_ / 128) / most_matching_)
                      : std::clamp(layer, kCountChunkSeconds * per_second,
                                   kMostCountChunkSeconds * per_second);
+    if (usage_.plane_bytes != 0)
+      widest = std::min(widest, 7 * static_cast<double>(usage_.plane_bytes) / wheel.share());
     double width = std::min(width_in_time, widest);
     if (width > layer) width = std::floor(width / layer) * layer;
     return static_cast<u64>(
@@ -158,8 +166,8 @@ class Planner {
   double visited_share(const DepthCosts& costs, const ClassGrid& grid) const {
     const u64 span = indices_.stop - indices_.start;
     const u64 typical = indices_.start + span / 2 + std::min(grid.last_index(0), span) / 2;
-    return std::min(static_cast<double>(square_root(members_.greatest_at(typical))) / costs.depth,
-                    1.0);
+    return std::min(
+        static_cast<double>(wide_square_root(members_.greatest_at(typical))) / costs.depth, 1.0);
   }
 
   Plan plan_for(WheelSize wheel, const DepthCosts& costs, double widest) const {
@@ -203,21 +211,21 @@ class Planner {
   }
 
   // A complete sieve, whose chunks are as wide as their listed roots allow.
-  std::optional<Plan> listing_plan(WheelSize wheel, u32 most_depth) const {
-    const u32 root = square_root(greatest_);
-    if (!can_list_roots(wheel) || root > most_depth) return std::nullopt;
+  std::optional<Plan> listing_plan(WheelSize wheel, u64 most_depth) const {
+    if (!can_list_roots(wheel) || root_ > std::min(most_depth, gpu::kMostPackedPrime))
+      return std::nullopt;
     const double positions =
         std::min<double>(indices_.width() / wheel.modulus, machine_.longest_segment);
     const u32 visited = std::max(static_cast<u32>(kListedAboveLengths * positions), kSeedLimit);
-    if (visited >= root) return std::nullopt;
+    if (visited >= root_) return std::nullopt;
     const DepthCosts costs = costs_at(visited, true);
 
     // Each worker ends on a part-filled tile.
     const u64 tile_bytes = gpu::tile_bytes(machine_.tile_size, gpu::kMaxListedSegments);
-    const u64 taken = costs.bytes + prime_store_bytes(root) + (machine_.workers + 1) * tile_bytes;
+    const u64 taken = costs.bytes + prime_store_bytes(root_) + (machine_.workers + 1) * tile_bytes;
     if (taken >= spare_bytes_ / 2) return std::nullopt;
-    const double hits =
-        size_ * density_.surviving(RootFilter::kLargestPrime) * reciprocals(visited, root);
+    const double hits = size_ * density_.surviving(RootFilter::kLargestPrime) *
+                        reciprocals(visited, static_cast<double>(root_));
     const double tiles = kHitHeadroom * hits / machine_.tile_size;
     const double room = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes) / tile_bytes;
     const u64 layers = gpu::kMaxListedSegments / wheel.classes;
@@ -227,10 +235,12 @@ class Planner {
                   static_cast<double>(layers * wheel.modulus * machine_.longest_segment)}));
 
     const auto width = static_cast<double>(plan.chunk_width);
-    const auto primes = static_cast<double>(prime_count_bound(root) - prime_count_bound(visited));
+    const auto primes = static_cast<double>(prime_count_bound(root_) - prime_count_bound(visited));
     const double listing =
-        indices_.width() * (hits * kListedHitCost + size_ * primes * kListedPrimeCost / width);
-    plan.listed_depth = root;
+        indices_.width() *
+        (hits * kListedHitCost +
+         size_ * primes * (greatest_ > kMaxU64 ? kWideListedPrimeCost : kListedPrimeCost) / width);
+    plan.listed_depth = root_;
     plan.hit_bytes = (static_cast<u64>(tiles * width) + machine_.workers + 1) * tile_bytes;
     plan.batch_segments = gpu::kMaxListedSegments;
     plan.batch_survivors = static_cast<u64>(costs.survivors * width);
@@ -243,9 +253,10 @@ class Planner {
   Usage usage_;
   const Machine& machine_;
   Density density_;
-  u64 widest_stride_;
+  u128 widest_stride_;
   double size_;
-  u64 greatest_;
+  u128 greatest_;
+  u64 root_;
   double matching_;
   double most_matching_;
   u64 spare_bytes_;
@@ -254,12 +265,12 @@ class Planner {
 }  // namespace
 
 // A byte and an eighth for each prime, and a byte for 30 numbers while they are sieved.
-u64 prime_store_bytes(u32 limit) {
+u64 prime_store_bytes(u64 limit) {
   return prime_count_bound(limit) * 9 / 8 + limit / 28 + 64 * kKiB;
 }
 
 Plan plan_sieve(const Members& members, Range indices, Usage usage, const Machine& machine,
-                u32 most_depth) {
+                u64 most_depth) {
   return Planner(members, indices, usage, machine).best(most_depth);
 }
 

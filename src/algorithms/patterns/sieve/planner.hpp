@@ -38,7 +38,7 @@ struct Plan {
   /// Each segment visits the primes up to the depth. Those from there up to the listed depth, if
   /// there is one, have their roots listed for a whole chunk, in `hit_bytes`.
   u32 depth = kLeastDepth;
-  u32 listed_depth = 0;
+  u64 listed_depth = 0;
   u64 hit_bytes = 0;
   /// Small primes share a table while their product stays within this.
   u32 longest_period = 1;
@@ -51,17 +51,17 @@ struct Plan {
 
   double seconds = 0;
 
-  u32 deepest() const { return std::max(depth, listed_depth); }
+  u64 deepest() const { return std::max<u64>(depth, listed_depth); }
 
   /// A smaller member could be a sieving prime. A GPU takes in a few beyond the depth.
   u64 least_member() const { return u64{2} * deepest() + 1; }
 };
 
 /// The device memory for making and keeping the primes up to a limit.
-u64 prime_store_bytes(u32 limit);
+u64 prime_store_bytes(u64 limit);
 
 /// For distinct members of an admissible pattern. Throws MachineError if no plan fits the memory.
 Plan plan_sieve(const Members& members, Range indices, Usage usage, const Machine& machine,
-                u32 most_depth = kMaxU32);
+                u64 most_depth = kMaxU64);
 
 }  // namespace warpsieve::patterns

@@ -1,6 +1,9 @@
 // The numbers that shape the pattern sieve's work. None can change a result.
 #pragma once
 
+#include <array>
+#include <cmath>
+
 #include "math/integers.hpp"
 
 namespace warpsieve::patterns {
@@ -38,28 +41,43 @@ inline constexpr u64 kMostBatchSurvivors = 1U << 24;
 struct Costs {
   double segment;
   double position;
-  double table;        // a table of small primes, for each position
-  double dense_mark;   // by a prime that hits a segment often
-  double sparse_mark;  // by any other
-  double visit;        // a root, for each segment
-  double strong_test;  // of 64 bits
-  double lucas_test;   // of 64 bits
-  double prime_setup;  // once for each sieving prime, and not shared out
+  double table;                    // a table of small primes, for each position
+  double dense_mark;               // by a prime that hits a segment often
+  double sparse_mark;              // by any other
+  double visit;                    // a root, for each segment
+  double strong_test;              // of 64 bits
+  double lucas_test;               // of 64 bits
+  std::array<double, 3> wide_bit;  // of a number of up to 83, 112 or 128 bits, against one of 64
+  double prime_setup;              // once for each sieving prime, and not shared out
+
+  /// What testing a number costs, against one of 64 bits.
+  double test_factor(u128 number) const {
+    const double bit = number <= kMaxU64 ? 1
+                                         : wide_bit[number >> 83 == 0    ? 0
+                                                    : number >> 112 == 0 ? 1
+                                                                         : 2];
+    return bit * std::log2(static_cast<double>(number) + 2) / 64;
+  }
 };
 
-inline constexpr Costs kCpuCosts{2000, 0.012, 0.0012, 0.3, 0.8, 2.5, 130, 500, 120};
+inline constexpr Costs kCpuCosts{2000, 0.012, 0.0012,          0.3, 0.8, 2.5,
+                                 130,  500,   {3.5, 3.5, 3.5}, 120};
 
 /// As measured on an H100.
-inline constexpr Costs kGpuCosts{2400, 0.008, 0.0005, 0.024, 0.025, 0.25, 19, 42, 0.3};
+inline constexpr Costs kGpuCosts{2400, 0.008, 0.0005, 0.024, 0.025, 0.25, 19, 42, {1.3, 2, 3}, 0.3};
+
+/// Twelve more bases, each with multiplications that base 2 does not need.
+inline constexpr double kTestsForProof = 20;
 
 /// A GPU lists the roots of primes above this many segment lengths, as most visits would miss.
 inline constexpr double kListedAboveLengths = 1.5;
 inline constexpr double kHitHeadroom = 1.04;
-inline constexpr u64 kMostHitBytes = 4 * kGiB;
+inline constexpr u64 kMostHitBytes = 6 * kGiB;
 
 /// In nanoseconds of one multiprocessor.
-inline constexpr double kListedHitCost = 0.9;     // listing, grouping and marking
-inline constexpr double kListedPrimeCost = 1.9;   // a prime, for each member and chunk
+inline constexpr double kListedHitCost = 0.9;    // listing, grouping and marking
+inline constexpr double kListedPrimeCost = 1.9;  // a prime, for each member and chunk
+inline constexpr double kWideListedPrimeCost = 1.7;
 inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots
 
 /// On the host, in nanoseconds of one thread.

@@ -62,12 +62,14 @@ class WheelSieve final : public IndexSieve {
     const ClassGrid grid =
         ClassGrid::covering(chunk.range, tables_.wheel.modulus, tables_.wheel.residues.size(),
                             plan_.longest_segment, plan_.workers);
-    const u32 deepest = plan_.deepest();
+    const u64 deepest = plan_.deepest();
     u64 total = 0;
     for (std::optional<Range> rest = Range{0, grid.segments() - 1}; rest;) {
       const Range segments = rest->first(plan_.batch_segments);
-      const u32 root = square_root(tables_.members.greatest_at(grid.last_index(segments.stop)));
-      total += sieve_batch_({grid, segments, std::min(root, deepest), root > deepest}, found);
+      const u128 greatest = tables_.members.greatest_at(grid.last_index(segments.stop));
+      const u64 root = wide_square_root(greatest);
+      total +=
+          sieve_batch_({grid, segments, std::min(root, deepest), root > deepest, greatest}, found);
       rest = rest->after(segments);
       // No index is done before all classes are, so a share of the chunk stands for the work.
       const double done = static_cast<double>(segments.stop + 1) / grid.segments();

@@ -11,8 +11,9 @@ namespace warpsieve::patterns {
 struct Batch {
   ClassGrid grid;
   Range segments;
-  u32 depth = 0;
+  u64 depth = 0;
   bool needs_tests = false;
+  u128 greatest_member = 0;
 };
 
 /// Returns the number of a batch's matches. It appends their indices, in any order, to `found`

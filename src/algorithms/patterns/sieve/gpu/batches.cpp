@@ -1,9 +1,6 @@
 // The pattern sieve on a GPU. A batch is one launch of the sieve, and one of each test that
 // follows.
-#include <fmt/format.h>
-
-#include "algorithms/patterns/sieve/gpu/device_tables.hpp"
-#include "algorithms/patterns/sieve/gpu/root_lister.hpp"
+#include "algorithms/patterns/sieve/gpu/device_sieve.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -17,21 +14,13 @@ constexpr u32 kLongestPeriod = 350;
 
 // What the kernels of one batch count.
 struct Counters {
-  u64 segments_done;
-  u32 tiles_needed;
+  DeviceSieve::Counters sieve;
   std::array<u64, 1 + 2 * kMostMembers> sizes;  // of the survivors, and of each pass's list
 };
 
 // A single segment must fit, however many survive it.
 u64 list_capacity(const Plan& plan) {
   return std::max<u64>(plan.batch_survivors * 5 / 4, plan.longest_segment);
-}
-
-std::shared_ptr<Workspace> with_primes(Context& context, const Plan& plan, const Stream& stream) {
-  std::shared_ptr<Workspace> workspace = context.workspace();
-  workspace->synchronize();
-  workspace->primes.prepare({plan.deepest(), {}}, stream);
-  return workspace;
 }
 
 class GpuBatches {
@@ -41,68 +30,53 @@ class GpuBatches {
         members_(tables.members),
         plan_(plan),
         capacity_(list_capacity(plan)),
-        workspace_(with_primes(context, plan, stream_)),
-        tables_(context, workspace_->primes, tables, plan, stream_) {
-    if (plan.listed_depth != 0)
-      lister_.emplace(context.limits, workspace_->primes, tables, plan, stream_);
-  }
+        sieve_(context, tables, plan, 2 * capacity_ * sizeof(u64)) {}
 
   u64 sieve(const Batch& batch, std::vector<u64>* found) {
     context_.select();
-    context_.has_sieved_pattern = true;
     const bool collects = batch.needs_tests || found != nullptr;
     if (collects && lists_.size() == 0) lists_ = DeviceBuffer<u64>(2 * capacity_);
-    const u32 tile_capacity = queue_sieve(batch, collects);
-    const u32 last_pass = batch.needs_tests ? queue_tests() : 0;
+    const PatternLaunch launch = queue_sieve(batch, collects);
+    const u32 last_pass = batch.needs_tests ? queue_tests(batch) : 0;
 
-    const Counters counters = counters_.read(0, stream_.handle());
-    const auto [first, last] = batch.segments;
-    if (counters.segments_done != last - first + 1) {
-      throw WrongResult(fmt::format("the GPU sieved {} of {} segments", counters.segments_done,
-                                    last - first + 1));
-    }
-    if (counters.tiles_needed > tile_capacity || (collects && counters.sizes.front() > capacity_))
+    const Counters counters = counters_.read(0, sieve_.stream());
+    if (!DeviceSieve::is_whole(launch, counters.sieve) ||
+        (collects && counters.sizes.front() > capacity_))
       return sieve_halves(batch, found);
 
     const u64 count = counters.sizes[last_pass];
     if (found != nullptr && count != 0) {
       found->resize(found->size() + count);
       copy_bytes(&(*found)[found->size() - count], list_after(last_pass).indices,
-                 count * sizeof(u64), stream_.handle());
+                 count * sizeof(u64), sieve_.stream());
     }
     return count;
   }
 
  private:
-  bool lists_roots(const Batch& batch) const { return batch.depth > plan_.depth; }
-
   // The passes read and write two lists in turn.
   IndexList list_after(u32 pass) const {
     return {lists_.data() + pass % 2 * capacity_, capacity_, &counters_.data()->sizes[pass]};
   }
 
-  // Returns the number of tiles that there is room for.
-  u32 queue_sieve(const Batch& batch, bool collects) {
-    counters_.zero(stream_.handle());
-    PatternLaunch launch = tables_.launch_for(batch);
-    launch.segments_done = &counters_.data()->segments_done;
-    if (lists_roots(batch))
-      launch.hits = lister_.value().list(batch, &counters_.data()->tiles_needed, stream_);
+  PatternLaunch queue_sieve(const Batch& batch, bool collects) {
+    counters_.zero(sieve_.stream());
+    const PatternLaunch launch = sieve_.start(batch, &counters_.data()->sieve);
     if (collects) {
-      collect_pattern_survivors(launch, list_after(0), stream_.handle());
+      collect_pattern_survivors(launch, list_after(0), sieve_.stream());
     } else {
-      count_pattern_survivors(launch, list_after(0).size, stream_.handle());
+      count_pattern_survivors(launch, list_after(0).size, sieve_.stream());
     }
-    return launch.hits.capacity;
+    return launch;
   }
 
   // Returns the number of passes.
-  u32 queue_tests() {
+  u32 queue_tests(const Batch& batch) {
     u32 pass = 0;
-    for (const MemberTest test : {MemberTest::kStrong, MemberTest::kLucas}) {
+    for (const MemberTest test : {MemberTest::kStrong, MemberTest::kFinal}) {
       for (const Member member : members_) {
-        keep_passers(test, member, list_after(pass), list_after(pass + 1), context_.limits,
-                     stream_.handle());
+        keep_passers(test, member, batch.greatest_member, list_after(pass), list_after(pass + 1),
+                     context_.limits, sieve_.stream());
         ++pass;
       }
     }
@@ -112,13 +86,13 @@ class GpuBatches {
   // Roots are listed for a whole chunk, so there it is the chunk that is halved.
   u64 sieve_halves(const Batch& batch, std::vector<u64>* found) {
     ++context_.split_chunks;
-    const Range whole = lists_roots(batch) ? batch.grid.chunk : batch.segments;
+    const Range whole = sieve_.lists_roots(batch) ? batch.grid.chunk : batch.segments;
     const Range lower = whole.first((whole.stop - whole.start + 1) / 2);
     u64 count = 0;
     for (const Range half : {lower, whole.after(lower).value()}) {
       Batch part = batch;
       part.segments = half;
-      if (lists_roots(batch)) {
+      if (sieve_.lists_roots(batch)) {
         part.grid = ClassGrid::covering(half, batch.grid.modulus, batch.grid.classes,
                                         batch.grid.length, plan_.workers);
         part.segments = {0, part.grid.segments() - 1};
@@ -132,10 +106,7 @@ class GpuBatches {
   const Members& members_;
   Plan plan_;
   u64 capacity_;
-  Stream stream_;
-  std::shared_ptr<Workspace> workspace_;
-  DeviceTables tables_;
-  std::optional<RootLister> lister_;
+  DeviceSieve sieve_;
   DeviceBuffer<u64> lists_;
   DeviceBuffer<Counters> counters_{1};
 };
@@ -164,10 +135,6 @@ Machine gpu_machine(const Engine& engine) {
 BatchSieve start_on_gpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
   Context& context = *engine.gpu;
   context.select();  // before the stream is made
-  const u64 bytes = DeviceTables::bytes_for(tables, plan) + 2 * list_capacity(plan) * sizeof(u64) +
-                    plan.hit_bytes + prime_store_bytes(plan.deepest());
-  if (bytes + context.kept_bytes() > context.usable_bytes(bytes, context.kept_bytes()))
-    context.free_kept_memory();
   return std::bind_front(&GpuBatches::sieve, std::make_shared<GpuBatches>(context, tables, plan));
 }
 

@@ -13,8 +13,8 @@ static_assert(kMostMembers <= RootRecipe{}.members.size());
 
 // The number of a store's primes up to a limit. It is exact for the seeds, and else at most 1%
 // more.
-u32 stored_up_to(u32 limit) {
-  return static_cast<u32>(prime_count_bound(std::max(limit, kLargestPatternPrime)) -
+u32 stored_up_to(u64 limit) {
+  return static_cast<u32>(prime_count_bound(std::max<u64>(limit, kLargestPatternPrime)) -
                           prime_count_bound(kLargestPatternPrime));
 }
 
@@ -67,7 +67,7 @@ void DeviceTables::upload_small_roots(const SieveTables& tables, const Stream& s
 PatternLaunch DeviceTables::launch_for(const Batch& batch) const {
   const DeviceLimits& limits = context_.limits;
   const Tuning& tuning = context_.tuning;
-  const auto end_at = [&](u32 limit) {
+  const auto end_at = [&](u64 limit) {
     const u32 end =
         std::clamp(stored_up_to(std::min(limit, batch.depth)), recipe_.begin, recipe_.end);
     return round_up((end - recipe_.begin) * recipe_.size, kPrimeBatch);

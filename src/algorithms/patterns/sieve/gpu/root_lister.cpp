@@ -52,6 +52,11 @@ void RootLister::upload_filter(const Stream& stream) {
       if (period % prime != 0) continue;
       // This is 1 modulo the prime, and 0 modulo the rest of the period.
       const u32 unit = period / prime * modular_inverse(period / prime, prime);
+      u32 weight = modular_inverse(static_cast<u32>(members_.front().stride % prime), prime);
+      for (RootFilter::Residues& weights : listing_.weights) {
+        weights[i] = (weights[i] + weight * unit) % period;
+        weight = (weight << RootFilter::kDigitBits) % prime;
+      }
       for (u32 member = 0; member < listing_.size; ++member) {
         u32& negated = listing_.members[member].negated_roots[i];
         negated = (negated + (prime - roots[member % roots.size()]) * unit) % period;
@@ -78,7 +83,7 @@ void RootLister::upload_inverses(const Stream& stream) {
     member.stride = SmallModulus(stride);
     member.inverses = inverses_modulo(stride);
     member.stride_twos = std::countr_zero(stride);
-    member.odd_inverse = word_inverse(stride >> member.stride_twos);
+    member.odd_inverse = word_inverse<u64>(stride >> member.stride_twos);
   }
 }
 
@@ -88,9 +93,12 @@ Hits RootLister::list(const Batch& batch, u32* tiles_needed, const Stream& strea
   RootListing listing = listing_;
   listing.offsets = chunk.stop / step_ + (chunk.stop % step_ >= origin_ ? 1 : 0) - first;
   listing.first_step = static_cast<u32>(first % listing.turn.value());
+  // The store gives up to 1% more primes than it is asked for.
+  listing.has_wide_primes = std::min(store_.limit(), batch.depth + batch.depth / 32) > kMaxU32;
   listing.length = batch.grid.length;
   for (u32 i = 0; i < listing.size; ++i) {
-    listing.members[i].first = members_[i].at(first);
+    listing.members[i].first = static_cast<u64>(members_[i].at(first));
+    listing.members[i].rounded_first = static_cast<float>(members_[i].at(first));
     RootFilter::Residues& negated = listing.members[i].negated_roots;
     std::ranges::transform(negated, RootFilter::periods(), negated.begin(),
                            [&](u32 at_zero, u32 period) {

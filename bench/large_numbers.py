@@ -1,0 +1,35 @@
+"""Ranges past 2^64, and the search for gaps. A second route checks a part of each job."""
+
+from markdown import duration, table
+from programs import SIEVE, reported, require_same, run
+
+# Each has a second command that must print the same as its first.
+CHECKS = {
+    "gaps 1.8e19 -d 1e11 --min 700 --engine gpu": "gaps 1.8e19 -d 1e11 --min 700 --kernel mod6",
+    "gaps 1e20 -d 2e9 --min 600 --engine gpu": "gaps 1e20 -d 2e9 --min 600 --engine cpu",
+    f"count 1e20 -d 1e12 {SIEVE} --engine gpu": "count 1e20 -d 1e12 --method combinatorial",
+    "count 1e30 -d 1e8 --engine gpu": "count 1e30 -d 1e8 --engine cpu",
+    "count 1e20 -d 1e12 --tuplet 6 --engine gpu": "count 1e20 -d 1e12 --tuplet 6 --engine cpu",
+}
+
+JOBS = [
+    "gaps 1e20 -d 1e13 --min 1200",
+    "gaps 1.8e19 -d 1e13 --min 1000",
+    "gaps 1e12",
+    f"count 1e20 -d 1e12 {SIEVE}",
+    "count 1e30 -d 1e10",
+    "count 1e20 -d 1e16 --tuplet 6",
+]
+
+
+def gpu() -> str:
+    for first, second in CHECKS.items():
+        require_same(run(f"warpsieve {first}").output, run(f"warpsieve {second}").output)
+
+    rows = []
+    for job in JOBS:
+        runs = [reported(f"{job} --engine gpu {cap}", repeats=1) for cap in ("", "--memory 4GiB")]
+        answers = [report.get("count") or f"gaps: {len(report['gaps'])}" for report, _ in runs]
+        require_same(*answers)
+        rows.append([f"`{job}`", answers[0], *(duration(seconds) for _, seconds in runs)])
+    return table(["job", "answer", "time", "with `--memory 4GiB`"], rows)
