@@ -53,7 +53,7 @@ def cpu() -> str:
 
 
 def gpu() -> str:
-    """No count is published for the jobs far out, so the sieve of all primes checks 1e12 of each."""
+    """Far out, no count is published, so the sieve of all primes checks 1e12 numbers."""
     for k in (2, 6):
         command = f"warpsieve count 1e18 -d 1e12 --tuplet {k} --engine gpu"
         require_same(run(command).output, run(f"{command} --kernel mod6").output)

@@ -84,6 +84,12 @@ TEST_CASE("small, repeated and negative members, and common factors, are right")
   CHECK(all({{1, 2}, {1, 3}}) == Numbers{2, 3});
 }
 
+TEST_CASE("many matches are counted by residue one class at a time, with the same result") {
+  // Of the 3,424,506 twins below 1e9 (OEIS A007508), only (3, 5) does not start at 2 modulo 3.
+  CHECK(count_match_residues(cpu_engine(), PatternQuery::of_tuplets(2), {0, 1'000'000'000}, 3) ==
+        std::vector<u64>{1, 0, 3'424'505});
+}
+
 TEST_CASE("a member past 2^64 is refused, unless it cannot match") {
   const Engine engine = cpu_engine();
   const PatternQuery query = PatternQuery::of_pattern({{1, 0}, {2, 1}});

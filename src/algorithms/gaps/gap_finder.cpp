@@ -36,7 +36,7 @@ std::vector<GapEnds> examine(const std::vector<u128>& suspects, const GapQuery& 
     gaps[i] = gap_around(suspects[i], query, starts).value_or(GapEnds{});
   });
   std::erase(gaps, GapEnds{});
-  std::ranges::sort(gaps);
+  std::ranges::sort(gaps, {}, &GapEnds::prime);
   gaps.erase(std::unique(gaps.begin(), gaps.end()), gaps.end());
   return gaps;
 }
@@ -141,8 +141,13 @@ GapFinder make_quick_finder(const Engine& engine, const GapQuery& query, const S
 }
 
 GapFinder make_finder(const Engine& engine, const GapQuery& query) {
-  const std::optional<SearchPlan> plan = quicker_plan(engine, query);
-  return plan ? make_quick_finder(engine, query, *plan) : make_complete_finder(engine, query);
+  try {
+    if (const std::optional<SearchPlan> plan = quicker_plan(engine, query))
+      return make_quick_finder(engine, query, *plan);
+  } catch (const MachineError&) {
+    // The complete sieve needs less memory, or says how much.
+  }
+  return make_complete_finder(engine, query);
 }
 
 double estimated_seconds(const Engine& engine, const GapQuery& query) {

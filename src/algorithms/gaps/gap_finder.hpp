@@ -9,7 +9,7 @@ struct GapEnds {
   u128 next = 0;
 
   u64 size() const { return static_cast<u64>(next - prime); }
-  auto operator<=>(const GapEnds&) const = default;
+  bool operator==(const GapEnds&) const = default;
   void serialize(auto& archive) { archive(prime, next); }
 };
 

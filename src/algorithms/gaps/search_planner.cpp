@@ -27,7 +27,7 @@ constexpr u64 kMostPlaneBytes = 512 * kMiB;
 constexpr double kPlaneCost = 0.012;  // nanoseconds of a multiprocessor for each position
 
 double mean_gap(WideRange range) {
-  return std::log(static_cast<double>(range.start / 2 + range.stop / 2) + 3);
+  return std::log(static_cast<double>(range.start) + range.width() / 2 + 3);
 }
 
 // In seconds of the whole machine.

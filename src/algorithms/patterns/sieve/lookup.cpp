@@ -19,7 +19,7 @@ bool share_bits(const Members& members, Range indices) {
   const u128 stride = members.front().stride;
   return members.greatest_at(indices.stop) <= kMaxU64 && stride <= kLongestStride &&
          std::ranges::count(members, stride, &Member::stride) == std::ssize(members) &&
-         members.greatest_at(0) - members.least_at(0) <= kWindowWords * kWordWidth;
+         members.greatest_at(0) - members.least_at(0) <= u128{kWindowWords} * kWordWidth;
 }
 
 Range numbers_at(const Members& members, Range indices) {

@@ -227,11 +227,12 @@ class Planner {
     const double hits = size_ * density_.surviving(RootFilter::kLargestPrime) *
                         reciprocals(visited, static_cast<double>(root_));
     const double tiles = kHitHeadroom * hits / machine_.tile_size;
-    const double room = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes) / tile_bytes;
+    const u64 most_tiles = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes) / tile_bytes;
     const u64 layers = gpu::kMaxListedSegments / wheel.classes;
     Plan plan = plan_for(
         wheel, costs,
-        std::min({room / tiles, static_cast<double>(gpu::kMostListedOffsets * wheel.step),
+        std::min({static_cast<double>(most_tiles) / tiles,
+                  static_cast<double>(gpu::kMostListedOffsets * wheel.step),
                   static_cast<double>(layers * wheel.modulus * machine_.longest_segment)}));
 
     const auto width = static_cast<double>(plan.chunk_width);
