@@ -75,7 +75,7 @@ char* write_tuples(std::span<const Number> numbers, u32 per_line, char* out) {
 NumberLines::NumberLines(u32 per_line, u32 threads)
     : per_line_(per_line),
       threads_(threads),
-      text_(threads, (kMostPerPiece + 2 * per_line) * kMostCharactersEach) {}
+      text_(threads, (kMostPerPiece + u64{2} * per_line) * kMostCharactersEach) {}
 
 template <class Number>
 void NumberLines::write_pieces(std::span<const Number> numbers, const files::ByteSink& sink) {
