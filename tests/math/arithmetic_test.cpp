@@ -67,7 +67,7 @@ TEST_CASE("each half of the primality test passes the primes and its published p
 TEST_CASE("the primality test agrees with GMP") {
   std::vector<u64> numbers(kStrongPseudoprimes.begin(), kStrongPseudoprimes.end());
   // These squares pass the strong test, and have no parameter for the Lucas test.
-  numbers.insert(numbers.end(), {1093 * 1093, 3511 * 3511});
+  numbers.insert(numbers.end(), {u64{1093} * 1093, u64{3511} * 3511});
   std::mt19937_64 random(3);
   for (u64 i = 0; i < 100'000; ++i) {
     numbers.insert(numbers.end(), {i, kMaxU64 - i, random(), (kMaxU32 - i) * (kMaxU32 - i)});
