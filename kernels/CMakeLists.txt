@@ -1,7 +1,11 @@
 # The tests compile this same list for the host.
 set(sources
   bits/fold.cu
+  bits/fold_planes.cu
+  bits/gap_counts.cu
   bits/interleave.cu
+  bits/select.cu
+  bits/step_counts.cu
   gaps/empty_runs.cu
   gaps/walks.cu
   goldbach/search.cu

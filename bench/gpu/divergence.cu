@@ -2,7 +2,7 @@
 #include "bench/gpu/benchmarks.hpp"
 #include "bench/gpu/harness.cuh"
 #include "kernels/block/block.cuh"
-#include "kernels/sieve/segments.cuh"
+#include "kernels/sieve/marking.cuh"
 
 namespace warpsieve::bench {
 namespace {

@@ -40,22 +40,24 @@ class TierTimer {
   }
 
   void print() {
-    const gpu::SieveLaunch whole = store_.launch_for(plan_);
+    const gpu::DeviceBuffer<u8> layer_primes(gpu::bytes_for_layer_primes(plan_));
+    const gpu::SieveLaunch whole =
+        store_.start_launch(plan_, layer_primes.data(), stream_.handle());
     const std::vector<u64> primes =
         verify::ReferenceSieve(kMaxU32, 1).primes({32, 2 * u64{plan_.visited_limit}});
     double time_before = 0;
-    u32 begin = 0;
-    for (const auto& [name, end] : {std::pair{"patterns and counting", 0U},
+    u32 begin = whole.tiers.begin;
+    for (const auto& [name, end] : {std::pair{"patterns and counting", whole.tiers.begin},
                                     {"dense", whole.tiers.dense_end},
                                     {"medium", whole.tiers.medium_end},
-                                    {"sparse", whole.tiers.sparse_end}}) {
+                                    {"sparse", whole.tiers.end}}) {
       double marks = 0;
       for (u32 index = begin; index < end; ++index) {
         marks += static_cast<double>(whole.grid.segments()) * whole.grid.length / primes[index];
       }
       const double time = time_up_to(whole, end);
       const double scale = 1e12 / whole.grid.range.width();
-      fmt::print("| {} | {} | {:.1f} | {:.0f} | {:.0f} |\n", name, end == 0 ? 31 : primes[end - 1],
+      fmt::print("| {} | {} | {:.1f} | {:.0f} | {:.0f} |\n", name, primes[end - 1],
                  (time - time_before) * scale, marks * scale / 1e9,
                  marks / 1e6 / (time - time_before));
       time_before = time;

@@ -17,6 +17,17 @@ __device__ inline u32 select_bits(u32 mask, u32 ones, u32 zeros) {
   return result;
 }
 
+/// `value >> Bits`, for a value below 2^24. Such a word is also a tiny float in proportion to it,
+/// so the floating-point units can do this while the integer ones are busy.
+template <u32 Bits>
+__device__ u32 shift_small_right(u32 value) {
+  float result;
+  asm("mul.rz.f32 %0, %1, %2;"
+      : "=f"(result)
+      : "f"(__uint_as_float(value)), "f"(1.0F / (1 << Bits)));
+  return __float_as_uint(result);
+}
+
 /// Adds the value of the lane `distance` below, if there is one. The shuffle itself says whether.
 __device__ inline u32 add_from_below(u32 value, u32 distance) {
   asm volatile(
@@ -35,6 +46,21 @@ __device__ inline u32 shared_address(const void* memory) {
 
 __device__ inline void shared_or(u32 address, u32 bits) {
   asm volatile("red.shared.or.b32 [%0], %1;" : : "r"(address), "r"(bits));
+}
+
+__device__ inline void shared_add_one(u32 address) {
+  asm volatile("red.shared.add.u32 [%0], 1;" : : "r"(address));
+}
+
+/// The same, but it returns the old value.
+__device__ inline u32 shared_increment(u32 address) {
+  u32 old;
+  asm volatile("atom.shared.add.u32 %0, [%1], 1;" : "=r"(old) : "r"(address));
+  return old;
+}
+
+__device__ inline void shared_store(u32 address, u32 value) {
+  asm volatile("st.shared.u32 [%0], %1;" : : "r"(address), "r"(value));
 }
 
 __device__ inline void shared_store_byte(u32 address, u32 value) {

@@ -30,6 +30,21 @@ __device__ T from_last_lane(T value) {
   return from_lane(value, kWarpSize - 1);
 }
 
+/// As from_lane(), but the compiler knows that all lanes get the same. It can then keep the value,
+/// and what follows from it, in registers that the warp shares.
+__device__ inline u32 uniform_from_lane(u32 value, u32 lane) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(kAllLanes, lane_index() == lane ? value : 0);
+#else
+  return from_lane(value, lane);
+#endif
+}
+
+/// A shared_address() that the compiler will keep, and not work out again at every use.
+__device__ inline u32 pinned_address(const void* memory) {
+  return uniform_from_lane(shared_address(memory), 0);
+}
+
 /// Gives every lane the combination of all lanes' values.
 template <class T, class Combine>
 __device__ T warp_reduce(T value, Combine combine) {

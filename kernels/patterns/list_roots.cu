@@ -1,7 +1,8 @@
 #include "kernels/patterns/list_roots.hpp"
 
 #include "kernels/runtime/launch.cuh"
-#include "kernels/sieve/hit_tiles.cuh"
+#include "kernels/runtime/memory.hpp"
+#include "kernels/sieve/hit_buckets.cuh"
 
 namespace warpsieve::gpu {
 namespace {
@@ -22,10 +23,12 @@ struct MemberRoots {
   struct Place {
     std::array<RootFilter::Residues, Members> of_members;
 
-    __device__ void advance() {
-      for (RootFilter::Residues& places : of_members) {
-        for (u32& place : places) place += 32;
+    __device__ Place after(u32 roots) const {
+      Place later = *this;
+      for (RootFilter::Residues& places : later.of_members) {
+        for (u32& place : places) place += roots;
       }
+      return later;
     }
   };
 
@@ -75,8 +78,8 @@ struct MemberRoots {
 
 template <u32 Members, class Word>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    list_and_group_roots(const __grid_constant__ RootListing listing, LargePrimes primes,
-                         Hits hits) {
+    list_member_roots(const __grid_constant__ RootListing listing, LargePrimes primes,
+                      const __grid_constant__ Bucketing bucketing, HitPlacer place) {
   auto* tables = shared_memory<Tables>();
   block_copy(shared_memory<u32>(), reinterpret_cast<const u32*>(listing.filter),
              sizeof(RootFilter) / sizeof(u32));
@@ -87,17 +90,15 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
 
   const MultipleWalk<u64, MemberRoots<Members, Word>> walk(primes, {listing, tables->filter},
                                                            listing.offsets);
-  const KeyMaker key_at(listing.classes, listing.length);
-  store_hit_tiles(walk, hits, reinterpret_cast<u32*>(tables + 1), [&](u32 low, u32 high) {
-    const auto [turn, rest] = listing.turn.divide(u64{high} << 32 | low);
-    return key_at(turn, tables->class_of_offset[rest]);
+  list_walk(walk, bucketing, reinterpret_cast<u32*>(tables + 1), [&](u64 offset) {
+    const auto [turn, rest] = listing.turn.divide(offset);
+    return place(turn, tables->class_of_offset[rest]);
   });
 }
 
 template <class Word>
 auto kernel_for(u32 members) {
-  return members == 1 ? list_and_group_roots<1, Word>
-                      : list_and_group_roots<kMostListedMembers, Word>;
+  return members == 1 ? list_member_roots<1, Word> : list_member_roots<kMostListedMembers, Word>;
 }
 
 __global__ void invert_residues(u32 modulus, u16* inverses) {
@@ -105,8 +106,8 @@ __global__ void invert_residues(u32 modulus, u16* inverses) {
     inverses[residue] = static_cast<u16>(modular_inverse(static_cast<u32>(residue), modulus));
 }
 
-constexpr u32 shared_bytes_for(u32 tile_size, u32 bands) {
-  return sizeof(Tables) + OffsetTile<u64>::shared_bytes(tile_size, bands);
+u32 bucket_bytes(const DeviceLimits& limits) {
+  return std::max<u32>(limits.dynamic_shared_bytes(), sizeof(Tables)) - sizeof(Tables);
 }
 
 }  // namespace
@@ -115,21 +116,18 @@ void fill_inverses(u32 modulus, u16* inverses, const DeviceLimits& limits, Strea
   launch(invert_residues, grid_for_items(modulus, limits), stream, modulus, inverses);
 }
 
-u32 root_tile_size(const DeviceLimits& limits) {
-  u32 threads = limits.threads_per_block;
-  while (threads > kWarpSize && shared_bytes_for(threads * kTileKeysPerThread, kMaxListedSegments) >
-                                    limits.dynamic_shared_bytes())
-    threads -= kWarpSize;
-  return threads * kTileKeysPerThread;
+u32 most_root_segments(const DeviceLimits& limits) {
+  return BucketShape::most_segments(bucket_bytes(limits));
 }
 
 void list_roots(const RootListing& listing, const LargePrimes& primes, const Hits& hits,
                 const DeviceLimits& limits, StreamHandle stream) {
-  const Tiles& tiles = hits.tiles;
-  launch(listing.has_wide_primes ? kernel_for<u64>(listing.size) : kernel_for<u32>(listing.size),
-         {limits.multiprocessors, tiles.tile_size / kTileKeysPerThread,
-          shared_bytes_for(tiles.tile_size, tiles.bands)},
-         stream, listing, primes, hits);
+  const Bucketing bucketing(hits, bucket_bytes(limits));
+  zero_bytes(hits.sizes, hits.segments * sizeof(u32), stream);
+  launch(
+      listing.has_wide_primes ? kernel_for<u64>(listing.size) : kernel_for<u32>(listing.size),
+      {limits.multiprocessors, limits.threads_per_block, sizeof(Tables) + bucketing.shared_bytes()},
+      stream, listing, primes, bucketing, HitPlacer(listing.classes, listing.length));
 }
 
 }  // namespace warpsieve::gpu

@@ -50,8 +50,8 @@ struct RootListing {
 /// Writes the inverse of each residue that has one.
 void fill_inverses(u32 modulus, u16* inverses, const DeviceLimits& limits, StreamHandle stream);
 
-/// The size of the tiles that list_roots() makes on a device.
-u32 root_tile_size(const DeviceLimits& limits);
+/// The most segments that list_roots() takes on a device.
+u32 most_root_segments(const DeviceLimits& limits);
 
 /// As list_hits(). The primes lie above kMostListedStride.
 void list_roots(const RootListing& listing, const LargePrimes& primes, const Hits& hits,

@@ -77,7 +77,7 @@ __device__ void finish_segment(const Target<BitSegment>& target, const PatternLa
 
 template <class Epilogue>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    sieve_classes(PatternLaunch sieve, Epilogue epilogue) {
+    sieve_classes(const __grid_constant__ PatternLaunch sieve, Epilogue epilogue) {
   const BitSegment segment(shared_memory<u8>());
   block_clear(shared_memory<u8>(), sieve.grid.length / 8);
 
@@ -89,8 +89,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     // All have the full length, as marks past a shorter one would spoil the next.
     const Target<BitSegment> target{
         {own.first, 0, own.size, static_cast<u32>(number)}, segment, sieve.grid.length};
-    mark_composites(target, sieve.tiers, sieve.dense_warps,
-                    [&] { mark_listed_hits(target, sieve.hits); });
+    mark_composites(target, ListVisits<RootSequence>{sieve.roots, own.first}, sieve.tiers,
+                    sieve.hits, [](u32* /*tickets*/) {});
     finish_segment(target, sieve, epilogue);
   }
   epilogue.finish();

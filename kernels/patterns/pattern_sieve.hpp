@@ -44,14 +44,6 @@ class RootSequence {
   u64 reciprocal_;
 };
 
-/// As PrimeTiers, with a root in the place of each prime.
-struct RootTiers {
-  RootSequence primes;
-  u32 dense_end = 0;
-  u32 medium_end = 0;
-  u32 sparse_end = 0;
-};
-
 /// The primes of a list from `begin` up to `end`, and what their roots depend on.
 struct RootRecipe {
   PackedPrimes list;
@@ -71,12 +63,12 @@ struct PatternLaunch {
   Range segments;
   const u64* residues = nullptr;
   WordTables tables;
-  RootTiers tiers;
+  RootSequence roots;
+  Tiers tiers;  // with a root in the place of each prime
   Hits hits;
   u64* segments_done = nullptr;  // is added to, so that the host can tell that none was lost
   u32 blocks = 0;
   u32 threads = 0;
-  u32 dense_warps = 0;
 };
 
 /// Indices in any order. A size above the capacity means that some were dropped.

@@ -78,9 +78,6 @@ class TileGrouper {
   __device__ TileGrouper(const Tiles& tiles, u32* shared)
       : tiles_(tiles), keys_(shared), cursors_(shared + tiles.tile_size) {}
 
-  /// Room for a tile, free for the caller's use until it calls group().
-  __device__ u32* staging() const { return keys_; }
-
   /// Orders the block's keys in shared memory.
   __device__ void group(const HeldKeys& held) const {
     for (u32 band = threadIdx.x; band < tiles_.bands; band += blockDim.x) cursors_[band] = 0;

@@ -36,18 +36,23 @@ struct Store {
   __device__ void finish() const {}
 };
 
+/// The loops that call this are unrolled, and it is long.
+__attribute__((noinline)) __device__ inline u32 bits_that_test_prime(u32 bits, u64 first_number,
+                                                                     u32 stride) {
+  for (u32 untested = bits; untested != 0; untested &= untested - 1) {
+    const u32 bit = lowest_bit(untested);
+    if (!is_prime(first_number + u64{bit} * stride)) bits ^= 1U << bit;
+  }
+  return bits;
+}
+
 /// Passes on to another epilogue only the survivors that test prime.
 template <class Epilogue>
 struct Tested {
   Epilogue epilogue;
 
   __device__ void add(Survivors survivors) {
-    for (u32 untested = survivors.bits; untested != 0; untested &= untested - 1) {
-      const u32 bit = lowest_bit(untested);
-      if (!is_prime(survivors.first_number + u64{bit} * survivors.stride)) {
-        survivors.bits ^= 1U << bit;
-      }
-    }
+    survivors.bits = bits_that_test_prime(survivors.bits, survivors.first_number, survivors.stride);
     epilogue.add(survivors);
   }
 

@@ -2,7 +2,8 @@
 #include "kernels/sieve/list_hits.hpp"
 
 #include "kernels/runtime/launch.cuh"
-#include "kernels/sieve/hit_tiles.cuh"
+#include "kernels/runtime/memory.hpp"
+#include "kernels/sieve/hit_buckets.cuh"
 #include "math/cofactor_filter.hpp"
 
 namespace warpsieve::gpu {
@@ -39,49 +40,45 @@ struct OddMultiples {
 
 template <class Wheel, class Offset>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    list_and_group(SegmentGrid grid, LargePrimes primes, Hits hits) {
+    list_multiples(SegmentGrid grid, LargePrimes primes,
+                   const __grid_constant__ Bucketing bucketing, HitPlacer place) {
   auto* tables = shared_memory<Tables<Wheel>>();
   block_copy(shared_memory<uint4>(), reinterpret_cast<const uint4*>(&kTables<Wheel>),
              sizeof(Tables<Wheel>) / sizeof(uint4));
   const u64 base = SegmentGrid::base_for(grid.range.start, Wheel::kModulus);
   const MultipleWalk<Offset, OddMultiples> walk(primes, {tables->filter, base},
                                                 (grid.range.stop - base + 1) / 2);
-  const KeyMaker key_at(Wheel::kClasses, grid.length);
-  store_hit_tiles(walk, hits, reinterpret_cast<u32*>(tables + 1), [&](u32 low, u32 high) {
+  list_walk(walk, bucketing, reinterpret_cast<u32*>(tables + 1), [&](Offset offset) {
     constexpr u32 kTurnLength = Wheel::kModulus / 2;
     constexpr u64 kCarry = u64{1} << 32;
-    const u32 rest = low + high * u32{kCarry % kTurnLength};  // kMaxWideWidth leaves room for this
-    return key_at(rest / kTurnLength + high * u32{kCarry / kTurnLength},
-                  tables->classes[rest % kTurnLength]);
+    const auto high = static_cast<u32>(u64{offset} >> 32);
+    // kMaxWideWidth leaves room for this.
+    const u32 rest = static_cast<u32>(offset) + high * u32{kCarry % kTurnLength};
+    return place(rest / kTurnLength + high * u32{kCarry / kTurnLength},
+                 tables->classes[rest % kTurnLength]);
   });
 }
 
-template <class Wheel, class Offset>
-constexpr u32 shared_bytes_for(u32 tile_size, u32 bands) {
-  return sizeof(Tables<Wheel>) + OffsetTile<Offset>::shared_bytes(tile_size, bands);
+u32 bucket_bytes(const DeviceLimits& limits) {
+  constexpr u32 kTableBytes = sizeof(Tables<Wheel<2310>>);
+  return std::max(limits.dynamic_shared_bytes(), kTableBytes) - kTableBytes;
 }
 
 template <class Wheel, class Offset>
 void launch_listing(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,
                     const DeviceLimits& limits, StreamHandle stream) {
-  const Tiles& tiles = hits.tiles;
-  launch(list_and_group<Wheel, Offset>,
-         {limits.multiprocessors, tiles.tile_size / kTileKeysPerThread,
-          shared_bytes_for<Wheel, Offset>(tiles.tile_size, tiles.bands)},
-         stream, grid, primes, hits);
+  const Bucketing bucketing(hits, bucket_bytes(limits));
+  zero_bytes(hits.sizes, hits.segments * sizeof(u32), stream);
+  launch(list_multiples<Wheel, Offset>,
+         {limits.multiprocessors, limits.threads_per_block,
+          sizeof(Tables<Wheel>) + bucketing.shared_bytes()},
+         stream, grid, primes, bucketing, HitPlacer(Wheel::kClasses, grid.length));
 }
 
 }  // namespace
 
-u32 hit_tile_size(const DeviceLimits& limits) {
-  constexpr u32 kTableBytes = sizeof(Tables<Wheel<2310>>);
-  const u32 room = std::max(limits.dynamic_shared_bytes(), kTableBytes) - kTableBytes;
-  return largest_tile_size(kMaxListedSegments, room, limits.threads_per_block);
-}
-
-bool can_list_wide_grids(const DeviceLimits& limits) {
-  return shared_bytes_for<Wheel<2310>, u64>(hit_tile_size(limits), kMaxListedSegments) <=
-         limits.dynamic_shared_bytes();
+u32 most_listed_segments(const DeviceLimits& limits) {
+  return BucketShape::most_segments(bucket_bytes(limits));
 }
 
 void list_hits(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,

@@ -1,51 +1,16 @@
 // The phases that cross multiples off, one for each size of prime. They need no barrier between
 // them, and the later ones share their primes out on demand, which evens out the earlier ones.
-// Their tiers are PrimeTiers, or the RootTiers of a pattern.
 #pragma once
 
 #include <array>
 #include <type_traits>
 
-#include "kernels/scatter/visit_band.cuh"
-#include "kernels/sieve/progression.cuh"
-#include "kernels/sieve/segments.cuh"
+#include "kernels/sieve/dense_primes.cuh"
 
 namespace warpsieve::gpu {
 
-/// What a block marks: its numbers, and the whole rows of shared memory that stand for them.
-template <class Segment>
-struct Target {
-  Progression progression;
-  Segment segment;
-  u32 length;
-
-  /// Where this lane's marks go when they fall past the end.
-  __device__ u32 spare_position() const { return length + lane_index(); }
-};
-
-/// Marks every 32·`step`-th position from each start. All starts lie within the first such stride,
-/// so only the last round can pass the end.
-template <class Segment>
-__device__ void mark_within_banks(const Target<Segment>& target,
-                                  const std::array<u32, kCursors>& starts, u32 step) {
-  using Cursor = typename Segment::Cursor;
-  std::array<Cursor, kCursors> cursors;
-#pragma unroll
-  for (u32 i = 0; i < kCursors; ++i) cursors[i] = Cursor(target.segment, starts[i]);
-#pragma unroll 1
-  for (u32 reach = step; reach <= target.length / 32; reach += step) {
-#pragma unroll
-    for (auto& cursor : cursors) {
-      cursor.mark();
-      cursor.advance(step);
-    }
-  }
-#pragma unroll
-  for (auto& cursor : cursors) {
-    cursor.clamp(target.segment, target.length);
-    cursor.mark();
-  }
-}
+/// Independent marks in flight for each thread, when its primes are sparse.
+inline constexpr u32 kCursors = kPrimeBatch / kWarpSize;
 
 /// Positions outside the range are crossed off like composites, so that no fold need know of them.
 template <class Segment>
@@ -56,110 +21,171 @@ __device__ void mark_outside_range(const Target<Segment>& target) {
   }
 }
 
-/// The first `warps` warps take a prime each. Lanes take neighbouring multiples, which lie in
-/// different banks.
-template <class Segment, class Tiers>
-__device__ void mark_dense_primes(const Target<Segment>& target, const Tiers& tiers, u32 warps) {
-  using Prime = std::remove_cvref_t<decltype(tiers.primes[0])>;
-  // Primes go to the warps in zigzag order, so no warp always gets the smallest of a round.
-  const u32 seat = lane_index() % 2 == 0 ? warp_index() : warps - 1 - warp_index();
-  for (u32 first = 0; first < tiers.dense_end; first += warps * kWarpSize) {
-    const u32 index = first + lane_index() * warps + seat;
-    const Prime held = index < tiers.dense_end ? tiers.primes[index] : Prime();
-    const u32 held_hit = held.first_hit(target.progression.first);
-    const u32 holders = __popc(__ballot_sync(kAllLanes, index < tiers.dense_end));
-    for (u32 holder = 0; holder < holders; ++holder) {
-      const u32 prime = from_lane(held.value(), holder);
-      const u32 hit = from_lane(held_hit, holder);
-      std::array<u32, kCursors> starts;
-#pragma unroll
-      for (u32 i = 0; i < kCursors; ++i) starts[i] = hit + Segment::spread(lane_index(), i) * prime;
-      mark_within_banks(target, starts, kCursors * prime);
-    }
-  }
-}
-
-/// A thread for each prime. It visits the banks in turn, starting from its lane's own, so the
-/// lanes of a warp never meet in one.
-template <class Tiers>
-__device__ void mark_medium_primes(const Target<BitSegment>& target, const Tiers& tiers,
-                                   u32* tickets) {
+/// A thread for each prime. It walks the banks, and makes all its marks in one before the next.
+template <class Visits>
+__device__ void mark_medium_primes(const Target<BitSegment>& target, const Visits& visits,
+                                   const Tiers& tiers, u32* tickets) {
+  constexpr u32 kBanksAtOnce = 8;
   for (u32 first;
        (first = tiers.dense_end + warp_take_ticket(tickets) * kWarpSize) < tiers.medium_end;) {
-    const auto held = tiers.primes[first + lane_index()];
-    const u32 prime = held.value();
-    const u32 hit = held.first_hit(target.progression.first);
-    const u32 inverse = prime * (2 - prime * prime) % 32;  // prime·inverse ≡ 1 (mod 32)
-    u32 position = hit + (lane_index() - hit) * inverse % 32 * prime;
+    const auto [prime, hit] = visits[first + lane_index()];
+    BankWalk<kWarpSize> walk(prime, hit);
 #pragma unroll 1
-    for (u32 bank = 0; bank < kWarpSize; bank += kCursors) {
-      std::array<u32, kCursors> starts;
+    for (u32 bank = 0; bank < kWarpSize; bank += kBanksAtOnce) {
+      std::array<BankCursor, kBanksAtOnce> cursors;
 #pragma unroll
-      for (u32& start : starts) {
-        start = position;
-        position += inverse * prime;
-        position = min(position, position - 32 * prime);  // the first multiple in the next bank
+      for (BankCursor& cursor : cursors) cursor = walk.next();
+#pragma unroll 1
+      for (u32 reach = prime; reach <= target.length / 32; reach += prime) {
+#pragma unroll
+        for (BankCursor& cursor : cursors) cursor.mark_and_advance(target.segment, prime);
       }
-      mark_within_banks(target, starts, prime);
+#pragma unroll
+      for (const BankCursor& cursor : cursors) cursor.mark_if_within(target);
     }
   }
 }
 
 /// Bytes have no such tier: four of them share a bank.
-__device__ inline void mark_medium_primes(const Target<ByteSegment>& /*target*/,
-                                          const PrimeTiers& /*tiers*/, u32* /*tickets*/) {}
+template <class Visits>
+__device__ void mark_medium_primes(const Target<ByteSegment>& /*target*/, const Visits& /*visits*/,
+                                   const Tiers& /*tiers*/, u32* /*tickets*/) {}
 
-/// A thread for each prime, in whatever banks its few multiples fall.
-template <class Segment, class Tiers>
-__device__ void mark_sparse_primes(const Target<Segment>& target, const Tiers& tiers,
-                                   u32* tickets) {
-  static_assert(kPrimeBatch == kCursors * kWarpSize);
+using HeldVisits = std::array<Visit, kCursors>;
+
+/// Marks the first `Banks` multiples of each prime, and returns that number.
+template <u32 Banks>
+__device__ u32 walk_banks(const BitSegment& segment, HeldVisits& held) {
+#pragma unroll
+  for (Visit& visit : held) {
+    BankWalk<Banks> walk(visit.prime, visit.hit);
+#pragma unroll 16
+    for (u32 bank = 0; bank < Banks; ++bank) walk.next().mark(segment);
+    visit.hit += Banks * visit.prime;
+  }
+  return Banks;
+}
+
+/// A walk takes no more instructions than marking at random does, if none of it passes the end.
+/// Returns the number of multiples that it marked.
+__device__ inline u32 mark_by_bank(const Target<BitSegment>& target, HeldVisits& held) {
+  if (held.back().prime <= target.length / 32) return walk_banks<32>(target.segment, held);
+  if (held.back().prime <= target.length / 16) return walk_banks<16>(target.segment, held);
+  return 0;
+}
+
+__device__ inline u32 mark_by_bank(const Target<ByteSegment>& /*target*/, HeldVisits& /*held*/) {
+  return 0;
+}
+
+/// A thread for each prime. Most of their few multiples fall in random banks.
+template <class Segment, class Visits>
+__device__ void mark_sparse_primes(const Target<Segment>& target, const Visits& visits,
+                                   const Tiers& tiers, u32* tickets) {
   for (u32 first;
        (first = tiers.medium_end + warp_take_ticket(tickets) * kPrimeBatch) < tiers.sparse_end;) {
-    std::array<u32, kCursors> primes;
-    std::array<u32, kCursors> positions;
+    HeldVisits held;
 #pragma unroll
-    for (u32 i = 0; i < kCursors; ++i) {
-      const auto held = tiers.primes[first + i * kWarpSize + lane_index()];
-      primes[i] = held.value();
-      positions[i] = held.first_hit(target.progression.first);
-    }
-    // The first prime is the smallest, and so the last to leave the segment.
+    for (u32 i = 0; i < kCursors; ++i) held[i] = visits[first + i * kWarpSize + lane_index()];
+
+    // The last prime is the first that can leave the segment, and the first is the last to.
+    const u32 marked = mark_by_bank(target, held);
+    u32 least_reach = marked * held.front().prime;
 #pragma unroll 1
-    for (u32 reach = 0; reach < target.length; reach += primes[0]) {
+    for (u32 reach = (marked + 1) * held.back().prime; reach <= target.length;
+         reach += held.back().prime) {
 #pragma unroll
-      for (u32 i = 0; i < kCursors; ++i) {
-        target.segment.mark(min(positions[i], target.spare_position()));
-        positions[i] += primes[i];
-      }
+      for (Visit& visit : held)
+        target.segment.mark(std::exchange(visit.hit, visit.hit + visit.prime));
+      least_reach += held.front().prime;
+    }
+#pragma unroll 1
+    for (; least_reach < target.length; least_reach += held.front().prime) {
+#pragma unroll
+      for (Visit& visit : held)
+        target.mark_if_within(std::exchange(visit.hit, visit.hit + visit.prime));
     }
   }
 }
 
-/// The largest primes miss most segments, so their hits were listed and grouped beforehand.
-template <class Segment>
-__device__ void mark_listed_hits(const Target<Segment>& target, const Hits& hits) {
-  if (hits.capacity == 0) return;
-  visit_band(hits.tiles, target.progression.index, 0, min(*hits.tiles_needed, hits.capacity),
-             [&](u32 position) { target.segment.mark(min(position, target.spare_position())); });
+/// Primes that are longer than the segment hit it at most once.
+template <class Segment, class Visits>
+__device__ void mark_single_hits(const Target<Segment>& target, const Visits& visits,
+                                 const Tiers& tiers, u32* tickets) {
+  constexpr u32 kTicketPrimes = 4 * kSingleHitBatch;
+  static_assert(kSingleHitBatch % (Visits::kInFlight * kWarpSize) == 0);
+  for (u32 first;
+       (first = tiers.sparse_end + warp_take_ticket(tickets) * kTicketPrimes) < tiers.end;) {
+    const u32 end = min(first + kTicketPrimes, tiers.end);
+#pragma unroll 1
+    for (; first < end; first += Visits::kInFlight * kWarpSize) {
+      std::array<u32, Visits::kInFlight> hits;
+#pragma unroll
+      for (u32 i = 0; i < hits.size(); ++i)
+        hits[i] = visits[first + i * kWarpSize + lane_index()].hit;
+#pragma unroll
+      for (const u32 hit : hits) target.mark_if_within(hit);
+    }
+  }
 }
 
-/// Runs all the phases, and `mark_hits` among them. Small primes are limited by arithmetic and
-/// large ones by bank conflicts, so they run together.
-template <class Segment, class Tiers, class MarkHits>
-__device__ void mark_composites(const Target<Segment>& target, const Tiers& tiers, u32 dense_warps,
-                                MarkHits mark_hits) {
-  __shared__ u32 medium_tickets;
-  __shared__ u32 sparse_tickets;
-  if (threadIdx.x == 0) medium_tickets = sparse_tickets = 0;
+/// The largest primes miss most segments, so their hits were listed beforehand.
+template <class Segment>
+__device__ void mark_listed_hits(const Target<Segment>& target, const Hits& hits) {
+  constexpr u32 kLoadsInFlight = 4;
+  if (hits.capacity == 0) return;
+  const u32 size = hits.sizes[target.progression.index];
+  if (size > hits.capacity) {
+    *hits.have_overflowed = 1;
+    return;
+  }
+  const auto* quads = reinterpret_cast<const uint4*>(hits.quads_of(target.progression.index));
+  const u32 spare = target.spare_position();
+  for (u32 first = threadIdx.x; first < size; first += kLoadsInFlight * blockDim.x) {
+    std::array<uint4, kLoadsInFlight> loaded;
+#pragma unroll
+    for (u32 load = 0; load < kLoadsInFlight; ++load) {
+      const u32 index = first + load * blockDim.x;
+      loaded[load] = index < size ? quads[index] : uint4{spare, spare, spare, spare};
+    }
+#pragma unroll
+    for (const uint4& quad : loaded) {
+#pragma unroll
+      for (const u32 position : {quad.x, quad.y, quad.z, quad.w}) target.segment.mark(position);
+    }
+  }
+}
+
+/// Runs all the phases, and `mark_patterns` among them, which takes a counter of tickets. Small
+/// primes are limited by arithmetic, and large ones by bank conflicts and reading, so some warps
+/// start at each end.
+template <class Segment, class Visits, class MarkPatterns>
+__device__ void mark_composites(const Target<Segment>& target, const Visits& visits,
+                                const Tiers& tiers, const Hits& hits, MarkPatterns mark_patterns) {
+  struct Tickets {
+    u32 patterns;
+    u32 medium;
+    u32 sparse;
+    u32 single;
+  };
+  __shared__ Tickets tickets;
+  if (threadIdx.x == 0) tickets = {};
   __syncthreads();
 
   mark_outside_range(target);
-  if (warp_index() < dense_warps) mark_dense_primes(target, tiers, dense_warps);
-  mark_hits();
-  if (warp_index() < dense_warps) mark_medium_primes(target, tiers, &medium_tickets);
-  mark_sparse_primes(target, tiers, &sparse_tickets);
-  mark_medium_primes(target, tiers, &medium_tickets);
+  const bool starts_small = uniform_from_lane(warp_index(), 0) < tiers.dense_warps;
+  if (starts_small)
+    mark_dense_primes(target, visits, tiers.begin, tiers.dense_end, tiers.dense_warps);
+  mark_patterns(&tickets.patterns);
+  mark_listed_hits(target, hits);
+  if (starts_small) {
+    mark_medium_primes(target, visits, tiers, &tickets.medium);
+  } else {
+    mark_single_hits(target, visits, tiers, &tickets.single);
+  }
+  mark_sparse_primes(target, visits, tiers, &tickets.sparse);
+  mark_medium_primes(target, visits, tiers, &tickets.medium);
+  mark_single_hits(target, visits, tiers, &tickets.single);
   __syncthreads();
 }
 

@@ -7,7 +7,7 @@
 namespace warpsieve::gpu {
 
 /// A warp's walk through its share of the large primes. Each lane has one prime, and a window of
-/// its next 32 multiples in a progression. `Multiples` has kProgressions of them, and supplies
+/// 32 of its multiples in a progression. `Multiples` has kProgressions of them, and supplies
 /// the type Prime and:
 ///   first(prime, divisor, progression)  the offset of the first multiple, and its Place
 ///   passing(place)                      the bits of the window that no small prime crosses off
@@ -22,31 +22,24 @@ class MultipleWalk {
     read_ahead();
   }
 
-  /// Moves the warp on to its next window with a hit. False once it is out of primes.
+  /// Moves the warp on to its next window. False once it is out of primes.
   __device__ bool next_window() {
-    do {
-      if (__any_sync(kAllLanes, multiples_left_ > 32) != 0) {
-        multiples_left_ -= min(multiples_left_, 32U);
-        offset_ += Offset{32} * prime_;
-        place_.advance();
-      } else if (!take_next_primes()) {
-        return false;
-      }
-      hits_ = multiples_.passing(place_) & __funnelshift_lc(kMaxU32, 0, multiples_left_);
-    } while (!warp_has_hits());
+    if (__any_sync(kAllLanes, windows_left_ > 1) != 0) {
+      windows_left_ -= min(windows_left_, 1U);
+      skipped_ = skipped_ + 32 < multiples_in_range_ ? skipped_ + 32 : 0;
+    } else if (!take_next_primes()) {
+      return false;
+    }
+    offset_ = first_offset_ + Offset{skipped_} * prime_;
+    const u32 in_window = windows_left_ != 0 ? multiples_in_range_ - skipped_ : 0;
+    hits_ =
+        multiples_.passing(first_place_.after(skipped_)) & __funnelshift_lc(kMaxU32, 0, in_window);
     return true;
   }
 
-  __device__ bool warp_has_hits() const { return __any_sync(kAllLanes, has_hits()) != 0; }
-  __device__ bool has_hits() const { return hits_ != 0; }
-  __device__ u32 hit_count() const { return __popc(hits_); }
-
-  /// Removes a hit from this lane's window, and returns its offset.
-  __device__ Offset take_hit() {
-    const u32 bit = highest_bit(hits_);
-    hits_ ^= 1U << bit;
-    return offset_ + Offset{bit} * prime_;
-  }
+  /// Bit i is set if the i-th multiple of this lane's window is a hit.
+  __device__ u32 hits() const { return hits_; }
+  __device__ Offset offset_of(u32 index) const { return offset_ + Offset{index} * prime_; }
 
  private:
   using Prime = typename Multiples::Prime;
@@ -66,16 +59,21 @@ class MultipleWalk {
     if (!has_primes()) return false;
     // A lane's primes grow by less than 2^32 at a time, so the low word tells the next.
     prime_ += next_primes_.unpack() - static_cast<u32>(prime_);
+    // Repeats would all hit the same few segments, whose lists have no room for that.
+    const Offset end = next_primes_.is_repeat() ? 0 : offset_end_;
     const u32 progression = next_task_ % kProgressions;
     next_task_ += warps_in_grid();
     read_ahead();
 
     const DivisorOf<Prime> divisor(prime_);
     const auto [offset, place] = multiples_.first(prime_, divisor, progression);
-    offset_ = offset;
-    place_ = place;
-    multiples_left_ =
-        offset_ < offset_end_ ? divisor.small_quotient(offset_end_ - 1 - offset_) + 1 : 0;
+    first_offset_ = offset;
+    first_place_ = place;
+    multiples_in_range_ =
+        first_offset_ < end ? divisor.small_quotient(end - 1 - first_offset_) + 1 : 0;
+    // The lanes start at different windows and wrap round, so that all segments fill at one rate.
+    windows_left_ = (multiples_in_range_ + 31) / 32;
+    skipped_ = round_down(windows_left_ * lane_index(), 32U);
     return true;
   }
 
@@ -86,9 +84,12 @@ class MultipleWalk {
   PackedGroup next_primes_;
 
   Prime prime_ = 0;
-  Offset offset_ = 0;       // of the window's first multiple
-  u32 multiples_left_ = 0;  // in the range, from there on
-  typename Multiples::Place place_{};
+  Offset first_offset_ = 0;
+  typename Multiples::Place first_place_{};
+  u32 multiples_in_range_ = 0;
+  u32 windows_left_ = 0;  // with the current one
+  u32 skipped_ = 0;       // the multiples before that window
+  Offset offset_ = 0;     // of its first multiple
   u32 hits_ = 0;
 };
 

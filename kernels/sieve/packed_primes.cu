@@ -117,6 +117,25 @@ __global__ void unpack_for_wheel(PackedPrimes list, u32 modulus, SievingPrime* p
       SievingPrime(PackedGroup(list, group).unpack(), modulus);
 }
 
+template <class Wheel>
+__global__ void unpack_for_layers(PackedPrimes list, SegmentGrid grid, LayerPrime* primes) {
+  const u32 group = warp_index_in_grid();
+  const u32 prime = PackedGroup(list, group).unpack();
+  // For both wheels, the 60th power of every residue is 1.
+  u32 inverse = 1;
+  const u32 residue = prime % Wheel::kModulus;
+#pragma unroll
+  for (u32 bit = 32; bit != 0; bit /= 2) {
+    inverse = inverse * inverse % Wheel::kModulus;
+    if ((59 & bit) != 0) inverse = inverse * residue % Wheel::kModulus;
+  }
+  const u64 turns = SegmentGrid::base_for(grid.range.start, Wheel::kModulus) / Wheel::kModulus;
+  for (u64 layer = 0; layer < grid.layers; ++layer) {
+    primes[layer * threads_in_grid() + thread_index_in_grid()] =
+        LayerPrime(prime, inverse, turns + layer * grid.length);
+  }
+}
+
 }  // namespace
 
 void append_primes(const SievedPlanes& sieved, PackedPrimes list, ListEnd end,
@@ -132,7 +151,14 @@ void make_sieving_primes(PackedPrimes list, u32 count, u32 modulus, SievingPrime
   launch(unpack_for_wheel, {count / kThreads, kThreads}, stream, list, modulus, primes);
 }
 
-// Every sieve needs this kernel, so loading it wastes no time.
+void make_layer_primes(PackedPrimes list, u32 count, const SegmentGrid& grid, LayerPrime* primes,
+                       StreamHandle stream) {
+  launch(grid.kernel == Kernel::kMod2310Bits ? unpack_for_layers<Wheel<2310>>
+                                             : unpack_for_layers<Wheel<30030>>,
+         {count / kThreads, kThreads}, stream, list, grid, primes);
+}
+
+// Every sieve needs this file's kernels, so loading one wastes no time.
 void require_kernel_code() {
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, unpack_for_wheel);

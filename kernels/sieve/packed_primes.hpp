@@ -40,6 +40,10 @@ void append_primes(const SievedPlanes& sieved, PackedPrimes list, ListEnd end,
 void make_sieving_primes(PackedPrimes list, u32 count, u32 modulus, SievingPrime* primes,
                          StreamHandle stream);
 
+/// The same for each layer of a grid, one after another.
+void make_layer_primes(PackedPrimes list, u32 count, const SegmentGrid& grid, LayerPrime* primes,
+                       StreamHandle stream);
+
 /// Throws MachineError if this build holds no code for the current device.
 void require_kernel_code();
 

@@ -1,8 +1,5 @@
 // The two ways to keep a segment in shared memory. Both offer:
 //   mark(position)    cross one position off
-//   Cursor            the same in fewer instructions, for strides that keep to one bank
-//   Cursor::clamp     move a cursor that has passed the end to the spare bytes
-//   spread(lane, i)   which multiple a lane's i-th cursor takes, so that lanes never share a bank
 //   take_marks(word)  clear 32 marks, and give them as bits: word_start(word) + bit·kBitStride
 #pragma once
 
@@ -10,17 +7,9 @@
 
 #include "kernels/block/ptx.cuh"
 #include "kernels/block/warp.cuh"
-#include "kernels/sieve/sieve.hpp"
+#include "kernels/sieve/progression.cuh"
 
 namespace warpsieve::gpu {
-
-/// Independent marks in flight for each thread.
-inline constexpr u32 kCursors = 4;
-
-/// The shuffle keeps the compiler from working the address out again for every prime.
-__device__ inline u32 pinned_address(const u8* bytes) {
-  return from_lane(shared_address(bytes), 0);
-}
 
 /// A bit for each position. Position i lives in bank i % 32, at depth i / 32 of that bank's bits.
 class BitSegment {
@@ -28,41 +17,17 @@ class BitSegment {
   static constexpr u32 kPositionsPerByte = 8;
   static constexpr u32 kBitStride = kWarpSize;
 
-  class Cursor {
-   public:
-    Cursor() = default;
-    __device__ Cursor(const BitSegment& segment, u32 position)
-        : row_bits_(segment.address_ + position / 8),
-          bank_bits_(position * 4),
-          bit_(__funnelshift_l(0, 1, position / 32)) {}
-
-    __device__ void clamp(const BitSegment& segment, u32 length) {
-      row_bits_ = min(row_bits_, segment.address_ + length / 8);
-    }
-
-    /// Moves on by 32·`step` positions.
-    __device__ void advance(u32 step) {
-      row_bits_ += 4 * step;
-      bit_ = __funnelshift_l(bit_, bit_, step);
-    }
-
-    __device__ void mark() const { shared_or(select_bits(127, bank_bits_, row_bits_), bit_); }
-
-   private:
-    u32 row_bits_ = 0;   // the word's address takes its high bits from here
-    u32 bank_bits_ = 0;  // and its low seven from here
-    u32 bit_ = 0;
-  };
-
   __device__ explicit BitSegment(u8* bytes) : bytes_(bytes), address_(pinned_address(bytes)) {}
 
-  __device__ static u32 spread(u32 lane, u32 cursor) { return lane + kWarpSize * cursor; }
   __device__ static u32 word_start(u32 word) { return word / 32 * kRowLength + word % 32; }
+  __device__ u32 address() const { return address_; }
 
   __device__ void mark(u32 position) const {
-    const u32 depth = position / 32;
-    shared_or(address_ + 4 * select_bits(31, position, depth), __funnelshift_l(0, 1, depth));
+    const u32 depth = shift_small_right<5>(position);
+    mark_word(select_bits(31, position, depth), __funnelshift_l(0, 1, depth));
   }
+
+  __device__ void mark_word(u32 word, u32 bits) const { shared_or(address_ + 4 * word, bits); }
 
   __device__ u32 take_marks(u32 word) const {
     return std::exchange(reinterpret_cast<u32*>(bytes_)[word], 0);
@@ -80,35 +45,19 @@ class ByteSegment {
   static constexpr u32 kPositionsPerByte = 1;
   static constexpr u32 kBitStride = 1;
 
-  class Cursor {
-   public:
-    Cursor() = default;
-    __device__ Cursor(const ByteSegment& segment, u32 position)
-        : address_(segment.address_ + position) {}
-
-    __device__ void clamp(const ByteSegment& segment, u32 length) {
-      address_ = min(address_, segment.address_ + length);
-    }
-    __device__ void advance(u32 step) { address_ += 32 * step; }
-    __device__ void mark() const { shared_store_byte(address_, 1); }
-
-   private:
-    u32 address_ = 0;
-  };
-
   __device__ explicit ByteSegment(u8* bytes) : bytes_(bytes), address_(pinned_address(bytes)) {}
 
-  __device__ static u32 spread(u32 lane, u32 cursor) { return kCursors * lane + cursor; }
   __device__ static u32 word_start(u32 word) { return 32 * word; }
 
-  __device__ void mark(u32 position) const { Cursor(*this, position).mark(); }
+  __device__ void mark(u32 position) const { shared_store_byte(address_ + position, 1); }
 
   __device__ u32 take_marks(u32 word) const {
+    // Eight neighbouring words reach into all banks if four of them start with their second half.
+    const u32 first = word / 4 % 2;
     uint4* quads = reinterpret_cast<uint4*>(bytes_) + u64{word} * 2;
-    const uint4 low = std::exchange(quads[0], uint4{});
-    const uint4 high = std::exchange(quads[1], uint4{});
-    return pack(low.x, low.y) | pack(low.z, low.w) << 8 | pack(high.x, high.y) << 16 |
-           pack(high.z, high.w) << 24;
+    const u32 bits = pack(std::exchange(quads[first], uint4{})) |
+                     pack(std::exchange(quads[1 - first], uint4{})) << 16;
+    return __funnelshift_l(bits, bits, 16 * first);
   }
 
  private:
@@ -117,8 +66,32 @@ class ByteSegment {
     return (first_four + 16 * next_four) * 0x01020408U >> 24;
   }
 
+  __device__ static u32 pack(uint4 quad) {
+    return pack(quad.x, quad.y) | pack(quad.z, quad.w) << 8;
+  }
+
   u8* bytes_;
   u32 address_;
+};
+
+/// What a block marks: its numbers, and the whole rows of shared memory that stand for them.
+template <class Segment>
+struct Target {
+  Progression progression;
+  Segment segment;
+  u32 length;
+
+  template <class Wheel>
+  __device__ u64 first_number_of(u32 word) const {
+    return progression.first + u64{Segment::word_start(word)} * Wheel::kModulus;
+  }
+
+  /// Where this lane's marks go when they fall past the end.
+  __device__ u32 spare_position() const { return length + lane_index(); }
+
+  __device__ void mark_if_within(u32 position) const {
+    segment.mark(min(position, spare_position()));
+  }
 };
 
 }  // namespace warpsieve::gpu

@@ -14,29 +14,50 @@
 
 namespace warpsieve::gpu {
 
-// Each warp takes a stretch of rows, so that its patterns only ever step by one row.
-template <class Wheel, class Segment, class Epilogue>
-__device__ void finish_segment(const Target<Segment>& target, Epilogue& epilogue) {
-  const u32 rows = target.length / kRowLength;
-  const u32 share = divide_up(rows, warps_in_block());
-  const u32 begin = warp_index() * share * kWarpSize + lane_index();
-  const u32 end = min(begin + share * kWarpSize, rows * kWarpSize);
-  const u64 first = target.progression.first;
+template <class Wheel, class Segment>
+__device__ Survivors take_survivors(const Target<Segment>& target, u32 word, u32 more_marks) {
+  return {.bits = ~(target.segment.take_marks(word) | more_marks),
+          .segment = target.progression.index,
+          .word = word,
+          .first_number = target.template first_number_of<Wheel>(word),
+          .stride = Segment::kBitStride * Wheel::kModulus};
+}
 
-  SmallPrimePatterns<Wheel, Segment> patterns(first, Segment::word_start(begin));
-  for (u32 word = begin; word < end; word += kWarpSize) {
-    epilogue.add({.bits = ~(target.segment.take_marks(word) | patterns.next()),
-                  .segment = target.progression.index,
-                  .word = word,
-                  .first_number = first + u64{Segment::word_start(word)} * Wheel::kModulus,
-                  .stride = Segment::kBitStride * Wheel::kModulus});
+template <class Wheel, class Epilogue>
+__device__ void finish_segment(const Target<BitSegment>& target, Epilogue& epilogue) {
+  constexpr u32 kRowsAtOnce = 4;
+  const u32 words = target.length / 32;
+  u32 word = warp_index() * kRowsAtOnce * kWarpSize + lane_index();
+#pragma unroll 1
+  for (; word + (kRowsAtOnce - 1) * kWarpSize < words; word += kRowsAtOnce * blockDim.x) {
+#pragma unroll
+    for (u32 row = 0; row < kRowsAtOnce; ++row)
+      epilogue.add(take_survivors<Wheel>(target, word + row * kWarpSize, 0));
+  }
+#pragma unroll 1
+  for (; word < words; word += kWarpSize) epilogue.add(take_survivors<Wheel>(target, word, 0));
+}
+
+template <class Wheel, class Epilogue>
+__device__ void finish_segment(const Target<ByteSegment>& target, Epilogue& epilogue) {
+  constexpr u32 kRowsAtOnce = 8;
+  const u32 words = target.length / 32;
+  for (u32 first = warp_index() * kRowsAtOnce * kWarpSize + lane_index(); first < words;
+       first += kRowsAtOnce * blockDim.x) {
+    const SmallPrimePatterns<Wheel, ByteSegment> patterns(
+        target.template first_number_of<Wheel>(first));
+#pragma unroll
+    for (u32 row = 0; row < kRowsAtOnce; ++row) {
+      if (const u32 word = first + row * kWarpSize; word < words)
+        epilogue.add(take_survivors<Wheel>(target, word, patterns.in_row(row)));
+    }
   }
 }
 
 // Finishing a segment clears it for the next, which is never longer.
 template <class Wheel, class Segment, class Epilogue>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    sieve_progressions(SieveLaunch sieve, Epilogue epilogue) {
+    sieve_progressions(const __grid_constant__ SieveLaunch sieve, Epilogue epilogue) {
   const Segment segment(shared_memory<u8>());
   block_clear(shared_memory<u8>(), sieve.grid.length / Segment::kPositionsPerByte);
 
@@ -44,8 +65,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     const Progression progression = progression_at<Wheel>(sieve.grid, index);
     if (progression.end == 0) break;
     const Target<Segment> target{progression, segment, round_up(progression.end, kRowLength)};
-    mark_composites(target, sieve.tiers, sieve.dense_warps,
-                    [&] { mark_listed_hits(target, sieve.hits); });
+    mark_composites(target, visits_of<Wheel>(sieve, progression), sieve.tiers, sieve.hits,
+                    [&](u32* tickets) { mark_patterns<Wheel>(target, tickets); });
     finish_segment<Wheel>(target, epilogue);
   }
   epilogue.finish();

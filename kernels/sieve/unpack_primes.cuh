@@ -16,6 +16,9 @@ class PackedGroup {
   /// Gives each lane of the warp its prime.
   __device__ u32 unpack() const { return base_ + 2 * warp_inclusive_sum(half_gap_); }
 
+  /// Whether this lane's prime only fills the last batch.
+  __device__ bool is_repeat() const { return half_gap_ == 0; }
+
  private:
   u32 base_ = 0;
   u32 half_gap_ = 0;

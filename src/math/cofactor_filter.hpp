@@ -59,7 +59,7 @@ class CofactorFilter {
     return width * kDensity * std::log(std::log(greatest) / std::log(least));
   }
 
-  /// An odd cofactor, kept as its position in each table. advance() may be called 2^25 times.
+  /// An odd cofactor, kept as its position in each table.
   class Place {
    public:
     Place() = default;
@@ -71,10 +71,12 @@ class CofactorFilter {
       to_47_ = static_cast<u32>(half % (u64{To37::kPeriod} * To47::kPeriod));
     }
 
-    /// Moves on by 32 odd numbers.
-    constexpr void advance() {
-      to_23_ += 32;
-      to_47_ += 32;
+    /// The cofactor that is up to 2^30 odd numbers further on.
+    constexpr Place after(u32 odd_numbers) const {
+      Place later = *this;
+      later.to_23_ += odd_numbers;
+      later.to_47_ += odd_numbers;
+      return later;
     }
 
    private:

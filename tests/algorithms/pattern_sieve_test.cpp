@@ -138,19 +138,19 @@ TEST_CASE("listed roots leave the same matches, even if they overflow their room
                             pattern.back().a -
                         3'000'000;
       const Indexing indexing = Indexing::of({}, pattern, {start, start + 2'000'000}).value();
-      const Plan plan{.wheel_limit = pattern.front().a == 4620 ? 13U
-                                     : round % 3 == 0          ? 11U
-                                                               : 7U,
-                      .table_limit = static_cast<u32>(kLeastTableLimit + random() % 33),
-                      .depth = kSeedLimit,
-                      .listed_depth = static_cast<u32>(
-                          wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
-                      .hit_bytes = (machine.workers + 1) *
-                                   gpu::tile_bytes(machine.tile_size, gpu::kMaxListedSegments),
-                      .workers = machine.workers,
-                      .longest_segment = 8192,
-                      .chunk_width = 1'200'000 + random() % 100'000,
-                      .batch_segments = gpu::kMaxListedSegments};
+      const Plan plan{
+          .wheel_limit = pattern.front().a == 4620 ? 13U
+                         : round % 3 == 0          ? 11U
+                                                   : 7U,
+          .table_limit = static_cast<u32>(kLeastTableLimit + random() % 33),
+          .depth = kSeedLimit,
+          .listed_depth = static_cast<u32>(
+              wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
+          .hit_bytes = gpu::Hits::bytes_for(0, machine.listed_segments, machine.workers),
+          .workers = machine.workers,
+          .longest_segment = 8192,
+          .chunk_width = 1'200'000 + random() % 100'000,
+          .batch_segments = machine.listed_segments};
       CAPTURE(to_text(pattern), start, round);
       const auto listed_by = [&](IndexSieve& sieve) {
         std::vector<u64> found;
@@ -164,7 +164,7 @@ TEST_CASE("listed roots leave the same matches, even if they overflow their room
       REQUIRE(expected.size() > 1000);
       CHECK((listed_by(*make_wheel_sieve(engine, indexing.members, plan)) == expected));
     }
-    // A real GPU has so many multiprocessors that their first tiles hold these roots.
+    // A real GPU has so many multiprocessors that their spare room holds these roots.
     CHECK((on_real_gpu() || engine.gpu->split_chunks > 0));
   });
 }

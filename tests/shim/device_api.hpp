@@ -39,6 +39,14 @@ inline int __ffs(int bits) {
   return bits == 0 ? 0 : std::countr_zero(static_cast<unsigned>(bits)) + 1;
 }
 
+inline unsigned __umulhi(unsigned first, unsigned second) {
+  return static_cast<unsigned>(std::uint64_t{first} * second >> 32);
+}
+
+inline unsigned __viaddmin_u32(unsigned first, unsigned second, unsigned most) {
+  return std::min(first + second, most);
+}
+
 inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((std::uint64_t{high} << 32 | low) << shift % 32 >> 32);
 }

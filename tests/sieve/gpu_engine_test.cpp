@@ -1,6 +1,10 @@
 #include <array>
 
+#include "algorithms/counting/residues.hpp"
+#include "algorithms/patterns/masking_finder.hpp"
+#include "algorithms/patterns/matches.hpp"
 #include "math/seed_primes.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/gpu/context.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
@@ -41,7 +45,7 @@ TEST_CASE("segment and launch boundaries hold at plus and minus one") {
     limits.shared_bytes_per_block = gpu::kStaticSharedBytes + gpu::kSpareBytes + shared_bytes;
     gpu::Tuning tuning;
     tuning.segments_per_multiprocessor = kernel == KernelChoice::kAuto ? 960 : 4;
-    tuning.listed_above_lengths = 1000;
+    tuning.listed_above_lengths_in_bits = tuning.listed_above_lengths_in_bytes = 1000;
     const Engine engine = gpu::make_engine(limits, tuning, kernel);
 
     const u64 start = u64{2310} * 1000;
@@ -87,10 +91,10 @@ TEST_CASE("the full sieve crosses off the square of its largest prime") {
 TEST_CASE("a chunk whose hits overflow is split, and still right") {
   for (const KernelChoice kernel : kKernels) {
     gpu::Tuning tuning = never_testing();
-    tuning.hit_headroom = 0.7;
+    tuning.hit_headroom = 0.3;
     const Engine engine = gpu::make_engine(with_shared_kib(48), tuning, kernel);
     check_count(engine,
-                Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
+                Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 12'000'000));
     const u64 splits = engine.gpu->split_chunks;
     // The count within this check keeps the larger slots of the bits, so any split is theirs.
     check_bits(engine, Range{100 * kTrillion + 77, kMaxU64}.first(on_real_gpu() ? 2'000'000'000
@@ -123,6 +127,109 @@ TEST_CASE("the usual room for hits is enough") {
     check_count(engine,
                 Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
     CHECK(engine.gpu->split_chunks == 0);
+  }
+  // A light sieve lists the last of the seeds, which is repeated to fill its batch.
+  const Engine engine = gpu::make_engine(gpu::current_device_limits());
+  check_count(engine, {kMaxU64 - 100'000, kMaxU64});
+  CHECK(engine.gpu->split_chunks == 0);
+}
+
+TEST_CASE("a count that is short of memory gives it all to one chunk at a time") {
+  const Range job = Range{(on_real_gpu() ? 1'000'000 : 400) * kTrillion, kMaxU64}.first(
+      on_real_gpu() ? 3'000'000'000 : 15'000'000);
+  const u64 cap = (on_real_gpu() ? 200 : 5) * kMiB;
+  gpu::Tuning tuning = never_testing();
+  tuning.large_prime_cost = 1000;
+  const Engine engine = gpu::make_engine(with_shared_kib(48), tuning, KernelChoice::kAuto, cap);
+  CHECK(engine.source->prepare(job, Need::kCount)->next_chunk(job) != job);
+  check_count(engine, job);
+  CHECK(engine.gpu->workspace()->slots.back().bytes() == 0);
+  CHECK(engine.gpu->kept_bytes() <= cap);
+}
+
+TEST_CASE("residues and sums are right when they are read from the sieve's planes") {
+  std::mt19937_64 random(5);
+  const Engine cpu = cpu::make_engine(2);
+  for (const KernelChoice kernel : kKernels) {
+    const Engine engine = gpu::make_engine(with_shared_kib(48), never_testing(), kernel);
+    // They share every number of primes with the wheels, and are shorter and longer than a segment.
+    for (const u32 modulus : {1, 2, 3, 4, 7, 9, 30, 97, 1024, 2310, 4097, 23100, 510510, 999983}) {
+      const Range job = Range{kTrillion / 100 + random() % kTrillion / 100, kMaxU64}.first(
+          (on_real_gpu() ? 1'000'000'000 : 1'500'000) + random() % 1'000'000);
+      std::vector<u64> expected(modulus);
+      u128 expected_sum = 0;
+      select_primes(*cpu.source->prepare(job, Need::kBits), {job}, TupletSelector{},
+                    {.numbers = [&](std::span<const u64> primes) {
+                      for (const u64 prime : primes) {
+                        ++expected[prime % modulus];
+                        expected_sum += prime;
+                      }
+                    }});
+
+      const auto sieve = engine.source->prepare(job, Need::kBits);
+      std::vector<u64> counts(modulus);
+      add_prime_residues(engine, *sieve, {job}, counts);
+      u128 sum = 0;
+      fold_primes(*sieve, {job}, SumOffsets{}, [&](const FoldResult& piece) {
+        sum += u128{piece.summary.primes} * PrimeBits{piece.range}.origin() + piece.summary.total;
+      });
+      CAPTURE(kernel, modulus, job.start, job.stop);
+      CHECK((counts == expected));
+      CHECK((sum == expected_sum));
+    }
+  }
+}
+
+TEST_CASE("running counts of residues are those of the CPU, for any step and modulus") {
+  const Engine gpu = gpu::make_engine(with_shared_kib(48));
+  const Engine cpu = cpu::make_engine(2);
+  for (const auto& [step, modulus] : {std::pair{1U, 3U},
+                                      {7U, 4U},
+                                      {240U, 30U},
+                                      {1000U, 512U},
+                                      {100'003U, 513U},
+                                      {700'000U, 400'000U},
+                                      {700'000U, 999'983U}}) {
+    const u64 width = std::min<u64>(u64{step} * 3000, on_real_gpu() ? 30'000'000 : 2'000'000);
+    for (const Range job : {Range{0, 70'000 + width}, Range{kMaxU64 - width / 20, kMaxU64}}) {
+      const auto rows_of = [&, step = step, modulus = modulus](const Engine& engine) {
+        std::vector<u64> rows;
+        count_matches_every(
+            Scheduler(engine), {}, job, step, modulus, [&](u64 x, std::span<const u64> counts) {
+              rows.push_back(
+                  std::accumulate(counts.begin(), counts.end(), x,
+                                  [](u64 hash, u64 count) { return hash * 1'000'003 + count; }));
+            });
+        return rows;
+      };
+      CAPTURE(step, modulus, job.start);
+      const std::vector<u64> expected = rows_of(cpu);
+      CHECK(!expected.empty());
+      CHECK((rows_of(gpu) == expected));
+    }
+  }
+}
+
+TEST_CASE("a GPU picks the primes of a class out of all primes") {
+  const Engine gpu = gpu::make_engine(with_shared_kib(48));
+  const Engine cpu = cpu::make_engine(1);
+  for (const Range range : {Range{0, 1'100'000}, Range{kMaxU64 - 30'000, kMaxU64}}) {
+    std::vector<u64> primes;
+    list_matches(cpu, {}, range, [&](std::span<const u64> more) {
+      primes.insert(primes.end(), more.begin(), more.end());
+    });
+    for (const u64 modulus : {2, 4, 7, 25, 251, 65'535, 65'536}) {
+      const ResidueClass own{modulus, primes[2] % modulus};
+      std::vector<u64> expected;
+      std::ranges::copy_if(primes, std::back_inserter(expected),
+                           [&](u64 prime) { return prime % modulus == own.residue; });
+      std::vector<u64> found;
+      patterns::make_masking_finder(gpu, own, range)->list({range}, [&](std::span<const u64> more) {
+        found.insert(found.end(), more.begin(), more.end());
+      });
+      CAPTURE(range.start, modulus);
+      CHECK((found == expected));
+    }
   }
 }
 

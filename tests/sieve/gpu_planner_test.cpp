@@ -5,6 +5,7 @@
 #include "sieve/gpu/prime_store.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
+#include "verify/reference_sieve.hpp"
 
 namespace warpsieve::test {
 namespace {
@@ -15,7 +16,7 @@ constexpr gpu::DeviceLimits kHopper{132, 1024, 227 * kKiB};
 
 TEST_CASE("every plan fits its device and the limits of the kernels") {
   std::mt19937_64 random(7);
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 60000; ++round) {
     const gpu::DeviceLimits limits = std::array{kSmallTuring, kAda, kHopper}[round % 3];
     Range job = random_range(random, 64, 50);
     job = {std::max<u64>(job.start, kFirstPrimeBeyondSeeds),
@@ -26,7 +27,10 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
     const u64 slot_bytes =
         round % 5 == 0 ? planner.least_slot_bytes() : planner.wanted_slot_bytes();
     planner.limit_slot_bytes(slot_bytes);
-    const gpu::ChunkPlan plan = planner.plan(cut_at_word(planner.next_chunk(job), job));
+    // Any part of a chunk must fit too.
+    Range chunk = planner.next_chunk(job);
+    if (round % 4 == 0) chunk = chunk.first(random() % (chunk.stop - chunk.start + 1) + 1);
+    const gpu::ChunkPlan plan = planner.plan(cut_at_word(chunk, job));
     const gpu::SegmentGrid& grid = plan.grid;
 
     CAPTURE(round, job.start, job.stop);
@@ -38,17 +42,40 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
     REQUIRE(grid.length / positions_per_byte(grid.kernel) + gpu::kSpareBytes <=
             limits.dynamic_shared_bytes());
     REQUIRE(grid.segments() <= 48 * limits.multiprocessors);
-    const u64 bit_bytes = need == Need::kBits ? gpu::bytes_for_bits(grid) : 0;
-    REQUIRE(bit_bytes <= slot_bytes);
+    const u64 unlisted_bytes =
+        gpu::bytes_for_layer_primes(plan) + (need == Need::kBits ? gpu::bytes_for_bits(grid) : 0);
+    REQUIRE(unlisted_bytes <= slot_bytes);
     if (need == Need::kBits) REQUIRE(words_covering(grid.range) < u64{1} << 26);
     if (plan.lists_hits()) {
-      REQUIRE(grid.segments() <= gpu::kMaxListedSegments);
+      REQUIRE(grid.segments() <= gpu::most_listed_segments(limits));
       REQUIRE(grid.range.stop - grid.base() <
-              (gpu::can_list_wide_grids(limits) ? gpu::kMaxWideWidth : gpu::kMaxNarrowWidth));
-      REQUIRE(slot_bytes - bit_bytes >
-              limits.multiprocessors *
-                  gpu::tile_bytes(gpu::hit_tile_size(limits), grid.segments()));
+              (grid.kernel == gpu::Kernel::kMod6Bytes ? gpu::kMaxNarrowWidth : gpu::kMaxWideWidth));
+      REQUIRE(slot_bytes - unlisted_bytes >=
+              gpu::Hits::bytes_for(0, grid.segments(), limits.multiprocessors));
     }
+  }
+}
+
+TEST_CASE("a layer's prime finds its first multiple in every class") {
+  std::mt19937_64 random(3);
+  const std::vector<u64> largest =
+      verify::ReferenceSieve(kMaxU32, 1)
+          .primes({gpu::LayerPrime::kLargest - 10'000, gpu::LayerPrime::kLargest});
+  for (u32 round = 0; round < 2000; ++round) {
+    const u32 modulus = round % 3 == 0 ? 2310 : 30030;
+    const u32 prime =
+        round % 2 == 0 ? largest[random() % largest.size()] : seed_primes({37, kSeedLimit})[round];
+    // Some layers start at a multiple, where the fraction is about to wrap.
+    const u64 turns = round_down((random() >> round % 40) / modulus, round % 5 == 0 ? prime : 1);
+    const gpu::LayerPrime held(prime, modular_inverse(prime, modulus), turns);
+    REQUIRE(held.value() == prime);
+    u32 wrong = 0;
+    for (u32 residue = 1; residue < modulus; residue += 2) {
+      const u32 hit = held.first_hit({residue, modulus});
+      wrong += hit >= prime || ((turns % prime + hit) * modulus + residue) % prime != 0 ? 1 : 0;
+    }
+    CAPTURE(prime, modulus, turns);
+    REQUIRE(wrong == 0);
   }
 }
 

@@ -28,7 +28,7 @@ double wide_sieve_seconds(const Engine& engine, WideRange range) {
 // As measured on an H100. A slower GPU is slower at both methods.
 double gpu_sieve_seconds(Range range) {
   const double digits = std::log10(range.stop + 1.0);
-  return 1e-3 + range.width() * std::max(7e-14, 5.5e-14 * (digits - 11));
+  return 1e-3 + range.width() * std::max(5.5e-14, 4.5e-14 * (digits - 11.3));
 }
 
 // Simpson's rule gives the mean time of many places.

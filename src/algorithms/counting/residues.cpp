@@ -9,13 +9,12 @@
 namespace warpsieve {
 namespace {
 
-void add_residues_by_prime(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
+void add_residues_by_fold(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
   const auto modulus = static_cast<u32>(counts.size());
   fold_primes(sieve, stretch, CountResidues{{}, modulus}, [&](const FoldResult& piece) {
-    for (u32 index = 0, residue = 0; index < piece.counters.size(); ++index) {
-      counts[residue] += piece.counters[index];
-      if (++residue == modulus) residue = 0;
-    }
+    for (u32 index = 0; index < modulus; ++index) counts[index] += piece.counters[index];
+    for (u32 index = modulus; index < piece.counters.size(); ++index)
+      counts[index % modulus] += piece.counters[index];
   });
 }
 
@@ -65,8 +64,8 @@ void add_prime_residues(const Engine& engine, PreparedSieve& sieve, const Stretc
   const auto modulus = static_cast<u32>(counts.size());
   for (const u64 prime : kPrimesWithoutBits)
     counts[prime % modulus] += stretch.range.contains(prime) ? 1 : 0;
+  if (engine.gpu) return add_residues_by_fold(sieve, stretch, counts);
   if (has_few_masks(modulus)) return add_residues_by_mask(sieve, stretch, counts);
-  if (engine.gpu) return add_residues_by_prime(sieve, stretch, counts);
   add_residues_on_host(sieve, stretch, engine.threads, counts);
 }
 

@@ -21,7 +21,7 @@ class GpuFactorizer {
   GpuFactorizer(Context& context, Range range)
       : limits_(context.limits), workspace_(context.workspace()) {
     PrimeStore& primes = workspace_->primes;
-    const PrimeNeeds needs{square_root(range.stop), {}};
+    const PrimeNeeds needs{square_root(range.stop)};
     const u64 kept =
         primes.bytes_for(needs) + Downloader::device_bytes_for(workspace_->staging_bytes);
     const u64 least =

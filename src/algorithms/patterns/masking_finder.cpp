@@ -11,6 +11,7 @@
 namespace warpsieve::patterns {
 namespace {
 
+// A CPU keeps a mask for each word until they repeat. A GPU tries each prime.
 constexpr u64 kMostMaskedModulus = 256;
 constexpr u32 kSliceWords = 8192;
 
@@ -18,11 +19,15 @@ constexpr u32 kSliceWords = 8192;
 constexpr double kNanosecondsPerNumber = 0.02;
 constexpr double kNanosecondsPerPrime = 1;
 
+// On a whole GPU, beside sieving, and for each prime that it sends to the host.
+constexpr double kGpuNanosecondsPerNumber = 2e-4;
+constexpr double kGpuNanosecondsPerPrime = 0.2;
+
 class MaskingFinder final : public Finder {
  public:
   MaskingFinder(const Engine& engine, ResidueClass residue_class, Range starts)
       : class_(residue_class),
-        masks_(class_.modulus / std::gcd(class_.modulus, kWordWidth)),
+        masks_(engine.gpu ? 0 : class_.modulus / std::gcd(class_.modulus, kWordWidth)),
         sieve_(engine.source->prepare(starts, Need::kBits)),
         chunk_width_(usual_chunk_width(*sieve_, starts)) {
     for (u64 word = 0; word < masks_.size(); ++word) {
@@ -40,6 +45,11 @@ class MaskingFinder final : public Finder {
   void list(const Stretch& starts, const NumberSink& sink) override {
     for (const u64 prime : kPrimesWithoutBits) {
       if (starts.range.contains(prime) && holds(prime)) sink({&prime, 1});
+    }
+    if (masks_.empty()) {
+      const ClassSelector selector{SmallModulus(static_cast<u32>(class_.modulus)),
+                                   static_cast<u32>(class_.residue)};
+      return select_primes(*sieve_, starts, selector, {.numbers = sink});
     }
     read_bits(*sieve_, starts, [&](const PrimeBits& piece) {
       for (u32 word = 0; word < piece.size(); word += kSliceWords) {
@@ -67,7 +77,7 @@ class MaskingFinder final : public Finder {
   }
 
   ResidueClass class_;
-  std::vector<u64> masks_;  // for the words from 0 on, until they repeat
+  std::vector<u64> masks_;  // for the words from 0 on, until they repeat; none on a GPU
   std::unique_ptr<PreparedSieve> sieve_;
   double chunk_width_;
   std::vector<u64> words_;
@@ -78,10 +88,19 @@ class MaskingFinder final : public Finder {
 
 double masking_seconds(const Engine& engine, const PatternQuery& query, Range starts) {
   constexpr double kNever = std::numeric_limits<double>::infinity();
-  if (!engine.cpu || query.tuplet != 1 || query.origin ||
-      query.residue_class.modulus > kMostMaskedModulus)
+  // Under a cap, a GPU may have room to sieve the class but not all primes.
+  const bool suits_gpu = engine.gpu && !engine.memory_cap;
+  const u64 most_modulus = engine.cpu  ? kMostMaskedModulus
+                           : suits_gpu ? ClassSelector::kMostModulus
+                                       : 0;
+  if (query.tuplet != 1 || query.origin || query.residue_class.modulus > most_modulus)
     return kNever;
   try {
+    if (engine.gpu) {
+      return estimated_seconds(engine, PatternQuery(), starts, {}) +
+             1e-9 * (kGpuNanosecondsPerNumber * starts.width() +
+                     kGpuNanosecondsPerPrime * expected_matches(query, starts));
+    }
     return cpu::sieving_seconds(starts, Need::kBits, engine.threads, engine.memory_cap) +
            1e-9 * (kNanosecondsPerNumber * starts.width() +
                    kNanosecondsPerPrime * expected_matches(query, starts));

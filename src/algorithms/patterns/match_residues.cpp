@@ -20,6 +20,12 @@ constexpr u64 kEndOfStretch = kMaxU64;
 // With fewer matches in a step, listing them all is quicker than starting a count for each step.
 constexpr double kLeastMatchesToCount = 1e5;
 
+// From here on, a GPU is kept busy by one stretch at a time.
+constexpr u64 kLeastStepForGpu = 20'000'000'000;
+
+// The numbers whose stretches have room among a fold's counters, wherever they start.
+u64 widest_fold(u64 step, u32 modulus) { return step * (kMostCounters / modulus - 1); }
+
 // Walks through a unit's stretches, and writes the counts of each.
 class Stretches {
  public:
@@ -82,7 +88,7 @@ void list_all_stretches(const MatchUnit& unit, const PatternQuery& query, Stretc
       for (std::size_t first = 0; first < members.size(); first += query.size()) {
         const u64 n = query.start_of(members[first]);
         while (n + query.reach > stretches.current().stop) stretches.close_current();
-        ++counts[n % counts.size()];
+        ++counts[counts.size() == 1 ? 0 : n % counts.size()];
       }
       stretches.flush();
     });
@@ -97,6 +103,28 @@ void fold_each_stretch(const SieveUnit& unit, Stretches stretches) {
     stretches.close_current();
     stretches.flush();
   }
+}
+
+// Each chunk's fold has the counts of all its stretches.
+void fold_many_stretches(const SieveUnit& unit, u64 step, u32 modulus) {
+  Stretches stretches(unit.own, step, modulus, unit.output);
+  const std::span<u64> counts = stretches.counts();
+  const FoldSink take = [&](const FoldResult& piece) {
+    for (std::size_t first = 0; first < piece.counters.size(); first += modulus) {
+      for (u32 residue = 0; residue < modulus; ++residue)
+        counts[residue] += piece.counters[first + residue];
+      const Range stretch = stretches.current();
+      if (stretch.stop > piece.range.stop) break;
+      for (const u64 prime : kPrimesWithoutBits)
+        counts[prime % modulus] += stretch.contains(prime) ? 1 : 0;
+      stretches.close_current();
+    }
+    stretches.flush();
+  };
+  const CountStepResidues fold{{}, {{}, step}, modulus};
+  const auto within_counters = [&](Range rest) { return rest.first(widest_fold(step, modulus)); };
+  for_each_chunk(unit.sieve, unit.stretch, {Need::kBits, within_counters},
+                 [&](Range chunk) { return start_fold(unit.sieve, chunk, fold, take); });
 }
 
 std::string residue_question(const PatternQuery& query, u32 modulus) {
@@ -177,6 +205,14 @@ void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, 
       {reading_pairs(add), 16 * (1 + std::min<double>(matches_per_step, modulus)) / step, true}};
 
   const auto start = [&](const Engine& engine, Range indices) {
+    // A chunk is never less than a word.
+    if (engine.gpu && query.is_primes() && step < kLeastStepForGpu &&
+        widest_fold(step, modulus) >= kWordWidth) {
+      return sieve_worker(engine, indices, Need::kBits, {}, [&](const SieveUnit& unit) {
+        fold_many_stretches(unit, step, modulus);
+        return NoResult{};
+      });
+    }
     if (takes_steps && query.is_primes()) {
       return sieve_worker(engine, indices, Need::kBits, {}, [&](const SieveUnit& unit) {
         fold_each_stretch(unit, {unit.own, step, modulus, unit.output});

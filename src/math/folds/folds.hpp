@@ -3,6 +3,8 @@
 //   counters(range)            how many counters it needs
 //   add(bits, word, counters)  counts a word, and returns what it adds to the total
 // `counters` offers add(index, amount) and, if kNotesFirsts, note_first(index, bit).
+// A GPU has quicker kernels for those that count residues, steps or offsets. They leave the ends
+// out of the summary, and all but SumOffsets its count as well.
 #pragma once
 
 #include "math/folds/selectors.hpp"
@@ -125,6 +127,24 @@ struct CountSteps : FindEnds {
   }
 };
 
+/// For each of the same stretches in turn, a counter for each residue.
+struct CountStepResidues : FindEnds {
+  CountSteps steps;
+  u32 modulus = 1;
+
+  constexpr u32 counters(Range range) const { return steps.counters(range) * modulus; }
+
+  template <class Counters>
+  WARPSIEVE_PORTABLE u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
+    for_each_one(bits.words[word], [&](u32 bit) {
+      const u64 prime = bits.number_at(word, bit);
+      const u64 stretch = steps.stretch_of(prime) - steps.stretch_of(bits.range.start);
+      counters.add(static_cast<u32>(stretch * modulus + prime % modulus), 1);
+    });
+    return 0;
+  }
+};
+
 /// A counter for each even gap, at half its size. The last one takes all that are larger still.
 struct CountGaps {
   static constexpr bool kNotesFirsts = true;
@@ -144,6 +164,6 @@ struct CountGaps {
 };
 
 using Fold = std::variant<FindEnds, CountTuplets, SumOffsets, CountResidues, CountMasked,
-                          CountSteps, CountGaps>;
+                          CountSteps, CountStepResidues, CountGaps>;
 
 }  // namespace warpsieve

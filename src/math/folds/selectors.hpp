@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "math/prime_bits.hpp"
+#include "math/small_modulus.hpp"
 
 namespace warpsieve {
 
@@ -54,6 +55,25 @@ struct TupletSelector {
   }
 };
 
+/// The primes of one residue class.
+struct ClassSelector {
+  static constexpr bool kWithSuccessor = false;
+  static constexpr u32 kMostModulus = 1U << 16;
+  SmallModulus modulus;
+  u32 residue = 0;
+
+  WARPSIEVE_PORTABLE u64 mask(const PrimeBits& bits, u32 word) const {
+    const u64 words_before = bits.range.start / kWordWidth;
+    const u32 start =
+        modulus.reduce(static_cast<u32>(words_before % modulus.value()) + word) * kWordWidth;
+    u64 members = 0;
+    for_each_one(bits.words[word], [&](u32 bit) {
+      members |= u64{modulus.reduce(start + offset_of_bit(bit)) == residue ? 1U : 0U} << bit;
+    });
+    return members;
+  }
+};
+
 /// Both ends of each gap of at least `least`.
 struct GapSelector {
   static constexpr bool kWithSuccessor = true;
@@ -67,7 +87,7 @@ struct GapSelector {
   }
 };
 
-using Selector = std::variant<TupletSelector, GapSelector>;
+using Selector = std::variant<TupletSelector, ClassSelector, GapSelector>;
 
 template <class Kind>
 WARPSIEVE_PORTABLE u32 numbers_selected(u64 mask) {

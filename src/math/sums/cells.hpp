@@ -21,9 +21,8 @@ inline constexpr u32 kMostRunWords = 32;
 
 /// The longest prefix that lies in one tile, and passes no multiple of the step.
 constexpr Range first_part(Range range, u64 step) {
-  const u64 behind = range.start % step;
   return first_words(range, kTileWords - range.start / kWordWidth % kTileWords)
-      .first(behind == 0 ? 1 : step - behind + 1);
+      .up_to_multiple(step);
 }
 
 /// Which of a range's steps a number lies in. Each step ends at a multiple.

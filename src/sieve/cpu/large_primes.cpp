@@ -76,7 +76,7 @@ class LargePrimes::Lister {
     CofactorFilter::Place place = kCofactors.place_of(cofactor, prime);
     // The multiples in the range, from `offset` on.
     u64 left = (offset_end_ + prime - 1 - offset) / prime;
-    for (;; place.advance(), offset += 32 * prime, left -= 32) {
+    for (;; place = place.after(32), offset += 32 * prime, left -= 32) {
       gather(kCofactors.passing(place) & ((u64{1} << std::min<u64>(left, 32)) - 1), offset, prime);
       if (batch_size_ >= kBatch) place_batch();
       if (left <= 32) return;

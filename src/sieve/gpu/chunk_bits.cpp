@@ -21,6 +21,14 @@ ResultShape shape_of(const Fold& fold, Range range) {
   return std::visit(shape, fold);
 }
 
+DeviceFoldResult start_result(const ChunkBits& chunk, const Fold& fold) {
+  const ResultShape shape = shape_of(fold, chunk.bits.range);
+  zero_bytes(chunk.room, sizeof(Summary) + (shape.counters + shape.firsts) * sizeof(u32),
+             chunk.stream);
+  return {reinterpret_cast<Summary*>(chunk.room), after_summary(chunk),
+          after_summary(chunk) + shape.counters};
+}
+
 }  // namespace
 
 void download_bits(const ChunkBits& chunk, Downloader& downloader, const BitSink& sink) {
@@ -43,25 +51,25 @@ void download_bits(const ChunkBits& chunk, Downloader& downloader, const BitSink
 }
 
 void queue_fold(const ChunkBits& chunk, const Fold& fold, const DeviceLimits& limits) {
-  const ResultShape shape = shape_of(fold, chunk.bits.range);
-  zero_bytes(chunk.room, sizeof(Summary) + (shape.counters + shape.firsts) * sizeof(u32),
-             chunk.stream);
-  fold_bits(chunk.bits, fold,
-            {reinterpret_cast<Summary*>(chunk.room), after_summary(chunk),
-             after_summary(chunk) + shape.counters},
-            limits, chunk.stream);
+  fold_bits(chunk.bits, fold, start_result(chunk, fold), limits, chunk.stream);
 }
 
-void download_fold(const ChunkBits& chunk, const Fold& fold, const FoldSink& sink) {
+void queue_fold(const ChunkPlanes& chunk, const Fold& fold, const DeviceLimits& limits) {
+  fold_planes(chunk.grid, chunk.planes, fold,
+              start_result({{chunk.grid.range}, chunk.room, chunk.stream}, fold), limits,
+              chunk.stream);
+}
+
+void download_fold(const ChunkBits& chunk, const Fold& fold, FoldResult& result) {
   const ResultShape shape = shape_of(fold, chunk.bits.range);
-  FoldResult result{
-      chunk.bits.range, {}, std::vector<u32>(shape.counters), std::vector<u32>(shape.firsts)};
+  result.range = chunk.bits.range;
+  result.counters.resize(shape.counters);
+  result.first_bit_complements.resize(shape.firsts);
   queue_copy(result.counters.data(), after_summary(chunk), shape.counters * sizeof(u32),
              chunk.stream);
   queue_copy(result.first_bit_complements.data(), after_summary(chunk) + shape.counters,
              shape.firsts * sizeof(u32), chunk.stream);
   copy_bytes(&result.summary, chunk.room, sizeof(Summary), chunk.stream);
-  sink(result);
 }
 
 void queue_selection(const ChunkBits& chunk, const Selector& selector, const DeviceLimits& limits) {
@@ -71,7 +79,9 @@ void queue_selection(const ChunkBits& chunk, const Selector& selector, const Dev
 
 void download_selection(const ChunkBits& chunk, const Selector& selector, Downloader& downloader,
                         const SelectionSink& sink) {
-  sink.needs_ends ? download_fold(chunk, FindEnds{}, sink.pieces) : sink.pieces({chunk.bits.range});
+  FoldResult piece{chunk.bits.range};
+  if (sink.needs_ends) download_fold(chunk, FindEnds{}, piece);
+  sink.pieces(piece);
   const u32* starts = after_summary(chunk);
   downloader.download_slices(
       {starts, slice_count(chunk) + 1}, sizeof(u64),

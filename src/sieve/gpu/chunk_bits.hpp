@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bits/fold.hpp"
+#include "kernels/bits/fold_planes.hpp"
 #include "sieve/gpu/downloader.hpp"
 
 namespace warpsieve::gpu {
@@ -16,12 +17,21 @@ struct ChunkBits {
   StreamHandle stream = nullptr;
 };
 
+/// The same before they are put in order, as store_survivors() left them.
+struct ChunkPlanes {
+  SegmentGrid grid;
+  const u32* planes = nullptr;
+  u8* room = nullptr;
+  StreamHandle stream = nullptr;
+};
+
 // Each queue_ function puts work behind the sieve on the chunk's stream. Call the matching
 // download_ function once that stream is done.
 void download_bits(const ChunkBits& chunk, Downloader& downloader, const BitSink& sink);
 
 void queue_fold(const ChunkBits& chunk, const Fold& fold, const DeviceLimits& limits);
-void download_fold(const ChunkBits& chunk, const Fold& fold, const FoldSink& sink);
+void queue_fold(const ChunkPlanes& chunk, const Fold& fold, const DeviceLimits& limits);
+void download_fold(const ChunkBits& chunk, const Fold& fold, FoldResult& result);
 
 void queue_selection(const ChunkBits& chunk, const Selector& selector, const DeviceLimits& limits);
 void download_selection(const ChunkBits& chunk, const Selector& selector, Downloader& downloader,

@@ -13,8 +13,9 @@ Workspace::Workspace(const DeviceLimits& limits, const Tuning& tuning)
 }
 
 u64 Workspace::bytes() const {
-  return primes.bytes() + slots.size() * slots.front().bytes() +
-         (kept_downloader ? Downloader::device_bytes_for(staging_bytes) : 0);
+  u64 total = primes.bytes() + (kept_downloader ? Downloader::device_bytes_for(staging_bytes) : 0);
+  for (const StreamSlot& slot : slots) total += slot.bytes();
+  return total;
 }
 
 void Workspace::synchronize() const {

@@ -23,11 +23,15 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
 
   // Buffers are shrunk before any is grown, so the memory cap holds at every moment.
   workspace_->synchronize();
-  std::vector<StreamSlot>& slots = workspace_->slots;
-  if (slots.front().bytes() < room.needed || slots.front().bytes() > room.harmless)
-    workspace_->free_slots();
-  workspace_->primes.prepare(planner_.prime_needs(), slots.front().stream());
-  for (StreamSlot& slot : slots) slot.resize(std::max(slot.bytes(), room.needed));
+  slots_in_use_ = room.slots;
+  const std::span<StreamSlot> used = std::span(workspace_->slots).first(room.slots);
+  const auto suits = [&](const StreamSlot& slot) {
+    if (&slot > &used.back()) return slot.bytes() == 0;
+    return slot.bytes() >= room.needed && slot.bytes() <= room.harmless;
+  };
+  if (!std::ranges::all_of(workspace_->slots, suits)) workspace_->free_slots();
+  workspace_->primes.prepare(planner_.prime_needs(), used.front().stream());
+  for (StreamSlot& slot : used) slot.resize(std::max(slot.bytes(), room.needed));
 }
 
 GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes) const {
@@ -37,10 +41,15 @@ GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes) const {
   const u64 least = kept + std::max(working, kChunksInFlight * planner_.least_slot_bytes());
   require_within_cap(least, context_.memory_cap);
   const u64 wanted = planner_.wanted_slot_bytes();
-  if (wanted == 0) return {};  // and the driver need not be asked
-  const u64 usable = context_.usable_bytes(least, workspace_->bytes());
-  return {std::min(wanted, (usable - kept) / kChunksInFlight),
-          (usable - kept - working) / kChunksInFlight};
+  // Asking the driver what is free takes longer than a small count does.
+  constexpr u64 kSmallSlotBytes = 16 * kMiB;
+  if (!context_.memory_cap && other_bytes == 0 && wanted <= kSmallSlotBytes)
+    return {wanted, kSmallSlotBytes};
+
+  const u64 spare = context_.usable_bytes(least, workspace_->bytes()) - kept;
+  const bool is_short = spare < kChunksInFlight * wanted;
+  const u32 slots = is_short && planner_.prefers_one_slot(spare) ? 1 : kChunksInFlight;
+  return {std::min(wanted, spare / slots), (spare - working) / slots, slots};
 }
 
 Range GpuSieve::next_chunk(Range remaining) const {
@@ -49,6 +58,13 @@ Range GpuSieve::next_chunk(Range remaining) const {
 }
 
 Pending<void> GpuSieve::run(Range chunk, const Start& start) {
+  if (slots_in_use_ == 1) {
+    // The slot is free once the chunk before this one has been awaited.
+    return [this, chunk, start] {
+      context_.select();
+      run_on(workspace_->slots.front(), chunk, start)();
+    };
+  }
   context_.select();
   return run_on(workspace_->slots[chunks_started_++ % kChunksInFlight], chunk, start);
 }
@@ -59,7 +75,8 @@ Pending<void> GpuSieve::run_on(StreamSlot& slot, Range chunk, const Start& start
   const auto collect = start(slot, plan);
   return [this, &slot, chunk, start, collect] {
     if (const std::optional<u64> count = slot.finish()) return collect(*count);
-    // Halving ends, since a slot always has room for the hits of one word.
+    if (words_covering(chunk) == 1)
+      throw std::logic_error("a slot has no room for one word's hits");
     ++context_.split_chunks;
     const Range half = first_words(chunk, divide_up(words_covering(chunk), 2U));
     run_on(slot, half, start)();
@@ -110,9 +127,17 @@ Pending<void> GpuSieve::bits(Range chunk, BitSink sink) {
 Pending<void> GpuSieve::fold(Range chunk, const Fold& fold, FoldSink sink) {
   if (chunk.stop <= kSeedLimit)
     return bits(chunk, [fold, sink](const PrimeBits& bits) { sink(fold_on_host(bits, fold, 1)); });
-  return with_bits(chunk, [this, fold, sink](const ChunkBits& bits) {
-    queue_fold(bits, fold, context_.limits);
-    return [bits, fold, sink] { download_fold(bits, fold, sink); };
+  return run(chunk, [this, fold, sink](StreamSlot& slot, const ChunkPlan& plan) {
+    if (needs_order(fold)) {
+      queue_fold(slot.start_bits(plan, workspace_->primes), fold, context_.limits);
+    } else {
+      queue_fold(slot.start_planes(plan, workspace_->primes), fold, context_.limits);
+    }
+    const ChunkBits done{{plan.grid.range}, slot.memory(), slot.stream().handle()};
+    return [this, done, fold, sink](u64 /*count*/) {
+      download_fold(done, fold, fold_result_);
+      sink(fold_result_);
+    };
   });
 }
 

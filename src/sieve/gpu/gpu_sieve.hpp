@@ -45,12 +45,15 @@ class GpuSieve final : public PreparedSieve {
   struct SlotRoom {
     u64 needed = 0;
     u64 harmless = 0;
+    u32 slots = kChunksInFlight;
   };
   SlotRoom slot_room(u64 other_bytes) const;
 
   Context& context_;
   std::shared_ptr<Workspace> workspace_;
   Planner planner_;
+  FoldResult fold_result_;  // is kept, as a million counters are slow to allocate
+  u32 slots_in_use_ = kChunksInFlight;
   u64 chunks_started_ = 0;
 };
 

@@ -22,21 +22,43 @@ constexpr u64 kTestedWidthPerMultiprocessor = 200'000;
 // A layer of the largest wheel is too wide for a listed hit's 32 bits.
 bool can_list_hits(Kernel kernel) { return kernel != Kernel::kMod30030Bits; }
 
+// Hits are listed from the grid's base on.
 double expected_hits(const ChunkPlan& plan) {
-  return CofactorFilter::expected_hits(plan.grid.range.width(), plan.visited_limit,
-                                       plan.sieving_limit);
+  return CofactorFilter::expected_hits(Range{plan.grid.base(), plan.grid.range.stop}.width(),
+                                       plan.visited_limit, plan.sieving_limit);
 }
 
 }  // namespace
 
 u32 longest_segment(Kernel kernel, const DeviceLimits& limits) {
   const u32 positions = (limits.dynamic_shared_bytes() - kSpareBytes) * positions_per_byte(kernel);
-  return round_down(std::min(positions, 1U << kPositionBits), kRowLength);
+  return round_down(std::min(positions, kLongestSegment), kRowLength);
 }
 
-u32 dense_warps(const DeviceLimits& limits, const Tuning& tuning) {
+u32 room_for_primes(u64 limit) {
+  if (limit <= kLargestPatternPrime) return 0;
+  const u64 count = prime_count_bound(limit) - prime_count_bound(kLargestPatternPrime);
+  return static_cast<u32>(round_up(count, kPrimeBatch));
+}
+
+Tiers plan_tiers(Kernel kernel, u32 length, u32 end, const std::function<u32(u32 limit)>& end_at,
+                 const DeviceLimits& limits, const Tuning& tuning) {
+  const bool bytes = positions_per_byte(kernel) == 1;
+  const auto end_for_hits = [&](u32 hits) { return std::min(end_at(length / hits), end); };
+  const u32 dense_end =
+      end_for_hits(bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits);
+  const u32 single_hits = round_down(end - end_for_hits(1), kSingleHitBatch);
   const u32 warps = limits.threads_per_block / kWarpSize;
-  return std::max(static_cast<u32>(tuning.dense_share * warps), 1U);
+  return {.dense_end = dense_end,
+          .medium_end = bytes ? dense_end : end_for_hits(tuning.medium_hits),
+          .sparse_end = end - single_hits,
+          .end = end,
+          .dense_warps = std::max(static_cast<u32>(tuning.dense_share * warps), 1U)};
+}
+
+u64 bytes_for_layer_primes(const ChunkPlan& plan) {
+  if (!has_layer_primes(plan.grid.kernel)) return 0;
+  return u64{plan.grid.layers} * room_for_primes(plan.visited_limit) * sizeof(LayerPrime);
 }
 
 u64 bytes_for_bits(const SegmentGrid& grid) {
@@ -51,16 +73,6 @@ SegmentGrid plan_grid(Kernel kernel, Range range, const DeviceLimits& limits) {
   grid.length = static_cast<u32>(round_up(divide_up(positions, layers), kRowLength));
   grid.layers = static_cast<u32>(divide_up(positions, grid.length));
   return grid;
-}
-
-ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& tuning) {
-  const bool bytes = positions_per_byte(grid.kernel) == 1;
-  const u32 dense_hits = bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits;
-  return {.grid = grid,
-          .dense_limit = grid.length / dense_hits,
-          .medium_limit = bytes ? 0 : grid.length / tuning.medium_hits,
-          .visited_limit = sieving_limit,
-          .sieving_limit = sieving_limit};
 }
 
 Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& limits,
@@ -81,7 +93,7 @@ Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& 
   }
   // A chunk of bits is kept narrow enough for 32-bit indices.
   const bool is_wide =
-      need == Need::kCount && root >= tuning.wide_chunks_from_root && can_list_wide_grids(limits);
+      need == Need::kCount && root >= tuning.wide_chunks_from_root && choice != KernelChoice::kMod6;
   width_limit_ = is_wide ? kMaxWideWidth : kMaxNarrowWidth;
 
   const u64 for_hits = std::max(tuning.least_hit_budget, tuning.hit_budget_per_root * root);
@@ -90,9 +102,8 @@ Planner::Planner(Range job, Need need, KernelChoice choice, const DeviceLimits& 
 }
 
 PrimeNeeds Planner::prime_needs() const {
-  PrimeNeeds needs{sieving_limit(), {}};
-  for (const Kernel kernel : kernels_) needs.visited_limits[kernel] = visited_limit(kernel);
-  return needs;
+  const Kernel kernel = kernels_.front();
+  return {sieving_limit(), has_layer_primes(kernel) ? 0 : visited_limit(kernel)};
 }
 
 u32 Planner::sieving_limit(Range range) const {
@@ -100,13 +111,18 @@ u32 Planner::sieving_limit(Range range) const {
 }
 
 u32 Planner::visited_limit(Kernel kernel) const {
-  const double limit = tuning_.visited_up_to_lengths * longest_segment(kernel, limits_);
+  // A list ends up to 1% above its limit.
+  const double limit = std::min(tuning_.visited_up_to_lengths * longest_segment(kernel, limits_),
+                                0.98 * LayerPrime::kLargest);
   return std::min(sieving_limit(), std::max(static_cast<u32>(limit), kSeedLimit));
 }
 
 std::optional<ChunkPlan> Planner::plan_listing(const ChunkPlan& visiting) const {
   const SegmentGrid& grid = visiting.grid;
-  const auto cut = static_cast<u32>(tuning_.listed_above_lengths * grid.length);
+  const double lengths = positions_per_byte(grid.kernel) == 1
+                             ? tuning_.listed_above_lengths_in_bytes
+                             : tuning_.listed_above_lengths_in_bits;
+  const auto cut = static_cast<u32>(lengths * grid.length);
   ChunkPlan listing = visiting;
   listing.visited_limit = std::min(std::max(cut, kLeastVisitedLimit), visited_limit(grid.kernel));
   if (!can_list_hits(grid.kernel) || !listing.lists_hits()) return std::nullopt;
@@ -115,44 +131,70 @@ std::optional<ChunkPlan> Planner::plan_listing(const ChunkPlan& visiting) const 
 
 ChunkPlan Planner::plan_with(Kernel kernel, Range chunk) const {
   const SegmentGrid grid = plan_grid(kernel, chunk, limits_);
-  ChunkPlan visiting = plan_visits(grid, sieving_limit(chunk), tuning_);
-  visiting.tests_survivors = tests_survivors_;
+  const u32 limit = sieving_limit(chunk);
+  const ChunkPlan visiting{grid, limit, limit, tests_survivors_};
   const std::optional<ChunkPlan> listing = plan_listing(visiting);
   if (!listing) return visiting;
   if (visiting.visited_limit > visited_limit(kernel)) return *listing;
-  return fits(*listing) && cost(*listing) < cost(visiting) ? *listing : visiting;
+  const bool is_better = fits(visiting) ? fits(*listing) && cost(*listing) < cost(visiting)
+                                        : slot_bytes(*listing) < slot_bytes(visiting) &&
+                                              grid.segments() <= most_listed_segments(limits_);
+  return is_better ? *listing : visiting;
 }
 
 u64 Planner::hit_bytes(const ChunkPlan& plan) const {
   if (!plan.lists_hits()) return 0;
-  const u32 tile_size = hit_tile_size(limits_);
-  const auto full_tiles = static_cast<u64>(tuning_.hit_headroom * expected_hits(plan) / tile_size);
-  return (full_tiles + limits_.multiprocessors + 1) * tile_bytes(tile_size, plan.grid.segments());
+  // The last layer may be shorter than the others, and a narrow chunk shorter than one.
+  const SegmentGrid& grid = plan.grid;
+  const double layer_share = static_cast<double>(grid.length) * modulus_of(grid.kernel) /
+                             Range{grid.base(), grid.range.stop}.width();
+  const double mean = expected_hits(plan) * std::min(layer_share, 1.0) / classes_of(grid.kernel);
+  return Hits::bytes_for(tuning_.hit_headroom * mean, grid.segments(), limits_.multiprocessors);
 }
 
 u64 Planner::slot_bytes(const ChunkPlan& plan) const {
   // A part of a chunk may round each of its layers up by a row.
   SegmentGrid roomy = plan.grid;
   roomy.length += kRowLength;
-  return hit_bytes(plan) + (need_ == Need::kBits ? bytes_for_bits(roomy) : 0);
+  return hit_bytes(plan) + bytes_for_layer_primes(plan) +
+         (need_ == Need::kBits ? bytes_for_bits(roomy) : 0);
 }
 
 u64 Planner::least_slot_bytes() const {
   const Range short_chunk{0, u64{4} * kRowLength * modulus_of(Kernel::kMod2310Bits)};
-  const u64 for_bits =
-      need_ == Need::kBits ? bytes_for_bits(plan_grid(kernels_.front(), short_chunk, limits_)) : 0;
-  if (sieving_limit() <= visited_limit(kernels_.front())) return for_bits;
-  // Each multiprocessor ends on a part-filled tile. Twice that keeps the chunks worth launching.
-  const u64 tiles = u64{2} * (limits_.multiprocessors + 1);
-  return for_bits + tiles * tile_bytes(hit_tile_size(limits_), kMaxListedSegments);
+  const Kernel kernel = kernels_.front();
+  const SegmentGrid grid = plan_grid(kernel, short_chunk, limits_);
+  const u64 unlisted = (need_ == Need::kBits ? bytes_for_bits(grid) : 0) +
+                       bytes_for_layer_primes({grid, visited_limit(kernel)});
+  if (sieving_limit() <= visited_limit(kernel)) return unlisted;
+
+  // Chunks are worth launching if each multiprocessor fills about half of its buckets once.
+  const u32 segments = std::max(classes_of(kernel), limits_.multiprocessors + 2);
+  const double hits = limits_.multiprocessors * (limits_.shared_bytes_per_block / 16.0);
+  return unlisted + Hits::bytes_for(hits / segments, segments, limits_.multiprocessors);
+}
+
+// The top of the job has the most hits.
+ChunkPlan Planner::plan_top() const {
+  const Range top{job_.stop - std::min(job_.stop - job_.start, width_limit_), job_.stop};
+  const Kernel kernel = kernels_.front();
+  return plan_with(kernel, longest_chunk(kernel, top).value_or(top));
 }
 
 u64 Planner::wanted_slot_bytes() const {
-  // The top of the job has the most hits.
-  const Range top{job_.stop - std::min(job_.stop - job_.start, width_limit_), job_.stop};
-  const Kernel kernel = kernels_.front();
-  const u64 bytes = slot_bytes(plan_with(kernel, longest_chunk(kernel, top).value_or(top)));
-  return std::max(least_slot_bytes(), bytes);
+  return std::max(least_slot_bytes(), slot_bytes(plan_top()));
+}
+
+bool Planner::prefers_one_slot(u64 bytes) const {
+  const auto cost_within = [&](u64 slot_bytes) {
+    Planner limited = *this;
+    limited.limit_slot_bytes(slot_bytes);
+    const ChunkPlan top = limited.plan_top();
+    return cost(top) / top.grid.range.width();
+  };
+  // While the host takes one chunk's bits, the device should make the next.
+  return need_ == Need::kCount &&
+         cost_within(bytes) < (1 - tuning_.lone_chunk_idling) * cost_within(bytes / 2);
 }
 
 bool Planner::fits(const ChunkPlan& plan) const {
@@ -163,7 +205,7 @@ bool Planner::fits(const ChunkPlan& plan) const {
   if (grid.segments() > most_segments && !is_least_launch) return false;
   if (slot_bytes(plan) > slot_budget_) return false;
   const bool is_within_limit = grid.range.stop - grid.base() < width_limit_;
-  if (plan.lists_hits()) return is_within_limit && grid.segments() <= kMaxListedSegments;
+  if (plan.lists_hits()) return is_within_limit && grid.segments() <= most_listed_segments(limits_);
   return plan.visited_limit <= visited_limit(grid.kernel) &&
          (is_within_limit || need_ == Need::kCount);
 }

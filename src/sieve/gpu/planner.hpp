@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -15,8 +15,6 @@ namespace warpsieve::gpu {
 /// from there to `sieving_limit` have their hits listed.
 struct ChunkPlan {
   SegmentGrid grid;
-  u32 dense_limit = 0;
-  u32 medium_limit = 0;
   u32 visited_limit = 0;
   u32 sieving_limit = 0;
 
@@ -25,10 +23,10 @@ struct ChunkPlan {
   bool lists_hits() const { return visited_limit < sieving_limit; }
 };
 
-/// The sieving primes of a job: all up to `limit`, and those that each kernel's blocks visit.
+/// The sieving primes of a job: all up to `limit`, and those that blocks of bytes visit.
 struct PrimeNeeds {
   u64 limit = 0;
-  std::map<Kernel, u32> visited_limits;
+  u32 visited_in_bytes = 0;
 };
 
 /// The kernel that can take any chunk.
@@ -38,17 +36,23 @@ constexpr Kernel usual_kernel(KernelChoice choice) {
 
 u32 longest_segment(Kernel kernel, const DeviceLimits& limits);
 
-/// The warps of a block that begin with the small primes.
-u32 dense_warps(const DeviceLimits& limits, const Tuning& tuning);
+/// Enough whole batches to hold every listed prime up to the limit. The few primes beyond it that
+/// this takes in do no harm, so the host never needs an exact count.
+u32 room_for_primes(u64 limit);
+
+/// The tiers of a list that ends at `end`. `end_at` gives the end of the batches that hold its
+/// primes up to a limit.
+Tiers plan_tiers(Kernel kernel, u32 length, u32 end, const std::function<u32(u32 limit)>& end_at,
+                 const DeviceLimits& limits, const Tuning& tuning);
+
+/// What a slot needs for a plan's LayerPrimes.
+u64 bytes_for_layer_primes(const ChunkPlan& plan);
 
 /// What a slot needs for a grid's bits, beside its hits.
 u64 bytes_for_bits(const SegmentGrid& grid);
 
 /// The grid with the fewest segments that covers the range and still fills the device.
 SegmentGrid plan_grid(Kernel kernel, Range range, const DeviceLimits& limits);
-
-/// A plan in which every block visits all primes up to `sieving_limit`.
-ChunkPlan plan_visits(const SegmentGrid& grid, u32 sieving_limit, const Tuning& tuning);
 
 /// Chooses a job's method, and each chunk's size and kernel, by estimated cost.
 class Planner {
@@ -58,14 +62,15 @@ class Planner {
 
   PrimeNeeds prime_needs() const;
 
-  const std::vector<Kernel>& kernels() const { return kernels_; }
-
   /// The largest prime that a block of this kernel may visit.
   u32 visited_limit(Kernel kernel) const;
 
   /// The memory for one chunk's hits and bits: what the job would like, and the least that will do.
   u64 wanted_slot_bytes() const;
   u64 least_slot_bytes() const;
+
+  /// Whether the job is quicker with all of this memory in one slot than with a share in each.
+  bool prefers_one_slot(u64 bytes) const;
 
   /// Keeps later chunks small enough to fit.
   void limit_slot_bytes(u64 bytes) { slot_budget_ = bytes; }
@@ -80,6 +85,7 @@ class Planner {
   std::optional<ChunkPlan> plan_listing(const ChunkPlan& visiting) const;
   ChunkPlan plan_with(Kernel kernel, Range chunk) const;
   std::optional<Range> longest_chunk(Kernel kernel, Range remaining) const;
+  ChunkPlan plan_top() const;
   bool fits(const ChunkPlan& plan) const;
   u64 hit_bytes(const ChunkPlan& plan) const;
   u64 slot_bytes(const ChunkPlan& plan) const;

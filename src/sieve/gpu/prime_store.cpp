@@ -14,14 +14,6 @@ static_assert(u64{kFirstStageLimit} * kFirstStageLimit > 4 * kMostPackedPrime);
 
 std::span<const u32> listed_seeds() { return seed_primes({kLargestPatternPrime + 1, kSeedLimit}); }
 
-// Enough whole batches to hold every listed prime up to the limit. The few primes beyond it that
-// this takes in do no harm, so the host never needs an exact count.
-u32 room_for_primes(u64 limit) {
-  if (limit <= kLargestPatternPrime) return 0;
-  const u64 count = prime_count_bound(limit) - prime_count_bound(kLargestPatternPrime);
-  return static_cast<u32>(round_up(count, kPrimeBatch));
-}
-
 // The planes, and two words for each row.
 u64 working_words(const SegmentGrid& grid) {
   return grid.plane_words() + u64{2} * SievedPlanes{grid}.rows() + 1;
@@ -30,20 +22,16 @@ u64 working_words(const SegmentGrid& grid) {
 }  // namespace
 
 u64 PrimeStore::bytes() const {
-  u64 total = half_gaps_.bytes() + group_bases_.bytes();
-  for (const auto& [kernel, primes] : visited_) total += primes.bytes();
-  return total;
+  return half_gaps_.bytes() + group_bases_.bytes() + visited_in_bytes_.bytes();
 }
 
 u64 PrimeStore::bytes_for(const PrimeNeeds& needs) const {
   const u64 room = room_for_primes(std::max({limit_, needs.limit, u64{kSeedLimit}}));
-  u64 total = room + room / kWarpSize * sizeof(u32);
-  for (const auto& [kernel, visited_limit] : needs.visited_limits) {
-    const auto held = visited_.find(kernel);
-    total += std::max<u64>(held == visited_.end() ? 0 : held->second.bytes(),
-                           room_for_primes(visited_limit) * sizeof(SievingPrime));
-  }
-  return total;
+  const u64 visited =
+      needs.visited_in_bytes == 0
+          ? 0
+          : std::max<u64>(visited_in_bytes_.size(), room_for_primes(needs.visited_in_bytes));
+  return room + room / kWarpSize * sizeof(u32) + visited * sizeof(SievingPrime);
 }
 
 u64 PrimeStore::working_bytes_for(const PrimeNeeds& needs) const {
@@ -54,18 +42,15 @@ u64 PrimeStore::working_bytes_for(const PrimeNeeds& needs) const {
 }
 
 void PrimeStore::prepare(const PrimeNeeds& needs, const Stream& stream) {
-  std::erase_if(visited_,
-                [&](const auto& entry) { return !needs.visited_limits.contains(entry.first); });
+  if (needs.visited_in_bytes == 0) visited_in_bytes_ = {};
   if (const u64 limit = std::max<u64>(needs.limit, kSeedLimit); limit > limit_) {
     start_with_seeds(limit, stream);
     if (limit > kMaxU32) extend_to(kFirstStageLimit, stream);
     if (limit > kSeedLimit) extend_to(limit, stream);
   }
-  for (const auto& [kernel, visited_limit] : needs.visited_limits) {
-    const u32 count = count_up_to(visited_limit);
-    if (visited_[kernel].size() >= count) continue;
-    visited_.erase(kernel);
-    visited_[kernel] = prepare_for(kernel, count, stream);
+  if (const u32 count = count_up_to(needs.visited_in_bytes); visited_in_bytes_.size() < count) {
+    visited_in_bytes_ = {};
+    visited_in_bytes_ = prepare_for(Kernel::kMod6Bytes, count, stream);
   }
   stream.synchronize();
 }
@@ -93,7 +78,7 @@ void PrimeStore::start_with_seeds(u64 limit, const Stream& stream) {
 }
 
 void PrimeStore::extend_to(u64 limit, const Stream& stream) {
-  const ChunkPlan plan = plan_visits(grid_between(limit_, limit), square_root(limit), tuning_);
+  const ChunkPlan plan{grid_between(limit_, limit), square_root(limit), square_root(limit)};
   const DeviceBuffer<SievingPrime> seeds = prepare_for(plan.grid.kernel, size_, stream);
   DeviceBuffer<u32> work(working_words(plan.grid));
   SievedPlanes sieved{plan.grid, work.data(), work.data() + plan.grid.plane_words()};
@@ -125,21 +110,31 @@ SegmentGrid PrimeStore::grid_between(u64 held, u64 limit) const {
 u32 PrimeStore::count_up_to(u64 limit) const { return std::min(room_for_primes(limit), size_); }
 
 SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* primes) const {
-  const u32 end = count_up_to(plan.visited_limit);
-  const u32 dense_end = std::min(count_up_to(plan.dense_limit), end);
-  const u32 medium_end = std::clamp(count_up_to(plan.medium_limit), dense_end, end);
+  const Kernel kernel = plan.grid.kernel;
+  Tiers tiers = plan_tiers(
+      kernel, plan.grid.length, count_up_to(plan.visited_limit),
+      [&](u32 limit) { return count_up_to(limit); }, limits_, tuning_);
+  tiers.begin =
+      static_cast<u32>(seed_primes({0, largest_pattern_prime(positions_per_byte(kernel))}).size() -
+                       seed_primes({0, kLargestPatternPrime}).size());
   return {.grid = plan.grid,
-          .tiers = {primes, dense_end, medium_end, end},
+          .primes = primes,
+          .tiers = tiers,
           .tests_survivors = plan.tests_survivors,
           // Between listings, single segments fill the other slot's gaps better.
           .blocks = plan.lists_hits() ? plan.grid.segments()
                                       : std::min(plan.grid.segments(), limits_.multiprocessors),
-          .threads = limits_.threads_per_block,
-          .dense_warps = dense_warps(limits_, tuning_)};
+          .threads = limits_.threads_per_block};
 }
 
-SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan) const {
-  return launch_for(plan, visited_.at(plan.grid.kernel).data());
+SieveLaunch PrimeStore::start_launch(const ChunkPlan& plan, void* room, StreamHandle stream) const {
+  SieveLaunch sieve = launch_for(plan, visited_in_bytes_.data());
+  if (has_layer_primes(plan.grid.kernel)) {
+    auto* const primes = static_cast<LayerPrime*>(room);
+    make_layer_primes(packed(), sieve.tiers.end, plan.grid, primes, stream);
+    sieve.layer_primes = primes;
+  }
+  return sieve;
 }
 
 LargePrimes PrimeStore::listed_primes(const ChunkPlan& plan) const {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "kernels/runtime/memory.hpp"
 #include "kernels/sieve/list_hits.hpp"
 #include "sieve/gpu/planner.hpp"
@@ -25,8 +23,9 @@ class PrimeStore {
   /// Makes whatever the job needs and the store lacks, and waits for it.
   void prepare(const PrimeNeeds& needs, const Stream& stream);
 
-  /// The launch that visits the plan's primes. It has no hits yet.
-  SieveLaunch launch_for(const ChunkPlan& plan) const;
+  /// The launch that visits the plan's primes. It has no hits yet. Any LayerPrimes are made at
+  /// `room`.
+  SieveLaunch start_launch(const ChunkPlan& plan, void* room, StreamHandle stream) const;
   LargePrimes listed_primes(const ChunkPlan& plan) const;
 
   /// Whole batches that hold the primes up to `limit`, and perhaps a few more.
@@ -47,7 +46,7 @@ class PrimeStore {
   ListEnd end_;
   DeviceBuffer<u8> half_gaps_;
   DeviceBuffer<u32> group_bases_;
-  std::map<Kernel, DeviceBuffer<SievingPrime>> visited_;
+  DeviceBuffer<SievingPrime> visited_in_bytes_;
 };
 
 }  // namespace warpsieve::gpu

@@ -14,14 +14,15 @@ void StreamSlot::resize(u64 bytes) {
 }
 
 SieveLaunch StreamSlot::start_listing(const ChunkPlan& plan, const PrimeStore& primes, u64 taken) {
+  const u64 before_hits = taken + bytes_for_layer_primes(plan);
+  const u64 least_for_hits = plan.lists_hits() ? Hits::bytes_for(0, plan.grid.segments(), 0) : 0;
+  if (before_hits + least_for_hits > bytes()) throw std::logic_error("a chunk outgrew its slot");
   results_.zero(stream_.handle());
-  SieveLaunch sieve = primes.launch_for(plan);
-  tile_capacity_ = 0;
+  SieveLaunch sieve = primes.start_launch(plan, memory_.data() + taken, stream_.handle());
   if (!plan.lists_hits()) return sieve;
 
-  sieve.hits = hits_in({memory_.data() + taken, bytes() - taken}, hit_tile_size(limits_),
-                       plan.grid.segments(), &results_.data()->tiles_needed);
-  tile_capacity_ = sieve.hits.capacity;
+  sieve.hits = Hits::within({memory_.data() + before_hits, bytes() - before_hits},
+                            plan.grid.segments(), &results_.data()->hits_have_overflowed);
   list_hits(plan.grid, primes.listed_primes(plan), sieve.hits, limits_, stream_.handle());
   return sieve;
 }
@@ -30,13 +31,19 @@ void StreamSlot::start_count(const ChunkPlan& plan, const PrimeStore& primes) {
   count_survivors(start_listing(plan, primes, 0), &results_.data()->count, stream_.handle());
 }
 
+ChunkPlanes StreamSlot::start_planes(const ChunkPlan& plan, const PrimeStore& primes) {
+  const SieveLaunch sieve = start_listing(plan, primes, bytes_for_bits(plan.grid));
+  auto* const planes =
+      reinterpret_cast<u32*>(memory_.data() + ChunkBits::kRoomBytes + interleaved_bytes(plan.grid));
+  store_survivors(sieve, planes, stream_.handle());
+  return {plan.grid, planes, memory_.data(), stream_.handle()};
+}
+
 ChunkBits StreamSlot::start_bits(const ChunkPlan& plan, const PrimeStore& primes) {
-  if (bytes_for_bits(plan.grid) > bytes()) throw std::logic_error("a chunk outgrew its slot");
-  u8* const interleaved = memory_.data() + ChunkBits::kRoomBytes;
-  auto* const planes = reinterpret_cast<u32*>(interleaved + interleaved_bytes(plan.grid));
-  store_survivors(start_listing(plan, primes, bytes_for_bits(plan.grid)), planes, stream_.handle());
-  return {interleave_planes(plan.grid, planes, interleaved, limits_, stream_.handle()),
-          memory_.data(), stream_.handle()};
+  const ChunkPlanes chunk = start_planes(plan, primes);
+  return {interleave_planes(plan.grid, chunk.planes, chunk.room + ChunkBits::kRoomBytes, limits_,
+                            chunk.stream),
+          chunk.room, chunk.stream};
 }
 
 ChunkBits StreamSlot::upload_seed_bits(Range chunk) {
@@ -49,7 +56,7 @@ ChunkBits StreamSlot::upload_seed_bits(Range chunk) {
 
 std::optional<u64> StreamSlot::finish() {
   const Results results = results_.read(0, stream_.handle());
-  if (results.tiles_needed > tile_capacity_) return std::nullopt;
+  if (results.hits_have_overflowed != 0) return std::nullopt;
   return results.count;
 }
 

@@ -21,6 +21,7 @@ class StreamSlot {
   u8* memory() const { return memory_.data(); }
 
   void start_count(const ChunkPlan& plan, const PrimeStore& primes);
+  ChunkPlanes start_planes(const ChunkPlan& plan, const PrimeStore& primes);
   ChunkBits start_bits(const ChunkPlan& plan, const PrimeStore& primes);
 
   /// The same for a chunk that ends by kSeedLimit. It needs no finish().
@@ -33,17 +34,16 @@ class StreamSlot {
  private:
   struct Results {
     u64 count;
-    u32 tiles_needed;
+    u32 hits_have_overflowed;
   };
 
-  // Lists the chunk's hits, if it has any, in the memory after the first `taken` bytes.
+  // Lists the chunk's primes and hits in the memory after the first `taken` bytes.
   SieveLaunch start_listing(const ChunkPlan& plan, const PrimeStore& primes, u64 taken);
 
   DeviceLimits limits_;
   Stream stream_;
   DeviceBuffer<Results> results_;
   DeviceBuffer<u8> memory_;
-  u32 tile_capacity_ = 0;
 };
 
 }  // namespace warpsieve::gpu

@@ -11,16 +11,17 @@ struct Tuning {
   u32 dense_hits_in_bytes = 50;
 
   /// A prime walks the banks if it hits a segment this often: the walk takes 32 marks at least.
-  u32 medium_hits = 70;
+  u32 medium_hits = 48;
 
   /// The share of a block's warps that begin with the small primes.
   double dense_share = 0.63;
 
   /// Primes above this many segment lengths have their hits listed, as most visits would miss.
-  double listed_above_lengths = 2.5;
+  double listed_above_lengths_in_bits = 3;
+  double listed_above_lengths_in_bytes = 1.5;
 
-  /// No block visits primes above this many segment lengths, which bounds their table.
-  double visited_up_to_lengths = 4;
+  /// No block visits primes above this many segment lengths, which bounds their list.
+  double visited_up_to_lengths = 6;
 
   /// The segments that a launch gives each multiprocessor. A segment takes well under a
   /// millisecond, so no display watchdog fires.
@@ -37,6 +38,10 @@ struct Tuning {
   /// From this largest sieving prime on, chunks of twice the width repay their dearer hits.
   u32 wide_chunks_from_root = 2'800'000'000;
 
+  /// Where memory is short, a count can give it all to one chunk at a time. The device then idles
+  /// for this share of the time.
+  double lone_chunk_idling = 0.1;
+
   /// The memory for one chunk's bits: two layers, or about seven segments for each multiprocessor.
   u64 bit_budget = 448 * kMiB;
 
@@ -49,9 +54,9 @@ struct Tuning {
 
   /// Costs in cycles of one multiprocessor, for choosing between methods.
   double segment_cost = 4000;
-  double position_cost = 0.04;
-  double visit_cost = 0.7;        // a prime, for each segment
-  double listed_hit_cost = 1.4;   // listing, grouping and marking
+  double position_cost = 0.06;
+  double visit_cost = 0.3;        // a prime, for each segment
+  double listed_hit_cost = 1.1;   // listing and marking
   double large_prime_cost = 2.5;  // a prime, for each chunk
   double listing_start_cost = 30000;
   double making_start_cost = 200000;

@@ -205,9 +205,9 @@ class Planner {
 
   bool can_list_roots(WheelSize wheel) const {
     const u64 turn = wheel.modulus / wheel.step;
-    return machine_.tile_size != 0 && size_ <= gpu::kMostListedMembers &&
+    return size_ <= gpu::kMostListedMembers &&
            widest_stride_ <= gpu::kMostListedStride / wheel.step && turn >= gpu::kLeastListedTurn &&
-           turn <= gpu::kMostListedTurn && wheel.classes <= gpu::kMaxListedSegments;
+           turn <= gpu::kMostListedTurn && wheel.classes <= machine_.listed_segments;
   }
 
   // A complete sieve, whose chunks are as wide as their listed roots allow.
@@ -220,18 +220,17 @@ class Planner {
     if (visited >= root_) return std::nullopt;
     const DepthCosts costs = costs_at(visited, true);
 
-    // Each worker ends on a part-filled tile.
-    const u64 tile_bytes = gpu::tile_bytes(machine_.tile_size, gpu::kMaxListedSegments);
-    const u64 taken = costs.bytes + prime_store_bytes(root_) + (machine_.workers + 1) * tile_bytes;
+    const u64 slack = gpu::Hits::bytes_for(0, machine_.listed_segments, machine_.workers);
+    const u64 taken = costs.bytes + prime_store_bytes(root_) + slack;
     if (taken >= spare_bytes_ / 2) return std::nullopt;
     const double hits = size_ * density_.surviving(RootFilter::kLargestPrime) *
                         reciprocals(visited, static_cast<double>(root_));
-    const double tiles = kHitHeadroom * hits / machine_.tile_size;
-    const u64 most_tiles = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes) / tile_bytes;
-    const u64 layers = gpu::kMaxListedSegments / wheel.classes;
+    const double bytes = kHitHeadroom * hits * sizeof(u32);
+    const u64 most_bytes = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes);
+    const u64 layers = machine_.listed_segments / wheel.classes;
     Plan plan = plan_for(
         wheel, costs,
-        std::min({static_cast<double>(most_tiles) / tiles,
+        std::min({static_cast<double>(most_bytes) / bytes,
                   static_cast<double>(gpu::kMostListedOffsets * wheel.step),
                   static_cast<double>(layers * wheel.modulus * machine_.longest_segment)}));
 
@@ -242,8 +241,8 @@ class Planner {
         (hits * kListedHitCost +
          size_ * primes * (greatest_ > kMaxU64 ? kWideListedPrimeCost : kListedPrimeCost) / width);
     plan.listed_depth = root_;
-    plan.hit_bytes = (static_cast<u64>(tiles * width) + machine_.workers + 1) * tile_bytes;
-    plan.batch_segments = gpu::kMaxListedSegments;
+    plan.hit_bytes = static_cast<u64>(bytes * width) + slack;
+    plan.batch_segments = machine_.listed_segments;
     plan.batch_survivors = static_cast<u64>(costs.survivors * width);
     plan.seconds += 1e-9 * (kListingStartCost + listing / machine_.workers);
     return plan;

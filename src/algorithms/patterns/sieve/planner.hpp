@@ -24,8 +24,8 @@ struct Machine {
   std::optional<u64> memory_cap;
   u64 usable_bytes = kMaxU64;
 
-  /// The listed roots in a tile, or 0 for an engine that lists none.
-  u32 tile_size = 0;
+  /// The most segments of a chunk whose roots are listed, or 0 for an engine that lists none.
+  u32 listed_segments = 0;
 };
 
 Machine cpu_machine(const Engine& engine);

@@ -71,11 +71,11 @@ inline constexpr double kTestsForProof = 20;
 
 /// A GPU lists the roots of primes above this many segment lengths, as most visits would miss.
 inline constexpr double kListedAboveLengths = 1.5;
-inline constexpr double kHitHeadroom = 1.04;
+inline constexpr double kHitHeadroom = 1.06;
 inline constexpr u64 kMostHitBytes = 6 * kGiB;
 
 /// In nanoseconds of one multiprocessor.
-inline constexpr double kListedHitCost = 0.9;    // listing, grouping and marking
+inline constexpr double kListedHitCost = 0.9;    // listing and marking
 inline constexpr double kListedPrimeCost = 1.9;  // a prime, for each member and chunk
 inline constexpr double kWideListedPrimeCost = 1.7;
 inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots

@@ -1,6 +1,8 @@
 // What the instructions of kernels/block/ptx.cuh do.
 #pragma once
 
+#include <cstdlib>
+
 #include <cuda_runtime.h>
 
 #include "kernels/runtime/launch.cuh"
@@ -11,6 +13,12 @@ namespace warpsieve::gpu {
 inline void prefetch_to_l2(const void* /*memory*/) {}
 
 inline u32 select_bits(u32 mask, u32 ones, u32 zeros) { return (mask & ones) | (~mask & zeros); }
+
+template <u32 Bits>
+u32 shift_small_right(u32 value) {
+  if (value >> 24 != 0) std::abort();  // a GPU would give a wrong result
+  return value >> Bits;
+}
 
 inline u32 add_from_below(u32 value, u32 distance) {
   const u32 below = __shfl_up_sync(kMaxU32, value, distance);
@@ -25,9 +33,14 @@ inline u32 shared_address(const void* memory) {
          kFirstSharedAddress;
 }
 
-inline void shared_or(u32 address, u32 bits) {
-  *reinterpret_cast<u32*>(shared_memory<u8>() + (address - kFirstSharedAddress)) |= bits;
+inline u32& shared_word(u32 address) {
+  return *reinterpret_cast<u32*>(shared_memory<u8>() + (address - kFirstSharedAddress));
 }
+
+inline void shared_or(u32 address, u32 bits) { shared_word(address) |= bits; }
+inline void shared_add_one(u32 address) { ++shared_word(address); }
+inline u32 shared_increment(u32 address) { return shared_word(address)++; }
+inline void shared_store(u32 address, u32 value) { shared_word(address) = value; }
 
 inline void shared_store_byte(u32 address, u32 value) {
   shared_memory<u8>()[address - kFirstSharedAddress] = static_cast<u8>(value);

@@ -144,7 +144,7 @@ Machine gpu_machine(const Engine& engine) {
           .least_bytes = least_bytes,
           .memory_cap = engine.memory_cap,
           .usable_bytes = context.usable_bytes(least_bytes, context.kept_bytes()),
-          .tile_size = root_tile_size(context.limits)};
+          .listed_segments = most_root_segments(context.limits)};
 }
 
 BatchSieve start_on_gpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {

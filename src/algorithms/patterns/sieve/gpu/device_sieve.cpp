@@ -14,7 +14,7 @@ std::shared_ptr<Workspace> with_primes(Context& context, const Plan& plan, u64 o
     context.free_kept_memory();
   std::shared_ptr<Workspace> workspace = context.workspace();
   workspace->synchronize();
-  workspace->primes.prepare({plan.deepest(), {}}, stream);
+  workspace->primes.prepare({plan.deepest()}, stream);
   return workspace;
 }
 
@@ -36,7 +36,7 @@ PatternLaunch DeviceSieve::start(const Batch& batch, Counters* on_device) const 
   PatternLaunch launch = tables_.launch_for(batch);
   launch.segments_done = &on_device->segments_done;
   if (lists_roots(batch))
-    launch.hits = lister_.value().list(batch, &on_device->tiles_needed, stream_);
+    launch.hits = lister_.value().list(batch, &on_device->hits_have_overflowed, stream_);
   return launch;
 }
 
@@ -45,7 +45,7 @@ bool DeviceSieve::is_whole(const PatternLaunch& launch, const Counters& counted)
   if (counted.segments_done != segments)
     throw WrongResult(
         fmt::format("the GPU sieved {} of {} segments", counted.segments_done, segments));
-  return counted.tiles_needed <= launch.hits.capacity;
+  return counted.hits_have_overflowed == 0;
 }
 
 }  // namespace warpsieve::patterns

@@ -11,7 +11,7 @@ class DeviceSieve {
   /// What a launch counts. It starts at zero.
   struct Counters {
     u64 segments_done;
-    u32 tiles_needed;
+    u32 hits_have_overflowed;
   };
 
   /// The context must outlive this. `other_bytes` are left for the caller.

@@ -66,7 +66,6 @@ void DeviceTables::upload_small_roots(const SieveTables& tables, const Stream& s
 
 PatternLaunch DeviceTables::launch_for(const Batch& batch) const {
   const DeviceLimits& limits = context_.limits;
-  const Tuning& tuning = context_.tuning;
   const auto end_at = [&](u64 limit) {
     const u32 end =
         std::clamp(stored_up_to(std::min(limit, batch.depth)), recipe_.begin, recipe_.end);
@@ -77,13 +76,11 @@ PatternLaunch DeviceTables::launch_for(const Batch& batch) const {
       .segments = batch.segments,
       .residues = residues_.data(),
       .tables = {word_tables_.data(), static_cast<u32>(word_tables_.size()), entries_.data()},
-      .tiers = {{primes_.data(), phases_.data(), recipe_.size},
-                end_at(batch.grid.length / tuning.dense_hits_in_bits),
-                end_at(batch.grid.length / tuning.medium_hits),
-                end_at(batch.depth)},
+      .roots = {primes_.data(), phases_.data(), recipe_.size},
+      .tiers = plan_tiers(Kernel::kMod2310Bits, batch.grid.length, end_at(batch.depth), end_at,
+                          limits, context_.tuning),
       .blocks = static_cast<u32>(std::min<double>(limits.multiprocessors, batch.segments.width())),
-      .threads = limits.threads_per_block,
-      .dense_warps = dense_warps(limits, tuning)};
+      .threads = limits.threads_per_block};
 }
 
 }  // namespace warpsieve::patterns

@@ -18,7 +18,7 @@ RootLister::RootLister(const DeviceLimits& limits, const PrimeStore& store,
       // The last batch may be visited only in part. Listing all of it does no harm.
       first_listed_(store.count_up_to(plan.depth) - kPrimeBatch),
       step_(tables.wheel.modulus),
-      tiles_(plan.hit_bytes) {
+      hit_lists_(plan.hit_bytes) {
   for (const u64 residue : tables.wheel.residues)
     step_ = std::gcd(step_, residue - tables.wheel.residues.front());
   origin_ = tables.wheel.residues.front() % step_;
@@ -87,7 +87,7 @@ void RootLister::upload_inverses(const Stream& stream) {
   }
 }
 
-Hits RootLister::list(const Batch& batch, u32* tiles_needed, const Stream& stream) const {
+Hits RootLister::list(const Batch& batch, u32* have_overflowed, const Stream& stream) const {
   const Range chunk = batch.grid.chunk;
   const u64 first = chunk.start / step_ + (chunk.start % step_ > origin_ ? 1 : 0);
   RootListing listing = listing_;
@@ -107,8 +107,8 @@ Hits RootLister::list(const Batch& batch, u32* tiles_needed, const Stream& strea
   }
 
   const LargePrimes primes{store_.packed(), first_listed_, store_.count_up_to(batch.depth)};
-  const Hits hits = hits_in(tiles_.span(), root_tile_size(limits_),
-                            static_cast<u32>(batch.grid.segments()), tiles_needed);
+  const Hits hits =
+      Hits::within(hit_lists_.span(), static_cast<u32>(batch.grid.segments()), have_overflowed);
   list_roots(listing, primes, hits, limits_, stream.handle());
   return hits;
 }

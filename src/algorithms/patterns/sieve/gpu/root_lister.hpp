@@ -13,8 +13,8 @@ class RootLister {
   RootLister(const gpu::DeviceLimits& limits, const gpu::PrimeStore& store,
              const SieveTables& tables, const Plan& plan, const gpu::Stream& stream);
 
-  /// Queues the listing. `*tiles_needed` starts at zero.
-  gpu::Hits list(const Batch& batch, u32* tiles_needed, const gpu::Stream& stream) const;
+  /// Queues the listing. `*have_overflowed` starts at zero.
+  gpu::Hits list(const Batch& batch, u32* have_overflowed, const gpu::Stream& stream) const;
 
  private:
   void upload_classes(const PatternWheel& wheel, const gpu::Stream& stream);
@@ -34,7 +34,7 @@ class RootLister {
   gpu::DeviceBuffer<u16> classes_;
   gpu::DeviceBuffer<RootFilter> filter_;
   gpu::DeviceBuffer<u16> inverses_;
-  gpu::DeviceBuffer<u8> tiles_;
+  gpu::DeviceBuffer<u8> hit_lists_;
 };
 
 }  // namespace warpsieve::patterns
