@@ -78,7 +78,9 @@ void run_search() {
   compare_grouped(0, 6);
   compare_grouped(10, 14);
   compare_grouped(3, 26);
+  compare_grouped(7, 22);
   compare_grouped(10, 22);
+  compare_grouped(16, 24);
   compare_grouped(26, 14);
   compare_grouped(26, 26);
 }

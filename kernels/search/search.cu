@@ -1,11 +1,12 @@
 // The sorted search. Sorted keys are bisected, or searched through a tree if the queries are many.
-// Grouped keys are bisected group by group, or sorted first if the queries are many.
+// Grouped keys are bisected group by group. If the queries are many, the shorter side is sorted.
 #include "kernels/search/search.hpp"
 
 #include "kernels/runtime/launch.cuh"
 #include "kernels/runtime/memory.hpp"
 #include "kernels/search/bisect.cuh"
 #include "kernels/search/sample_tree.cuh"
+#include "kernels/search/sorted_queries.cuh"
 #include "kernels/sort/sort.hpp"
 
 namespace warpsieve::gpu {
@@ -17,6 +18,10 @@ constexpr u32 kQueriesPerBlock = 8;  // so that 1,024 queries reach most multipr
 // Sorting takes about as long as this many queries do in every group, or this many visits in all.
 constexpr u64 kQueriesWorthSorting = 1024;
 constexpr u64 kVisitsWorthSorting = u64{1} << 25;
+
+// The same for sorting the queries, and then searching them for each key.
+constexpr u64 kQueriesWorthReversing = 128;
+constexpr u64 kVisitsWorthReversing = u64{1} << 23;
 
 // A block is given at most about this many groups, unless the queries alone fill the device.
 constexpr u32 kGroupsPerThread = 32;
@@ -116,6 +121,11 @@ bool is_worth_a_tree(const Search& job, const DeviceLimits& limits) {
   return job.queries.size >= std::max(one_round, job.keys.size / 32);
 }
 
+bool is_worth_sorting_queries(const Search& job) {
+  return job.queries.size > kQueriesWorthReversing && job.queries.size <= job.keys.size / 16 &&
+         job.queries.size * (job.keys.size / kGroupSize) > kVisitsWorthReversing;
+}
+
 bool is_worth_sorting(const Search& job) {
   return job.queries.size > kQueriesWorthSorting &&
          job.queries.size * (job.keys.size / kGroupSize) > kVisitsWorthSorting;
@@ -170,6 +180,7 @@ u64 search_scratch_bytes(u64 key_count, KeyOrder order, u64 query_count,
                              ? SampleTree::over(job.keys, nullptr, limits).scratch_bytes()
                              : 0;
   if (is_sorted(job)) return tree_bytes;
+  if (is_worth_sorting_queries(job)) return SortedQueries::scratch_bytes(query_count);
   if (is_worth_sorting(job)) return round_up(key_count, kFanOut) * sizeof(u64) + tree_bytes;
   return parts_of_groups(job, limits) == 1 ? 0 : query_count * sizeof(FoldResult);
 }
@@ -180,6 +191,7 @@ void search(const Search& job, Answer answer, void* scratch, const DeviceLimits&
   auto* room = static_cast<u64*>(scratch);
   if (job.queries.size == 0) return;
   if (is_sorted(job)) return search_sorted(job, answer, room, limits, stream);
+  if (is_worth_sorting_queries(job)) return search_queries(job, answer, room, limits, stream);
   if (!is_worth_sorting(job)) {
     return search_groups(job, answer, static_cast<FoldResult*>(scratch), limits, stream);
   }

@@ -96,6 +96,16 @@ TEST_CASE("grouped keys are shared among blocks, or sorted, when that pays") {
   check_search(keys, KeyOrder::kGroupsOf32, queries, limits);
 }
 
+TEST_CASE("many grouped keys are searched for among fewer queries, once those are sorted") {
+  const gpu::DeviceLimits limits = with_shared_kib(48);
+  for (const u64 queries : {4001, on_real_gpu() ? 60'000 : 4096}) {
+    const u64 keys = on_real_gpu() ? 1'000'003 : 70'001;
+    CHECK(gpu::search_scratch_bytes(keys, KeyOrder::kGroupsOf32, queries, limits) ==
+          16 * queries + 8);
+    check_search(keys, KeyOrder::kGroupsOf32, queries, limits);
+  }
+}
+
 TEST_CASE("queries found in any group become -1") {
   Numbers keys;
   for (const u64 first : {2, 95, 1}) {
