@@ -27,6 +27,7 @@ add_executable(gpu_bench
   gpu/main.cpp
   gpu/marking.cu
   gpu/pi.cpp
+  gpu/random_jobs.cpp
   gpu/scatter.cu
   gpu/search.cu
   gpu/sieve.cpp

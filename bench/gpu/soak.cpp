@@ -1,4 +1,4 @@
-// Many random counts, each checked against the CPU's bits. Run it while the GPU is shared.
+// Many random jobs, each checked against the CPU. Run it while the GPU is shared.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,11 +7,11 @@
 #include <random>
 
 #include "bench/gpu/benchmarks.hpp"
+#include "bench/gpu/random_jobs.hpp"
 #include "kernels/runtime/device.hpp"
 #include "platform/processor.hpp"
 #include "sieve/chunks.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
-#include "sieve/gpu_access.hpp"
 #include "sieve/host_folds.hpp"
 
 namespace warpsieve::bench {
@@ -19,9 +19,9 @@ namespace {
 
 constexpr u32 kRegions = 24;
 constexpr u32 kRegionBits = 32;
-constexpr u32 kThreads = 4;
-constexpr u32 kCountsPerEngine = 100;
-constexpr u32 kRounds = 50;
+constexpr u32 kThreads = 10;
+constexpr u32 kJobsPerEngine = 100;
+constexpr u32 kRounds = 20;
 
 // A stretch whose primes the CPU has found.
 class Region {
@@ -67,14 +67,25 @@ std::vector<Region> make_regions() {
 u32 count_wrong(const std::vector<Region>& regions, u32 seed) {
   std::mt19937_64 random(seed);
   const KernelChoice kernel = seed % 5 == 0 ? KernelChoice::kMod6 : KernelChoice::kAuto;
-  const Engine gpu = make_gpu_engine(1, {}, kernel);
+  Solver gpu({.engine = EngineChoice::kGpu, .kernel = kernel, .threads = 1});
+  Solver cpu({.engine = EngineChoice::kCpu, .threads = 1});
   u32 wrong = 0;
-  for (u32 count = 0; count < kCountsPerEngine; ++count) {
-    const Region& region = regions[random() % regions.size()];
-    const Range part = region.random_part(random);
-    if (count_primes(gpu, part) == region.count(part)) continue;
-    fmt::print(stderr, "wrong: count {} {}\n", part.start, part.stop);
+  const auto check = [&](bool is_right, const std::string& description) {
+    if (is_right) return;
+    fmt::print(stderr, "wrong: {}\n", description);
     ++wrong;
+  };
+  for (u32 index = 0; index < kJobsPerEngine; ++index) {
+    if (index % 4 == 0) {
+      // The regions let counts be far wider than the CPU could check one by one.
+      const Region& region = regions[random() % regions.size()];
+      const Range part = region.random_part(random);
+      check(gpu.count(part, Controls{.method = Method::kSieve}) == region.count(part),
+            fmt::format("count {} {}", part.start, part.stop));
+    } else {
+      const RandomJob job = random_job(random, kernel);
+      check(job.checksum(gpu) == job.checksum(cpu), job.description);
+    }
   }
   return wrong;
 }
@@ -89,7 +100,7 @@ u64 resident_mib() {
 
 void run_soak() {
   const std::vector<Region> regions = make_regions();
-  fmt::print("| counts so far | wrong | host MiB | free device MiB |\n|--:|--:|--:|--:|\n");
+  fmt::print("| jobs so far | wrong | host MiB | free device MiB |\n|--:|--:|--:|--:|\n");
   u32 wrong = 0;
   for (u32 round = 1; round <= kRounds; ++round) {
     std::array<std::future<u32>, kThreads> threads;
@@ -97,11 +108,11 @@ void run_soak() {
       threads[thread] = std::async(std::launch::async, count_wrong, std::cref(regions),
                                    round * kThreads + thread);
     for (std::future<u32>& thread : threads) wrong += thread.get();
-    if (round % 10 != 0) continue;
-    fmt::print("| {} | {} | {} | {} |\n", round * kThreads * kCountsPerEngine, wrong,
-               resident_mib(), gpu::free_device_bytes() / kMiB);
+    if (round % 4 != 0) continue;
+    fmt::print("| {} | {} | {} | {} |\n", round * kThreads * kJobsPerEngine, wrong, resident_mib(),
+               gpu::free_device_bytes() / kMiB);
   }
-  if (wrong != 0) throw std::runtime_error("some counts were wrong");
+  if (wrong != 0) throw std::runtime_error("some answers were wrong");
 }
 
 }  // namespace warpsieve::bench
