@@ -17,16 +17,20 @@ class Job:
     stop: int
     count: int  # as primesieve or primecount gives it
     with_peers: bool = True
+    repeats: int = 5
 
 
+TOP = (2**64 - 2 * 10**11, 2**64 - 10**11)
 GPU_JOBS = [
     Job("1e10", 0, 10**10, 455052511),
     Job("1e12", 0, 10**12, 37607912018),
     Job("1e12 --kernel mod6", 0, 10**12, 37607912018, with_peers=False),
     Job("1e13", 0, 10**13, 346065536839, with_peers=False),
+    Job("1e14", 0, 10**14, 3204941750802, with_peers=False, repeats=1),
     Job("1e15 -d 1e11", 10**15, 10**15 + 10**11, 2895317534),
     Job("1e18 -d 1e11", 10**18, 10**18 + 10**11, 2412731214),
-    Job("2^64-2e11 -d 1e11", 2**64 - 2 * 10**11, 2**64 - 10**11, 2254168579),
+    Job("2^64-2e11 -d 1e11", *TOP, 2254168579),
+    Job("2^64-2e11 -d 1e11 --memory 1GiB", *TOP, 2254168579, with_peers=False),
 ]
 
 
@@ -48,7 +52,7 @@ def peer_seconds(
 def gpu() -> str:
     rows = []
     for job in GPU_JOBS:
-        report, seconds = reported(f"count {job.arguments} {SIEVE} --engine gpu", repeats=5)
+        report, seconds = reported(f"count {job.arguments} {SIEVE} --engine gpu", job.repeats)
         require_same(report["count"], str(job.count))
         rows.append([f"`count {job.arguments}`", report["count"], duration(seconds)])
         for peer in (cudasieve, primesieve):

@@ -18,36 +18,41 @@ def digest(pipeline: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def check_fold(name: str, report: dict[str, Any]) -> None:
-    """Against a published value, or else against the number of primes."""
-    rows = report.get("residues") or report.get("gaps") or []
-    total = sum(int(row["count"]) for row in rows)
-    found, expected = {
-        "twins": (report.get("count"), 1870585220),  # OEIS A007508
-        "sum": (report.get("sum"), 18435588552550705911377),  # OEIS A046731
-        "residues": (total, TRILLION_PRIMES),
-        "gaps": (total + 1, TRILLION_PRIMES),
-    }[name]
-    require_same(str(found), str(expected))
+def last_counts(rows: list[dict[str, str]]) -> int:
+    return sum(int(row["count"]) for row in rows if row["x"] == rows[-1]["x"])
+
+
+def answer_and_expected(report: dict[str, Any]) -> tuple[int, int]:
+    """A published value, or else the number of primes that the rows add up to."""
+    if "sum" in report:
+        return int(report["sum"]), 18435588552550705911377  # OEIS A046731
+    if "counts" in report:
+        return last_counts(report["counts"]), TRILLION_PRIMES
+    if "residues" in report:
+        return sum(int(row["count"]) for row in report["residues"]), TRILLION_PRIMES
+    return sum(int(row["count"]) for row in report["gaps"]) + 1, TRILLION_PRIMES
 
 
 def folds() -> str:
     rows = []
     _, counting = reported(f"count 1e12 {SIEVE} --engine gpu")
-    for name, job in {
-        "twins": "count 1e12 --tuplet 2",
-        "sum": "sum 1e12",
-        "residues": "count 1e12 --mod 4",
-        "gaps": "gaps 1e12 --histogram",
-    }.items():
+    for job in (
+        "sum 1e12",
+        "count 1e12 --mod 7",
+        "count 1e12 --mod 97",
+        "count 1e12 --mod 999983",
+        f"count 1e12 --every 1e6 {SIEVE}",
+        "count 1e12 --every 1e6 --mod 4",
+        "gaps 1e12 --histogram",
+    ):
         report, seconds = reported(f"{job} --engine gpu")
-        check_fold(name, report)
+        require_same(*map(str, answer_and_expected(report)))
         rows.append([f"`{job}`", duration(seconds), f"{seconds / counting:.2f}"])
 
     count, counting = reported(f"count 1e18 -d 1e12 {SIEVE} --engine gpu", repeats=1)
     job = "gaps 1e18 -d 1e12 --histogram"
     report, seconds = reported(f"{job} --engine gpu", repeats=1)
-    require_same(str(sum(int(row["count"]) for row in report["gaps"]) + 1), count["count"])
+    require_same(str(answer_and_expected(report)[0]), count["count"])
     rows.append([f"`{job}`", duration(seconds), f"{seconds / counting:.2f}"])
     return table(["job", "time", "÷ `count` of that range"], rows)
 
