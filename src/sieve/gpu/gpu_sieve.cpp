@@ -36,7 +36,8 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
 
 GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes) const {
   const PrimeStore& primes = workspace_->primes;
-  const u64 kept = primes.bytes_for(planner_.prime_needs()) + other_bytes;
+  const u64 kept = primes.bytes_for(planner_.prime_needs()) + other_bytes +
+                   kChunksInFlight * StreamSlot::fixed_bytes();
   const u64 working = primes.working_bytes_for(planner_.prime_needs());
   const u64 least = kept + std::max(working, kChunksInFlight * planner_.least_slot_bytes());
   require_within_cap(least, context_.memory_cap);

@@ -17,6 +17,9 @@ class StreamSlot {
   u64 bytes() const { return memory_.bytes(); }
   void resize(u64 bytes);
 
+  /// What it holds beside bytes().
+  static constexpr u64 fixed_bytes() { return sizeof(Results); }
+
   /// For other work on the slot's stream, while it holds no chunk.
   u8* memory() const { return memory_.data(); }
 
