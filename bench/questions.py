@@ -24,6 +24,8 @@ def last_counts(rows: list[dict[str, str]]) -> int:
 
 def answer_and_expected(report: dict[str, Any]) -> tuple[int, int]:
     """A published value, or else the number of primes that the rows add up to."""
+    if report.get("tuplet", 1) != 1:
+        return last_counts(report["counts"]), 1870585220  # OEIS A007508
     if "sum" in report:
         return int(report["sum"]), 18435588552550705911377  # OEIS A046731
     if "counts" in report:
@@ -43,6 +45,7 @@ def folds() -> str:
         "count 1e12 --mod 999983",
         f"count 1e12 --every 1e6 {SIEVE}",
         "count 1e12 --every 1e6 --mod 4",
+        "count 1e12 --every 1e6 --tuplet 2",
         "gaps 1e12 --histogram",
     ):
         report, seconds = reported(f"{job} --engine gpu")

@@ -97,6 +97,7 @@ add_test(NAME host COMMAND host_tests --filenames-as-tags "~${no_engine_file}")
 add_test(NAME engines COMMAND host_tests --filenames-as-tags "${any_engine_file}")
 
 add_library(kernel_tests OBJECT
+  algorithms/tally_test.cpp
   api/device_test.cpp
   schedule/gpu_workers_test.cpp
   sieve/gpu_engine_test.cpp

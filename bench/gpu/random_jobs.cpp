@@ -114,6 +114,13 @@ constexpr std::array kKinds{
          [](Solver& solver, const Arguments& job, Answer& answer) {
            answer.add(solver.count(job.range, PatternQuery::of_pattern({{1, 0}, {2, 1}})));
          }},
+    Kind{"count --pattern n,2n+1 --every --mod", 63, 27, false,
+         [](Solver& solver, const Arguments& job, Answer& answer) {
+           solver.count_every({job.range, job.step}, PatternQuery::of_pattern({{1, 0}, {2, 1}}),
+                              job.choice % 5 + 1, [&](u128 /*x*/, std::span<const u64> counts) {
+                                answer.add_all(counts);
+                              });
+         }},
     Kind{"count --residue", 64, 27, false,
          [](Solver& solver, const Arguments& job, Answer& answer) {
            answer.add(solver.count(job.range, PatternQuery().within({job.small_modulus() + 1, 1})));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/patterns/pattern_sieve.hpp"
+#include "math/patterns/bins.hpp"
 #include "math/prime_bits.hpp"
 #include "math/sums/terms.hpp"
 
@@ -13,15 +14,17 @@ void sum_steps(const PrimeBits& bits, Summand summand, u64 step, sums::LimbSums*
 
 struct MemberSums {
   DeviceSpan<const patterns::Member> members;
-  Summand summand;
-  sums::LimbSums* total;
+  std::optional<Summand> summand;  // with none, a match adds 1
+  sums::LimbSums* totals;
 };
 
-/// Adds the terms of all members at each index. `greatest` chooses the arithmetic.
-void sum_members(IndexList indices, const MemberSums& sums, u128 greatest,
-                 const DeviceLimits& limits, StreamHandle stream);
+/// Adds each match to the total of its bin. There are totals only for the bins that are `held`, and
+/// other matches are passed over. `greatest` chooses the arithmetic.
+void sum_by_bin(IndexList indices, const MemberSums& sums, const patterns::Bins& bins, Range held,
+                u128 greatest, const DeviceLimits& limits, StreamHandle stream);
 
-/// The same for the survivors of a complete sieve below 2^64, with no list between.
+/// Adds the survivors of a complete sieve below 2^64 to one total, with no list between. It needs a
+/// summand.
 void sum_pattern_survivors(const PatternLaunch& sieve, const MemberSums& sums, StreamHandle stream);
 
 }  // namespace warpsieve::gpu

@@ -64,7 +64,7 @@ TEST_CASE("the sums over matches are those of their listed members") {
       for (const u128 member : collect_matches(cpu_engine(), query, range)) plain += {member};
       CHECK(sum_wide_matches(engine, query, range).decimal() == plain.decimal());
 
-      // The short steps take a list, and the whole sums do not.
+      // The short steps take a list or a tally, and the whole sums do not.
       const Steps steps{range, (range.stop - range.start) / 3};
       for (const Summand summand : kSummands) {
         const std::string expected = expected_rows(query, steps, summand);

@@ -45,14 +45,13 @@ class SievingFinder final : public Finder {
     list_as<u128>(starts, sink);
   }
 
-  WideSum sum(const Stretch& starts, Summand summand) override {
-    WideSum total;
+  void add_to(const Tally& tally, const Stretch& starts) override {
     for_each_stretch(starts, [&](const Part& part, const Stretch& indices) {
-      MemberSum own{part.indexing.members, summand};
+      IndexTally own{tally, part.indexing.members};
+      own.bins.start = part.indexing.first_start;
+      own.bins.stride = part.indexing.step;
       part.sieve->add_to(own, indices);
-      total += own.total;
     });
-    return total;
   }
 
   double chunk_width() const override {
@@ -163,6 +162,10 @@ class FoldingFinder final : public Finder {
     select_tuplets(*sieve_, numbers(starts), k_, sink);
   }
 
+  void add_to(const Tally& tally, const Stretch& starts) override {
+    list(starts, [&](std::span<const u64> members) { tally.add_listed(members, k_); });
+  }
+
   double chunk_width() const override { return chunk_width_; }
 
  private:
@@ -224,12 +227,6 @@ void Finder::list_wide(const Stretch& starts, const WideNumberSink& sink) {
   list(starts, [&](std::span<const u64> members) {
     sink(std::vector<u128>(members.begin(), members.end()));
   });
-}
-
-WideSum Finder::sum(const Stretch& starts, Summand summand) {
-  WideSum total;
-  list(starts, [&](std::span<const u64> members) { total += sum_of_terms(members, summand); });
-  return total;
 }
 
 std::unique_ptr<Finder> make_finder(const Engine& engine, const PatternQuery& query, Range starts,

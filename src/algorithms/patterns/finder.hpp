@@ -16,11 +16,11 @@ class Finder {
 
   /// Gives whole matches in ascending order, member by member.
   virtual void list(const Stretch& starts, const NumberSink& sink) = 0;
-  /// The same for any query. A window needs it. By default, this and sum() go through list().
+  /// The same for any query. A window needs it. By default, it goes through list().
   virtual void list_wide(const Stretch& starts, const WideNumberSink& sink);
 
-  /// The terms of all members, in the fixed point of math/sums/terms.hpp.
-  virtual WideSum sum(const Stretch& starts, Summand summand);
+  /// Its totals are in the fixed point of math/sums/terms.hpp.
+  virtual void add_to(const Tally& tally, const Stretch& starts) = 0;
 
   /// The fewest numbers that it takes at full speed.
   virtual double chunk_width() const = 0;

@@ -61,6 +61,10 @@ class MaskingFinder final : public Finder {
     });
   }
 
+  void add_to(const Tally& tally, const Stretch& starts) override {
+    list(starts, [&](std::span<const u64> primes) { tally.add_listed(primes, 1); });
+  }
+
   double chunk_width() const override { return chunk_width_; }
 
  private:

@@ -1,6 +1,22 @@
 #include "algorithms/patterns/match_phase.hpp"
 
 namespace warpsieve::patterns {
+namespace {
+
+// The bins of one call. Every batch of the sieve may have to download them all.
+constexpr u32 kMostBins = 1U << 16;
+
+// With fewer matches in a bin, a list is no more work. With more in a step, a sieve for that step
+// alone keeps a GPU busy.
+constexpr double kLeastMatchesInBin = 8;
+constexpr double kMostMatchesInStep = 3e7;
+
+void add_to(const Tally& tally, const MatchUnit& unit, Range part) {
+  const std::optional<Range> own = part.overlap(unit.starts);
+  if (unit.finder != nullptr && own) unit.finder->add_to(tally, {*own, unit.work.progress});
+}
+
+}  // namespace
 
 u64 MatchUnit::count(Range part) const {
   const std::optional<Range> own = part.overlap(starts);
@@ -8,8 +24,9 @@ u64 MatchUnit::count(Range part) const {
 }
 
 WideSum MatchUnit::sum(Range part, Summand summand) const {
-  const std::optional<Range> own = part.overlap(starts);
-  return finder != nullptr && own ? finder->sum({*own, work.progress}, summand) : WideSum{};
+  WideSum total;
+  add_to({summand, {}, {&total, 1}}, *this, part);
+  return total;
 }
 
 void MatchUnit::list(Range part, const NumberSink& sink) const {
@@ -20,6 +37,34 @@ void MatchUnit::list(Range part, const NumberSink& sink) const {
 void MatchUnit::list_wide(Range part, const WideNumberSink& sink) const {
   const std::optional<Range> own = part.overlap(starts);
   if (finder != nullptr && own) finder->list_wide({*own, work.progress}, sink);
+}
+
+void MatchUnit::tally_steps(Range part, std::optional<Summand> summand, Bins bins,
+                            const std::function<void(std::span<const WideSum>)>& take) const {
+  const double in_chunk = finder != nullptr ? finder->chunk_width() / bins.step : kMostBins;
+  const auto steps = static_cast<u64>(std::clamp<double>(in_chunk, 1, kMostBins / bins.modulus));
+  const auto after_steps = [&](u64 end, u64 more) {
+    return static_cast<u64>(std::min<u128>(end + u128{bins.step} * more, part.stop));
+  };
+  std::vector<WideSum> totals;
+  for (std::optional<Range> rest = part; rest;) {
+    const Range some{rest->start, after_steps(bins.first_end, steps - 1)};
+    totals.assign(bins.of(some).stop + 1, {});
+    add_to({summand, bins, totals}, *this, some);
+    take(totals);
+    bins.first_end = after_steps(some.stop, 1);
+    rest = rest->after(some);
+  }
+}
+
+std::optional<Usage> usage_for_tally(const Engine& engine, double step, double matches_per_step,
+                                     u32 modulus) {
+  if (!engine.gpu || modulus > kMostBins || matches_per_step < kLeastMatchesInBin * modulus ||
+      (modulus == 1 && matches_per_step > kMostMatchesInStep))
+    return std::nullopt;
+  const u32 most_steps = kMostBins / modulus;
+  return Usage{
+      .widest_stretch = std::min(step * most_steps, 0x1p64), .sums = true, .has_bins = true};
 }
 
 std::optional<WideRange> member_range(const PatternQuery& query, Range range) {

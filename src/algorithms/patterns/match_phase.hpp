@@ -26,12 +26,22 @@ struct MatchUnit {
   void list(Range part, const NumberSink& sink) const;
   void list_wide(Range part, const WideNumberSink& sink) const;
 
+  /// Gives the totals of the bins of each step that a part reaches into, in order and many steps at
+  /// a time. The first step holds the part's start.
+  void tally_steps(Range part, std::optional<Summand> summand, Bins bins,
+                   const std::function<void(std::span<const WideSum>)>& take) const;
+
   /// Calls `visit` with spans of the unit's members: of u128 for a window, and else of u64.
   template <class Visit>
   void list_either(const PatternQuery& query, Visit visit) const {
     query.origin ? list_wide(work.indices, visit) : list(work.indices, visit);
   }
 };
+
+/// How to prepare a finder for tally_steps(). Null if it is quicker to list the matches, or to
+/// sieve each step on its own.
+std::optional<Usage> usage_for_tally(const Engine& engine, double step, double matches_per_step,
+                                     u32 modulus);
 
 /// The numbers that the members of a range's matches can be. Throws RequestError if one is too
 /// large.

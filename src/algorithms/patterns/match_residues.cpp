@@ -96,6 +96,24 @@ void list_all_stretches(const MatchUnit& unit, const PatternQuery& query, Stretc
   while (stretches.are_left()) stretches.close_current();
 }
 
+void tally_all_stretches(const MatchUnit& unit, const PatternQuery& query, u64 step, u32 modulus) {
+  Stretches stretches(unit.work.indices, step, modulus, unit.work.output);
+  while (stretches.are_left() && stretches.current().stop < query.reach) stretches.close_current();
+  if (!stretches.are_left()) return;
+
+  const Range first = stretches.current();
+  const auto take = [&](std::span<const WideSum> totals) {
+    for (; !totals.empty(); totals = totals.subspan(modulus)) {
+      for (u32 residue = 0; residue < modulus; ++residue)
+        stretches.counts()[residue] = static_cast<u64>(totals[residue].low);
+      stretches.close_current();
+    }
+    stretches.flush();
+  };
+  unit.tally_steps(starts_ending_in(query, {first.start, unit.work.indices.stop}).value(),
+                   std::nullopt, {first.stop - query.reach, step, modulus}, take);
+}
+
 void fold_each_stretch(const SieveUnit& unit, Stretches stretches) {
   while (stretches.are_left()) {
     add_prime_residues(unit.engine, unit.sieve, {stretches.current(), unit.stretch.progress},
@@ -218,6 +236,14 @@ void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, 
         fold_each_stretch(unit, {unit.own, step, modulus, unit.output});
         return NoResult{};
       });
+    }
+    if (const std::optional<Usage> usage =
+            usage_for_tally(engine, step, matches_per_step, modulus)) {
+      return match_worker(engine, {job.id, query, range, *usage}, indices,
+                          [&](const MatchUnit& unit) {
+                            tally_all_stretches(unit, query, step, modulus);
+                            return NoResult{};
+                          });
     }
     return match_worker(engine, job, indices, [&](const MatchUnit& unit) {
       (takes_steps ? count_each_stretch : list_all_stretches)(

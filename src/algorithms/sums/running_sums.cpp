@@ -2,6 +2,7 @@
 // record for each step that it reaches into: the last n of that part, and the sum over it.
 #include <fmt/format.h>
 
+#include "algorithms/patterns/density.hpp"
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/windows.hpp"
 #include "algorithms/sieve_phase.hpp"
@@ -14,7 +15,7 @@ namespace {
 using namespace patterns;
 using namespace sums;
 
-// Shorter steps are summed from one list of the matches, and not by a sieve each.
+// Shorter steps are tallied or summed from one list of the matches, and not by a sieve each.
 constexpr double kLeastSievedStepOnCpu = 1e8;
 constexpr double kLeastSievedStepOnGpu = 1e9;
 
@@ -101,8 +102,32 @@ Worker<WideSum> start_on_primes(const Engine& engine, Range indices, Summand sum
   return {run, usual_chunk_width(*sums.sieve, indices)};
 }
 
+// The bins need steps of a whole number of indices.
+std::optional<Worker<WideSum>> start_tally(const Engine& engine, MatchJob job, Range indices,
+                                           Summand summand, const StepEnds& ends) {
+  if (!ends.step || *ends.step > kMaxU64 || ends.stride != 1) return std::nullopt;
+  const auto step = static_cast<u64>(*ends.step);
+  const std::optional<Usage> usage = usage_for_tally(
+      engine, step, expected_matches(job.query, job.range) / job.range.width() * step, 1);
+  if (!usage) return std::nullopt;
+
+  job.usage = *usage;
+  return match_worker(engine, job, indices, [=](const MatchUnit& unit) {
+    UnitSum sum(ends, unit.work);
+    unit.tally_steps(unit.work.indices, summand, {sum.part().value().stop, step},
+                     [&](std::span<const WideSum> totals) {
+                       for (const WideSum& more : totals) {
+                         sum.add(more);
+                         sum.close_part();
+                       }
+                     });
+    return sum.finish();
+  });
+}
+
 Worker<WideSum> start_on_matches(const Engine& engine, MatchJob job, Range indices, Summand summand,
                                  const StepEnds& ends) {
+  if (auto worker = start_tally(engine, job, indices, summand, ends)) return *std::move(worker);
   const double step = ends.step ? static_cast<double>(*ends.step) : 0x1p128;
   const bool lists = step / static_cast<double>(job.query.residue_class.modulus) <
                      (engine.gpu ? kLeastSievedStepOnGpu : kLeastSievedStepOnCpu);

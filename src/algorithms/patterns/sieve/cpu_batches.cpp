@@ -106,16 +106,17 @@ class CpuBatches {
                                             : keep_matches<Montgomery128>)(tables_.members, group);
         }
         total += group.size();
-        const WideSum terms = batch.sum != nullptr ? batch.sum->over(group) : WideSum{};
+        std::vector<IndexTally::Share> shares;
+        if (batch.tally != nullptr) shares = batch.tally->shares_of(group);
         const std::lock_guard lock(appending);
-        if (batch.sum != nullptr) batch.sum->total += terms;
+        if (batch.tally != nullptr) batch.tally->add(shares);
         if (found != nullptr) found->insert(found->end(), group.begin(), group.end());
         group.clear();
       };
       for (u64 number = 0; (number = next++) <= batch.segments.stop;) {
         const auto [first, size] = batch.grid.segment(number, tables_.wheel.residues.data());
         segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
-        if (!batch.needs_tests && found == nullptr && batch.sum == nullptr) {
+        if (!batch.needs_tests && found == nullptr && batch.tally == nullptr) {
           total += segment.count_survivors();
           continue;
         }

@@ -65,8 +65,9 @@ class Stages final : public IndexSieve {
     return total;
   }
 
-  void add_to(MemberSum& sum, const Stretch& indices) override {
-    for_each_part(indices, [&](IndexSieve& sieve, const Stretch& own) { sieve.add_to(sum, own); });
+  void add_to(const IndexTally& tally, const Stretch& indices) override {
+    for_each_part(indices,
+                  [&](IndexSieve& sieve, const Stretch& own) { sieve.add_to(tally, own); });
   }
 
   double chunk_width() const override { return stages_.back().sieve->chunk_width(); }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "algorithms/patterns/indexing.hpp"
-#include "algorithms/patterns/sieve/member_sum.hpp"
+#include "algorithms/patterns/sieve/tally.hpp"
 #include "sieve/chunks.hpp"
 
 namespace warpsieve::patterns {
@@ -19,6 +19,8 @@ struct Usage {
   u64 plane_bytes = 0;
   /// A sum needs the matches, but not in order.
   bool sums = false;
+  /// The sum has many bins.
+  bool has_bins = false;
 };
 
 class IndexSieve {
@@ -37,8 +39,8 @@ class IndexSieve {
     return total;
   }
 
-  virtual void add_to(MemberSum& sum, const Stretch& indices) {
-    list(indices, [&](std::span<const u64> found) { sum.total += sum.over(found); });
+  virtual void add_to(const IndexTally& tally, const Stretch& indices) {
+    list(indices, [&](std::span<const u64> found) { tally.add(tally.shares_of(found)); });
   }
 
   /// The fewest indices that it takes at full speed.

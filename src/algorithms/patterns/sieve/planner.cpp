@@ -133,14 +133,15 @@ class Planner {
         (survivors * strong_tests * costs.strong_test + matching_ * size_ * final_test) *
         costs.test_factor(greatest_);
 
+    const bool collects = usage_.lists || usage_.has_bins || (usage_.sums && greatest_ > kMaxU64);
     return {.depth = depth,
             .table_limit = table_limit,
             .visits = costs.visit * size_ * (primes - tabled),
             .per_position = costs.position + costs.table * tabled + size_ * marking,
             .per_index = is_complete ? 0 : testing,
-            .survivors = !is_complete                                           ? survivors
-                         : usage_.lists || (usage_.sums && greatest_ > kMaxU64) ? most_matching_
-                                                                                : 0,
+            .survivors = !is_complete ? survivors
+                         : collects   ? most_matching_
+                                      : 0,
             .setup = primes * costs.prime_setup,
             .bytes = static_cast<u64>(primes * (sizeof(SievingPrime) + sizeof(u32) * (size_ + 1)))};
   }
@@ -227,10 +228,12 @@ class Planner {
                         reciprocals(visited, static_cast<double>(root_));
     const double bytes = kHitHeadroom * hits * sizeof(u32);
     const u64 most_bytes = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes);
+    const double most_matches = std::min(spare_bytes_, 2 * kMostHitBytes) / 128.0;
     const u64 layers = machine_.listed_segments / wheel.classes;
     Plan plan = plan_for(
         wheel, costs,
         std::min({static_cast<double>(most_bytes) / bytes,
+                  costs.survivors > 0 ? most_matches / costs.survivors : 0x1p64,
                   static_cast<double>(gpu::kMostListedOffsets * wheel.step),
                   static_cast<double>(layers * wheel.modulus * machine_.longest_segment)}));
 

@@ -28,8 +28,8 @@ class WheelSieve final : public IndexSieve {
     return total;
   }
 
-  void add_to(MemberSum& sum, const Stretch& indices) override {
-    for_each_chunk(indices, [&](const Stretch& chunk) { sieve(chunk, nullptr, &sum); });
+  void add_to(const IndexTally& tally, const Stretch& indices) override {
+    for_each_chunk(indices, [&](const Stretch& chunk) { sieve(chunk, nullptr, &tally); });
   }
 
   double chunk_width() const override { return static_cast<double>(plan_.chunk_width); }
@@ -45,7 +45,7 @@ class WheelSieve final : public IndexSieve {
     }
   }
 
-  u64 sieve(const Stretch& chunk, std::vector<u64>* found, MemberSum* sum = nullptr) {
+  u64 sieve(const Stretch& chunk, std::vector<u64>* found, const IndexTally* tally = nullptr) {
     const ClassGrid grid =
         ClassGrid::covering(chunk.range, tables_.wheel.modulus, tables_.wheel.residues.size(),
                             plan_.longest_segment, plan_.workers);
@@ -56,7 +56,7 @@ class WheelSieve final : public IndexSieve {
       const u128 greatest = tables_.members.greatest_at(grid.last_index(segments.stop));
       const u64 root = wide_square_root(greatest);
       total += sieve_batch_(
-          {grid, segments, std::min(root, deepest), root > deepest, greatest, sum}, found);
+          {grid, segments, std::min(root, deepest), root > deepest, greatest, tally}, found);
       rest = rest->after(segments);
       // No index is done before all classes are, so a share of the chunk stands for the work.
       const double done = static_cast<double>(segments.stop + 1) / grid.segments();

@@ -14,7 +14,7 @@ struct Batch {
   u64 depth = 0;
   bool needs_tests = false;
   u128 greatest_member = 0;
-  MemberSum* sum = nullptr;  // if it is given, it takes the matches in the place of a count
+  const IndexTally* tally = nullptr;  // if it is given, it takes the matches
 };
 
 /// Returns the number of a batch's matches. It appends their indices, in any order, to `found`

@@ -25,6 +25,11 @@ u64 list_capacity(const Plan& plan) {
   return std::max<u64>(plan.batch_survivors * 5 / 4, plan.longest_segment);
 }
 
+bool sums_in_sieve(const Batch& batch) {
+  return batch.tally->summand && batch.tally->totals.size() == 1 &&
+         batch.greatest_member <= kMaxU64;
+}
+
 class GpuBatches {
  public:
   GpuBatches(Context& context, const SieveTables& tables, const Plan& plan)
@@ -36,21 +41,24 @@ class GpuBatches {
 
   u64 sieve(const Batch& batch, std::vector<u64>* found) {
     context_.select();
-    const bool collects = batch.needs_tests || found != nullptr ||
-                          (batch.sum != nullptr && batch.greatest_member > kMaxU64);
+    const bool collects =
+        batch.needs_tests || found != nullptr || (batch.tally != nullptr && !sums_in_sieve(batch));
     if (collects && lists_.size() == 0) lists_ = DeviceBuffer<u64>(2 * capacity_);
     const PatternLaunch launch = queue_sieve(batch, collects);
     const u32 last_pass = batch.needs_tests ? queue_tests(batch) : 0;
-    if (batch.sum != nullptr && collects)
-      sum_members(list_after(last_pass), sums_for(*batch.sum), batch.greatest_member,
-                  context_.limits, sieve_.stream());
 
     const Counters counters = counters_.read(0, sieve_.stream());
     if (!DeviceSieve::is_whole(launch, counters.sieve) ||
         (collects && counters.sizes.front() > capacity_))
       return sieve_halves(batch, found);
 
-    if (batch.sum != nullptr) batch.sum->total += counters.sum.joined();
+    if (batch.tally != nullptr) {
+      if (collects) {
+        tally_list(batch, last_pass);
+      } else {
+        batch.tally->totals.front() += counters.sum.joined();
+      }
+    }
     const u64 count = counters.sizes[last_pass];
     if (found != nullptr && count != 0) {
       found->resize(found->size() + count);
@@ -71,8 +79,9 @@ class GpuBatches {
     const PatternLaunch launch = sieve_.start(batch, &counters_.data()->sieve);
     if (collects) {
       collect_pattern_survivors(launch, list_after(0), sieve_.stream());
-    } else if (batch.sum != nullptr) {
-      sum_pattern_survivors(launch, sums_for(*batch.sum), sieve_.stream());
+    } else if (batch.tally != nullptr) {
+      sum_pattern_survivors(launch, sums_for(*batch.tally, &counters_.data()->sum),
+                            sieve_.stream());
     } else {
       count_pattern_survivors(launch, list_after(0).size, sieve_.stream());
     }
@@ -92,9 +101,29 @@ class GpuBatches {
     return pass;
   }
 
-  MemberSums sums_for(const MemberSum& sum) {
-    summed_members_.upload(sum.members, sieve_.stream());
-    return {{summed_members_.data(), sum.members.size()}, sum.summand, &counters_.data()->sum};
+  MemberSums sums_for(const IndexTally& tally, sums::LimbSums* totals) {
+    summed_members_.upload(tally.members, sieve_.stream());
+    return {{summed_members_.data(), tally.members.size()}, tally.summand, totals};
+  }
+
+  // The other list is free by now, and holds the totals.
+  void tally_list(const Batch& batch, u32 pass) {
+    const IndexTally& tally = *batch.tally;
+    auto* const totals = reinterpret_cast<sums::LimbSums*>(list_after(pass + 1).indices);
+    const Range indices{batch.grid.first_index(batch.segments.start),
+                        batch.grid.last_index(batch.segments.stop)};
+    for (std::optional<Range> rest = tally.bins.of(indices); rest;) {
+      const Range held = rest->first(capacity_ * sizeof(u64) / sizeof(*totals));
+      limb_sums_.resize(held.stop - held.start + 1);
+      const u64 bytes = std::span(limb_sums_).size_bytes();
+      zero_bytes(totals, bytes, sieve_.stream());
+      sum_by_bin(list_after(pass), sums_for(tally, totals), tally.bins, held, batch.greatest_member,
+                 context_.limits, sieve_.stream());
+      copy_bytes(limb_sums_.data(), totals, bytes, sieve_.stream());
+      for (u64 i = 0; i < limb_sums_.size(); ++i)
+        tally.totals[held.start + i] += limb_sums_[i].joined();
+      rest = rest->after(held);
+    }
   }
 
   // Roots are listed for a whole chunk, so there it is the chunk that is halved.
@@ -124,6 +153,7 @@ class GpuBatches {
   DeviceBuffer<u64> lists_;
   DeviceBuffer<Member> summed_members_{kMostMembers};
   DeviceBuffer<Counters> counters_{1};
+  std::vector<sums::LimbSums> limb_sums_;
 };
 
 }  // namespace
