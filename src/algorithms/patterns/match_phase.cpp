@@ -7,7 +7,7 @@ namespace {
 constexpr u32 kMostBins = 1U << 16;
 
 // With fewer matches in a bin, a list is no more work. With more in a step, a sieve for that step
-// alone keeps a GPU busy.
+// alone keeps even a GPU busy.
 constexpr double kLeastMatchesInBin = 8;
 constexpr double kMostMatchesInStep = 3e7;
 
@@ -57,9 +57,8 @@ void MatchUnit::tally_steps(Range part, std::optional<Summand> summand, Bins bin
   }
 }
 
-std::optional<Usage> usage_for_tally(const Engine& engine, double step, double matches_per_step,
-                                     u32 modulus) {
-  if (!engine.gpu || modulus > kMostBins || matches_per_step < kLeastMatchesInBin * modulus ||
+std::optional<Usage> usage_for_tally(double step, double matches_per_step, u32 modulus) {
+  if (modulus > kMostBins || matches_per_step < kLeastMatchesInBin * modulus ||
       (modulus == 1 && matches_per_step > kMostMatchesInStep))
     return std::nullopt;
   const u32 most_steps = kMostBins / modulus;

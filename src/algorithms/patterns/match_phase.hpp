@@ -40,8 +40,7 @@ struct MatchUnit {
 
 /// How to prepare a finder for tally_steps(). Null if it is quicker to list the matches, or to
 /// sieve each step on its own.
-std::optional<Usage> usage_for_tally(const Engine& engine, double step, double matches_per_step,
-                                     u32 modulus);
+std::optional<Usage> usage_for_tally(double step, double matches_per_step, u32 modulus);
 
 /// The numbers that the members of a range's matches can be. Throws RequestError if one is too
 /// large.

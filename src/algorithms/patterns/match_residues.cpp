@@ -23,6 +23,9 @@ constexpr double kLeastMatchesToCount = 1e5;
 // From here on, a GPU is kept busy by one stretch at a time.
 constexpr u64 kLeastStepForGpu = 20'000'000'000;
 
+// Each of the host's threads clears and merges all counters, which this many primes in each repay.
+constexpr double kLeastPrimesInCounter = 64;
+
 // The numbers whose stretches have room among a fold's counters, wherever they start.
 u64 widest_fold(u64 step, u32 modulus) { return step * (kMostCounters / modulus - 1); }
 
@@ -223,9 +226,11 @@ void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, 
       {reading_pairs(add), 16 * (1 + std::min<double>(matches_per_step, modulus)) / step, true}};
 
   const auto start = [&](const Engine& engine, Range indices) {
+    const bool folds_many =
+        engine.gpu ? step < kLeastStepForGpu
+                   : !takes_steps && matches_per_step > kLeastPrimesInCounter * modulus;
     // A chunk is never less than a word.
-    if (engine.gpu && query.is_primes() && step < kLeastStepForGpu &&
-        widest_fold(step, modulus) >= kWordWidth) {
+    if (folds_many && query.is_primes() && widest_fold(step, modulus) >= kWordWidth) {
       return sieve_worker(engine, indices, Need::kBits, {}, [&](const SieveUnit& unit) {
         fold_many_stretches(unit, step, modulus);
         return NoResult{};
@@ -237,8 +242,8 @@ void count_matches_every(const Scheduler& scheduler, const PatternQuery& query, 
         return NoResult{};
       });
     }
-    if (const std::optional<Usage> usage =
-            usage_for_tally(engine, step, matches_per_step, modulus)) {
+    const std::optional<Usage> usage = usage_for_tally(step, matches_per_step, modulus);
+    if (usage && (engine.gpu || !takes_steps)) {
       return match_worker(engine, {job.id, query, range, *usage}, indices,
                           [&](const MatchUnit& unit) {
                             tally_all_stretches(unit, query, step, modulus);

@@ -107,8 +107,8 @@ std::optional<Worker<WideSum>> start_tally(const Engine& engine, MatchJob job, R
                                            Summand summand, const StepEnds& ends) {
   if (!ends.step || *ends.step > kMaxU64 || ends.stride != 1) return std::nullopt;
   const auto step = static_cast<u64>(*ends.step);
-  const std::optional<Usage> usage = usage_for_tally(
-      engine, step, expected_matches(job.query, job.range) / job.range.width() * step, 1);
+  const std::optional<Usage> usage =
+      usage_for_tally(step, expected_matches(job.query, job.range) / job.range.width() * step, 1);
   if (!usage) return std::nullopt;
 
   job.usage = *usage;

@@ -1,5 +1,5 @@
 // A fold turns a piece of bits into a FoldResult, a word at a time and in any order. The same code
-// runs on the host and on the device.
+// can run on the host and on the device.
 //   counters(range)            how many counters it needs
 //   add(bits, word, counters)  counts a word, and returns what it adds to the total
 // `counters` offers add(index, amount) and, if kNotesFirsts, note_first(index, bit).
@@ -8,6 +8,7 @@
 #pragma once
 
 #include "math/folds/selectors.hpp"
+#include "math/small_modulus.hpp"
 
 namespace warpsieve {
 
@@ -112,7 +113,14 @@ struct CountSteps : FindEnds {
   }
 
   template <class Counters>
-  WARPSIEVE_PORTABLE u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
+  u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
+    split(bits, word, [&](u32 counter, u64 primes) { counters.add(counter, count_ones(primes)); });
+    return 0;
+  }
+
+  /// Visits the primes of a word that share a stretch, with the place of its counter.
+  template <class Visit>
+  void split(const PrimeBits& bits, u32 word, Visit visit) const {
     for (u64 left = bits.words[word]; left != 0;) {
       const u64 prime = bits.number_at(word, lowest_one(left));
       const u64 stretch = stretch_of(prime);
@@ -120,10 +128,9 @@ struct CountSteps : FindEnds {
       const u32 end =
           offset_of_bit(lowest_one(left)) + 1 + static_cast<u32>(std::min(reach, u64{kWordWidth}));
       const u64 within = end >= kWordWidth ? left : left & bits_below(end);
-      counters.add(static_cast<u32>(stretch - stretch_of(bits.range.start)), count_ones(within));
+      visit(static_cast<u32>(stretch - stretch_of(bits.range.start)), within);
       left ^= within;
     }
-    return 0;
   }
 };
 
@@ -135,11 +142,13 @@ struct CountStepResidues : FindEnds {
   constexpr u32 counters(Range range) const { return steps.counters(range) * modulus; }
 
   template <class Counters>
-  WARPSIEVE_PORTABLE u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
-    for_each_one(bits.words[word], [&](u32 bit) {
-      const u64 prime = bits.number_at(word, bit);
-      const u64 stretch = steps.stretch_of(prime) - steps.stretch_of(bits.range.start);
-      counters.add(static_cast<u32>(stretch * modulus + prime % modulus), 1);
+  u64 add(const PrimeBits& bits, u32 word, Counters& counters) const {
+    const SmallModulus residues(modulus);
+    const auto start = static_cast<u32>((bits.origin() + u64{word} * kWordWidth) % modulus);
+    steps.split(bits, word, [&](u32 row, u64 primes) {
+      for_each_one(primes, [&](u32 bit) {
+        counters.add(row * modulus + residues.reduce(start + offset_of_bit(bit)), 1);
+      });
     });
     return 0;
   }
