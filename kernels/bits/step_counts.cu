@@ -76,7 +76,7 @@ __global__ void count_residues_by_step(PrimeBits bits, CountStepResidues fold, S
   __shared__ std::array<u32, 64> bit_residues;
   for (u32 bit = threadIdx.x; bit < bit_residues.size(); bit += blockDim.x)
     bit_residues[bit] = modulus.reduce(offset_of_bit(bit));
-  u32* const own = shared_memory<u32>() + warp_index() * shared_size;
+  u32* const own = shared_memory<u32>() + std::size_t{warp_index()} * shared_size;
   for (u32 i = lane_index(); i < shared_size; i += kWarpSize) own[i] = 0;
   __syncthreads();
 

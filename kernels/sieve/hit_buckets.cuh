@@ -106,6 +106,11 @@ class HitBuckets {
 
   __device__ uint4* list_quads() const { return reinterpret_cast<uint4*>(bucketing_.hits.quads); }
 
+  __device__ u32* bucket_of(u32 segment) const {
+    const u32 offset = segment * capacity_;
+    return positions_ + offset;
+  }
+
   // Gives no room if the list is full.
   __device__ Room reserve(u32 segment, u32 quads) const {
     const Hits& hits = bucketing_.hits;
@@ -116,14 +121,14 @@ class HitBuckets {
   // Each of the first `count` lanes looks after one bucket, and the warp copies them all.
   __device__ void empty_together(u32 first, u32 count, bool is_last) const {
     const u32 segment = first + min(lane_index(), count - 1);
-    u32* const own = positions_ + segment * capacity_;
+    u32* const own = bucket_of(segment);
     u32 size = lane_index() < count ? min(sizes_[segment], capacity_) : 0;
     for (; is_last && size % 4 != 0; ++size) own[size] = own[0];
     const Room room = size >= 4 ? reserve(segment, size / 4) : Room{};
     __syncwarp();
 
     const u32 bucket_quads = bucketing_.shape.quads;
-    const auto* const quads = reinterpret_cast<const uint4*>(positions_ + first * capacity_);
+    const auto* const quads = reinterpret_cast<const uint4*>(bucket_of(first));
     for (u32 done = 0; done < count * bucket_quads; done += kWarpSize) {
       const u32 index = done + lane_index();
       const u32 owner = min(bucketing_.by_quads.quotient(index), count - 1);

@@ -12,9 +12,11 @@ namespace {
 void add_residues_by_fold(PreparedSieve& sieve, const Stretch& stretch, std::span<u64> counts) {
   const auto modulus = static_cast<u32>(counts.size());
   fold_primes(sieve, stretch, CountResidues{{}, modulus}, [&](const FoldResult& piece) {
-    for (u32 index = 0; index < modulus; ++index) counts[index] += piece.counters[index];
-    for (u32 index = modulus; index < piece.counters.size(); ++index)
-      counts[index % modulus] += piece.counters[index];
+    for (std::size_t first = 0; first < piece.counters.size(); first += modulus) {
+      const std::size_t size = std::min<std::size_t>(modulus, piece.counters.size() - first);
+      for (u32 residue = 0; residue < size; ++residue)
+        counts[residue] += piece.counters[first + residue];
+    }
   });
 }
 

@@ -42,7 +42,8 @@ void MatchUnit::list_wide(Range part, const WideNumberSink& sink) const {
 void MatchUnit::tally_steps(Range part, std::optional<Summand> summand, Bins bins,
                             const std::function<void(std::span<const WideSum>)>& take) const {
   const double in_chunk = finder != nullptr ? finder->chunk_width() / bins.step : kMostBins;
-  const auto steps = static_cast<u64>(std::clamp<double>(in_chunk, 1, kMostBins / bins.modulus));
+  const u32 most_steps = kMostBins / bins.modulus;
+  const auto steps = static_cast<u64>(std::clamp<double>(in_chunk, 1, most_steps));
   const auto after_steps = [&](u64 end, u64 more) {
     return static_cast<u64>(std::min<u128>(end + u128{bins.step} * more, part.stop));
   };

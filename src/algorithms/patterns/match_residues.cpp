@@ -1,6 +1,7 @@
 // Counts of matches by residue, and running counts. For each stretch between two steps, a unit's
 // output has the pairs (residue, count) that are not zero, and then (kEndOfStretch, its last
 // number).
+#include <algorithm>
 #include <utility>
 
 #include "algorithms/counting/residues.hpp"
@@ -132,8 +133,8 @@ void fold_many_stretches(const SieveUnit& unit, u64 step, u32 modulus) {
   const std::span<u64> counts = stretches.counts();
   const FoldSink take = [&](const FoldResult& piece) {
     for (std::size_t first = 0; first < piece.counters.size(); first += modulus) {
-      for (u32 residue = 0; residue < modulus; ++residue)
-        counts[residue] += piece.counters[first + residue];
+      std::transform(counts.begin(), counts.end(), &piece.counters[first], counts.begin(),
+                     std::plus());
       const Range stretch = stretches.current();
       if (stretch.stop > piece.range.stop) break;
       for (const u64 prime : kPrimesWithoutBits)
