@@ -85,7 +85,7 @@ WARPSIEVE_POPCOUNT_CLONES u32 count_slice(PrimeBits bits, Slice slice, Kind sele
 }
 
 template <class Kind>
-void write_slice(PrimeBits bits, Slice slice, Kind selector, u64* out) {
+u64* write_slice(PrimeBits bits, Slice slice, Kind selector, u64* out) {
   if constexpr (std::is_same_v<Kind, TupletSelector>) {
     if (selector.k < 2)
       return write_primes(words_of(bits, slice.begin, slice.end - slice.begin), out);
@@ -93,6 +93,7 @@ void write_slice(PrimeBits bits, Slice slice, Kind selector, u64* out) {
   for (u32 word = slice.begin; word < slice.end; ++word) {
     out = write_selected<Kind>(bits, word, selector.mask(bits, word), out);
   }
+  return out;
 }
 
 template <class Kind>
@@ -134,13 +135,14 @@ const cpu::VectorPath& best_path() {
 u64 count_bits(const PrimeBits& bits) { return best_path().count_bits({bits.words, bits.size()}); }
 
 // The vector loop writes past its last prime, where another thread's may belong.
-void write_primes(const PrimeBits& bits, u64* out) {
+u64* write_primes(const PrimeBits& bits, u64* out) {
   constexpr u32 kBatchWords = 64;  // whose primes stay in the L1 cache
   std::array<u64, 64 * kBatchWords + cpu::VectorPath::kSparePrimes> batch;
   for (u32 word = 0; word < bits.size(); word += kBatchWords) {
     u64* const end = best_path().write_primes(words_of(bits, word, kBatchWords), batch.data());
     out = std::copy(batch.data(), end, out);
   }
+  return out;
 }
 
 FoldResult fold_on_host(const PrimeBits& bits, const Fold& fold, u32 threads) {

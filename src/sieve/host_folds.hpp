@@ -8,7 +8,7 @@ namespace warpsieve {
 
 /// Both leave out 2, 3 and 5, which have no bits. They work on the calling thread.
 u64 count_bits(const PrimeBits& bits);
-void write_primes(const PrimeBits& bits, u64* out);
+u64* write_primes(const PrimeBits& bits, u64* out);  // returns their end
 
 FoldResult fold_on_host(const PrimeBits& bits, const Fold& fold, u32 threads);
 

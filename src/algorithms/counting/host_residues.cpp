@@ -30,9 +30,7 @@ class ThreadCounts {
     std::array<u64, std::size_t{64} * kBatchWords> primes;
     counters_.resize(period_);
     for (u32 word = 0; word < bits.size(); word += kBatchWords) {
-      const PrimeBits batch = words_of(bits, word, kBatchWords);
-      write_primes(batch, primes.data());
-      add(std::span(primes).first(count_bits(batch)));
+      add({primes.data(), write_primes(words_of(bits, word, kBatchWords), primes.data())});
     }
   }
 

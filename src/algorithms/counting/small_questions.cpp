@@ -74,10 +74,7 @@ void list_narrow(const Engine& engine, Range range, const NumberSink& sink) {
   u64* end = std::ranges::copy_if(kPrimesWithoutBits, primes.data(), [&](u64 prime) {
                return range.contains(prime);
              }).out;
-  read_bits(engine, {range}, [&](const PrimeBits& bits) {
-    write_primes(bits, end);
-    end += count_bits(bits);
-  });
+  read_bits(engine, {range}, [&](const PrimeBits& bits) { end = write_primes(bits, end); });
   if (end != primes.data()) sink({primes.data(), end});
 }
 

@@ -31,10 +31,10 @@ void mark_rounds(std::vector<Cursor>& cursors, u8* bytes, int end) {
 }  // namespace
 
 BlockMarker::BlockMarker(const VectorPath& path, const Tuning& tuning)
-    : mark_medium_(path.mark_medium), tuning_(tuning), medium_room_(medium_room_for(tuning)) {
+    : mark_medium_(path.mark_medium), tuning_(tuning) {
   // Reserved here, because the sieve of all primes runs where nothing may throw.
   for (auto& cursors : dense_) cursors.reserve(tuning.dense_limit / 8 + 1);
-  medium_.reserve(medium_room_ + kMediumGroup);
+  medium_.reserve(medium_room() + kMediumGroup);
 }
 
 u64 BlockMarker::bytes_needed(const Tuning& tuning) {
@@ -52,6 +52,8 @@ u32 BlockMarker::dense_limit(u32 length) const {
 u32 BlockMarker::medium_limit(u32 length) const {
   return std::min(tuning_.medium_limit, length / kLeastMediumMarks);
 }
+
+std::size_t BlockMarker::medium_room() const { return medium_room_for(tuning_); }
 
 void BlockMarker::mark(u8* bytes, u32 length) {
   while (medium_.size() % kMediumGroup != 0) medium_.push_back(medium_.back());

@@ -24,7 +24,7 @@ class BlockMarker {
   u32 medium_limit(u32 length) const;
 
   /// How many medium cursors there is room for.
-  std::size_t medium_room() const { return medium_room_; }
+  std::size_t medium_room() const;
 
   void add_dense(u32 prime, u32 first_hit) {
     // An odd number is its own inverse modulo 8, so this steps back to a multiple in bit 0.
@@ -46,7 +46,6 @@ class BlockMarker {
 
   VectorPath::MarkMedium mark_medium_;
   Tuning tuning_;
-  std::size_t medium_room_;
   std::array<std::vector<DenseCursor>, 4> dense_;  // by p % 8 / 2, which fixes the bit masks
   std::vector<MediumCursor> medium_;
 };

@@ -22,11 +22,6 @@ namespace {
   mark_medium_loop(cursors, bytes, end, is_last);
 }
 
-[[gnu::target("bmi2")]] void mark_sparse_bmi2(std::span<const SievingPrime> primes, u64 first,
-                                              u8* bytes, u32 length) {
-  mark_sparse_loop(primes, first, bytes, length);
-}
-
 [[gnu::target("bmi2")]] void mark_roots_bmi2(const patterns::RootSpan& roots, u64 first, u8* bytes,
                                              u32 length) {
   mark_roots_loop(roots, first, bytes, length);
@@ -87,7 +82,7 @@ std::vector<VectorPath> available_paths() {
   }
   if (avx2)
     paths.push_back({"avx2", InstructionSet::kAvx2, 251, presieve_avx2, mark_medium_bmi2,
-                     mark_sparse_bmi2, mark_roots_bmi2, count_bits_popcnt, write_primes_bmi});
+                     mark_sparse_avx2, mark_roots_bmi2, count_bits_popcnt, write_primes_bmi});
   paths.push_back(kPortablePath);
   return paths;
 }

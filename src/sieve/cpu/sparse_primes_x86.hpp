@@ -1,13 +1,18 @@
+// VectorPath::mark_sparse, for each width of vector.
 #pragma once
 
 #include <span>
 
 #include "math/sieving_prime.hpp"
 
+#define WARPSIEVE_AVX2 [[gnu::target("avx2,bmi2,popcnt")]]
+#define WARPSIEVE_AVX512 [[gnu::target("avx512f,bmi2,popcnt")]]
+
 namespace warpsieve::cpu {
 
-/// VectorPath::mark_sparse, for a processor with AVX-512.
-[[gnu::target("avx512f,bmi2,popcnt")]] void mark_sparse_avx512(std::span<const SievingPrime> primes,
-                                                               u64 first, u8* bytes, u32 length);
+WARPSIEVE_AVX2 void mark_sparse_avx2(std::span<const SievingPrime> primes, u64 first, u8* bytes,
+                                     u32 length);
+WARPSIEVE_AVX512 void mark_sparse_avx512(std::span<const SievingPrime> primes, u64 first, u8* bytes,
+                                         u32 length);
 
 }  // namespace warpsieve::cpu

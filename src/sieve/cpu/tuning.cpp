@@ -14,8 +14,8 @@ Tuning tuning_for_this_machine() {
   tuning.block_bytes = std::clamp<u32>(caches.level1 * 2 / 3, 16 * kKiB, 64 * kKiB);
   tuning.dense_limit = tuning.block_bytes / 2;
   tuning.medium_limit = tuning.block_bytes * 4;
-  // With AVX-512, a segment visits sixteen primes at a time.
-  if (available_paths().front().instructions == InstructionSet::kAvx512WithPopcount) {
+  // The other paths visit a whole vector of primes at a time.
+  if (available_paths().front().instructions != InstructionSet::kPortable) {
     tuning.visit_cost = 1;
     tuning.bucketed_above_lengths = 3;
   }
