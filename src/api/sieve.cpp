@@ -8,6 +8,7 @@
 #include "api/sieve_state.hpp"
 #include "math/estimates.hpp"
 #include "math/primality/is_prime.hpp"
+#include "math/short_sieve.hpp"
 #include "platform/memory.hpp"
 
 namespace warpsieve {
@@ -192,7 +193,9 @@ void Sieve::for_each_gap(u64 start, u64 stop, u64 least, const PairSink& visit) 
 std::vector<u64> Sieve::to_vector(u64 start, u64 stop) {
   if (start > stop) return {};
   std::vector<u64> primes;
-  primes.reserve(detail::room_for_members(state_->query, {start, stop}));
+  // Estimating a short range's primes takes longer than finding them.
+  if (!is_short(Range{start, stop}))
+    primes.reserve(detail::room_for_members(state_->query, {start, stop}));
   for_each(start, stop, [&](Batch more) { primes.insert(primes.end(), more.begin(), more.end()); });
   return primes;
 }

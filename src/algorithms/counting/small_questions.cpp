@@ -4,6 +4,7 @@
 
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
+#include "math/short_sieve.hpp"
 #include "sieve/chunks.hpp"
 #include "sieve/host_folds.hpp"
 
@@ -49,11 +50,15 @@ u64 prime_at(const PrimeBits& bits, u64 index) {
 
 std::optional<u64> count_if_small(WideRange range) {
   if (range.stop <= kSeedLimit) return seed_primes(range.narrow().value()).size();
-  if (range.width() > most_tested_width(range.stop)) return std::nullopt;
-  u64 count = 0;
-  for (u64 offset = 0; offset <= range.stop - range.start; ++offset)
-    count += is_prime_of_any_size(range.start + offset) ? 1 : 0;
-  return count;
+  if (range.width() <= most_tested_width(range.stop)) {
+    u64 count = 0;
+    for (u64 offset = 0; offset <= range.stop - range.start; ++offset)
+      count += is_prime_of_any_size(range.start + offset) ? 1 : 0;
+    return count;
+  }
+  if (!is_short(range)) return std::nullopt;
+  std::array<u64, kMostShortWidth> primes;
+  return write_short_primes(range.narrow().value(), primes.data()) - primes.data();
 }
 
 // Where the primes run out, the usual way says so.
@@ -71,10 +76,16 @@ std::optional<u128> nth_if_small(const NthQuery& query) {
 
 void list_narrow(const Engine& engine, Range range, const NumberSink& sink) {
   std::array<u64, 64 * kMostNarrowWords + kPrimesWithoutBits.size()> primes;
-  u64* end = std::ranges::copy_if(kPrimesWithoutBits, primes.data(), [&](u64 prime) {
-               return range.contains(prime);
-             }).out;
-  read_bits(engine, {range}, [&](const PrimeBits& bits) { end = write_primes(bits, end); });
+  static_assert(primes.size() >= kMostShortWidth);
+  u64* end = primes.data();
+  if (is_short(range)) {
+    end = write_short_primes(range, end);
+  } else {
+    for (const u64 prime : kPrimesWithoutBits) {
+      if (range.contains(prime)) *end++ = prime;
+    }
+    read_bits(engine, {range}, [&](const PrimeBits& bits) { end = write_primes(bits, end); });
+  }
   if (end != primes.data()) sink({primes.data(), end});
 }
 

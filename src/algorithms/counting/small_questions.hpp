@@ -7,7 +7,7 @@
 
 namespace warpsieve {
 
-/// These two test each number. Neither has a result for a larger question.
+/// These two need no engine. Neither has a result for a larger question.
 std::optional<u64> count_if_small(WideRange range);
 std::optional<u128> nth_if_small(const NthQuery& query);
 
