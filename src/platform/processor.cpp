@@ -70,8 +70,10 @@ void restart_if_threads_are_bound(const std::vector<std::string>& arguments) {
 }
 
 CacheSizes cache_sizes() {
-  return {system_size(_SC_LEVEL1_DCACHE_SIZE, 32 * kKiB),
-          system_size(_SC_LEVEL2_CACHE_SIZE, 512 * kKiB)};
+  // Asking can take longer than a small job.
+  static const CacheSizes sizes{system_size(_SC_LEVEL1_DCACHE_SIZE, 32 * kKiB),
+                                system_size(_SC_LEVEL2_CACHE_SIZE, 512 * kKiB)};
+  return sizes;
 }
 
 }  // namespace warpsieve

@@ -78,5 +78,36 @@ TEST_CASE("each tier marks what a plain loop does, on every path, from the squar
   }
 }
 
+TEST_CASE("every path marks the roots of each member that division finds") {
+  constexpr u32 kModulus = 30;
+  constexpr u32 kLength = 20'000;
+  constexpr u64 kFirst = 123'456'789'012'347;
+  const std::span<const u32> values = seed_primes({1000, 60'000});
+  std::vector<SievingPrime> primes;
+  for (const u32 value : values) primes.emplace_back(value, kModulus);
+
+  std::vector<patterns::Member> members;
+  std::vector<u8> expected(kLength / 8 + sizeof(u32));
+  for (const patterns::Member member : {patterns::Member{0, 1}, {1, 2}, {77, 3}}) {
+    members.push_back(member);
+    std::vector<u32> phases(primes.size() * members.size());
+    for (std::size_t i = 0; i < primes.size(); ++i) {
+      patterns::write_phases(primes[i], members, &phases[i * members.size()]);
+      const u64 prime = values[i];
+      const u64 inverse = modular_inverse(static_cast<u32>(member.stride * kModulus), values[i]);
+      const u64 first = (prime - static_cast<u64>(member.at(kFirst) % prime)) * inverse % prime;
+      for (u64 bit = first; bit < kLength; bit += prime) expected[bit / 8] |= 1U << bit % 8;
+    }
+    for (const cpu::VectorPath& path : cpu::available_paths()) {
+      CAPTURE(members.size(), path.name);
+      std::vector<u8> marks(expected.size());
+      path.mark_roots({primes, phases.data(), static_cast<u32>(members.size())}, kFirst,
+                      marks.data(), kLength);
+      marks[kLength / 8] = 0;  // the spare bit
+      CHECK((marks == expected));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace warpsieve::test

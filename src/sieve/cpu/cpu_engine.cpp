@@ -73,6 +73,11 @@ class CpuSource final : public PrimeSource {
 
 }  // namespace
 
+Engine make_engine(u32 threads, std::optional<u64> memory_cap) {
+  return make_engine(threads, memory_cap,
+                     {.tuning = tuning_for_this_machine(memory_cap.has_value())});
+}
+
 Engine make_engine(u32 threads, std::optional<u64> memory_cap, const Settings& settings) {
   return {.name = "cpu",
           .threads = threads,
@@ -82,7 +87,7 @@ Engine make_engine(u32 threads, std::optional<u64> memory_cap, const Settings& s
 }
 
 double sieving_seconds(Range range, Need need, u32 threads, std::optional<u64> memory_cap) {
-  static const Tuning tuning = tuning_for_this_machine();
+  const Tuning tuning = tuning_for_this_machine(memory_cap.has_value());
   return plan_job(range, need, threads, memory_cap, tuning).seconds;
 }
 

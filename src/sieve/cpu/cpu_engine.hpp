@@ -12,7 +12,8 @@ struct Settings {
   Tuning tuning = tuning_for_this_machine();
 };
 
-Engine make_engine(u32 threads, std::optional<u64> memory_cap = {}, const Settings& settings = {});
+Engine make_engine(u32 threads, std::optional<u64> memory_cap = {});
+Engine make_engine(u32 threads, std::optional<u64> memory_cap, const Settings& settings);
 
 /// About how long that many threads would take to sieve the range.
 double sieving_seconds(Range range, Need need, u32 threads, std::optional<u64> memory_cap = {});

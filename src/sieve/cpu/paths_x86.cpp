@@ -22,11 +22,6 @@ namespace {
   mark_medium_loop(cursors, bytes, end, is_last);
 }
 
-[[gnu::target("bmi2")]] void mark_roots_bmi2(const patterns::RootSpan& roots, u64 first, u8* bytes,
-                                             u32 length) {
-  mark_roots_loop(roots, first, bytes, length);
-}
-
 [[gnu::target("popcnt")]] u64 count_bits_popcnt(std::span<const u64> words) {
   return count_bits_loop(words);
 }
@@ -76,13 +71,13 @@ std::vector<VectorPath> available_paths() {
         {"avx512",
          vector_popcount && has_all_widths ? InstructionSet::kAvx512WithPopcount
                                            : InstructionSet::kAvx2,
-         401, presieve_avx512, mark_medium_bmi2, mark_sparse_avx512, mark_roots_bmi2,
+         401, presieve_avx512, mark_medium_bmi2, mark_sparse_avx512, mark_roots_avx512,
          vector_popcount ? count_bits_avx512 : count_bits_popcnt,
          __builtin_cpu_supports("avx512vbmi2") ? write_primes_vbmi2 : write_primes_bmi});
   }
   if (avx2)
     paths.push_back({"avx2", InstructionSet::kAvx2, 251, presieve_avx2, mark_medium_bmi2,
-                     mark_sparse_avx2, mark_roots_bmi2, count_bits_popcnt, write_primes_bmi});
+                     mark_sparse_avx2, mark_roots_avx2, count_bits_popcnt, write_primes_bmi});
   paths.push_back(kPortablePath);
   return paths;
 }

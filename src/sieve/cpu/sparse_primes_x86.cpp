@@ -18,17 +18,24 @@ constexpr std::size_t kLookAhead = 512;
 
 static_assert(sizeof(SievingPrime) == 2 * sizeof(u64));
 
-// The next multiples of sixteen primes.
+// The next multiples of sixteen primes. The lower half of them has the even lanes.
 class Avx512Cursors {
  public:
   static constexpr u32 kLanes = 16;
 
-  WARPSIEVE_AVX512 Avx512Cursors(const SievingPrime* primes, u64 first) {
-    const Lanes even{0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
-    const __m512i lower = first_hits(primes, first);
-    const __m512i upper = first_hits(primes + kLanes / 2, first);
-    strides_ = Lanes(_mm512_permutex2var_epi32(lower, __m512i(even), upper));
-    positions_ = Lanes(_mm512_permutex2var_epi32(lower, __m512i(even + 1), upper));
+  WARPSIEVE_AVX512 Avx512Cursors(const SievingPrime* primes, u64 first)
+      : lower_(half_at(primes, first)),
+        upper_(half_at(primes + kLanes / 2, first)),
+        primes_(blend(lower_.primes, upper_.primes << 32)) {}
+
+  // Root::first_hit() for each prime. The roots' phases lie `spacing` apart.
+  WARPSIEVE_AVX512 void start(const u32* phases, std::size_t spacing) {
+    Lanes own{};
+#pragma GCC unroll 16
+    for (u32 lane = 0; lane < kLanes; ++lane)
+      own[lane] = phases[(lane / 2 + lane % 2 * kLanes / 2) * spacing];
+    positions_ = blend(multiply(lower_.phases + WideLanes(own), lower_.primes) >> 32,
+                       multiply(upper_.phases + (WideLanes(own) >> 32), upper_.primes));
   }
 
   // Writes a whole vector that starts with the positions below `length`, and returns their number.
@@ -36,7 +43,7 @@ class Avx512Cursors {
     const auto all = __m512i(positions_);
     const __mmask16 within = _mm512_cmplt_epu32_mask(all, __m512i(Lanes{} + length));
     _mm512_storeu_si512(hits, _mm512_mask_compress_epi32(all, within, all));
-    positions_ += strides_;
+    positions_ += primes_;
     return std::popcount(u32{within});
   }
 
@@ -44,14 +51,22 @@ class Avx512Cursors {
   using Lanes [[gnu::vector_size(4 * kLanes)]] = u32;
   using WideLanes [[gnu::vector_size(4 * kLanes)]] = u64;
 
-  // The whole products of the lanes' low halves.
+  // Half of the primes and their SievingPrime::phase(), in the low 32 bits of each wide lane.
+  struct Half {
+    WideLanes primes;
+    WideLanes phases;
+  };
+
+  // The whole products of the low 32 bits.
   WARPSIEVE_AVX512 static WideLanes multiply(WideLanes a, WideLanes b) {
     return WideLanes(_mm512_maskz_mul_epu32(0xff, __m512i(a), __m512i(b)));
   }
 
-  // SievingPrime::first_hit() for half of the primes. A wide lane has the hit in its high half, and
-  // the prime in its low one.
-  WARPSIEVE_AVX512 static __m512i first_hits(const SievingPrime* primes, u64 first) {
+  WARPSIEVE_AVX512 static Lanes blend(WideLanes even, WideLanes odd) {
+    return Lanes(_mm512_mask_blend_epi32(0xaaaa, __m512i(even), __m512i(odd)));
+  }
+
+  WARPSIEVE_AVX512 static Half half_at(const SievingPrime* primes, u64 first) {
     const __m512i lower = _mm512_loadu_si512(primes);
     const __m512i upper = _mm512_loadu_si512(primes + 4);
     const WideLanes even{0, 2, 4, 6, 8, 10, 12, 14};
@@ -61,16 +76,16 @@ class Avx512Cursors {
 
     const WideLanes n_low = WideLanes{} + first;
     const WideLanes n_high = n_low >> 32;
-    const WideLanes phase =
-        multiply(n_low, prime_and_high >> 32) + multiply(n_high, middle_and_low) +
-        (multiply(n_low, middle_and_low) >> 32) + (multiply(n_high, middle_and_low >> 32) >> 32) +
-        SievingPrime::kDroppedCarries;
-    return _mm512_mask_blend_epi32(0xaaaa, __m512i(prime_and_high),
-                                   __m512i(multiply(phase, prime_and_high)));
+    return {prime_and_high,
+            multiply(n_low, prime_and_high >> 32) + multiply(n_high, middle_and_low) +
+                (multiply(n_low, middle_and_low) >> 32) +
+                (multiply(n_high, middle_and_low >> 32) >> 32) + SievingPrime::kDroppedCarries};
   }
 
-  Lanes positions_;
-  Lanes strides_;
+  Half lower_;
+  Half upper_;
+  Lanes primes_;
+  Lanes positions_{};
 };
 
 // AVX2 cannot compress a vector, so this has the lanes to pick for each mask.
@@ -83,17 +98,24 @@ constexpr auto kLanesOfMask = [] {
   return lanes;
 }();
 
-// The same for eight primes. Their order is lost, since the quick shuffles keep within each half of
-// a vector.
+// The same for eight primes.
 class Avx2Cursors {
  public:
   static constexpr u32 kLanes = 8;
 
-  WARPSIEVE_AVX2 Avx2Cursors(const SievingPrime* primes, u64 first) {
-    const auto lower = __m256(first_hits(primes, first));
-    const auto upper = __m256(first_hits(primes + kLanes / 2, first));
-    strides_ = Lanes(_mm256_shuffle_ps(lower, upper, _MM_SHUFFLE(2, 0, 2, 0)));
-    positions_ = Lanes(_mm256_shuffle_ps(lower, upper, _MM_SHUFFLE(3, 1, 3, 1)));
+  WARPSIEVE_AVX2 Avx2Cursors(const SievingPrime* primes, u64 first)
+      : lower_(half_at(primes, first)),
+        upper_(half_at(primes + kLanes / 2, first)),
+        primes_(blend(lower_.primes, upper_.primes << 32)) {}
+
+  WARPSIEVE_AVX2 void start(const u32* phases, std::size_t spacing) {
+    // The quick shuffles in half_at() swap its two middle primes.
+    constexpr std::array<u32, kLanes> kPrimeInLane{0, 4, 2, 6, 1, 5, 3, 7};
+    Lanes own{};
+#pragma GCC unroll 8
+    for (u32 lane = 0; lane < kLanes; ++lane) own[lane] = phases[kPrimeInLane[lane] * spacing];
+    positions_ = blend(multiply(lower_.phases + WideLanes(own), lower_.primes) >> 32,
+                       multiply(upper_.phases + (WideLanes(own) >> 32), upper_.primes));
   }
 
   WARPSIEVE_AVX2 u32 list_and_advance(u32 length, u32* hits) {
@@ -101,7 +123,7 @@ class Avx2Cursors {
     const __m256i picked = _mm256_permutevar8x32_epi32(
         __m256i(positions_), _mm256_cvtepu8_epi32(_mm_loadu_si64(&kLanesOfMask[within])));
     std::memcpy(hits, &picked, sizeof(picked));
-    positions_ += strides_;
+    positions_ += primes_;
     return std::popcount(within);
   }
 
@@ -109,11 +131,20 @@ class Avx2Cursors {
   using Lanes [[gnu::vector_size(4 * kLanes)]] = u32;
   using WideLanes [[gnu::vector_size(4 * kLanes)]] = u64;
 
+  struct Half {
+    WideLanes primes;
+    WideLanes phases;
+  };
+
   WARPSIEVE_AVX2 static WideLanes multiply(WideLanes a, WideLanes b) {
     return WideLanes(_mm256_mul_epu32(__m256i(a), __m256i(b)));
   }
 
-  WARPSIEVE_AVX2 static __m256i first_hits(const SievingPrime* primes, u64 first) {
+  WARPSIEVE_AVX2 static Lanes blend(WideLanes even, WideLanes odd) {
+    return Lanes(_mm256_blend_epi32(__m256i(even), __m256i(odd), 0xaa));
+  }
+
+  WARPSIEVE_AVX2 static Half half_at(const SievingPrime* primes, u64 first) {
     const __m256i lower = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(primes));
     const __m256i upper = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(primes + 2));
     const auto prime_and_high = WideLanes(_mm256_unpacklo_epi64(lower, upper));
@@ -121,16 +152,16 @@ class Avx2Cursors {
 
     const WideLanes n_low = WideLanes{} + first;
     const WideLanes n_high = n_low >> 32;
-    const WideLanes phase =
-        multiply(n_low, prime_and_high >> 32) + multiply(n_high, middle_and_low) +
-        (multiply(n_low, middle_and_low) >> 32) + (multiply(n_high, middle_and_low >> 32) >> 32) +
-        SievingPrime::kDroppedCarries;
-    return _mm256_blend_epi32(__m256i(prime_and_high), __m256i(multiply(phase, prime_and_high)),
-                              0xaa);
+    return {prime_and_high,
+            multiply(n_low, prime_and_high >> 32) + multiply(n_high, middle_and_low) +
+                (multiply(n_low, middle_and_low) >> 32) +
+                (multiply(n_high, middle_and_low >> 32) >> 32) + SievingPrime::kDroppedCarries};
   }
 
-  Lanes positions_;
-  Lanes strides_;
+  Half lower_;
+  Half upper_;
+  Lanes primes_;
+  Lanes positions_{};
 };
 
 [[gnu::target("bmi2"), gnu::noinline]] void mark_listed(std::span<const u32> hits, u8* bytes) {
@@ -138,37 +169,56 @@ class Avx2Cursors {
   for (const u32 hit : hits) set_bit(bytes, hit);
 }
 
+// The phases of neighbouring primes lie `spacing` apart.
 template <class Cursors>
-[[gnu::always_inline]] inline void list_and_mark(std::span<const SievingPrime> primes, u64 first,
-                                                 u8* bytes, u32 length) {
+[[gnu::always_inline]] inline void list_and_mark(patterns::RootSpan roots, std::size_t spacing,
+                                                 u64 first, u8* bytes, u32 length) {
   constexpr u32 kLanes = Cursors::kLanes;
+  auto& [primes, phases, members] = roots;
   std::array<u32, kListedHits + kLanes> hits;
   std::size_t listed = 0;
-  for (; primes.size() >= kLanes; primes = primes.subspan(kLanes)) {
+  for (; primes.size() >= kLanes; primes = primes.subspan(kLanes), phases += kLanes * spacing) {
     const SievingPrime* const ahead = &primes[std::min(kLookAhead, primes.size() - kLanes)];
     for (u32 lane = 0; lane < kLanes; lane += 4) __builtin_prefetch(ahead + lane);
 
     Cursors cursors(primes.data(), first);
     const u32 least = primes.front().value();  // which has the most hits
-    for (u32 reach = 0; reach < length; reach += least) {
-      listed += cursors.list_and_advance(length, &hits[listed]);
-      if (listed >= kListedHits) mark_listed({hits.data(), std::exchange(listed, 0)}, bytes);
+    for (u32 member = 0; member < members; ++member) {
+      cursors.start(phases + member, spacing);
+      for (u32 reach = 0; reach < length; reach += least) {
+        listed += cursors.list_and_advance(length, &hits[listed]);
+        if (listed >= kListedHits) mark_listed({hits.data(), std::exchange(listed, 0)}, bytes);
+      }
     }
   }
   mark_listed({hits.data(), listed}, bytes);
-  mark_sparse_loop(primes, first, bytes, length);
+  spacing == 0 ? mark_sparse_loop(primes, first, bytes, length)
+               : mark_roots_loop(roots, first, bytes, length);
 }
+
+// A prime's multiples are the roots of the member n.
+constexpr u32 kNoPhase = 0;
 
 }  // namespace
 
 WARPSIEVE_AVX2 void mark_sparse_avx2(std::span<const SievingPrime> primes, u64 first, u8* bytes,
                                      u32 length) {
-  list_and_mark<Avx2Cursors>(primes, first, bytes, length);
+  list_and_mark<Avx2Cursors>({primes, &kNoPhase}, 0, first, bytes, length);
 }
 
 WARPSIEVE_AVX512 void mark_sparse_avx512(std::span<const SievingPrime> primes, u64 first, u8* bytes,
                                          u32 length) {
-  list_and_mark<Avx512Cursors>(primes, first, bytes, length);
+  list_and_mark<Avx512Cursors>({primes, &kNoPhase}, 0, first, bytes, length);
+}
+
+WARPSIEVE_AVX2 void mark_roots_avx2(const patterns::RootSpan& roots, u64 first, u8* bytes,
+                                    u32 length) {
+  list_and_mark<Avx2Cursors>(roots, roots.members, first, bytes, length);
+}
+
+WARPSIEVE_AVX512 void mark_roots_avx512(const patterns::RootSpan& roots, u64 first, u8* bytes,
+                                        u32 length) {
+  list_and_mark<Avx512Cursors>(roots, roots.members, first, bytes, length);
 }
 
 }  // namespace warpsieve::cpu

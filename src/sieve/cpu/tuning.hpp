@@ -43,6 +43,6 @@ struct Tuning {
 };
 
 /// The defaults, with the sizes fitted to this machine's caches.
-Tuning tuning_for_this_machine();
+Tuning tuning_for_this_machine(bool has_memory_cap = false);
 
 }  // namespace warpsieve::cpu
