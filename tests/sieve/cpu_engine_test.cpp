@@ -4,9 +4,11 @@
 
 #include <array>
 
+#include "math/primality/baillie_psw.hpp"
 #include "math/seed_primes.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/cpu/cpu_sieve.hpp"
+#include "sieve/cpu/strong_tests.hpp"
 #include "sieve/host_folds.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
@@ -129,6 +131,24 @@ TEST_CASE("a cap on the CPU's memory changes the plan, not the count") {
   const auto engine = engine_within(8);
   check_count(engine, job);
   CHECK(plan_of(engine, job).memory_bytes <= 8 * kMiB);
+}
+
+TEST_CASE("the strong tests of a group agree with those of each number alone") {
+  std::mt19937_64 random(11);
+  std::vector<u64> numbers(kStrongPseudoprimes.begin(), kStrongPseudoprimes.end());
+  for (u64 odd = 3; odd < 40'000; odd += 2) {
+    const u64 with_many_twos = odd << (1 + odd / 2 % 48) | 1;
+    numbers.insert(numbers.end(),
+                   {odd, with_many_twos, kMaxU64 - odd + 3, random() >> odd % 61 | 3});
+  }
+  cpu::StrongGroup group{};
+  for (std::size_t first = 0; first + group.size() <= numbers.size(); first += 3) {
+    std::copy_n(&numbers[first], group.size(), group.begin());
+    u32 expected = 0;
+    for (u32 i = 0; i < group.size(); ++i) expected |= pass_strong_test(group[i])[0] ? 1U << i : 0;
+    CAPTURE(group);
+    REQUIRE(cpu::strong_passers(group) == expected);
+  }
 }
 
 TEST_CASE("the tests of many numbers at once agree with GMP at every size") {

@@ -7,6 +7,7 @@
 
 #include "math/primality/is_prime.hpp"
 #include "sieve/cpu/fermat_filter.hpp"
+#include "sieve/cpu/strong_tests.hpp"
 
 namespace warpsieve::cpu {
 namespace {
@@ -31,24 +32,17 @@ class Candidates {
       keep(place, (static_cast<u32>(numbers_[place] % Primes != 0) & ...) != 0);
   }
 
-  void keep_fermat_passers() {
+  // A group that is not full repeats its last number.
+  template <std::size_t Size>
+  void keep_passers(u32 (*test)(const std::array<u64, Size>&)) {
     const std::span<const u16> all = take();
-    FermatGroup group{};
-    for (std::size_t first = 0; first < all.size(); first += group.size()) {
-      const std::size_t size = std::min(group.size(), all.size() - first);
-      for (std::size_t i = 0; i < size; ++i) group[i] = numbers_[all[first + i]];
-      const u32 passed = may_be_prime(group);
+    std::array<u64, Size> group{};
+    for (std::size_t first = 0; first < all.size(); first += Size) {
+      const std::size_t size = std::min(Size, all.size() - first);
+      for (std::size_t i = 0; i < Size; ++i)
+        group[i] = numbers_[all[first + std::min(i, size - 1)]];
+      const u32 passed = test(group);
       for (std::size_t i = 0; i < size; ++i) keep(all[first + i], (passed >> i & 1) != 0);
-    }
-  }
-
-  void keep_strong_passers() {
-    const std::span<const u16> all = take();
-    for (std::size_t first = 0; first < all.size(); first += 4) {
-      const auto number = [&](u32 i) { return numbers_[all[std::min(first + i, all.size() - 1)]]; };
-      const auto passed = pass_strong_test(number(0), number(1), number(2), number(3));
-      for (std::size_t i = first; i < std::min(first + 4, all.size()); ++i)
-        keep(all[i], passed[i - first]);
     }
   }
 
@@ -76,8 +70,8 @@ void test_batch(std::span<const u64> numbers, std::span<u8> answers) {
     candidates.drop_multiples<13, 17, 19, 23, 29, 31, 37, 41, 43, 47>();
     candidates.drop_multiples<53, 59, 61, 67, 71, 73, 79, 83, 89, 97, 101, 103, 107, 109, 113,
                               kLargestTrialPrime>();
-    candidates.keep_fermat_passers();
-    candidates.keep_strong_passers();
+    candidates.keep_passers(may_be_prime);
+    candidates.keep_passers(strong_passers);
     for (const u16 place : candidates.take())
       answers[first + place] = passes_lucas_test(group[place]) ? 1 : 0;
   }
