@@ -62,52 +62,91 @@ WARPSIEVE_PORTABLE int jacobi_symbol(u32 a, Word n) {
   return a != 1 ? 0 : 1 - 2 * static_cast<int>(is_negative & 1);
 }
 
-/// Grantham's extra strong Lucas test with Baillie's parameters: Q = 1, and the least P for which
-/// P² - 4 is no square modulo n. It takes numbers that have passed the strong test.
+/// Baillie's parameter for the Lucas test: the least P for which P² - 4 is no square modulo n.
+template <class Ring>
+struct LucasParameter {
+  using Word = typename Ring::Word;
+
+  WARPSIEVE_PORTABLE LucasParameter(const Ring& ring, Word n)
+      : two(ring.add(ring.one(), ring.one())), converted(ring.add(two, ring.one())) {
+    // Up to P = 20, the symbol depends only on n modulo 8 and the odd primes up to 19.
+    constexpr u64 kPeriod = 38'798'760;
+    constexpr auto kCarry = static_cast<u64>((u128{1} << 64) % kPeriod);
+    const auto residue = static_cast<u32>(
+        (static_cast<u64>(u128{n} >> 64) % kPeriod * kCarry + static_cast<u64>(n) % kPeriod) %
+        kPeriod);
+    // A square gets here only if it is made of Wieferich primes, and 1093 or 3511 ends this loop.
+    // It has one exit, so that a warp's lanes go on together.
+    for (; (symbol = p <= 20 ? jacobi_symbol(p * p - 4, residue) : jacobi_symbol(p * p - 4, n)) > 0;
+         ++p)
+      converted = ring.add(converted, ring.one());
+  }
+
+  Word two;  // this and the next are in Montgomery form
+  Word converted;
+  u32 p = 3;
+  int symbol = 0;  // if it is 0, then n is a prime only if it is P + 2
+};
+
+/// With n + 1 = odd·2^(doublings + 1), this climbs to V(odd). It holds V(k) and V(k + 1), in either
+/// order. A step above top_bit() changes nothing, so several ladders can be climbed together.
+template <class Ring>
+class LucasLadder {
+ public:
+  using Word = typename Ring::Word;
+  using Loose = typename Ring::Loose;
+
+  WARPSIEVE_PORTABLE LucasLadder(const Ring& ring, Word n, const LucasParameter<Ring>& parameter)
+      : doublings_(lowest_one(n / 2 + 1)),
+        odd_((n / 2 + 1) >> doublings_),
+        switches_(odd_ ^ odd_ >> 1),
+        minus_two_(Ring::loosen(ring.negate(parameter.two))),
+        minus_parameter_(Ring::loosen(ring.negate(parameter.converted))),
+        even_term_(Ring::loosen(parameter.two)),
+        odd_term_(Ring::loosen(parameter.converted)) {}
+
+  WARPSIEVE_PORTABLE u32 top_bit() const { return highest_one(odd_); }
+
+  WARPSIEVE_PORTABLE void step(const Ring& ring, u32 bit) {
+    const Loose halved = (switches_ >> bit & 1) != 0 ? odd_term_ : even_term_;
+    odd_term_ = ring.multiply_add(even_term_, odd_term_, minus_parameter_);
+    even_term_ = ring.square_add(halved, minus_two_);
+  }
+
+  /// After the step for bit 0.
+  WARPSIEVE_PORTABLE bool passes(const Ring& ring, const LucasParameter<Ring>& parameter) {
+    // U(odd) = 0 and V(odd) = ±2 together say that V(odd + 1) = ±P.
+    const Word term = ring.tighten(odd_term_);
+    if (term == parameter.two) return ring.tighten(even_term_) == parameter.converted;
+    if (term == ring.negate(parameter.two))
+      return ring.tighten(even_term_) == ring.negate(parameter.converted);
+    for (u32 doubling = 0; doubling < doublings_; ++doubling) {
+      if (ring.tighten(odd_term_) == 0) return true;
+      odd_term_ = ring.square_add(odd_term_, minus_two_);
+    }
+    return false;
+  }
+
+ private:
+  u32 doublings_;
+  Word odd_;
+  Word switches_;
+  Loose minus_two_;
+  Loose minus_parameter_;
+  Loose even_term_;
+  Loose odd_term_;
+};
+
+/// Grantham's extra strong Lucas test, with Q = 1. It takes numbers that have passed the strong
+/// test.
 template <class Ring = Montgomery>
 WARPSIEVE_PORTABLE bool passes_lucas_test(typename Ring::Word n) {
-  using Word = typename Ring::Word;
   const Ring ring(n);
-  const Word two = ring.add(ring.one(), ring.one());
-  Word parameter = ring.add(two, ring.one());
-  // Up to P = 20, the symbol depends only on n modulo 8 and the odd primes up to 19.
-  constexpr u64 kPeriod = 38'798'760;
-  constexpr auto kCarry = static_cast<u64>((u128{1} << 64) % kPeriod);
-  const auto residue = static_cast<u32>(
-      (static_cast<u64>(u128{n} >> 64) % kPeriod * kCarry + static_cast<u64>(n) % kPeriod) %
-      kPeriod);
-  // A square gets here only if it is made of Wieferich primes, and 1093 or 3511 ends this loop.
-  // It has one exit, so that a warp's lanes go on together.
-  u32 p = 3;
-  int symbol = 0;
-  for (; (symbol = p <= 20 ? jacobi_symbol(p * p - 4, residue) : jacobi_symbol(p * p - 4, n)) > 0;
-       ++p)
-    parameter = ring.add(parameter, ring.one());
-  if (symbol == 0) return n == p + 2;
-
-  // n + 1 = odd·2^(doublings + 1). The ladder holds V(k) and V(k + 1), in either order.
-  const u32 doublings = lowest_one(n / 2 + 1);
-  const Word odd = (n / 2 + 1) >> doublings;
-  const Word switches = odd ^ odd >> 1;
-  const auto minus_two = Ring::loosen(ring.negate(two));
-  const auto minus_parameter = Ring::loosen(ring.negate(parameter));
-  auto even_term = Ring::loosen(two);
-  auto odd_term = Ring::loosen(parameter);
-  for (u32 bit = highest_one(odd) + 1; bit-- != 0;) {
-    const auto halved = (switches >> bit & 1) != 0 ? odd_term : even_term;
-    odd_term = ring.multiply_add(even_term, odd_term, minus_parameter);
-    even_term = ring.square_add(halved, minus_two);
-  }
-
-  // U(odd) = 0 and V(odd) = ±2 together say that V(odd + 1) = ±P.
-  const Word term = ring.tighten(odd_term);
-  if (term == two) return ring.tighten(even_term) == parameter;
-  if (term == ring.negate(two)) return ring.tighten(even_term) == ring.negate(parameter);
-  for (u32 step = 0; step < doublings; ++step) {
-    if (ring.tighten(odd_term) == 0) return true;
-    odd_term = ring.square_add(odd_term, minus_two);
-  }
-  return false;
+  const LucasParameter<Ring> parameter(ring, n);
+  if (parameter.symbol == 0) return n == parameter.p + 2;
+  LucasLadder<Ring> ladder(ring, n, parameter);
+  for (u32 bit = ladder.top_bit() + 1; bit-- != 0;) ladder.step(ring, bit);
+  return ladder.passes(ring, parameter);
 }
 
 }  // namespace warpsieve

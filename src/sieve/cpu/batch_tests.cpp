@@ -3,6 +3,7 @@
 #include "sieve/cpu/batch_tests.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "math/primality/is_prime.hpp"
@@ -14,6 +15,30 @@ namespace {
 
 constexpr std::size_t kGroupSize = 2048;
 constexpr u64 kLargestTrialPrime = 127;
+
+struct LucasTest {
+  explicit LucasTest(u64 n) : ring(n), parameter(ring, n), ladder(ring, n, parameter) {}
+
+  Montgomery ring;
+  LucasParameter<Montgomery> parameter;
+  LucasLadder<Montgomery> ladder;
+};
+
+// Each ladder's step waits for the one before, so several take turns.
+u32 lucas_passers(const std::array<u64, 4>& numbers) {
+  auto tests = std::apply([](auto... n) { return std::array{LucasTest(n)...}; }, numbers);
+  for (u32 bit = highest_one(std::ranges::max(numbers)) + 1; bit-- != 0;) {
+#pragma GCC unroll 4
+    for (LucasTest& test : tests) test.ladder.step(test.ring, bit);
+  }
+  u32 passed = 0;
+  for (u32 i = 0; i < tests.size(); ++i) {
+    auto& [ring, parameter, ladder] = tests[i];
+    if (parameter.symbol == 0 ? numbers[i] == parameter.p + 2 : ladder.passes(ring, parameter))
+      passed |= 1U << i;
+  }
+  return passed;
+}
 
 // The places of a group's numbers that may yet be prime.
 class Candidates {
@@ -72,8 +97,8 @@ void test_batch(std::span<const u64> numbers, std::span<u8> answers) {
                               kLargestTrialPrime>();
     candidates.keep_passers(may_be_prime);
     candidates.keep_passers(strong_passers);
-    for (const u16 place : candidates.take())
-      answers[first + place] = passes_lucas_test(group[place]) ? 1 : 0;
+    candidates.keep_passers(lucas_passers);
+    for (const u16 place : candidates.take()) answers[first + place] = 1;
   }
 }
 
