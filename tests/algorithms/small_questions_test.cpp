@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/oracle.hpp"
+#include "support/wide.hpp"
 #include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::test {
@@ -28,23 +29,15 @@ TEST_CASE("a kept sieve's small answers are right, whichever way it takes") {
   }
 }
 
-std::vector<u64> primes_by_gmp(Range range) {
-  std::vector<u64> primes;
-  for (u64 offset = 0; offset <= range.stop - range.start; ++offset) {
-    if (verify::is_prime_by_gmp(range.start + offset)) primes.push_back(range.start + offset);
-  }
-  return primes;
-}
-
 TEST_CASE("short ranges are right at the ends of the seeds, of 32 bits and of their width") {
   Sieve sieve({.processor = Processor::kCpu});
   constexpr u64 kLastSquare = u64{65521} * 65521;
   for (const u64 near : {u64{kSeedLimit}, u64{263} * 263, kLastSquare, u64{kMaxU32}}) {
     for (const u64 stop : {near - 1, near, near + 1, near + 2}) {
       for (const u64 span : {0U, 1U, 2U, 701U, kMostShortWidth - 1, kMostShortWidth}) {
-        const std::vector<u64> expected = primes_by_gmp({stop - span, stop});
+        const std::vector<u128> expected = primes_by_gmp(Range{stop - span, stop});
         CAPTURE(stop, span);
-        CHECK((sieve.to_vector(stop - span, stop) == expected));
+        CHECK(std::ranges::equal(sieve.to_vector(stop - span, stop), expected));
         CHECK(sieve.count(stop - span, stop) == expected.size());
       }
     }
@@ -57,7 +50,8 @@ TEST_CASE("a kept sieve lists a narrow range, on both sides of the widest that s
   for (const u64 start : {u64{0}, u64{3}, u64{60'000}, u64{1'200'000'000}, kMaxU64 - kWidest}) {
     for (const u64 span : {u64{0}, u64{1}, u64{1000}, kWidest - 1, kWidest}) {
       CAPTURE(start, span);
-      CHECK((sieve.to_vector(start, start + span) == primes_by_gmp({start, start + span})));
+      CHECK(std::ranges::equal(sieve.to_vector(start, start + span),
+                               primes_by_gmp(Range{start, start + span})));
     }
   }
 }
