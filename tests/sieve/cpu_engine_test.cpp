@@ -141,7 +141,7 @@ TEST_CASE("the strong tests of a group agree with those of each number alone") {
     numbers.insert(numbers.end(),
                    {odd, with_many_twos, kMaxU64 - odd + 3, random() >> odd % 61 | 3});
   }
-  cpu::StrongGroup group{};
+  cpu::StrongGroup<u64> group{};
   for (std::size_t first = 0; first + group.size() <= numbers.size(); first += 3) {
     std::copy_n(&numbers[first], group.size(), group.begin());
     u32 expected = 0;

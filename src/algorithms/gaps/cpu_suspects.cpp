@@ -7,13 +7,14 @@
 #include "algorithms/gaps/suspects.hpp"
 #include "math/primality/is_prime.hpp"
 #include "platform/threads.hpp"
+#include "sieve/cpu/strong_tests.hpp"
 
 namespace warpsieve::gaps {
 namespace {
 
 constexpr CofactorFilter kFilter;
-constexpr u32 kWalksAtOnce = 4;  // whose multiplications the processor overlaps
-constexpr u64 kJumpsPerWalk = 256;
+constexpr u64 kWalksPerTile = cpu::kStrongGroupSize<u64>;
+constexpr u64 kJumpsPerWalk = 128;
 constexpr u64 kTilesPerThread = 16;
 constexpr u64 kTileWords = 2048;  // of each plane, so that a tile stays in the L2 cache
 
@@ -33,6 +34,8 @@ class Walks {
  private:
   template <class Ring>
   void walk_with(std::span<const Interval> intervals) {
+    using Word = typename Ring::Word;
+    constexpr u32 kWalksAtOnce = cpu::kStrongGroupSize<Word>;
     const auto suspect = [&](u64 offset) {
       const std::lock_guard lock(appending_);
       suspects.push_back(frame.base + offset);
@@ -48,12 +51,12 @@ class Walks {
       const u64 any = std::ranges::max(offsets);
       if (any == 0) return;
 
-      const auto number = [&](u32 i) {
-        return static_cast<typename Ring::Word>(frame.base + (offsets[i] != 0 ? offsets[i] : any));
-      };
-      const auto passed = pass_strong_test<Ring>(number(0), number(1), number(2), number(3));
+      cpu::StrongGroup<Word> numbers{};
+      for (u32 i = 0; i < kWalksAtOnce; ++i)
+        numbers[i] = static_cast<Word>(frame.base + (offsets[i] != 0 ? offsets[i] : any));
+      const u32 passed = cpu::strong_passers(numbers);
       for (u32 i = 0; i < kWalksAtOnce; ++i) {
-        if (offsets[i] != 0 && passed[i] && passes_lucas_test<Ring>(number(i)))
+        if (offsets[i] != 0 && (passed >> i & 1) != 0 && passes_lucas_test<Ring>(numbers[i]))
           walks[i].jump_to(frame, offsets[i]);
       }
     }
@@ -65,7 +68,7 @@ class Walks {
 
 SuspectSearch walking_everywhere(u32 least, u32 threads) {
   const u64 walk_width = kJumpsPerWalk * least;
-  const u64 tile_width = kWalksAtOnce * walk_width;
+  const u64 tile_width = kWalksPerTile * walk_width;
   const auto find = [=](WideRange piece) {
     Walks walks(piece, least);
     const Range starts{walks.frame.offset_of(piece.start), walks.frame.offset_of(piece.stop)};

@@ -82,10 +82,14 @@ struct LucasParameter {
       converted = ring.add(converted, ring.one());
   }
 
+  /// If the symbol is 0, then n shares a factor with P² - 4, and needs no ladder.
+  WARPSIEVE_PORTABLE bool decides() const { return symbol == 0; }
+  WARPSIEVE_PORTABLE bool decides_for_prime(Word n) const { return n == p + 2; }
+
   Word two;  // this and the next are in Montgomery form
   Word converted;
   u32 p = 3;
-  int symbol = 0;  // if it is 0, then n is a prime only if it is P + 2
+  int symbol = 0;
 };
 
 /// With n + 1 = odd·2^(doublings + 1), this climbs to V(odd). It holds V(k) and V(k + 1), in either
@@ -143,7 +147,7 @@ template <class Ring = Montgomery>
 WARPSIEVE_PORTABLE bool passes_lucas_test(typename Ring::Word n) {
   const Ring ring(n);
   const LucasParameter<Ring> parameter(ring, n);
-  if (parameter.symbol == 0) return n == parameter.p + 2;
+  if (parameter.decides()) return parameter.decides_for_prime(n);
   LucasLadder<Ring> ladder(ring, n, parameter);
   for (u32 bit = ladder.top_bit() + 1; bit-- != 0;) ladder.step(ring, bit);
   return ladder.passes(ring, parameter);

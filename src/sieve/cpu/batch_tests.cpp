@@ -34,7 +34,8 @@ u32 lucas_passers(const std::array<u64, 4>& numbers) {
   u32 passed = 0;
   for (u32 i = 0; i < tests.size(); ++i) {
     auto& [ring, parameter, ladder] = tests[i];
-    if (parameter.symbol == 0 ? numbers[i] == parameter.p + 2 : ladder.passes(ring, parameter))
+    if (parameter.decides() ? parameter.decides_for_prime(numbers[i])
+                            : ladder.passes(ring, parameter))
       passed |= 1U << i;
   }
   return passed;
@@ -96,7 +97,7 @@ void test_batch(std::span<const u64> numbers, std::span<u8> answers) {
     candidates.drop_multiples<53, 59, 61, 67, 71, 73, 79, 83, 89, 97, 101, 103, 107, 109, 113,
                               kLargestTrialPrime>();
     candidates.keep_passers(may_be_prime);
-    candidates.keep_passers(strong_passers);
+    candidates.keep_passers<kStrongGroupSize<u64>>(strong_passers);
     candidates.keep_passers(lucas_passers);
     for (const u16 place : candidates.take()) answers[first + place] = 1;
   }

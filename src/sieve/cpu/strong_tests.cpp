@@ -1,13 +1,13 @@
-// On a CPU, a doubling costs as much as a squaring. So this takes the base 1/2, which the same
-// numbers pass. In Montgomery form 2^-w is just 2^(64 - w), and six bits of the exponent need one
-// multiplication and no table.
+// On a CPU, a doubling of 64 bits costs as much as a squaring. So those take the base 1/2, which
+// the same numbers pass. In Montgomery form 2^-w is just 2^(64 - w), and six bits of the exponent
+// need one multiplication and no table.
 #include "sieve/cpu/strong_tests.hpp"
 
 #include <algorithm>
 #include <tuple>
 
 #include "math/bits.hpp"
-#include "math/primality/montgomery.hpp"
+#include "math/primality/is_prime.hpp"
 
 namespace warpsieve::cpu {
 namespace {
@@ -36,7 +36,7 @@ struct Test {
 
 }  // namespace
 
-u32 strong_passers(const StrongGroup& numbers) {
+u32 strong_passers(const StrongGroup<u64>& numbers) {
   auto tests = std::apply([](auto... number) { return std::array{Test(number)...}; }, numbers);
   u64 greatest_odd = 0;
   u32 most_twos = 0;
@@ -66,6 +66,14 @@ u32 strong_passers(const StrongGroup& numbers) {
       test.square();
     }
   }
+  return passed;
+}
+
+u32 strong_passers(const StrongGroup<u128>& numbers) {
+  const auto results = std::apply(
+      [](auto... number) { return pass_strong_test<Montgomery128>(number...); }, numbers);
+  u32 passed = 0;
+  for (u32 i = 0; i < results.size(); ++i) passed |= static_cast<u32>(results[i]) << i;
   return passed;
 }
 

@@ -8,6 +8,7 @@
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/cpu/segment.hpp"
+#include "sieve/cpu/strong_tests.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -20,18 +21,18 @@ constexpr u64 kMostTableBytes = 768 * kKiB;
 // Survivors are tested and passed on in groups of this many.
 constexpr u64 kGroupSize = 1024;
 
-template <class Ring>
+template <class Word>
 void keep_strong_passers(Member member, std::vector<u64>& indices) {
   std::size_t kept = 0;
-  for (std::size_t first = 0; first < indices.size(); first += 4) {
-    const auto number = [&](u32 i) {
-      return static_cast<typename Ring::Word>(
-          member.at(indices[std::min(first + i, indices.size() - 1)]));
-    };
-    const auto passed = pass_strong_test<Ring>(number(0), number(1), number(2), number(3));
-    for (std::size_t i = first; i < std::min(first + 4, indices.size()); ++i) {
-      indices[kept] = indices[i];
-      kept += passed[i - first] ? 1 : 0;
+  cpu::StrongGroup<Word> numbers{};
+  for (std::size_t first = 0; first < indices.size(); first += numbers.size()) {
+    const std::size_t size = std::min(numbers.size(), indices.size() - first);
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      numbers[i] = static_cast<Word>(member.at(indices[first + std::min(i, size - 1)]));
+    const u32 passed = cpu::strong_passers(numbers);
+    for (std::size_t i = 0; i < size; ++i) {
+      indices[kept] = indices[first + i];
+      kept += passed >> i & 1;
     }
   }
   indices.resize(kept);
@@ -40,7 +41,7 @@ void keep_strong_passers(Member member, std::vector<u64>& indices) {
 // A final test costs several strong tests, so none starts before all members have passed theirs.
 template <class Ring>
 void keep_matches(const Members& members, std::vector<u64>& indices) {
-  for (const Member member : members) keep_strong_passers<Ring>(member, indices);
+  for (const Member member : members) keep_strong_passers<typename Ring::Word>(member, indices);
   for (const Member member : members)
     std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
 }
