@@ -83,8 +83,9 @@ Budget plan_budget(const Engine& engine, Range range, u64 block_bytes) {
       static_cast<u32>(std::clamp<u64>(*engine.memory_cap / 2 / thread_bytes, 1, engine.threads));
 
   // Beside the sieve of the large primes, each thread holds a piece of them as numbers.
-  const cpu::JobPlan plan = cpu::plan_job({0, square_root(range.stop)}, Need::kBits, engine.threads,
-                                          std::nullopt, cpu::tuning_for_this_machine(true));
+  const cpu::JobPlan plan =
+      cpu::plan_job({0, square_root(range.stop)}, Need::kBits, engine.threads, std::nullopt,
+                    cpu::tuning_for_this_machine(engine.memory_cap));
   const u64 taken = threads * thread_bytes + plan.memory_bytes + engine.threads * kMiB;
   const u64 left = *engine.memory_cap - std::min(*engine.memory_cap, taken);
   return {threads, std::min<u64>(left / sizeof(LargeFactors), kMostSegmentSize)};

@@ -74,8 +74,7 @@ class CpuSource final : public PrimeSource {
 }  // namespace
 
 Engine make_engine(u32 threads, std::optional<u64> memory_cap) {
-  return make_engine(threads, memory_cap,
-                     {.tuning = tuning_for_this_machine(memory_cap.has_value())});
+  return make_engine(threads, memory_cap, {.tuning = tuning_for_this_machine(memory_cap)});
 }
 
 Engine make_engine(u32 threads, std::optional<u64> memory_cap, const Settings& settings) {
@@ -87,7 +86,7 @@ Engine make_engine(u32 threads, std::optional<u64> memory_cap, const Settings& s
 }
 
 double sieving_seconds(Range range, Need need, u32 threads, std::optional<u64> memory_cap) {
-  const Tuning tuning = tuning_for_this_machine(memory_cap.has_value());
+  const Tuning tuning = tuning_for_this_machine(memory_cap);
   return plan_job(range, need, threads, memory_cap, tuning).seconds;
 }
 

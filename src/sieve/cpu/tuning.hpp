@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "math/integers.hpp"
 
 namespace warpsieve::cpu {
@@ -43,6 +45,6 @@ struct Tuning {
 };
 
 /// The defaults, with the sizes fitted to this machine's caches.
-Tuning tuning_for_this_machine(bool has_memory_cap = false);
+Tuning tuning_for_this_machine(std::optional<u64> memory_cap = {});
 
 }  // namespace warpsieve::cpu
