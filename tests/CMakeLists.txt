@@ -101,6 +101,7 @@ add_library(kernel_tests OBJECT
   api/device_test.cpp
   schedule/gpu_workers_test.cpp
   sieve/gpu_engine_test.cpp
+  kernels/fold_test.cpp
   kernels/list_hits_test.cpp
   kernels/scatter_test.cpp
   kernels/search_test.cpp
@@ -130,6 +131,7 @@ if(WARPSIEVE_HAS_CUDA)
   add_executable(gpu_tests support/platform_gpu.cpp)
   target_link_libraries(gpu_tests PRIVATE
     common_tests kernel_tests warpsieve_gpu_engine warpsieve_kernels)
+  target_link_options(gpu_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)
   add_test(NAME gpu COMMAND gpu_tests)
 else()
   add_test(NAME gpu COMMAND sh -c "echo skipped: built without CUDA; exit 77")

@@ -62,7 +62,7 @@ TEST_CASE("each published maximal gap is found in a window around it") {
     CAPTURE(row[0]);
     const GapEnds gap{wide(row[2]), wide(row[2]) + wide(row[1])};
     const auto size = static_cast<u32>(gap.next - gap.prime);
-    const u64 reach = on_real_gpu() ? 2'000'000'000 : engine.gpu ? 2000 : 100'000;
+    const u64 reach = on_whole_gpu() ? 2'000'000'000 : engine.gpu ? 2000 : 100'000;
     const Gaps found =
         listed(engine, {gap.prime - std::min<u128>(gap.prime, reach), gap.next + 10}, size);
     CHECK((!found.empty() && found.front() == gap));
@@ -71,7 +71,7 @@ TEST_CASE("each published maximal gap is found in a window around it") {
     const WideRange starts(gap.prime - 20'000, gap.prime + 20'000);
     const GapQuery query = query_for(starts, size);
     for (const u32 modulus : {0, 10}) {
-      if (modulus != 0 && !on_real_gpu() && (engine.gpu || gap.prime >> 52 != 0)) continue;
+      if (modulus != 0 && !on_whole_gpu() && (engine.gpu || gap.prime >> 52 != 0)) continue;
       const SearchPlan plan = forced_plan(engine, starts, size, modulus);
       CHECK((found_by(make_quick_finder(engine, query, plan), query.indices) == Gaps{gap}));
     }
@@ -83,9 +83,9 @@ TEST_CASE("the quick search finds what the complete one does, wherever its units
   const Engine cpu = cpu::make_engine(2);
   std::mt19937_64 random(21);
   u64 total = 0;
-  for (u32 round = 0; round < (on_real_gpu() ? 120 : 36); ++round) {
+  for (u32 round = 0; round < (on_whole_gpu() ? 120 : 36); ++round) {
     const u32 modulus = std::array{0, 6, 10, 0, 14, 30}[round % 6];
-    const u32 bits = 24 + random() % (modulus == 0 || !engine.gpu ? 100 : on_real_gpu() ? 44 : 12);
+    const u32 bits = 24 + random() % (modulus == 0 || !engine.gpu ? 100 : on_whole_gpu() ? 44 : 12);
     const u128 start = (u128{1} << bits) + random() % 1'000'000;
     const auto least =
         static_cast<u32>(round < 3        ? 2 + round
@@ -187,7 +187,7 @@ TEST_CASE("gaps and their records are right across 2^64, and up to the last prim
 }
 
 TEST_CASE("a GPU's search for records finds the published ones") {
-  if (!on_real_gpu()) return;
+  if (!on_whole_gpu()) return;
   Gaps found;
   list_record_gaps(usual_engine(), {0, 10'000'000'000'000}, [&](u128 size, u128 prime) {
     found.push_back({prime, prime + size});

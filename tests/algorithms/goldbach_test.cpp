@@ -30,7 +30,7 @@ Records published_up_to(u64 stop) {
 
 TEST_CASE("each published Goldbach record is found in a window around it") {
   const Engine engine = engines_under_test().front().engine;
-  const u64 reach = on_real_gpu() ? 2'000'000'000 : engine.gpu ? 2000 : 100'000;
+  const u64 reach = on_whole_gpu() ? 2'000'000'000 : engine.gpu ? 2000 : 100'000;
   const Records published = published_up_to(kMaxU64);
   REQUIRE(published.back().second == 9781);
   for (const auto& record : published) {
@@ -43,7 +43,7 @@ TEST_CASE("each published Goldbach record is found in a window around it") {
 
 TEST_CASE("one run finds all Goldbach records") {
   const Engine engine = engines_under_test().front().engine;
-  const u64 stop = on_real_gpu() ? 3'000'000'000'000 : engine.gpu ? 40'000'000 : 2'000'000'000;
+  const u64 stop = on_whole_gpu() ? 3'000'000'000'000 : engine.gpu ? 40'000'000 : 2'000'000'000;
   CHECK((records_in(engine, {0, stop}) == published_up_to(stop)));
 }
 

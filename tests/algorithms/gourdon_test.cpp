@@ -23,7 +23,7 @@ using gourdon::Tuning;
 
 template <class T>
 T by_platform(T host, T shim, T gpu) {
-  return on_real_gpu() ? gpu : processor_under_test() == Processor::kGpu ? shim : host;
+  return on_whole_gpu() ? gpu : processor_under_test() == Processor::kGpu ? shim : host;
 }
 
 // π at many places, from one pass of the CPU's sieve.
@@ -138,7 +138,7 @@ TEST_CASE("the formula gives the published values, and steps with the primes bes
 }
 
 TEST_CASE("at 1e27, a GPU's units are those of the CPU") {
-  if (!on_real_gpu()) return;  // the tables are too large for the shim
+  if (!on_whole_gpu()) return;  // the tables are too large for the shim
   constexpr u64 kY = 1'100'000'000;
   const gourdon::Plan plan({gourdon::kMostX, kY, kY});
   const gourdon::Plan p2_plan({gourdon::kMostX, gourdon::kMostZ, gourdon::kMostZ});

@@ -31,7 +31,7 @@ void for_each_pattern_engine(Test test) {
 Engine usual_engine() { return engines_under_test().front().engine; }
 
 bool is_affordable(const Engine& engine, const PatternQuery& query, Range range) {
-  const double most_seconds = on_real_gpu() ? 30 : engine.gpu ? 0.002 : 0.15;
+  const double most_seconds = on_whole_gpu() ? 30 : engine.gpu ? 0.002 : 0.15;
   return estimated_seconds(cpu::make_engine(1), query, range, {}) < most_seconds;
 }
 
@@ -75,7 +75,7 @@ TEST_CASE("seeded patterns and classes have the matches of the plain loop") {
       const PatternQuery query =
           PatternQuery::of_pattern(random_pattern(random)).within({modulus, random() % modulus});
       const u64 start = round % 3 == 0 ? 0 : random() >> (14 + random() % 45);
-      const u64 width = (1 + random() % (on_real_gpu() ? 100'000 : 10'000)) * modulus;
+      const u64 width = (1 + random() % (on_whole_gpu() ? 100'000 : 10'000)) * modulus;
       with_matches += check_against_plain_loop(engine, query, {start, start + width}) > 1 ? 1 : 0;
     }
     CHECK(with_matches > kRounds / 2);
@@ -88,7 +88,7 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
     std::mt19937_64 random(18);
     const Machine machine = engine.gpu ? gpu_machine(engine) : cpu_machine(engine);
     u64 matches = 0;
-    for (u32 round = 0; round < (on_real_gpu() ? 40 : 16); ++round) {
+    for (u32 round = 0; round < (on_whole_gpu() ? 40 : 16); ++round) {
       const PatternQuery query{{random_pattern(random)}, 0};
       const u64 start = 200'000 + (random() >> (14 + random() % 40));
       const Range starts{start, start + 1000 + random() % 100'000};
@@ -132,9 +132,9 @@ TEST_CASE("listed roots leave the same matches, even if they overflow their room
     const std::vector<Pattern> patterns{{{1, 0}},          {{14, 1}},          {{4620, 1}},
                                         {{1, 0}, {1, 2}},  {{1, 0}, {1, 210}}, {{1, 0}, {2, 1}},
                                         {{6, -1}, {6, 1}}, {{5, 2}, {7, 4}}};
-    for (u32 round = 0; round < (on_real_gpu() ? 6 : 1) * patterns.size(); ++round) {
+    for (u32 round = 0; round < (on_whole_gpu() ? 6 : 1) * patterns.size(); ++round) {
       const Pattern& pattern = patterns[round % patterns.size()];
-      const u64 start = ((u64{1} << (on_real_gpu() ? 38 + round / 2 : 38)) - random() % 100'000) /
+      const u64 start = ((u64{1} << (on_whole_gpu() ? 38 + round / 2 : 38)) - random() % 100'000) /
                             pattern.back().a -
                         3'000'000;
       const Indexing indexing = Indexing::of({}, pattern, {start, start + 2'000'000}).value();
@@ -147,6 +147,7 @@ TEST_CASE("listed roots leave the same matches, even if they overflow their room
           .listed_depth = static_cast<u32>(
               wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
           .hit_bytes = gpu::Hits::bytes_for(0, machine.listed_segments, machine.workers),
+          .forces_wide_primes = (round + round / patterns.size()) % 2 != 0,
           .workers = machine.workers,
           .longest_segment = 8192,
           .chunk_width = 1'200'000 + random() % 100'000,
@@ -165,7 +166,7 @@ TEST_CASE("listed roots leave the same matches, even if they overflow their room
       CHECK((listed_by(*make_wheel_sieve(engine, indexing.members, plan)) == expected));
     }
     // A real GPU has so many multiprocessors that their spare room holds these roots.
-    CHECK((on_real_gpu() || engine.gpu->split_chunks > 0));
+    CHECK((on_whole_gpu() || engine.gpu->split_chunks > 0));
   });
 }
 

@@ -42,7 +42,7 @@ Result by_definition(Range range, const Race& race) {
 TEST_CASE("a race has the changes of lead that its definition gives") {
   std::mt19937_64 random(6);
   const Engine engine = engines_under_test().front().engine;
-  const u64 width = on_real_gpu() ? 300'000'000 : engine.gpu ? 400'000 : 20'000'000;
+  const u64 width = on_whole_gpu() ? 300'000'000 : engine.gpu ? 400'000 : 20'000'000;
   u64 changes = 0;
   for (const Race& race : {Race(3, 1, 2), Race(2, 0, 1), Race(10, 5, 2), Race(8, 3, 5),
                            Race(7, 5, 3), Race(1001, 2, 3), Race(999'983, 7, 11)}) {
@@ -62,7 +62,7 @@ TEST_CASE("a race has the changes of lead that its definition gives") {
 
 TEST_CASE("the famous changes of lead are found") {
   const Engine engine = engines_under_test().front().engine;
-  const bool is_emulated = engine.gpu && !on_real_gpu();
+  const bool is_emulated = engine.gpu && !on_whole_gpu();
   const std::vector<u64> changes =
       result_of(engine, {0, is_emulated ? 700'000U : 13'000'000U}, {4, 1, 3}).changes;
   for (const u64 prime : {26'861, 616'841, 12'306'137}) {
@@ -70,13 +70,13 @@ TEST_CASE("the famous changes of lead are found") {
     const auto change = std::ranges::find(changes, prime);
     CHECK((change != changes.end() && change[1] == 1));
   }
-  if (!on_real_gpu()) return;
+  if (!on_whole_gpu()) return;
   CHECK(result_of(engine, {0, 1'000'000'000'000}, {3, 1, 2}).changes.at(2) == 608'981'813'029);
 }
 
 TEST_CASE("a race carries its lead and its leader from stage to stage") {
   const Engine engine = engines_under_test().front().engine;
-  if (engine.gpu && !on_real_gpu()) return;
+  if (engine.gpu && !on_whole_gpu()) return;
   const Range range{0, 9'000'000'000};
   const Race race(9973, 2, 5);
   Result expected;

@@ -37,7 +37,7 @@ std::string expected_rows(const PatternQuery& query, const Steps& steps, Summand
 
 TEST_CASE("a running sum over the primes has the sum up to each step, on every engine") {
   const u64 first_cell = u64{kWordWidth} << 18;
-  const u64 width = on_real_gpu() ? 40'000'000 : 600'000;
+  const u64 width = on_whole_gpu() ? 40'000'000 : 600'000;
   for (const Steps& steps : {Steps{{0, 40}, 1},
                              {{0, width}, width / 3},
                              {{first_cell - width, first_cell + width}, width - 7},
@@ -54,7 +54,7 @@ TEST_CASE("a running sum over the primes has the sum up to each step, on every e
 TEST_CASE("the sums over matches are those of their listed members") {
   const Engine engine = engines_under_test().front().engine;
   const u128 top = u128{1} << 64;
-  const u64 width = on_real_gpu() ? 100'000'000 : 1'000'000;
+  const u64 width = on_whole_gpu() ? 100'000'000 : 1'000'000;
   for (const PatternQuery& query :
        {PatternQuery::of_tuplets(2), PatternQuery::of_tuplets(3).within({7, 3}),
         PatternQuery().within({10, 7}), PatternQuery::of_pattern({{1, 0}, {2, 1}, {1, 0}})}) {
@@ -83,8 +83,8 @@ TEST_CASE("a tuplet enters a running sum with its last member") {
 
 TEST_CASE("Brun's sum has its published values") {
   const Engine engine = engines_under_test().front().engine;
-  if (engine.gpu && !on_real_gpu()) return;
-  const u64 last = on_real_gpu() ? 1'000'000'000'000 : 1'000'000'000;
+  if (engine.gpu && !on_whole_gpu()) return;
+  const u64 last = on_whole_gpu() ? 1'000'000'000'000 : 1'000'000'000;
   std::map<u128, double> found;
   sum_terms_every(engine, PatternQuery::of_tuplets(2), {{0, last}, last / 10}, Summand::kReciprocal,
                   [&](u128 x, const WideSum& sum) {

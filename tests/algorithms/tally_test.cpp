@@ -89,7 +89,7 @@ TEST_CASE("a step ends with its last n, and a bin's number grows with its step")
 }
 
 TEST_CASE("running counts of matches are the same from a tally as from a list") {
-  const u64 width = on_real_gpu() ? 300'000'000 : 2'000'000;
+  const u64 width = on_whole_gpu() ? 300'000'000 : 2'000'000;
   for (const PatternQuery& query :
        {PatternQuery(), PatternQuery::of_tuplets(2), PatternQuery::of_tuplets(3, true),
         PatternQuery().within({10, 7}), PatternQuery::of_pattern({{1, -6}, {1, 0}})}) {
@@ -107,7 +107,7 @@ TEST_CASE("a tally may need more bins than one call has, or than the device hold
 }
 
 TEST_CASE("running sums of matches are the same from a tally as from a list") {
-  const u64 width = on_real_gpu() ? 100'000'000 : 1'200'000;
+  const u64 width = on_whole_gpu() ? 100'000'000 : 1'200'000;
   const u128 top = u128{1} << 64;
   for (const PatternQuery& query : {PatternQuery::of_tuplets(2), PatternQuery().within({4, 1}),
                                     PatternQuery::of_pattern({{1, 0}, {2, 1}, {1, 0}})}) {

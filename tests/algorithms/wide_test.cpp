@@ -57,7 +57,7 @@ TEST_CASE("primes, tuplets, patterns and classes are right on both sides of each
                                           PatternQuery::of_tuplets(3),
                                           PatternQuery::of_pattern({{1, -30}, {1, 0}}),
                                           PatternQuery().within({35, 4})};
-  for (const WideRange range : edges(on_real_gpu() ? 300'000 : 15'000)) {
+  for (const WideRange range : edges(on_whole_gpu() ? 300'000 : 15'000)) {
     u64 matches = 0;
     for (const PatternQuery& query : queries) {
       CAPTURE(fmt::to_string(range.start), query.options());
@@ -133,7 +133,7 @@ TEST_CASE("the published sextuplets past 2^64 are found, and no pseudoprime make
     if (digits < 20 || digits > 38) continue;
     const u128 origin = wide("1" + std::string(digits, '0'));
     const u128 first = origin + wide(row[2]);
-    const NthQuery nth{.origin = on_real_gpu() ? origin : first - 10'000, .bits = 128};
+    const NthQuery nth{.origin = on_whole_gpu() ? origin : first - 10'000, .bits = 128};
     CAPTURE(row[0], row[1]);
     CHECK((nth_match(engine, PatternQuery::of_tuplets(std::stoul(row[0])), nth).front() == first));
     ++checked;
@@ -156,7 +156,7 @@ TEST_CASE("windows cover a range that is wider than 2^64, each n once") {
 }
 
 TEST_CASE("a GPU's complete sieve past 2^64 leaves what the tests leave") {
-  if (!on_real_gpu()) return;  // the shim would take hours for the sieving primes
+  if (!on_whole_gpu()) return;  // the shim would take hours for the sieving primes
   const Engine engine = usual_engine();
   for (const Pattern& pattern : std::vector<Pattern>{{{1, 0}}, {{1, 0}, {1, 2}}, {{14, 1}}}) {
     for (const u128 start : {u128{1} << 64, u128{1} << 67, u128{1} << 70}) {

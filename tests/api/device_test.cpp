@@ -11,8 +11,8 @@ namespace {
 TEST_CASE("a range's primes are left on the device, after the stream's earlier work") {
   const gpu::Stream stream;
   Sieve sieve;
-  const u64 width = on_real_gpu() ? 10'000'000'000 : 3'000'000;
-  const u64 high = on_real_gpu() ? 1'000'000'000'000'000'000 : 5'000'000'000;
+  const u64 width = on_whole_gpu() ? 10'000'000'000 : 3'000'000;
+  const u64 high = on_whole_gpu() ? 1'000'000'000'000'000'000 : 5'000'000'000;
   for (const Range range : {Range{0, width}, Range{3, 3}, Range{high, high + width},
                             Range{kMaxU64 - 5000, kMaxU64}, Range{kMaxU64 - 5, kMaxU64}}) {
     CAPTURE(range.start);

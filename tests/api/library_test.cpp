@@ -211,7 +211,7 @@ TEST_CASE("a table is written, and answers within its range") {
 
 TEST_CASE("separate sieves work on separate threads, and within the caller's OpenMP region") {
   constexpr u32 kThreads = 4;
-  const bool is_quick = on_real_gpu() || processor_under_test() == Processor::kCpu;
+  const bool is_quick = on_whole_gpu() || processor_under_test() == Processor::kCpu;
   const auto range_of = [&](u64 index) {
     return Range{(is_quick ? 1'000'000'000'000'000 : 1'000'000) * index, kMaxU64}.first(
         is_quick ? 30'000'000 : 500'000);

@@ -58,7 +58,7 @@ void check_scatter(const Words& indices, u64 bits, u64 scratch_bytes,
 TEST_CASE("a scatter sets the bits of every kind of input, and keeps the others") {
   std::mt19937_64 random(1);
   for (const gpu::DeviceLimits& limits : {with_shared_kib(8), gpu::current_device_limits()}) {
-    for (const u64 bits : {u64{1}, u64{70'001}, on_real_gpu() ? u64{300'000'007} : 9'000'007}) {
+    for (const u64 bits : {u64{1}, u64{70'001}, on_whole_gpu() ? u64{300'000'007} : 9'000'007}) {
       const u64 count = gpu::ScatterPlan(bits, limits).least_pass_size() + random() % 5000;
       const u64 scratch = gpu::ScatterPlan(bits, limits).scratch_bytes(count);
       CHECK(gpu::scatter_scratch_bytes(count, bits, limits) <= count * 4 * 115 / 100);
@@ -88,7 +88,7 @@ TEST_CASE("a scatter works with any scratch, and from any address") {
 
 TEST_CASE("a scatter reaches the last bit of a large bitset") {
   std::mt19937_64 random(3);
-  const u64 bits = u64{1} << (on_real_gpu() ? 32 : 24);
+  const u64 bits = u64{1} << (on_whole_gpu() ? 32 : 24);
   Words indices = indices_like("random", bits / 60, bits, random);
   indices[5] = static_cast<u32>(bits - 1);
   for (const gpu::DeviceLimits& limits : {with_shared_kib(48), gpu::current_device_limits()}) {

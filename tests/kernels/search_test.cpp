@@ -36,10 +36,12 @@ void check_search(u64 key_count, KeyOrder order, u64 query_count, const gpu::Dev
   std::vector<u32> bounds;
   std::vector<u8> found;
   Numbers replaced;
+  std::vector<u32> places;
   for (const u64 query : queries) {
     bounds.push_back(std::lower_bound(sorted.begin(), sorted.end(), query) - sorted.begin());
     found.push_back(std::binary_search(sorted.begin(), sorted.end(), query) ? 1 : 0);
     replaced.push_back(found.back() != 0 ? kMaxU64 : query);
+    places.push_back(found.back() != 0 ? bounds.back() : kMaxU32);
   }
 
   const DeviceBuffer<u64> device_keys = upload(keys);
@@ -55,6 +57,13 @@ void check_search(u64 key_count, KeyOrder order, u64 query_count, const gpu::Dev
   CHECK((download(device_bounds) == bounds));
   CHECK((download(device_found) == found));
   CHECK((download(device_queries) == replaced));
+
+  const DeviceBuffer<u64> entries = upload(queries);
+  gpu::search({device_keys.span(), order, entries.span()},
+              gpu::ReplaceAndPlace{entries.data(), device_bounds.data()}, scratch.data(), limits,
+              nullptr);
+  CHECK((download(entries) == replaced));
+  CHECK((download(device_bounds) == places));
   CHECK((download(device_keys) == keys));
 
   std::vector<u32> host_bounds(query_count);
@@ -88,18 +97,18 @@ TEST_CASE("many queries agree with the standard library, at each height of the t
 
 TEST_CASE("grouped keys are shared among blocks, or sorted, when that pays") {
   const gpu::DeviceLimits limits = with_shared_kib(48);
-  const u64 keys = on_real_gpu() ? 1'000'003 : 70'001;
+  const u64 keys = on_whole_gpu() ? 1'000'003 : 70'001;
   CHECK(gpu::search_scratch_bytes(keys, KeyOrder::kGroupsOf32, 10, limits) == 80);
   check_search(keys, KeyOrder::kGroupsOf32, 10, limits);
-  const u64 queries = on_real_gpu() ? 600'000 : 16000;
+  const u64 queries = on_whole_gpu() ? 600'000 : 16000;
   CHECK(gpu::search_scratch_bytes(keys, KeyOrder::kGroupsOf32, queries, limits) > 8 * keys);
   check_search(keys, KeyOrder::kGroupsOf32, queries, limits);
 }
 
 TEST_CASE("many grouped keys are searched for among fewer queries, once those are sorted") {
   const gpu::DeviceLimits limits = with_shared_kib(48);
-  for (const u64 queries : {4001, on_real_gpu() ? 60'000 : 4096}) {
-    const u64 keys = on_real_gpu() ? 1'000'003 : 70'001;
+  for (const u64 queries : {4001, on_whole_gpu() ? 60'000 : 4096}) {
+    const u64 keys = on_whole_gpu() ? 1'000'003 : 70'001;
     CHECK(gpu::search_scratch_bytes(keys, KeyOrder::kGroupsOf32, queries, limits) ==
           16 * queries + 8);
     check_search(keys, KeyOrder::kGroupsOf32, queries, limits);

@@ -39,13 +39,26 @@ TEST_CASE("short columns are sorted at every length") {
   }
 }
 
+TEST_CASE("a short column of 64-bit keys is sorted at every length") {
+  std::mt19937_64 random(3);
+  for (u32 rows = 1; rows <= 70; ++rows) {
+    std::vector<u64> keys(rows);
+    std::ranges::generate(keys, std::ref(random));
+    const gpu::DeviceBuffer<u64> on_device = upload(keys);
+    gpu::sort_columns(gpu::Matrix<u64>{on_device.data(), rows, 1}, gpu::current_device_limits(),
+                      nullptr);
+    std::ranges::sort(keys);
+    CHECK((download(on_device) == keys));
+  }
+}
+
 TEST_CASE("long columns are sorted, in one pass or several") {
   std::mt19937 random(7);
   for (const u32 kib : {5, 48, 227}) {
     for (u32 power = 128; power <= 65536; power *= 2) {
       for (const u32 rows :
            {power / 2 + 1, power - u32(random() % (power / 2)), power - power / 65536}) {
-        const bool is_large = !on_real_gpu() && power > 4096;
+        const bool is_large = !on_whole_gpu() && power > 4096;
         check_sort(rows, 1 + random() % (is_large ? 3 : 20), with_shared_kib(kib));
       }
     }

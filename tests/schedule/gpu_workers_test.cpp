@@ -21,12 +21,12 @@ Range range_for(const LongQuestion& question) {
                         question.name.starts_with("gaps-min") ||
                         question.name.starts_with("class") ||
                         question.command.starts_with("verify");
-  const u64 start = on_real_gpu() ? 1'000'000'000'000'000 : 10'000'000;
-  const u64 width = !on_real_gpu() ? 2'000'000 : is_wordy ? 100'000'000 : 30'000'000'000;
+  const u64 start = on_whole_gpu() ? 1'000'000'000'000'000 : 10'000'000;
+  const u64 width = !on_whole_gpu() ? 2'000'000 : is_wordy ? 100'000'000 : 30'000'000'000;
   return Range{start, kMaxU64}.first(question.name == "factors" ? width / 25 : width);
 }
 
-TEST_CASE("--device 0,0 gives every answer of the CPU, with a checkpoint too") {
+TEST_CASE("two workers on one GPU give every answer of the CPU, with a checkpoint too") {
   EnginePool pool({.engine = EngineChoice::kGpu, .devices = {0, 0}});
   const Resources gpus = pool.choose({});
   REQUIRE(gpus.engines.size() == 2);
@@ -54,7 +54,7 @@ TEST_CASE("the spot checks agree with every kind of result from the GPU") {
 TEST_CASE("two workers and the spot checks serve jobs past 2^64") {
   EnginePool pool({.engine = EngineChoice::kGpu, .devices = {0, 0}});
   const u128 start = u128{1} << 70;
-  const WideRange range(start, start + (on_real_gpu() ? 30'000'000 : 20'000));
+  const WideRange range(start, start + (on_whole_gpu() ? 30'000'000 : 20'000));
   const auto answers = [&](const Scheduler& scheduler) {
     std::string text = fmt::format("{} {}", count_wide_matches(scheduler, {}, range),
                                    sum_terms(scheduler, {}, range, Summand::kLogarithm).decimal());
@@ -69,7 +69,7 @@ TEST_CASE("two workers and the spot checks serve jobs past 2^64") {
 
 TEST_CASE("primes that stay on the device are spot-checked too") {
   const Engine engine = make_gpu_engine(2);
-  const Range range{0, on_real_gpu() ? 1'000'000'000U : 3'000'000};
+  const Range range{0, on_whole_gpu() ? 1'000'000'000U : 3'000'000};
   const gpu::DeviceBuffer<u64> primes(expected_count(range));
   DeviceList list{primes.span()};
   const Scheduler scheduler(checked_at_once(on(engine)));

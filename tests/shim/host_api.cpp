@@ -12,11 +12,6 @@
 namespace shim {
 namespace {
 
-// A small GPU keeps the tests quick. Three warps, because code should not count on a power of two.
-constexpr int kMultiprocessors = 3;
-constexpr int kThreadsPerBlock = 96;
-constexpr int kL2Bytes = 64 * 1024;
-
 // New memory is poisoned, and is followed by a guard that must stay so.
 constexpr unsigned char kPoison = 0xa5;
 constexpr std::size_t kGuardBytes = 256;
@@ -109,8 +104,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int /*index
       {cudaDevAttrMaxSharedMemoryPerBlockOptin, static_cast<int>(shim::kSharedBytes)},
       {cudaDevAttrComputeCapabilityMajor, machine().capability / 10},
       {cudaDevAttrComputeCapabilityMinor, machine().capability % 10},
-      {cudaDevAttrIntegrated, machine().is_integrated ? 1 : 0},
-      {cudaDevAttrL2CacheSize, shim::kL2Bytes}};
+      {cudaDevAttrIntegrated, machine().is_integrated ? 1 : 0}};
   *value = attributes.at(which);
   return cudaSuccess;
 }

@@ -4,6 +4,10 @@
 
 namespace shim {
 
+// A small GPU keeps the tests quick. Three warps, because code should not count on a power of two.
+inline constexpr int kMultiprocessors = 3;
+inline constexpr int kThreadsPerBlock = 96;
+
 /// The GPU and driver that the shim pretends to have. A test may change them.
 struct Machine {
   int driver_version = 13000;

@@ -16,10 +16,10 @@ TEST_CASE("every engine gives the oracle's bits, for ranges of any alignment") {
   for_each_engine([](const Engine& engine) {
     std::mt19937_64 random(30);
     for (int round = 0; round < 8; ++round) {
-      check_bits(engine, random_range(random, 44, on_real_gpu() ? 28 : 23));
+      check_bits(engine, random_range(random, 44, on_whole_gpu() ? 28 : 23));
       check_bits(engine, random_range(random, 64, 14));
     }
-    check_bits(engine, {0, on_real_gpu() ? 1'000'000'000U : 12'000'000});
+    check_bits(engine, {0, on_whole_gpu() ? 1'000'000'000U : 12'000'000});
     check_bits(engine, {kMaxU64 - 5000, kMaxU64});
     // The last rows that the GPU stores end here.
     for (const u64 edge : {u64{2310} * 1024 * 4, u64{6} * 1024 * 1541}) {
@@ -36,7 +36,7 @@ TEST_CASE("every kind of answer is right near 0, across the seeds, and near 2^64
         check_answers(engine, {start, std::max(start, stop)}, false);
     }
     check_answers(engine, {0, kSeedLimit + 3000});
-    if (engine.name != "gpu" || on_real_gpu())
+    if (engine.name != "gpu" || on_whole_gpu())
       check_answers(engine, {kMaxU64 - 500, kMaxU64}, engine.name == "gpu");
   });
 }

@@ -30,7 +30,7 @@ TEST_CASE("every size of shared memory gives the same counts") {
       CAPTURE(limits.shared_bytes_per_block, kernel);
       const Engine engine = gpu::make_engine(limits, {}, kernel);
       check_count(engine,
-                  Range{10 * kTrillion, kMaxU64}.first(on_real_gpu() ? 3'000'000'000 : 9'000'000));
+                  Range{10 * kTrillion, kMaxU64}.first(on_whole_gpu() ? 3'000'000'000 : 9'000'000));
     }
   }
 }
@@ -62,13 +62,13 @@ TEST_CASE("segment and launch boundaries hold at plus and minus one") {
 }
 
 TEST_CASE("the largest wheel is chosen for long ranges") {
-  gpu::DeviceLimits limits = with_shared_kib(on_real_gpu() ? 48 : 1);
-  limits.threads_per_block = on_real_gpu() ? limits.threads_per_block : 32;
+  gpu::DeviceLimits limits = with_shared_kib(on_whole_gpu() ? 48 : 1);
+  limits.threads_per_block = on_whole_gpu() ? limits.threads_per_block : 32;
   gpu::Tuning tuning;
   tuning.segments_per_multiprocessor = 6000;
   const Engine engine = gpu::make_engine(limits, tuning);
   // π(1e12) - π(1e11), and π(1e9) - π(1e8).
-  if (on_real_gpu()) {
+  if (on_whole_gpu()) {
     CHECK(count_primes(engine, {kTrillion / 10, kTrillion}) == 37'607'912'018 - 4'118'054'813);
   } else {
     check_count(engine, {100'000'000, 190'000'000});
@@ -80,11 +80,11 @@ TEST_CASE("the full sieve crosses off the square of its largest prime") {
   for (const KernelChoice kernel : kKernels) {
     const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(), kernel);
     for (const u64 prime : {u64{kFirstPrimeBeyondSeeds}, u64{999'983},
-                            on_real_gpu() ? kLastPrimeBelow2To32 : 7'999'993}) {
+                            on_whole_gpu() ? kLastPrimeBelow2To32 : 7'999'993}) {
       check_count(engine, {prime * prime - 2000, prime * prime});
       check_count(engine, {prime * prime, prime * prime + 2000});
     }
-    if (on_real_gpu()) check_around(engine, kMaxU64, 1'000'000);
+    if (on_whole_gpu()) check_around(engine, kMaxU64, 1'000'000);
   }
 }
 
@@ -94,11 +94,11 @@ TEST_CASE("a chunk whose hits overflow is split, and still right") {
     tuning.hit_headroom = 0.3;
     const Engine engine = gpu::make_engine(with_shared_kib(48), tuning, kernel);
     check_count(engine,
-                Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 12'000'000));
+                Range{100 * kTrillion, kMaxU64}.first(on_whole_gpu() ? 2'000'000'000 : 12'000'000));
     const u64 splits = engine.gpu->split_chunks;
     // The count within this check keeps the larger slots of the bits, so any split is theirs.
-    check_bits(engine, Range{100 * kTrillion + 77, kMaxU64}.first(on_real_gpu() ? 2'000'000'000
-                                                                                : 12'000'000));
+    check_bits(engine, Range{100 * kTrillion + 77, kMaxU64}.first(on_whole_gpu() ? 2'000'000'000
+                                                                                 : 12'000'000));
     CHECK(splits > 0);
     CHECK(engine.gpu->split_chunks > splits);
   }
@@ -110,22 +110,23 @@ TEST_CASE("the GPU's answers are right over many chunks, layers and pieces") {
   tuning.staging_bytes = gpu::kMostSelectedInSlice * sizeof(u64);
   tuning.factored_segment = 7000;
   gpu::DeviceLimits limits = with_shared_kib(48);
-  limits.threads_per_block = on_real_gpu() ? limits.threads_per_block : 32;
+  limits.threads_per_block = on_whole_gpu() ? limits.threads_per_block : 32;
   for (const KernelChoice kernel : kKernels) {
     const Engine engine = gpu::make_engine(limits, tuning, kernel);
-    const Range job = Range{5'000'000'001, kMaxU64}.first(on_real_gpu() ? 200'000'000 : 12'000'000);
+    const Range job =
+        Range{5'000'000'001, kMaxU64}.first(on_whole_gpu() ? 200'000'000 : 12'000'000);
     CHECK(engine.source->prepare(job, Need::kBits)->next_chunk(job) != job);
     check_answers(engine, job);
   }
   const Engine layered = gpu::make_engine(with_shared_kib(48));
-  if (on_real_gpu()) check_bits(layered, {kTrillion + 1, kTrillion + 3'000'000'000});
+  if (on_whole_gpu()) check_bits(layered, {kTrillion + 1, kTrillion + 3'000'000'000});
 }
 
 TEST_CASE("the usual room for hits is enough") {
   for (const KernelChoice kernel : kKernels) {
     const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(), kernel);
     check_count(engine,
-                Range{100 * kTrillion, kMaxU64}.first(on_real_gpu() ? 2'000'000'000 : 3'000'000));
+                Range{100 * kTrillion, kMaxU64}.first(on_whole_gpu() ? 2'000'000'000 : 3'000'000));
     CHECK(engine.gpu->split_chunks == 0);
   }
   // A light sieve lists the last of the seeds, which is repeated to fill its batch.
@@ -135,9 +136,9 @@ TEST_CASE("the usual room for hits is enough") {
 }
 
 TEST_CASE("a count that is short of memory gives it all to one chunk at a time") {
-  const Range job = Range{(on_real_gpu() ? 1'000'000 : 400) * kTrillion, kMaxU64}.first(
-      on_real_gpu() ? 3'000'000'000 : 15'000'000);
-  const u64 cap = (on_real_gpu() ? 200 : 5) * kMiB;
+  const Range job = Range{(on_whole_gpu() ? 1'000'000 : 400) * kTrillion, kMaxU64}.first(
+      on_whole_gpu() ? 3'000'000'000 : 15'000'000);
+  const u64 cap = (on_whole_gpu() ? 200 : 5) * kMiB;
   gpu::Tuning tuning = never_testing();
   tuning.large_prime_cost = 1000;
   const Engine engine = gpu::make_engine(with_shared_kib(48), tuning, KernelChoice::kAuto, cap);
@@ -155,7 +156,7 @@ TEST_CASE("residues and sums are right when they are read from the sieve's plane
     // They share every number of primes with the wheels, and are shorter and longer than a segment.
     for (const u32 modulus : {1, 2, 3, 4, 7, 9, 30, 97, 1024, 2310, 4097, 23100, 510510, 999983}) {
       const Range job = Range{kTrillion / 100 + random() % kTrillion / 100, kMaxU64}.first(
-          (on_real_gpu() ? 1'000'000'000 : 1'500'000) + random() % 1'000'000);
+          (on_whole_gpu() ? 1'000'000'000 : 1'500'000) + random() % 1'000'000);
       std::vector<u64> expected(modulus);
       u128 expected_sum = 0;
       select_primes(*cpu.source->prepare(job, Need::kBits), {job}, TupletSelector{},
@@ -190,7 +191,7 @@ TEST_CASE("running counts of residues are those of the CPU, for any step and mod
                                       {100'003U, 513U},
                                       {700'000U, 400'000U},
                                       {700'000U, 999'983U}}) {
-    const u64 width = std::min<u64>(u64{step} * 3000, on_real_gpu() ? 30'000'000 : 2'000'000);
+    const u64 width = std::min<u64>(u64{step} * 3000, on_whole_gpu() ? 30'000'000 : 2'000'000);
     for (const Range job : {Range{0, 70'000 + width}, Range{kMaxU64 - width / 20, kMaxU64}}) {
       const auto rows_of = [&, step = step, modulus = modulus](const Engine& engine) {
         std::vector<u64> rows;
@@ -240,8 +241,8 @@ TEST_CASE("a narrow window does not pay for its sieving primes") {
 }
 
 TEST_CASE("a cap that is too small names the least that works") {
-  const Range job = Range{(on_real_gpu() ? 1'000'000 : 400) * kTrillion, kMaxU64}.first(
-      on_real_gpu() ? 300'000'000 : 1'000'000);
+  const Range job = Range{(on_whole_gpu() ? 1'000'000 : 400) * kTrillion, kMaxU64}.first(
+      on_whole_gpu() ? 300'000'000 : 1'000'000);
   const auto count_within = [&](u64 mib) {
     const Engine engine = gpu::make_engine(gpu::current_device_limits(), never_testing(),
                                            KernelChoice::kAuto, mib * kMiB);

@@ -26,7 +26,7 @@ TEST_CASE("every range within [0, 300] is counted") {
 TEST_CASE("counts from zero are the published ones") {
   for_each_engine([](const Engine& engine) {
     const verify::Comparison found =
-        verify::check_known({engine}, {0, on_real_gpu() ? 100'000'000'000U : 100'000'000U});
+        verify::check_known({engine}, {0, on_whole_gpu() ? 100'000'000'000U : 100'000'000U});
     CHECK(found.checks > 30);
     CHECK(found.failed_checks == 0);
   });
@@ -35,8 +35,8 @@ TEST_CASE("counts from zero are the published ones") {
 TEST_CASE("seeded random ranges are counted") {
   for_each_engine([](const Engine& engine) {
     std::mt19937_64 random(2026);
-    for (int round = 0; round < (on_real_gpu() ? 100 : 20); ++round) {
-      check_count(engine, random_range(random, 48, on_real_gpu() ? 29 : 24));
+    for (int round = 0; round < (on_whole_gpu() ? 100 : 20); ++round) {
+      check_count(engine, random_range(random, 48, on_whole_gpu() ? 29 : 24));
       check_count(engine, random_range(random, 64, 16));
     }
   });
@@ -71,7 +71,7 @@ TEST_CASE("strong pseudoprimes are not counted") {
 
 TEST_CASE("chunks tile the job, and each is right by itself") {
   for_each_engine([](const Engine& engine) {
-    const Range job{0, on_real_gpu() ? u64{5'000'000'000} : 100'000'000};
+    const Range job{0, on_whole_gpu() ? u64{5'000'000'000} : 100'000'000};
     u64 next = job.start;
     const auto sieve = engine.source->prepare(job, Need::kCount);
     for_each_chunk(*sieve, {job}, {Need::kCount}, [&](Range chunk) {

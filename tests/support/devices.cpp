@@ -25,7 +25,7 @@ std::vector<NamedEngine> engines_under_test() {
   gpu::Tuning tuning;
   tuning.making_start_cost = 0;  // so that the suite's narrow ranges are sieved, if they are low
   for (const gpu::DeviceLimits& limits :
-       on_real_gpu() ? all_shared_sizes() : std::vector{with_shared_kib(48)}) {
+       on_whole_gpu() ? all_shared_sizes() : std::vector{with_shared_kib(48)}) {
     for (const KernelChoice kernel : {KernelChoice::kAuto, KernelChoice::kMod6}) {
       engines.push_back({fmt::format("{}, {} KiB", kernel == KernelChoice::kAuto ? "auto" : "mod6",
                                      limits.shared_bytes_per_block / kKiB),

@@ -14,8 +14,8 @@ namespace warpsieve::test {
 
 std::optional<std::string> reason_to_skip();
 
-/// Whether kernels run on real hardware, so that tests can afford to be large.
-bool on_real_gpu();
+/// Whether kernels have all of a real GPU, so that tests can afford to be large.
+bool on_whole_gpu();
 
 /// What the library's tests ask for.
 Processor processor_under_test();

@@ -5,7 +5,7 @@
 namespace warpsieve::test {
 
 std::optional<std::string> reason_to_skip() { return std::nullopt; }
-bool on_real_gpu() { return false; }
+bool on_whole_gpu() { return false; }
 Processor processor_under_test() { return Processor::kCpu; }
 
 std::vector<NamedEngine> engines_under_test() {

@@ -3,6 +3,6 @@
 namespace warpsieve::test {
 
 std::optional<std::string> reason_to_skip() { return std::nullopt; }
-bool on_real_gpu() { return false; }
+bool on_whole_gpu() { return false; }
 
 }  // namespace warpsieve::test

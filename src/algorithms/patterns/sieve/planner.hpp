@@ -40,6 +40,8 @@ struct Plan {
   u32 depth = kLeastDepth;
   u64 listed_depth = 0;
   u64 hit_bytes = 0;
+  /// Tests use this to reach the code for primes above 2^32 with small ones.
+  bool forces_wide_primes = false;
   /// Small primes share a table while their product stays within this.
   u32 longest_period = 1;
 

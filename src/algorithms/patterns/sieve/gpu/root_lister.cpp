@@ -25,6 +25,7 @@ RootLister::RootLister(const DeviceLimits& limits, const PrimeStore& store,
   for (const Member member : tables.members)
     members_.push_back({member.at(origin_), member.stride * step_});
   listing_.size = static_cast<u32>(members_.size());
+  listing_.has_wide_primes = plan.forces_wide_primes;
 
   upload_classes(tables.wheel, stream);
   upload_filter(stream);
@@ -94,7 +95,7 @@ Hits RootLister::list(const Batch& batch, u32* have_overflowed, const Stream& st
   listing.offsets = chunk.stop / step_ + (chunk.stop % step_ >= origin_ ? 1 : 0) - first;
   listing.first_step = static_cast<u32>(first % listing.turn.value());
   // The store gives up to 1% more primes than it is asked for.
-  listing.has_wide_primes = std::min(store_.limit(), batch.depth + batch.depth / 32) > kMaxU32;
+  listing.has_wide_primes |= std::min(store_.limit(), batch.depth + batch.depth / 32) > kMaxU32;
   listing.length = batch.grid.length;
   for (u32 i = 0; i < listing.size; ++i) {
     listing.members[i].first = static_cast<u64>(members_[i].at(first));
