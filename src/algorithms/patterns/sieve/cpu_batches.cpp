@@ -7,7 +7,6 @@
 #include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
-#include "sieve/cpu/lucas_tests.hpp"
 #include "sieve/cpu/segment.hpp"
 #include "sieve/cpu/strong_tests.hpp"
 
@@ -22,16 +21,15 @@ constexpr u64 kMostTableBytes = 768 * kKiB;
 // Survivors are tested and passed on in groups of this many.
 constexpr u64 kGroupSize = 1024;
 
-template <class Word, std::size_t Size>
-void keep_passers(u32 (*test)(const std::array<Word, Size>&), Member member,
-                  std::vector<u64>& indices) {
+template <class Word>
+void keep_strong_passers(Member member, std::vector<u64>& indices) {
   std::size_t kept = 0;
-  std::array<Word, Size> numbers{};
+  cpu::StrongGroup<Word> numbers{};
   for (std::size_t first = 0; first < indices.size(); first += numbers.size()) {
     const std::size_t size = std::min(numbers.size(), indices.size() - first);
     for (std::size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = static_cast<Word>(member.at(indices[first + std::min(i, size - 1)]));
-    const u32 passed = test(numbers);
+    const u32 passed = cpu::strong_passers(numbers);
     for (std::size_t i = 0; i < size; ++i) {
       indices[kept] = indices[first + i];
       kept += passed >> i & 1;
@@ -43,16 +41,9 @@ void keep_passers(u32 (*test)(const std::array<Word, Size>&), Member member,
 // A final test costs several strong tests, so none starts before all members have passed theirs.
 template <class Ring>
 void keep_matches(const Members& members, std::vector<u64>& indices) {
-  using Word = typename Ring::Word;
+  for (const Member member : members) keep_strong_passers<typename Ring::Word>(member, indices);
   for (const Member member : members)
-    keep_passers<Word, cpu::kStrongGroupSize<Word>>(cpu::strong_passers, member, indices);
-  for (const Member member : members) {
-    if constexpr (std::is_same_v<Word, u64>) {
-      keep_passers(cpu::lucas_passers, member, indices);
-    } else {
-      std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
-    }
-  }
+    std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
 }
 
 // The primes above the tables' limit.
