@@ -68,6 +68,7 @@ add_executable(host_tests
   math/gourdon_arithmetic_test.cpp
   math/terms_test.cpp
   platform/limits_test.cpp
+  platform/threads_test.cpp
   schedule/checkpoint_test.cpp
   schedule/faults_test.cpp
   schedule/phases_test.cpp

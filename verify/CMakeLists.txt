@@ -24,4 +24,4 @@ add_library(warpsieve_verify STATIC
   plain_sums.cpp
   reference_sieve.cpp)
 target_include_directories(warpsieve_verify PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(warpsieve_verify PUBLIC warpsieve_host PRIVATE GMP::GMP OpenMP::OpenMP_CXX)
+target_link_libraries(warpsieve_verify PUBLIC warpsieve_host PRIVATE GMP::GMP)

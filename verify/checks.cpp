@@ -67,7 +67,7 @@ struct KnownCounts {
 
 Engine oracle_for(const Subject& subject, const Engine& engine, Range range) {
   Engine oracle = subject.is_reference ? make_gmp_engine(engine.threads)
-                                       : make_oracle(range.stop, engine.threads, engine.memory_cap);
+                                       : make_oracle(range, engine.threads, engine.memory_cap);
   oracle.source->prepare(range, Need::kBits);
   return oracle;
 }

@@ -92,8 +92,7 @@ void ask_second_engine(const Scheduler& scheduler, WideRange range, u128 first_a
   const Engine& first = scheduler.engine();
   // The CPU's engine may have written a table, so the reference checks both.
   const bool takes_reference = first.cpu || !first.coverage.table.empty();
-  const Engine second = takes_reference ? make_oracle(range.narrow().value_or(Range{}).stop,
-                                                      first.threads, first.memory_cap)
+  const Engine second = takes_reference ? make_oracle(range, first.threads, first.memory_cap)
                                         : cpu::make_engine(first.threads, first.memory_cap);
   scheduler.finish_on(second, [&](const Scheduler& alone) {
     require_same("the answer, or its checksum,", first_answer, ask(alone));

@@ -19,9 +19,9 @@ Comparison start_comparison(const Scheduler& scheduler, std::string against) {
   return {.engine = scheduler.engine().name + " (gourdon)", .against = std::move(against)};
 }
 
-Engine oracle_for(const Engine& engine, u128 stop) {
-  return stop > kMaxU64 ? make_gmp_engine(engine.threads)
-                        : make_oracle(static_cast<u64>(stop), engine.threads, engine.memory_cap);
+Engine oracle_for(const Engine& engine, WideRange range) {
+  return range.narrow() ? make_oracle(range, engine.threads, engine.memory_cap)
+                        : make_gmp_engine(engine.threads);
 }
 
 // The indices are offsets from the range's start.
@@ -36,7 +36,7 @@ u64 count_by_oracle(const Scheduler& scheduler, WideRange range) {
               },
               kTestedAtOnce};
     }
-    const Engine oracle = oracle_for(engine, range.stop);
+    const Engine oracle = oracle_for(engine, range);
     const std::shared_ptr<PreparedSieve> sieve =
         oracle.source->prepare(*range.narrow(), Need::kCount);
     return {[=, kept = oracle](const WorkUnit& unit) {
@@ -69,8 +69,7 @@ Comparison check_formula(const Scheduler& scheduler, WideRange range) {
         "Use 'count --double-check' for a wider one.");
   }
   scheduler.name_job("verify --method combinatorial", range);
-  Comparison total =
-      start_comparison(scheduler, describe(oracle_for(scheduler.engine(), range.stop)));
+  Comparison total = start_comparison(scheduler, describe(oracle_for(scheduler.engine(), range)));
   compare_count(scheduler, range, total);
   return total;
 }
@@ -84,7 +83,7 @@ Comparison check_formula(const Scheduler& scheduler, const Sample& sample) {
                                  sample.windows, sample.seed),
                      sample.range);
   Comparison total =
-      start_comparison(scheduler, describe(oracle_for(scheduler.engine(), sample.range.stop)));
+      start_comparison(scheduler, describe(oracle_for(scheduler.engine(), sample.range)));
   for (u64 index = 0; index < sample.windows; ++index) {
     scheduler.within_share(1.0 / static_cast<double>(sample.windows - index),
                            [&] { compare_count(scheduler, sample.window(index), total); });

@@ -16,8 +16,8 @@ u64 reference_bytes(u64 stop, u32 threads, Need need) {
 
 template <class Number>
 void test_by_gmp(std::span<const Number> numbers, std::span<u8> answers, u32 threads) {
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(team_size(threads))
-  for (std::size_t i = 0; i < numbers.size(); ++i) answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0;
+  parallel_for(numbers.size(), 1024, threads,
+               [&](u64 i) { answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0; });
 }
 
 class PreparedReference final : public HostSieve {
@@ -92,7 +92,7 @@ class PreparedGmp final : public HostSieve {
   }
 
   Pending<u64> count(Range chunk) override {
-    return [this, chunk] { return count_now(chunk); };
+    return [this, chunk] { return count_by_gmp(chunk, threads()); };
   }
 
   Pending<void> bits(Range chunk, BitSink sink) override {
@@ -100,23 +100,14 @@ class PreparedGmp final : public HostSieve {
   }
 
  private:
-  u64 count_now(Range chunk) const {
-    const u64 width = chunk.stop - chunk.start + 1;
-    u64 total = 0;
-#pragma omp parallel for schedule(dynamic, 1024) num_threads(team_size(threads())) reduction(+ : total)
-    for (u64 i = 0; i < width; ++i) total += is_prime_by_gmp(chunk.start + i) ? 1 : 0;
-    return total;
-  }
-
   std::vector<u64> bits_now(Range chunk) const {
     std::vector<u64> words(words_covering(chunk));
-#pragma omp parallel for schedule(dynamic, 16) num_threads(team_size(threads()))
-    for (u32 word = 0; word < words.size(); ++word) {
+    parallel_for(words.size(), 16, threads(), [&](u32 word) {
       for (u32 bit = 0; bit < 64; ++bit) {
         const u64 number = PrimeBits{chunk}.number_at(word, bit);  // out of the range if it wraps
         if (chunk.contains(number) && is_prime_by_gmp(number)) words[word] |= u64{1} << bit;
       }
-    }
+    });
     return words;
   }
 };
@@ -156,7 +147,14 @@ Engine make_gmp_engine(u32 threads) {
   return {.name = "GMP", .threads = threads, .source = std::make_shared<GmpSource>(threads)};
 }
 
-Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap) {
+Engine make_oracle(WideRange numbers, u32 threads, std::optional<u64> memory_cap) {
+  // Testing a number takes about as long as finding the sieving primes among this many.
+  constexpr double kSievedPerTest = 20;
+  // Past 2^64, both ask GMP.
+  const auto stop = static_cast<u64>(std::min<u128>(numbers.stop, kMaxU64));
+  if (numbers.start > stop ||
+      kSievedPerTest * WideRange(numbers.start, stop).width() < square_root(stop))
+    return make_gmp_engine(threads);
   for (u32 fitting = threads; fitting != 0; --fitting) {
     // Whoever compares the bits holds a copy of them.
     if (ReferenceSieve::bytes_needed(stop, 3 * fitting) <= memory_cap.value_or(kMaxU64))
@@ -176,9 +174,10 @@ bool is_prime_by_gmp(u128 number) {
 
 u64 count_by_gmp(WideRange range, u32 threads) {
   const auto width = static_cast<u64>(range.stop - range.start) + 1;
-  u64 total = 0;
-#pragma omp parallel for num_threads(threads) reduction(+ : total)
-  for (u64 i = 0; i < width; ++i) total += is_prime_by_gmp(range.start + i) ? 1 : 0;
+  std::atomic<u64> total = 0;
+  parallel_for(width, 1024, threads, [&](u64 i) {
+    if (is_prime_by_gmp(range.start + i)) ++total;
+  });
   return total;
 }
 

@@ -14,9 +14,9 @@ Engine make_reference_engine(u32 threads, std::optional<u64> memory_cap = {});
 /// Asks GMP about every number.
 Engine make_gmp_engine(u32 threads);
 
-/// The reference for a range that ends by `stop`, on as many of the threads as the cap allows. If
-/// its sieving primes alone would not fit, this is GMP.
-Engine make_oracle(u64 stop, u32 threads, std::optional<u64> memory_cap);
+/// The one that should end first on some numbers. The reference takes as many of the threads as
+/// the cap allows, and is left out if its sieving primes alone would not fit.
+Engine make_oracle(WideRange numbers, u32 threads, std::optional<u64> memory_cap);
 
 /// GMP's Baillie-PSW test, which no composite below 2^64 passes.
 bool is_prime_by_gmp(u128 number);

@@ -82,18 +82,16 @@ void ReferenceSieve::sieve_class(Range range, u32 residue, Visit visit) const {
 }
 
 u64 ReferenceSieve::count(Range range) const {
-  u64 total = std::ranges::count_if(kPrimesOf30, [&](u64 p) { return range.contains(p); });
+  std::atomic<u64> total =
+      std::ranges::count_if(kPrimesOf30, [&](u64 p) { return range.contains(p); });
   const u64 pieces = (range.stop - range.start) / piece_width_ + 1;
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(team_size(threads_)) reduction(+ : total)
-  for (u64 piece = 0; piece < pieces; ++piece) {
-    for (const u32 residue : kResidues) {
-      const Range rest{range.start + piece * piece_width_, range.stop};
-      sieve_class(rest.first(piece_width_), residue,
-                  [&](u64 /*first*/, const std::vector<u8>& is_prime) {
-                    total += std::accumulate(is_prime.begin(), is_prime.end(), u32{0});
-                  });
-    }
-  }
+  parallel_for(pieces * kResidues.size(), threads_, [&](u64 task) {
+    const Range rest{range.start + task / kResidues.size() * piece_width_, range.stop};
+    sieve_class(rest.first(piece_width_), kResidues[task % kResidues.size()],
+                [&](u64 /*first*/, const std::vector<u8>& is_prime) {
+                  total += std::accumulate(is_prime.begin(), is_prime.end(), u32{0});
+                });
+  });
   return total;
 }
 
@@ -101,25 +99,23 @@ void ReferenceSieve::set_bits(Range range, u8* bytes) const {
   const u64 origin = range.start / 30 * 30;  // so that no two pieces share a byte
   const u64 pieces = (range.stop - origin) / piece_width_ + 1;
   std::vector<std::mutex> turns(pieces);  // the classes of one piece do
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(team_size(threads_))
-  for (u32 bit = 0; bit < kResidues.size(); ++bit) {
-    for (u64 piece = 0; piece < pieces; ++piece) {
-      Range own = Range{origin + piece * piece_width_, range.stop}.first(piece_width_);
-      own.start = std::max(own.start, range.start);
-      sieve_class(own, kResidues[bit], [&](u64 first, std::span<const u8> is_prime) {
-        const std::lock_guard turn(turns[piece]);
-        u8* byte = bytes + (first - origin) / 30;
-        for (const u8 flag : is_prime) *byte++ |= flag << bit;
-      });
-    }
-  }
+  parallel_for(kResidues.size() * pieces, threads_, [&](u64 task) {
+    const u64 bit = task / pieces;
+    const u64 piece = task % pieces;
+    Range own = Range{origin + piece * piece_width_, range.stop}.first(piece_width_);
+    own.start = std::max(own.start, range.start);
+    sieve_class(own, kResidues[bit], [&](u64 first, std::span<const u8> is_prime) {
+      const std::lock_guard turn(turns[piece]);
+      u8* byte = bytes + (first - origin) / 30;
+      for (const u8 flag : is_prime) *byte++ |= flag << bit;
+    });
+  });
 }
 
 std::vector<u64> ReferenceSieve::primes(Range range) const {
   const u64 pieces = (range.stop - range.start) / piece_width_ + 1;
   std::vector<std::vector<u64>> found(pieces);
-#pragma omp parallel for schedule(dynamic) num_threads(team_size(threads_))
-  for (u64 piece = 0; piece < pieces; ++piece) {
+  parallel_for(pieces, threads_, [&](u64 piece) {
     const Range rest{range.start + piece * piece_width_, range.stop};
     std::vector<u64>& primes = found[piece];
     for (const u32 residue : kResidues) {
@@ -132,7 +128,7 @@ std::vector<u64> ReferenceSieve::primes(Range range) const {
                   });
       std::inplace_merge(primes.begin(), primes.begin() + merged, primes.end());
     }
-  }
+  });
   std::vector<u64> all;
   std::ranges::copy_if(kPrimesOf30, std::back_inserter(all),
                        [&](u64 p) { return range.contains(p); });

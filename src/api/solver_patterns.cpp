@@ -19,7 +19,10 @@ u64 checksum_of(const std::vector<Number>& numbers) {
 
 // The numbers that a second engine must be ready for.
 WideRange numbers_for(const PatternQuery& query, WideRange range) {
-  return {0, patterns::greatest_member(query, range)};
+  const u128 greatest = patterns::greatest_member(query, range);
+  const double width = static_cast<double>(query.patterns.front().front().a) * range.width();
+  return {width < static_cast<double>(greatest) ? greatest - static_cast<u128>(width) : 0,
+          greatest};
 }
 
 // Asks a second engine too, if the controls say so.

@@ -73,7 +73,8 @@ void join_other_ranks(const std::vector<std::string>& arguments) {
   // Without a process manager to ask, MPI would abort the process.
   if (launch.is_by_slurm && !is_set("PMIX_RANK") && !is_set("PMI_RANK"))
     refuse_as_unconnected(launch);
-  restart_if_threads_are_bound(arguments);
+  unbind_thread();
+  static_cast<void>(arguments);
 
   // MPI's own plug-ins need its symbols to be global.
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);

@@ -1,10 +1,5 @@
 #include "platform/ordered_output.hpp"
 
-#include <omp.h>
-
-#include <atomic>
-#include <exception>
-
 #include "platform/threads.hpp"
 
 namespace warpsieve {
@@ -14,24 +9,30 @@ OrderedOutput::OrderedOutput(u32 threads, u64 most_piece_bytes) {
 }
 
 void OrderedOutput::write(u64 pieces, const Make& make, const files::ByteSink& sink) {
-  std::exception_ptr failure;  // an exception must not leave a parallel region
-  std::atomic<bool> failed = false;
-#pragma omp parallel for ordered schedule(static, 1) \
-    num_threads(team_size(rooms_.size(), pieces > 1))
-  for (u64 piece = 0; piece < pieces; ++piece) {
-    u8* const room = rooms_[omp_get_thread_num()].data();
-    u8* const end = failed ? room : make(piece, room);
-#pragma omp ordered
-    {
-      try {
-        if (!failed) sink({room, end});
-      } catch (...) {
-        failure = std::current_exception();
-        failed = true;
-      }
+  const Heartbeat silence;  // whose callback could meet the sink's on another thread
+  std::atomic<u64> next = 0;
+  std::atomic<u64> written = 0;
+  WaitingRoom turn;
+  const auto give_turn = [&](u64 piece) {
+    written = piece;
+    turn.notify();
+  };
+  repeat_in_parallel(static_cast<u32>(std::min(rooms_.size(), pieces)), [&](u32 thread) {
+    const u64 piece = next++;
+    if (piece >= pieces) return false;
+    u8* const room = rooms_[thread].data();
+    u8* const end = make(piece, room);
+    turn.wait_until([&] { return written >= piece; });
+    if (written != piece) return false;  // the sink has failed
+    try {
+      sink({room, end});
+    } catch (...) {
+      give_turn(pieces);
+      throw;
     }
-  }
-  if (failure) std::rethrow_exception(failure);
+    give_turn(piece + 1);
+    return true;
+  });
 }
 
 }  // namespace warpsieve

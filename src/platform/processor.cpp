@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <vector>
 
 #include "platform/cgroups.hpp"
 
@@ -51,7 +52,7 @@ u32 usable_threads(std::optional<u32> requested) {
       {processors, static_cast<u32>(omp_get_max_threads()), cpu_quota().value_or(kMaxU32)});
 }
 
-void restart_if_threads_are_bound(const std::vector<std::string>& arguments) {
+void unbind_thread() {
   if (omp_get_proc_bind() == omp_proc_bind_false) return;
   cpu_set_t allowed{};
   for (int place = 0; place < omp_get_num_places(); ++place) {
@@ -60,13 +61,6 @@ void restart_if_threads_are_bound(const std::vector<std::string>& arguments) {
     for (const int processor : processors) CPU_SET(processor, &allowed);
   }
   sched_setaffinity(0, sizeof(allowed), &allowed);
-  for (const char* name : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"}) unsetenv(name);
-
-  const std::string program = fs::canonical("/proc/self/exe");
-  std::vector<char*> words{const_cast<char*>(program.c_str())};
-  for (const std::string& word : arguments) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  execv(program.c_str(), words.data());  // if it fails, the job is only slower
 }
 
 CacheSizes cache_sizes() {

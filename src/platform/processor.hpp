@@ -3,8 +3,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "math/integers.hpp"
 
@@ -17,10 +15,9 @@ u32 usable_threads(std::optional<u32> requested = std::nullopt);
 /// The tightest CPU quota on this process, in whole processors. `root` stands for "/".
 std::optional<u32> cpu_quota(const std::filesystem::path& root = "/");
 
-/// With OMP_PROC_BIND or OMP_PLACES, every process binds its threads to the same first cores, and
-/// OpenMP reads them only as it loads. So a program that shares its machine with its other ranks
-/// calls this, which starts it again without them, on all the cores that they allowed.
-void restart_if_threads_are_bound(const std::vector<std::string>& arguments);
+/// With OMP_PROC_BIND or OMP_PLACES, OpenMP binds a process to its first place as it loads, and new
+/// threads inherit that. This lets the calling thread run on all the places.
+void unbind_thread();
 
 struct CacheSizes {
   u32 level1;

@@ -1,32 +1,27 @@
 #include "platform/threads.hpp"
 
-#include <omp.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
-#include <algorithm>
-#include <atomic>
-#include <future>
+#include <memory>
 #include <system_error>
-#include <thread>
+#include <utility>
 #include <vector>
 
+#include "platform/processor.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve {
 namespace {
 
-// OpenMP keeps a pool for each thread that starts parallel regions.
-struct Pool {
-  u32 asked = 1;
-  u32 granted = 1;
-};
-thread_local Pool pool;
+using Clock = std::chrono::steady_clock;
 
-void drop_pool() {
-  if (pool.granted > 1 && omp_in_parallel() == 0) omp_pause_resource_all(omp_pause_soft);
-  pool = {};
-}
+// Waking a thread takes about this long, so a shorter wait is spent awake.
+constexpr std::chrono::microseconds kLongestSpin{100};
+constexpr std::chrono::milliseconds kBetweenBeats{100};
+
+thread_local Heartbeat* heartbeat = nullptr;
+thread_local bool is_sharing = false;
 
 // Under a limit on the address space, stacks may take a quarter of it. The work needs the rest.
 u64 affordable_stacks() {
@@ -40,66 +35,155 @@ u64 affordable_stacks() {
   return space.rlim_cur / 4 / stack_bytes;
 }
 
-// Starts up to `count` threads side by side, and returns how many there were.
-u32 try_threads(u32 count) {
-  std::promise<void> release;
-  const std::shared_future<void> released = release.get_future();
-  std::vector<std::jthread> threads;
-  threads.reserve(count);
-  bool is_limited = false;
-  try {
-    while (threads.size() < count) threads.emplace_back([&released] { released.wait(); });
-  } catch (const std::exception&) {
-    is_limited = true;
+// The helpers of one thread, which are kept from one round of work to the next.
+class Team {
+ public:
+  Team() = default;
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team() { dismiss_from(0); }
+
+  // `work` must not throw.
+  void run(u32 threads, const std::function<void(u32 thread)>& work) {
+    if (threads > asked_) hire(asked_ = threads);
+    work_ = &work;
+    door_ = Door{door_.load().round + 1, static_cast<u16>(threads), 0};
+    opened_.notify();
+    work(0);
+    for (Door door = door_; !door_.compare_exchange_weak(door, {door.round, 0, door.inside});) {
+    }
+    emptied_.wait_until([&] { return door_.load().inside == 0; });
   }
-  release.set_value();
-  // At a limit, half are left for the job's other threads, and for those that are slow to end.
-  return static_cast<u32>(threads.size()) / (is_limited ? 2 : 1);
+
+ private:
+  struct alignas(u64) Door {
+    u32 round;
+    u16 seats;  // a thread with a lower number may enter
+    u16 inside;
+  };
+
+  void hire(u32 threads) try {
+    while (helpers_.size() < std::min<u64>(threads - 1, affordable_stacks()))
+      helpers_.emplace_back(std::bind_front(&Team::help, this), helpers_.size() + 1);
+  } catch (const std::system_error&) {
+    dismiss_from(helpers_.size() / 2);  // the job may need some threads of its own
+  }
+
+  void dismiss_from(std::size_t first) {
+    for (std::size_t i = first; i < helpers_.size(); ++i) helpers_[i].request_stop();
+    opened_.notify();
+    helpers_.resize(first);
+  }
+
+  void help(const std::stop_token& stop, u32 thread) {
+    is_sharing = true;
+    unbind_thread();
+    for (u32 last_round = 0; !stop.stop_requested();) {
+      Door door{};
+      const auto is_open = [&] { return door.round != last_round && thread < door.seats; };
+      opened_.wait_until([&] { return door = door_, is_open() || stop.stop_requested(); });
+      if (!is_open() || !door_.compare_exchange_weak(door, with_more_inside(door, 1))) continue;
+      last_round = door.round;
+      (*work_)(thread);
+      while (!door_.compare_exchange_weak(door, with_more_inside(door, -1))) {
+      }
+      emptied_.notify();
+    }
+  }
+
+  static Door with_more_inside(Door door, int more) {
+    return {door.round, door.seats, static_cast<u16>(door.inside + more)};
+  }
+
+  u32 asked_ = 1;
+  const std::function<void(u32 thread)>* work_ = nullptr;
+  std::atomic<Door> door_{};
+  WaitingRoom opened_;
+  WaitingRoom emptied_;
+  std::vector<std::jthread> helpers_;
+};
+
+// A forked child has none of the helpers, and a step that calls exit() may keep them waiting.
+// Either must leave its team alone.
+struct OwnTeam {
+  ~OwnTeam() {
+    if (is_sharing) abandon();
+  }
+  void abandon() {
+    static auto* const abandoned = new std::vector<std::unique_ptr<Team>>;
+    abandoned->push_back(std::move(team));
+  }
+  std::unique_ptr<Team> team;
+};
+
+Team& own_team() {
+  thread_local OwnTeam own;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { own.abandon(); });
+  if (!own.team) own.team = std::make_unique<Team>();
+  return *own.team;
 }
 
 }  // namespace
 
-u32 team_size(u32 wanted, bool is_worth_sharing) {
-  if (wanted <= 1 || !is_worth_sharing) return 1;
-  if (wanted > pool.asked) {
-    [[maybe_unused]] static const int registered = pthread_atfork(drop_pool, nullptr, nullptr);
-    pool.asked = wanted;
-    const u64 most = std::min<u64>(wanted - 1, affordable_stacks()) + 1;
-    if (most > pool.granted) pool.granted += try_threads(static_cast<u32>(most) - pool.granted);
-  }
-  return std::min(wanted, pool.granted);
-}
-
-void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body) {
-  // Even a team of one costs OpenMP a system call, which a small job would notice.
-  if (threads <= 1 || tasks <= 1) {
-    for (u64 task = 0; task < tasks; ++task) body(task);
+void repeat_in_parallel(u32 threads, const std::function<bool(u32 thread)>& step) {
+  if (threads <= 1 || is_sharing) {
+    while (step(0)) Heartbeat::beat_if_due();
     return;
   }
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) num_threads(team_size(threads))
-  for (u64 task = 0; task < tasks; ++task) {
+  own_team().run(threads, [&](u32 thread) {
+    const bool was_sharing = std::exchange(is_sharing, true);
     try {
-      if (!has_failed) body(task);
+      while (!has_failed && step(thread)) Heartbeat::beat_if_due();
     } catch (...) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
-  }
+    is_sharing = was_sharing;
+  });
   if (failure) std::rethrow_exception(failure);
 }
 
-void on_each_thread(u32 threads, const std::function<void(u32 thread)>& body) {
-  if (threads <= 1) return body(0);
-  std::atomic<bool> has_failed = false;
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(team_size(threads))
-  try {
-    body(omp_get_thread_num());
-  } catch (...) {
-    if (!has_failed.exchange(true)) failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
+void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body) {
+  std::atomic<u64> next = 0;
+  repeat_in_parallel(static_cast<u32>(std::min<u64>(threads, tasks)), [&](u32 /*thread*/) {
+    const u64 task = next++;
+    if (task < tasks) body(task);
+    return task < tasks;
+  });
+}
+
+Heartbeat::Heartbeat(std::function<void()> beat)
+    : beat_(std::move(beat)), outer_(std::exchange(heartbeat, beat_ ? this : nullptr)) {
+  if (beat_) due_ = Clock::now() + kBetweenBeats;
+}
+
+Heartbeat::~Heartbeat() { heartbeat = outer_; }
+
+void Heartbeat::beat_if_due() {
+  Heartbeat* const own = heartbeat;
+  if (own == nullptr || Clock::now() < own->due_) return;
+  const Heartbeat silence;
+  own->beat_();
+  own->due_ = Clock::now() + kBetweenBeats;
+}
+
+// Yielding lets the awaited thread run, if the system has put both on one core.
+void WaitingRoom::wait_until(const std::function<bool()>& is_met) {
+  for (const auto end = Clock::now() + kLongestSpin; Clock::now() < end; std::this_thread::yield())
+    if (is_met()) return;
+  std::unique_lock lock(mutex_);
+  ++sleepers_;
+  woken_.wait(lock, is_met);
+  --sleepers_;
+}
+
+void WaitingRoom::notify() {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (sleepers_ == 0) return;
+  const std::lock_guard lock(mutex_);
+  woken_.notify_all();
 }
 
 std::jthread start_thread(std::function<void(const std::stop_token&)> body) {

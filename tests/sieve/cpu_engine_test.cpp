@@ -1,11 +1,10 @@
 #include "sieve/cpu/cpu_engine.hpp"
 
-#include <omp.h>
-
 #include <array>
 
 #include "math/primality/baillie_psw.hpp"
 #include "math/seed_primes.hpp"
+#include "platform/threads.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/cpu/cpu_sieve.hpp"
 #include "sieve/cpu/strong_tests.hpp"
@@ -52,13 +51,14 @@ TEST_CASE("the CPU's answers are right over many chunks, with and without bucket
   CHECK(engine.source->prepare(high, Need::kBits)->next_chunk(high) != high);
 }
 
-TEST_CASE("buckets are right when OpenMP grants fewer threads than asked") {
+TEST_CASE("buckets are right when one thread takes the share of several") {
   const Engine engine =
       cpu::make_engine(4, {}, {cpu::kPortablePath, never_testing(small_caches())});
   const Range job = Range{kQuadrillion / 1000, kMaxU64}.first(20'000'000);
   u64 count = 0;
-#pragma omp parallel num_threads(2)
-  if (omp_get_thread_num() == 0) count = count_primes(engine, job);
+  parallel_for(2, 2, [&](u64 task) {
+    if (task == 0) count = count_primes(engine, job);
+  });
   CHECK(count == expected_count(job));
 }
 

@@ -6,8 +6,8 @@
 #include "algorithms/sieve_phase.hpp"
 #include "platform/files/background_writer.hpp"
 #include "platform/files/checksum.hpp"
-#include "platform/threads.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
+#include "warpsieve/errors.hpp"
 
 namespace warpsieve::tables {
 namespace {
@@ -42,8 +42,12 @@ struct Encoder {
 void write_bits(const Scheduler& scheduler, Range range, const Header& header, Indexer* indexer,
                 const files::ByteSink& sink) {
   std::optional<files::BackgroundWriter> background;
-  // A GPU goes on sieving while the sink is busy.
-  if (!scheduler.engine().gpu && team_size(2) > 1) background.emplace(sink, kWriteBehindBytes);
+  try {
+    // A GPU goes on sieving while the sink is busy.
+    if (!scheduler.engine().gpu) background.emplace(sink, kWriteBehindBytes);
+  } catch (const MachineError&) {
+    // The system has no thread to spare, so this one writes too.
+  }
   const auto write = [&](std::span<const u8> bytes) {
     background ? background->write(bytes) : sink(bytes);
   };

@@ -40,11 +40,10 @@ void Indexer::add_blocks(std::span<const u8> bytes) {
   const u64 blocks = divide_up(bytes.size(), size);
   held_.resize(held_.size() + blocks);
   const std::span added = std::span(held_).last(blocks);
-#pragma omp parallel for num_threads(team_size(threads_, blocks > 1))
-  for (u64 block = 0; block < blocks; ++block) {
+  parallel_for(blocks, threads_, [&](u64 block) {
     const auto rest = bytes.subspan(block * size);
     added[block] = summarise_block(rest.first(std::min(rest.size(), size)));
-  }
+  });
   for (IndexEntry& entry : added) entry.running_count = state_.running_count += entry.running_count;
   if (held_.size() >= kMostEntriesHeld) spill();
 }

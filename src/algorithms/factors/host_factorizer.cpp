@@ -134,14 +134,14 @@ class HostFactorizer {
     if (large_.capacity() < width) std::vector<LargeFactors>().swap(large_);  // freed first
     large_.assign(width, {});
     const auto drop_all = [&](std::span<const u64> primes) {
-#pragma omp parallel for schedule(dynamic, 256) num_threads(team_size(engine_.threads))
-      for (const u64 prime : primes) {
-        for_each_multiple(segment, static_cast<u32>(prime), [&](u64 index) {
+      parallel_for(primes.size(), 256, engine_.threads, [&](u64 i) {
+        const auto prime = static_cast<u32>(primes[i]);
+        for_each_multiple(segment, prime, [&](u64 index) {
           LargeFactors& column = large_[index];
           column.primes[std::atomic_ref(column.count).fetch_add(1, std::memory_order_relaxed)] =
               prime;
         });
-      }
+      });
     };
     const Range primes{kSeedLimit + 1, square_root(segment.stop)};
     select_primes(*engine_.source->prepare(primes, Need::kBits), {primes}, TupletSelector{1},

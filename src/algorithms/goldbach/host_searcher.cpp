@@ -1,5 +1,4 @@
 #include <atomic>
-#include <mutex>
 
 #include "algorithms/goldbach/searcher.hpp"
 #include "math/goldbach/least_primes.hpp"
@@ -48,13 +47,17 @@ void search_bits(const PrimeBits& bits, u32 threads, const FindingsSink& sink) {
   const Search search(bits, kTrials, quick_rounds(sink.record().value_or(0)));
   const auto findings = std::make_unique<Findings>();
   std::atomic<u32> next = 0;
-  std::mutex merging;
-  on_each_thread(std::min(threads, tile_count(bits)), [&](u32 /*thread*/) {
-    ThreadTally tally;
-    for (u32 tile = 0; (tile = next++) < tile_count(bits);) search_tile(bits, search, tile, tally);
-    const std::lock_guard lock(merging);
-    tally.merge_into(*findings);
+  std::vector<std::unique_ptr<ThreadTally>> tallies(std::min(threads, tile_count(bits)));
+  repeat_in_parallel(tallies.size(), [&](u32 thread) {
+    const u32 tile = next++;
+    if (tile >= tile_count(bits)) return false;
+    if (!tallies[thread]) tallies[thread] = std::make_unique<ThreadTally>();
+    search_tile(bits, search, tile, *tallies[thread]);
+    return true;
   });
+  for (const auto& tally : tallies) {
+    if (tally) tally->merge_into(*findings);
+  }
   sink.take(bits.range, *findings);
 }
 

@@ -54,16 +54,17 @@ void CpuSieve::sieve(const SegmentGrid& grid, Use use) {
   if (has_large) large_primes_->mark(grid, {plan_.visited_limit + u64{1}, limit}, segments_);
 
   std::atomic<u32> next = 0;
-  on_each_thread(plan_.threads, [&](u32 thread) {
+  repeat_in_parallel(plan_.threads, [&](u32 thread) {
+    const u32 index = next++;
+    if (index >= grid.segments()) return false;
     Segment& segment = segments_[thread];
-    for (u32 index = next++; index < grid.segments(); index = next++) {
-      const u64 first_word = u64{index} * grid.length / 64;
-      segment.sieve(grid.progression(residues_[index / grid.layers], index % grid.layers), *primes_,
-                    std::min(limit, plan_.visited_limit));
-      if (has_large) segment.absorb(large_primes_->bitmap() + first_word);
-      if (plan_.tests_survivors) segment.cross_off_composites();
-      use(segment, first_word);
-    }
+    const u64 first_word = u64{index} * grid.length / 64;
+    segment.sieve(grid.progression(residues_[index / grid.layers], index % grid.layers), *primes_,
+                  std::min(limit, plan_.visited_limit));
+    if (has_large) segment.absorb(large_primes_->bitmap() + first_word);
+    if (plan_.tests_survivors) segment.cross_off_composites();
+    use(segment, first_word);
+    return true;
   });
 }
 

@@ -1,7 +1,5 @@
 #include "sieve/cpu/large_primes.hpp"
 
-#include <omp.h>
-
 #include <stdexcept>
 #include <utility>
 
@@ -30,8 +28,12 @@ constexpr u32 kBatchRoom = kBatch + 32 + 4;  // one more window, and what its la
 // ahead.
 constexpr u32 kLookAhead = 32;
 
+// Listing pauses at least after this many segments of primes for each thread, so that a job can be
+// cancelled in between.
+constexpr u32 kSegmentsBetweenPauses = 16;
+
 // The odd number of cache lines maps the buckets to different cache sets.
-u32 bucket_capacity(u32 limit) { return round_up(limit + kBatchRoom + kLookAhead, 32U) + 16; }
+u32 bucket_capacity(u32 limit) { return round_up(limit + kLookAhead, 32U) + 16; }
 
 // Turns a number, given as its strides from the grid's base, into its bit.
 class BitFinder {
@@ -58,16 +60,45 @@ class BitFinder {
 
 }  // namespace
 
-// Lists the hits of one thread's primes in that thread's buckets.
+// The segments in which the primes are made.
+struct LargePrimes::Source {
+  SegmentGrid grid;
+  std::atomic<u32> next = 0;
+};
+
+// Lists the hits of some of the primes in one set of buckets.
 template <u32 Stride>
-class LargePrimes::Lister {
+class alignas(64) LargePrimes::Lister {
  public:
-  Lister(LargePrimes& owner, const SegmentGrid& grid, u32 thread)
+  Lister(LargePrimes& owner, const SegmentGrid& grid, u32 set)
       : owner_(owner),
         bit_of_(grid),
         base_(grid.base()),
         offset_end_((grid.range.stop - base_ + Stride - 1) / Stride),
-        thread_(thread) {}
+        set_(set) {}
+
+  // Carries on until a pause is wanted, or no primes are left.
+  void run(Source& source, Segment& segment) {
+    const u32 classes = class_count(kSourceModulus);
+    while (!owner_.pause_wanted_.load(std::memory_order_relaxed)) {
+      if (words_left_ != 0) {
+        segment.for_each_survivor([&](u64 prime) { list(prime); },
+                                  segment.words().size() - words_left_--, 1);
+        continue;
+      }
+      const u32 index = source.next++;
+      if (index >= source.grid.segments()) return place_batch();
+      segment.sieve(
+          source.grid.progression(owner_.seeds_.residues[index % classes], index / classes),
+          owner_.seeds_, square_root(source.grid.range.stop));
+      words_left_ = segment.words().size();
+      if ((index + 1) % (kSegmentsBetweenPauses * owner_.sizes_.size()) == 0)
+        owner_.pause_wanted_ = true;
+    }
+  }
+
+ private:
+  static constexpr ClassCofactors<Stride> kCofactors{};
 
   void list(u64 prime) {
     const u64 cofactor = kCofactors.first_above(base_ / prime, prime);
@@ -83,27 +114,23 @@ class LargePrimes::Lister {
     }
   }
 
-  // Joins in a pause if any thread wants one, so no bucket gets a second batch past its limit.
   [[gnu::noinline]] void place_batch() {
-    u32* const buckets = owner_.bucket(thread_, 0);
-    u32* const sizes = owner_.sizes_[thread_].data();
+    u32* const buckets = owner_.bucket(set_, 0);
+    u32* const sizes = owner_.sizes_[set_].data();
     const u64 capacity = owner_.bucket_capacity_;
-    u32 fullest = 0;
+    const u32 limit = owner_.bucket_limit_;
     for (const u64 offset : std::span(batch_.data(), std::exchange(batch_size_, 0))) {
       const u32 bit = bit_of_(offset);
       const u32 band = bit >> kBandShift;
-      const u32 size = sizes[band]++;
-      u32* const slot = buckets + band * capacity + size;
+      if (sizes[band] == limit) [[unlikely]] {
+        owner_.mark_past_full_bucket(bit);
+        continue;
+      }
+      u32* const slot = buckets + band * capacity + sizes[band]++;
       *slot = bit;
       __builtin_prefetch(slot + kLookAhead, 1);
-      fullest = std::max(fullest, size);
     }
-    if (fullest >= owner_.bucket_limit_) owner_.pause_wanted_ = true;
-    if (owner_.pause_wanted_.load(std::memory_order_relaxed)) owner_.empty_buckets();
   }
-
- private:
-  static constexpr ClassCofactors<Stride> kCofactors{};
 
   // In rounds of four, whether or not there are so many: the processor then predicts the loop.
   void gather(u64 hits, u64 offset, u64 prime) {
@@ -123,7 +150,8 @@ class LargePrimes::Lister {
   BitFinder bit_of_;
   u64 base_;
   u64 offset_end_;
-  u32 thread_;
+  u32 set_;
+  u64 words_left_ = 0;  // of the segment of primes
   u32 batch_size_ = 0;
   std::array<u64, kBatchRoom> batch_;
 };
@@ -167,25 +195,22 @@ void LargePrimes::mark(const SegmentGrid& grid, Range primes, std::span<Segment>
 template <u32 Stride>
 void LargePrimes::mark_class(const SegmentGrid& grid, Range primes, std::span<Segment> segments) {
   const auto threads = static_cast<u32>(segments.size());
-  const auto source = SegmentGrid::covering(primes, kSourceModulus, longest_segment_, 16 * threads);
-  const u32 classes = class_count(kSourceModulus);
-  const u32 seed_limit = square_root(primes.stop);
-  std::atomic<u32> next_segment = 0;
+  Source source{SegmentGrid::covering(primes, kSourceModulus, longest_segment_, 16 * threads)};
+  std::vector<Lister<Stride>> listers;
+  listers.reserve(threads);
+  for (u32 set = 0; set < threads; ++set) listers.emplace_back(*this, grid, set);
+  do {
+    pause_wanted_ = false;
+    parallel_for(threads, threads, [&](u64 set) { listers[set].run(source, segments[set]); });
+    if (has_full_bucket_.exchange(false) || !pause_wanted_)
+      parallel_for(bands_, threads, [&](u64 band) { empty_buckets(band); });
+  } while (pause_wanted_);
+}
 
-#pragma omp parallel num_threads(team_size(threads))
-  {
-    const auto thread = static_cast<u32>(omp_get_thread_num());
-    Lister<Stride> lister(*this, grid, thread);
-    Segment& segment = segments[thread];
-    for (u32 index = next_segment++; index < source.segments(); index = next_segment++) {
-      segment.sieve(source.progression(seeds_.residues[index % classes], index / classes), seeds_,
-                    seed_limit);
-      segment.for_each_survivor([&](u64 prime) { lister.list(prime); });
-    }
-    lister.place_batch();
-    while (empty_buckets()) {
-    }
-  }
+void LargePrimes::mark_past_full_bucket(u32 bit) {
+  std::atomic_ref(bitmap()[bit / 64]).fetch_or(u64{1} << bit % 64, std::memory_order_relaxed);
+  has_full_bucket_.store(true, std::memory_order_relaxed);
+  pause_wanted_.store(true, std::memory_order_relaxed);
 }
 
 // Prefetching a band in order is far quicker than missing the cache at each hit.
@@ -196,24 +221,13 @@ void LargePrimes::fetch_band(u32 band) const {
   }
 }
 
-// Every thread joins in. Returns false when none asked for the pause, and so all have finished.
-bool LargePrimes::empty_buckets() {
-#pragma omp barrier
-  const bool was_wanted = pause_wanted_;
-  u64* const bitmap = bitmap_.data<u64>();
-#pragma omp for schedule(dynamic)
-  for (u32 band = 0; band < bands_; ++band) {
-    fetch_band(band);
-    for (std::size_t thread = 0; thread < sizes_.size(); ++thread) {
-      for (const u32 bit :
-           std::span(bucket(thread, band), std::exchange(sizes_[thread][band], 0))) {
-        bitmap[bit / 64] |= u64{1} << bit % 64;
-      }
-    }
+void LargePrimes::empty_buckets(u32 band) {
+  u64* const words = bitmap();
+  fetch_band(band);
+  for (std::size_t set = 0; set < sizes_.size(); ++set) {
+    for (const u32 bit : std::span(bucket(set, band), std::exchange(sizes_[set][band], 0)))
+      words[bit / 64] |= u64{1} << bit % 64;
   }
-#pragma omp single
-  pause_wanted_ = false;
-  return was_wanted;
 }
 
 }  // namespace warpsieve::cpu

@@ -39,12 +39,12 @@ class Segment {
 
   u64 count_survivors() const { return 64 * words_.size() - path_.count_bits(words_); }
 
-  /// Calls `visit(number)` for each survivor, in order.
+  /// Calls `visit(number)` for each survivor in order, or for those of `count` words from `first`.
   template <class Visit>
-  void for_each_survivor(Visit visit) const {
+  void for_each_survivor(Visit visit, u64 first = 0, u64 count = std::dynamic_extent) const {
     const u64 modulus = modulus_;
-    u64 word_start = first_;
-    for (const u64 word : words_) {
+    u64 word_start = first_ + 64 * modulus * first;
+    for (const u64 word : words_.subspan(first, count)) {
       for (u64 bits = ~word; bits != 0; bits &= bits - 1) {
         visit(word_start + std::countr_zero(bits) * modulus);
       }

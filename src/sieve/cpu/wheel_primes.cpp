@@ -27,12 +27,11 @@ WheelPrimes make_wheel_primes(u32 modulus, std::span<const u32> primes, TierLimi
   const std::span<const u32> marked(
       begin, std::max(begin, std::ranges::upper_bound(primes, limits.marked)));
   wheel.marked.resize(marked.size());
-#pragma omp parallel for num_threads(team_size(threads, marked.size() > 50'000))
-  for (std::size_t i = 0; i < marked.size(); ++i) {
+  parallel_for(marked.size(), 25'000, threads, [&](u64 i) {
     const u32 prime = marked[i];
     wheel.marked[i] = SievingPrime::from_factor(
         prime, static_cast<u32>(u64{inverses[prime % modulus / 2]} * prime / modulus));
-  }
+  });
   return wheel;
 }
 

@@ -8,7 +8,7 @@
 namespace warpsieve::tables {
 namespace {
 
-constexpr u32 kLeastWordsForThreads = 4096;
+constexpr u32 kWordsInTask = 4096;
 
 constexpr u32 bit_of(u32 offset, Layout layout) { return offset * 8 / byte_width(layout); }
 
@@ -35,15 +35,14 @@ Codec::Codec(Layout layout) : layout_(layout) {
 // A layout with n bytes to the word has n bits for each 30 numbers.
 void Codec::encode(const PrimeBits& bits, u8* bytes, u32 threads) const {
   const u32 size = bytes_per_word();
-#pragma omp parallel for num_threads(team_size(threads, bits.size() > kLeastWordsForThreads))
-  for (u32 word = 0; word < bits.size(); ++word) {
+  parallel_for(bits.size(), kWordsInTask, threads, [&](u64 word) {
     std::array<u64, 2> halves{};
     for (u32 byte = 0; byte < 8; ++byte) {
       halves[byte / 4] |= u64{widened_[bits.words[word] >> 8 * byte & 0xff]} << byte % 4 * size;
     }
     const u128 wide = u128{halves[1]} << 4 * size | halves[0];
-    std::memcpy(bytes + u64{word} * size, &wide, size);
-  }
+    std::memcpy(bytes + word * size, &wide, size);
+  });
   for (const u64 prime : kPrimesWithoutBits) {
     if (bits.range.contains(prime) && has_bit(prime, layout_))
       bytes[0] |= 1U << bit_of(prime, layout_);
@@ -56,8 +55,7 @@ void Codec::decode(const u8* bytes, std::span<u64> words, u32 threads) const {
     std::memcpy(words.data(), bytes, words.size_bytes());
     return;
   }
-#pragma omp parallel for num_threads(team_size(threads, words.size() > kLeastWordsForThreads))
-  for (u64 word = 0; word < words.size(); ++word) {
+  parallel_for(words.size(), kWordsInTask, threads, [&](u64 word) {
     u128 wide = 0;
     std::memcpy(&wide, bytes + word * size, size);
     words[word] = 0;
@@ -66,7 +64,7 @@ void Codec::decode(const u8* bytes, std::span<u64> words, u32 threads) const {
           narrowed_[0][static_cast<u8>(wide)] | narrowed_[1][static_cast<u8>(wide >> 8)];
       words[word] |= u64{narrow} << 8 * byte;
     }
-  }
+  });
 }
 
 }  // namespace warpsieve::tables

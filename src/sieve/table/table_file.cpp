@@ -107,11 +107,10 @@ void TableFile::read_blocks(u64 first, u64 count, u8* bytes, u32 threads) {
   const std::span<u8> all(bytes, std::min(count * size, header_.bit_bytes() - first * size));
   read_exactly(sizeof(Header) + first * size, all);
   std::vector<IndexEntry> found(count);
-#pragma omp parallel for num_threads(team_size(threads, all.size() > 2 * kMiB))
-  for (u64 block = 0; block < count; ++block) {
+  parallel_for(count, divide_up(kMiB, size), threads, [&](u64 block) {
     found[block] =
         summarise_block(all.subspan(block * size, std::min(size, all.size() - block * size)));
-  }
+  });
   u64 running_count = count_before(first);
   for (u64 block = 0; block < count; ++block) {
     running_count += found[block].running_count;

@@ -59,11 +59,10 @@ class RootTable {
 
     primes_.resize(values.size());
     phases_.resize(values.size() * members_);
-#pragma omp parallel for num_threads(team_size(threads, values.size() > 10'000))
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    parallel_for(values.size(), 10'000, threads, [&](u64 i) {
       primes_[i] = SievingPrime(values[i], tables.wheel.modulus % values[i]);
       write_phases(primes_[i], tables.members, &phases_[i * members_]);
-    }
+    });
   }
 
   RootSpan up_to(u64 limit) const {
@@ -98,8 +97,17 @@ class CpuBatches {
 
     const auto threads =
         static_cast<u32>(std::min<double>(segments_.size(), batch.segments.width()));
-    on_each_thread(threads, [&](u32 thread) {
+    repeat_in_parallel(threads, [&](u32 thread) {
+      const u64 number = next++;
+      if (number > batch.segments.stop) return false;
       cpu::Segment& segment = segments_[thread];
+      const auto [first, size] = batch.grid.segment(number, tables_.wheel.residues.data());
+      segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
+      if (!batch.needs_tests && found == nullptr && batch.tally == nullptr) {
+        total += segment.count_survivors();
+        return true;
+      }
+
       std::vector<u64> group;
       const auto pass_on = [&] {
         if (batch.needs_tests) {
@@ -114,19 +122,12 @@ class CpuBatches {
         if (found != nullptr) found->insert(found->end(), group.begin(), group.end());
         group.clear();
       };
-      for (u64 number = 0; (number = next++) <= batch.segments.stop;) {
-        const auto [first, size] = batch.grid.segment(number, tables_.wheel.residues.data());
-        segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
-        if (!batch.needs_tests && found == nullptr && batch.tally == nullptr) {
-          total += segment.count_survivors();
-          continue;
-        }
-        segment.for_each_survivor([&](u64 index) {
-          group.push_back(index);
-          if (group.size() == kGroupSize) pass_on();
-        });
-      }
+      segment.for_each_survivor([&](u64 index) {
+        group.push_back(index);
+        if (group.size() == kGroupSize) pass_on();
+      });
       pass_on();
+      return true;
     });
     return total;
   }

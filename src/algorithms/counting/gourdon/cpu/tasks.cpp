@@ -53,11 +53,6 @@ class TaskQueue {
     if (progress) progress({indices_.start, std::max(merged, indices_.start + 1) - 1});
   }
 
-  void cancel() {
-    const std::lock_guard lock(mutex_);
-    next_ = indices_.stop + 1;
-  }
-
   const LeafSum& total() const { return total_; }
 
  private:
@@ -90,16 +85,10 @@ Worker<LeafSum> task_worker(const TermWork& work, u32 threads, std::function<Tas
   const auto run = [work, make_task = std::move(make_task), limit = std::move(limit),
                     tasks = std::vector<Task>(threads)](const WorkUnit& unit) mutable {
     TaskQueue queue(work, unit.indices, tasks.size(), limit);
-    on_each_thread(tasks.size(), [&](u32 thread) {
-      try {
-        if (!tasks[thread]) tasks[thread] = make_task();
-        while (queue.run_next(tasks[thread])) {
-          if (thread == 0) queue.report(unit.progress);
-        }
-      } catch (...) {
-        queue.cancel();
-        throw;
-      }
+    repeat_in_parallel(tasks.size(), [&](u32 thread) {
+      if (!tasks[thread]) tasks[thread] = make_task();
+      if (thread == 0) queue.report(unit.progress);
+      return queue.run_next(tasks[thread]);
     });
     queue.report(unit.progress);
     return queue.total();
