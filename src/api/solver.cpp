@@ -7,6 +7,7 @@
 #include "algorithms/export/host_list.hpp"
 #include "algorithms/sieve_phase.hpp"
 #include "math/primality/is_prime.hpp"
+#include "platform/threads.hpp"
 #include "schedule/cluster.hpp"
 
 namespace warpsieve {
@@ -67,6 +68,7 @@ class Solver::Turn {
   }
 
   Solver& solver_;
+  Heartbeat silence_;  // of a job whose callback makes this call
   std::optional<JobFiles> files_;
 };
 

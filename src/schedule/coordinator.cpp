@@ -66,6 +66,11 @@ class Coordinator {
   void take(u32 worker, Report& report) {
     if (report.kind == Report::Kind::kFailed) raise(worker, report.failure);
     WorkerState& state = workers_[worker];
+    if (report.kind == Report::Kind::kUnderWay) {
+      if (report.phase == assignment_.number && state.unit)
+        queue_.keep_bookmarks(*state.unit, report.bookmarks);
+      return;
+    }
     const double seconds = std::exchange(state.silence, {}).seconds();
     if (cluster_ != nullptr) cluster_->silent_ranks.erase(pool_.rank_of(worker));
     if (report.phase < assignment_.number) return;  // a slow rank is catching up
@@ -123,7 +128,8 @@ class Coordinator {
 
       WorkerState& state = workers_[worker];
       state = {.unit = unit, .last_unit_seconds = state.last_unit_seconds};
-      pool_.send(worker, unit ? Order{Order::Kind::kUnit, *unit} : Order{Order::Kind::kLeave});
+      pool_.send(worker, unit ? Order{Order::Kind::kUnit, *unit, {}, queue_.bookmarks_of(*unit)}
+                              : Order{Order::Kind::kLeave});
     }
   }
 

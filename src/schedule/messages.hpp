@@ -4,6 +4,7 @@
 #include "math/range.hpp"
 #include "platform/files/bytes.hpp"
 #include "schedule/failure.hpp"
+#include "sieve/bookmarks.hpp"
 
 namespace warpsieve {
 
@@ -26,7 +27,7 @@ struct UnitResult {
 /// In each phase, a worker is first ready, then done with each of its units, and leaves once its
 /// spot checks have passed.
 struct Report {
-  enum class Kind : u64 { kReady, kDone, kLeaving, kFailed };
+  enum class Kind : u64 { kReady, kDone, kLeaving, kFailed, kUnderWay };
 
   Kind kind = Kind::kReady;
   u64 phase = 0;  // counted from 1, since a slow rank may report on an earlier one
@@ -34,8 +35,11 @@ struct Report {
   SizeHint hint;
   UnitResult result;
   Failure failure;
+  Bookmarks bookmarks;  // of the unit that is under way
 
-  void serialize(auto& archive) { archive(kind, phase, description, hint, result, failure); }
+  void serialize(auto& archive) {
+    archive(kind, phase, description, hint, result, failure, bookmarks);
+  }
 };
 
 /// A worker gets units, and is then told to leave. Every rank gets the total, which ends the phase.
@@ -45,8 +49,9 @@ struct Order {
   Kind kind = Kind::kLeave;
   Range unit;
   files::Bytes total;
+  std::optional<Bookmarks> bookmarks;  // for a unit of a job that has a checkpoint
 
-  void serialize(auto& archive) { archive(kind, unit, total); }
+  void serialize(auto& archive) { archive(kind, unit, total, bookmarks); }
 };
 
 }  // namespace warpsieve

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "platform/files/bytes.hpp"
+#include "sieve/bookmarks.hpp"
 #include "sieve/engine.hpp"
 
 namespace warpsieve {
@@ -17,6 +17,8 @@ struct WorkUnit {
   ProgressCallback progress;
   /// Takes the unit's output. It is empty if neither the phase nor a spot check reads any.
   files::ByteSink output;
+  /// Null unless the job has a checkpoint.
+  Bookmarker* bookmarker = nullptr;
 };
 
 struct CostModel {

@@ -43,8 +43,10 @@ class Scheduler::ProgressMeter {
     };
   }
 
-  void repeat() const {
-    if (sink_) sink_(progress_);
+  // Reports the same share again, which gives the sink a chance to cancel.
+  std::function<void()> repeater() const {
+    if (!sink_) return {};
+    return [this] { sink_(progress_); };
   }
 
   void finish() { progress_.done = end_; }
@@ -100,6 +102,7 @@ bool Scheduler::is_plain() const {
 void Scheduler::run_plain(const PhaseSpec& spec,
                           const std::function<void(const WorkUnit&)>& work) const {
   ProgressMeter meter(*this, spec);
+  const Heartbeat heartbeat(meter.repeater());
   work({spec.indices, meter.callback(), spec.output.sink});
   meter.finish();
 }
@@ -118,8 +121,9 @@ void Scheduler::run_packed(const PackedPhase& phase) const {
   if (workers() > 1 || resources_.spares_calling_thread) {
     const std::span engines(resources_.engines);
     coordinate(queue.is_complete() ? engines.first(0) : engines, cluster, assignment, queue,
-               {meter.callback(), [&] { meter.repeat(); }});
+               {meter.callback(), meter.repeater()});
   } else if (!queue.is_complete()) {
+    const Heartbeat heartbeat(meter.repeater());
     work_alone(engine(), assignment, queue, meter.callback());
   }
   meter.finish();

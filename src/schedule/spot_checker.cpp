@@ -5,6 +5,7 @@
 #include <limits>
 #include <system_error>
 
+#include "platform/threads.hpp"
 #include "sieve/wrong_result.hpp"
 
 namespace warpsieve {
@@ -80,6 +81,7 @@ void SpotChecker::start(Range unit, Fingerprint claimed, const std::string& engi
     const ProgressCallback stop_if_asked = [this](Range /*done*/) {
       if (stop_.stop_requested()) throw Abandoned();
     };
+    const Heartbeat heartbeat([&] { stop_if_asked({}); });
     Fingerprint found;
     found.part =
         phase_.start(*checker_, unit).run({unit, stop_if_asked, [&](std::span<const u8> bytes) {

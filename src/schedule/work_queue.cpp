@@ -39,6 +39,7 @@ void WorkQueue::resume() {
   } catch (const DataError&) {
     checkpoints::refuse_as_damaged(checkpoint_->name(), "is damaged: its total makes no sense");
   }
+  resumed_bookmarks_ = record.bookmarks;
   if (record.is_finished != 0) {
     resumed_ = all;
   } else if (record.next != all.start) {
@@ -74,6 +75,16 @@ std::optional<Range> WorkQueue::assign(SizeHint hint) {
   unassigned_ = unassigned_->after(unit);
   open_.push_back({unit});
   return unit;
+}
+
+std::optional<Bookmarks> WorkQueue::bookmarks_of(Range unit) const {
+  if (checkpoint_ == nullptr) return std::nullopt;
+  const auto own = std::ranges::find(resumed_bookmarks_, unit, &checkpoints::UnitBookmarks::unit);
+  return own != resumed_bookmarks_.end() ? own->marks : Bookmarks();
+}
+
+void WorkQueue::keep_bookmarks(Range unit, const Bookmarks& marks) {
+  if (checkpoint_ != nullptr && awaits(unit)) checkpoint_->note_bookmarks({unit, marks});
 }
 
 bool WorkQueue::awaits(Range unit) const {

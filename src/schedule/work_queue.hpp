@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "platform/stopwatch.hpp"
+#include "schedule/checkpoints/record.hpp"
 #include "schedule/messages.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/wrong_result.hpp"
@@ -31,6 +32,10 @@ class WorkQueue {
 
   /// Takes output of the earliest open unit, so that it need not be held.
   void take_output(std::span<const u8> bytes);
+
+  /// Those that an earlier run has left for a unit. There are none without a checkpoint.
+  std::optional<Bookmarks> bookmarks_of(Range unit) const;
+  void keep_bookmarks(Range unit, const Bookmarks& marks);
 
   /// Whether the unit was given out and has no result yet.
   bool awaits(Range unit) const;
@@ -61,6 +66,7 @@ class WorkQueue {
   bool holds_output_ = false;
 
   std::optional<Range> resumed_;
+  std::vector<checkpoints::UnitBookmarks> resumed_bookmarks_;
   std::optional<Range> unassigned_;
   std::optional<Range> unmerged_;
   std::deque<OpenUnit> open_;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 
+#include "platform/threads.hpp"
 #include "schedule/spot_checker.hpp"
 
 namespace warpsieve {
@@ -59,10 +60,11 @@ class UnitRunner {
 
   files::Bytes run_and_check(const WorkUnit& unit) {
     Fingerprint claimed;
-    claimed.part = worker_.run({unit.indices, unit.progress, [&](std::span<const u8> bytes) {
-                                  claimed.add_output(bytes);
-                                  if (unit.output) unit.output(bytes);
-                                }});
+    const auto output = [&](std::span<const u8> bytes) {
+      claimed.add_output(bytes);
+      if (unit.output) unit.output(bytes);
+    };
+    claimed.part = worker_.run({unit.indices, unit.progress, output, unit.bookmarker});
     checker_.start(unit.indices, claimed, engine_);
     return claimed.part;
   }
@@ -81,13 +83,20 @@ class UnitRunner {
 
 Order serve(const Link& link, const Engine& engine, const Assignment& assignment) {
   const PhaseSpec& spec = assignment.phase.spec;
+  const Heartbeat heartbeat(link.tick);
   UnitRunner runner(engine, assignment, 1);
   link.send({Report::Kind::kReady, assignment.number, spec.describe(), runner.hint()});
 
   Order order = link.receive();
   for (; order.kind == Order::Kind::kUnit; order = link.receive()) {
     UnitResult result{order.unit};
-    WorkUnit unit{order.unit, link.progress};
+    Bookmarker bookmarker{
+        order.bookmarks.value_or(Bookmarks()), [&](const Bookmarks& marks) {
+          link.send(
+              {.kind = Report::Kind::kUnderWay, .phase = assignment.number, .bookmarks = marks});
+        }};
+    WorkUnit unit{.indices = order.unit, .bookmarker = order.bookmarks ? &bookmarker : nullptr};
+    if (link.tick) unit.progress = [&](Range /*done*/) { link.tick(); };
     if (spec.output.sink) {
       result.output.reserve(static_cast<u64>(spec.output.bytes_per_index * order.unit.width()));
       unit.output = [&](std::span<const u8> bytes) {
@@ -110,8 +119,12 @@ void work_alone(const Engine& engine, const Assignment& assignment, WorkQueue& q
 
   UnitRunner runner(engine, assignment, queue.has_checkpoint() ? 1 : kFirstUnitWhenAlone);
   try {
-    while (const std::optional<Range> unit = queue.assign(runner.hint()))
-      queue.accept({*unit, runner.run({*unit, progress, output})});
+    while (const std::optional<Range> unit = queue.assign(runner.hint())) {
+      const std::optional<Bookmarks> marks = queue.bookmarks_of(*unit);
+      Bookmarker bookmarker{marks.value_or(Bookmarks()),
+                            std::bind_front(&WorkQueue::keep_bookmarks, &queue, *unit)};
+      queue.accept({*unit, runner.run({*unit, progress, output, marks ? &bookmarker : nullptr})});
+    }
     runner.finish_checks();
   } catch (const WrongResult& fault) {
     queue.note_fault(fault);

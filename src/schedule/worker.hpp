@@ -18,7 +18,7 @@ struct Link {
   std::function<void(Report)> send;
   std::function<Order()> receive;
   /// Called often during a unit. It may throw to end the work.
-  ProgressCallback progress;
+  std::function<void()> tick;
 };
 
 /// Processes the units that come through the link, and returns the first order that is not a unit.

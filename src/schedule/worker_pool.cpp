@@ -30,12 +30,12 @@ WorkerPool::~WorkerPool() {
 
 void WorkerPool::run_thread(u32 index, const std::stop_token& stop, const Engine& engine,
                             const Assignment& assignment) {
-  const auto stop_if_asked = [&](Range /*done*/) {
+  const auto stop_if_asked = [&] {
     if (stop.stop_requested()) throw Stopped();
   };
   const auto send = [&](Report report) { reports_.put({index, std::move(report)}); };
   const auto receive = [&] {
-    for (;; stop_if_asked({})) {
+    for (;; stop_if_asked()) {
       if (const std::optional<Order> order = orders_[index].take(kLongWait)) return *order;
     }
   };

@@ -1,6 +1,7 @@
 // The loop that takes a range through a prepared sieve, a chunk at a time.
 #pragma once
 
+#include "sieve/bookmarks.hpp"
 #include "sieve/engine.hpp"
 #include "sieve/wrong_result.hpp"
 
@@ -13,6 +14,7 @@ inline constexpr u32 kBeyondAnyGap = 4096;
 struct Stretch {
   Range range;
   ProgressCallback progress;
+  Bookmarker* bookmarker = nullptr;
 };
 
 /// How a range is cut, beyond what the sieve asks for.

@@ -123,10 +123,43 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
   });
 }
 
-TEST_CASE("listed roots leave the same matches, even if they overflow their room") {
+TEST_CASE("a chunk resumes from its bookmarks with the same count and the same bins") {
+  for_each_pattern_engine([&](const Engine& engine) {
+    const Members members{{{1'000'001, 2}, {1'000'003, 2}}};
+    const Range indices{0, 499'999};
+    Plan plan = plan_sieve(members, indices, {.has_bins = true},
+                           (engine.gpu ? gpu_machine : cpu_machine)(engine));
+    plan.wheel_limit = 7;
+    plan.batch_segments = 1;
+    plan.seconds_between_bookmarks = 0;
+    const auto sieve = make_wheel_sieve(engine, members, plan);
+    u32 batches = 0;
+    Bookmarker bookmarker{{}, [&](const Bookmarks& /*marks*/) {
+                            if (++batches % 4 == 0) throw std::range_error("interrupted");
+                          }};
+    const auto in_legs = [&](auto ask) {
+      for (int leg = 0; leg < 100; ++leg) {
+        try {
+          return ask(Stretch{indices, {}, &bookmarker}), leg;
+        } catch (const std::range_error&) {
+        }
+      }
+      return 0;
+    };
+    // primesieve gives 8,169, 11,596 and 14,871 twins up to 1e6, 1.5e6 and 2e6.
+    u64 count = 0;
+    CHECK(in_legs([&](const Stretch& own) { count = sieve->count(own); }) > 1);
+    CHECK(count == 14'871 - 8169);
+    std::vector<WideSum> totals(2);
+    const IndexTally tally{{std::nullopt, {249'999, 250'000}, totals}, members};
+    CHECK(in_legs([&](const Stretch& own) { sieve->add_to(tally, own); }) > 1);
+    CHECK((totals[0].low == 11'596 - 8169 && totals[1].low == 14'871 - 11'596));
+  });
+}
+
+TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overflow their room") {
   const Engine cpu = cpu::make_engine(2);
   for_each_pattern_engine([&](const Engine& engine) {
-    if (!engine.gpu) return;
     std::mt19937_64 random(19);
     const Machine machine = gpu_machine(engine);
     const std::vector<Pattern> patterns{{{1, 0}},          {{14, 1}},          {{4620, 1}},

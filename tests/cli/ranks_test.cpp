@@ -100,7 +100,7 @@ TEST_CASE("a stopped rank's work goes to the others, and the result is printed a
   CHECK(outcome.out == "2220822432581729238\n");
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.err, "stopped answering: 2\n"));
-  CHECK(checkpoints::decode(files::bytes_of(read_file(folder / "c")), "c").is_finished());
+  CHECK(checkpoints::decode(files::bytes_of(read_file(folder / "c")), "c").is_done == 1);
 }
 
 TEST_CASE("ranks that are not bound keep all cores, whatever OMP_PROC_BIND says") {

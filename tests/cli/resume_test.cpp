@@ -7,6 +7,7 @@
 
 #include "cli/expectations.hpp"
 #include "platform/files/checksum.hpp"
+#include "platform/serialization.hpp"
 #include "platform/stopwatch.hpp"
 #include "schedule/checkpoints/record.hpp"
 #include "support/folder.hpp"
@@ -20,7 +21,7 @@ bool is_under_way(const std::string& checkpoint) {
   if (!fs::exists(checkpoint)) return false;
   const auto record = checkpoints::decode(files::bytes_of(read_file(checkpoint)), checkpoint);
   return !record.phases.empty() && record.phases.back().next > record.range.start &&
-         !record.is_finished();
+         record.is_done == 0;
 }
 
 // All that a job prints and writes, but for the lines that name its engines, and for the
@@ -108,7 +109,7 @@ TEST_CASE("a checkpoint that cannot serve is refused with the right status") {
 
   check_refusals(
       1, {{folder.in("warpsieve count 100 --checkpoint notes"), "not a warpsieve checkpoint"},
-          {folder.in("warpsieve count 100 --checkpoint newer"), "format version 3"},
+          {folder.in("warpsieve count 100 --checkpoint newer"), "format version 4"},
           {folder.in("head -c 50 c > cut; warpsieve count 100 --checkpoint cut"), "damaged"}});
   check_refusals(
       2, {{folder.in("warpsieve sum 100 --checkpoint c"), "another job: 'count' from 0 to 100"},
@@ -137,6 +138,54 @@ TEST_CASE("a finished job is answered again, but not from files that have change
   check_refusals(1, {{folder.in(verify), "is altered"}});
 }
 
+TEST_CASE("any finished count can be continued, however it was counted") {
+  const Folder folder;
+  check_outputs({{folder.in("warpsieve count 1 --method combinatorial --checkpoint c"), "0\n"},
+                 {folder.in("warpsieve count 100 --checkpoint c"), "25\n"},
+                 {folder.in("warpsieve count 1 --checkpoint c"), "0\n"},
+                 {folder.in("warpsieve count 1000 --checkpoint c"), "168\n"}});
+}
+
+TEST_CASE("a chunk that takes long is saved while it is under way") {
+  const Folder folder;
+  const std::string job = "warpsieve count 1e17 --tuplet 12 --engine cpu --checkpoint c";
+  const auto saved_segments = [&]() -> u64 {
+    if (!fs::exists(folder / "c")) return 0;
+    const auto record = checkpoints::decode(files::bytes_of(read_file(folder / "c")), "c");
+    if (record.phases.empty() || record.phases.back().bookmarks.empty()) return 0;
+    const Bookmarks& marks = record.phases.back().bookmarks.front().marks;
+    return serialization::unpack<u64>(std::span(marks.begin()->second).first(sizeof(u64)));
+  };
+  Process process(folder.in("exec " + job));
+  while (saved_segments() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  process.send(SIGTERM);
+  CHECK(process.finish().status == 128 + SIGTERM);
+  CHECK(saved_segments() > 0);
+}
+
+TEST_CASE("rows that a checkpoint does not know are left alone") {
+  const Folder folder;
+  folder.write("c.rows", "the work of another job");
+  for (int attempt = 0; attempt < 2; ++attempt)
+    check_refusals(2, {{folder.in("warpsieve gaps 1e3 --min 2 --checkpoint c"), "does not know"}});
+  CHECK(read_file(folder / "c.rows") == "the work of another job");
+}
+
+TEST_CASE("an output of format 1 is worked out again, as its checksum covered only its end") {
+  for (const auto& [name, arguments] : Cases{{"twins", "list --tuplet 2"},
+                                             {"npy", "list --format npy"},
+                                             {"raw", "export --raw --layout odd"}}) {
+    const Folder folder;
+    fs::copy(WARPSIEVE_TEST_DATA "/checkpoints-1", folder / "");
+    const std::string job = "warpsieve " + arguments + " 11999995000 12000005000 -o ";
+    check_outputs(
+        {{folder.in(fmt::format("printf xx | dd of=$(ls {1}.*.partial) conv=notrunc status=none && "
+                                "{0}{1} --checkpoint {1}.wsc && {0}fresh && cmp {1} fresh",
+                                job, name)),
+          ""}});
+  }
+}
+
 // Returns how many there were.
 u32 resume_stored_checkpoints(const std::string& stored) {
   std::istringstream lines(read_file(stored + "/commands.txt"));
@@ -146,7 +195,9 @@ u32 resume_stored_checkpoints(const std::string& stored) {
     const Folder fresh;
     const Folder folder;
     fs::copy(stored, folder / "");
-    REQUIRE(is_under_way(folder / (name + ".wsc")));
+    // The migration starts the outputs of format 1 again.
+    REQUIRE((is_under_way(folder / (name + ".wsc")) ||
+             (stored.ends_with('1') && arguments.find(" -o ") != std::string::npos)));
     const std::string job = "warpsieve" + arguments;
     CHECK(result_of(folder, fmt::format("{} --checkpoint {}.wsc", job, name)) ==
           result_of(fresh, job));

@@ -68,7 +68,7 @@ TEST_CASE("every question resumes with other engines and workers, and may be ask
         CHECK_FALSE(fs::exists(folder / question.name));
       }
     }
-    CHECK_FALSE(record_in(folder / (question.name + ".wsc")).is_finished());
+    CHECK(record_in(folder / (question.name + ".wsc")).is_done == 0);
     const std::string expected = question.answer(cpu_engine(), range);
     CHECK((question.answer_resumably(on(cpu_engine()), range, folder / "") == expected));
     // It would be interrupted if it did any work.

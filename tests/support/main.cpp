@@ -10,5 +10,8 @@ int main(int argc, char** argv) {
     std::cout << "skipped: " << *reason << '\n';
     return kSkipped;
   }
-  return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
+  for (const std::string& name : skipped_tests()) std::cerr << "skipped: " << name << '\n';
+  Catch::Session session;
+  session.configData().warnings = Catch::WarnAbout::NoAssertions;  // such a test then fails
+  return session.run(argc, argv) == 0 ? 0 : 1;
 }

@@ -20,6 +20,8 @@ bool on_whole_gpu();
 /// What the library's tests ask for.
 Processor processor_under_test();
 
+inline bool on_cpu() { return processor_under_test() == Processor::kCpu; }
+
 struct NamedEngine {
   std::string label;
   Engine engine;

@@ -96,7 +96,7 @@ class SievingFinder final : public Finder {
           starts.progress(share < 1 ? chunk.first(static_cast<u64>(share * chunk.width()) + 1)
                                     : chunk);
         };
-        visit(part, Stretch{*indices, report});
+        visit(part, Stretch{*indices, report, starts.bookmarker});
       }
       rest = rest->after(chunk);
     }

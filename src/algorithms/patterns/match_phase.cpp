@@ -13,14 +13,15 @@ constexpr double kMostMatchesInStep = 3e7;
 
 void add_to(const Tally& tally, const MatchUnit& unit, Range part) {
   const std::optional<Range> own = part.overlap(unit.starts);
-  if (unit.finder != nullptr && own) unit.finder->add_to(tally, {*own, unit.work.progress});
+  if (unit.finder != nullptr && own)
+    unit.finder->add_to(tally, {*own, unit.work.progress, unit.work.bookmarker});
 }
 
 }  // namespace
 
 u64 MatchUnit::count(Range part) const {
   const std::optional<Range> own = part.overlap(starts);
-  return finder != nullptr && own ? finder->count({*own, work.progress}) : 0;
+  return finder != nullptr && own ? finder->count({*own, work.progress, work.bookmarker}) : 0;
 }
 
 WideSum MatchUnit::sum(Range part, Summand summand) const {

@@ -53,8 +53,9 @@ void Checkpoint::require_same_job(const std::string& question, Range range) cons
                                    stop == 0 ? "" : fmt::format(" from {} to {}", start, stop)));
   }
   if (!record_->fault.empty()) {
-    throw DataError(fmt::format("{} holds results from a faulty run: {}\nDelete it to start again.",
-                                name(), record_->fault));
+    throw DataError(fmt::format(
+        "{} holds results from a faulty run: {}\nName another checkpoint to start again.", name(),
+        record_->fault));
   }
 }
 
@@ -81,9 +82,10 @@ std::vector<u64> Checkpoint::begin_additive_job(const std::string& question, Ran
     return {};
   }
   const Range latest = record_->range;
-  if (range.stop > latest.stop && record_->is_finished() && record_->fault.empty()) {
+  if (range.stop > latest.stop && record_->is_done != 0 && record_->fault.empty()) {
     record_->phases.push_back({kEarlierJob, latest, latest.stop, 1});
     record_->range = range;
+    record_->is_done = 0;
   }
 
   std::vector<u64> stops;
@@ -92,7 +94,8 @@ std::vector<u64> Checkpoint::begin_additive_job(const std::string& question, Ran
   }
   // An earlier job can still be answered.
   const auto own = std::ranges::find(stops, range.stop);
-  begin_job(question, own != stops.end() ? record_->range : range);
+  is_for_earlier_stop_ = own != stops.end();
+  begin_job(question, is_for_earlier_stop_ ? record_->range : range);
   stops.erase(own, stops.end());
 
   const bool ascends = std::ranges::adjacent_find(stops, std::greater_equal()) == stops.end();
@@ -112,14 +115,26 @@ PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh, bool has_journal) {
 
   has_journal &= !journal_;  // a job's phases share one
   const std::string path = name() + ".rows";
-  if (is_new && has_journal && std::filesystem::exists(path))
-    throw RequestError(path + " is left from another checkpoint; delete it first");
+  if (is_new && has_journal && record_->journal.bytes != 0) {
+    throw RequestError(name() +
+                       " holds rows that were counted in another way\nResume it with the --method, "
+                       "--engine and --double-check that it had, or name another checkpoint.");
+  }
+  // The mark of an empty journal has a checksum too, so one that has none was never opened.
+  if (is_new && has_journal && record_->journal.checksum == 0 && std::filesystem::exists(path) &&
+      !std::filesystem::is_empty(path)) {
+    throw RequestError(
+        fmt::format("{} holds rows that {} does not know\nName another checkpoint.", path, name()));
+  }
   if (is_new) {
     phases.push_back(std::move(fresh));
     is_saved_ = false;
   }
   if (has_journal) {
-    if (is_new) file_.replace(encode(*record_));  // so that a later run knows the rows as its own
+    if (is_new) {
+      record_->journal.checksum = files::checksum_of({});
+      file_.replace(encode(*record_));  // so that a later run knows the rows as its own
+    }
     journal_.emplace(path, record_->journal);
   }
   return phases[latest_phase_];
@@ -137,8 +152,19 @@ void Checkpoint::note(std::optional<Range> rest, files::Bytes total) {
   phase.next = rest ? rest->start : phase.indices.stop;
   phase.is_finished = rest ? 0 : 1;
   phase.total = std::move(total);
+  std::erase_if(phase.bookmarks,
+                [&](const UnitBookmarks& own) { return !rest || own.unit.start < rest->start; });
   if (journal_) record_->journal = journal_->mark();
   if (partial_) record_->output = partial_->mark();
+  is_saved_ = false;
+  noted_.notify_one();
+}
+
+void Checkpoint::note_bookmarks(UnitBookmarks latest) {
+  const std::lock_guard lock(noting_);
+  std::vector<UnitBookmarks>& all = record_->phases[latest_phase_].bookmarks;
+  std::erase_if(all, [&](const UnitBookmarks& own) { return own.unit == latest.unit; });
+  all.push_back(std::move(latest));
   is_saved_ = false;
   noted_.notify_one();
 }
@@ -170,6 +196,11 @@ bool Checkpoint::save() {
 }
 
 void Checkpoint::finish() {
+  if (const std::lock_guard lock(noting_);
+      has_begun_ && record_->is_done == 0 && !is_for_earlier_stop_) {
+    record_->is_done = 1;
+    is_saved_ = false;
+  }
   save();
   if (partial_) partial_->commit();
 }

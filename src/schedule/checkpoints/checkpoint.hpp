@@ -45,6 +45,8 @@ class Checkpoint {
   /// Notes that only `rest` is left of the latest phase. Throws what an earlier save threw.
   void note(std::optional<Range> rest, files::Bytes total);
 
+  void note_bookmarks(UnitBookmarks latest);
+
   /// Bars all later runs from the results so far.
   void note_fault(const std::string& fault);
 
@@ -69,6 +71,7 @@ class Checkpoint {
   std::optional<Record> record_;
   std::size_t latest_phase_ = 0;
   bool has_begun_ = false;
+  bool is_for_earlier_stop_ = false;
   bool is_saved_ = true;
   std::exception_ptr failure_;
   std::jthread saver_;

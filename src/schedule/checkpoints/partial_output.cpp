@@ -24,7 +24,7 @@ std::string partial_path(const files::Target& target, const Record& record) {
 PartialOutput::PartialOutput(files::Target target, const Record& record)
     : target_(std::move(target)),
       path_(partial_path(target_, record)),
-      is_committed_(record.is_finished() && !fs::exists(path_) && fs::exists(target_.path)) {
+      is_committed_(record.is_done != 0 && !fs::exists(path_) && fs::exists(target_.path)) {
   const Mark saved = record.output;
   if (is_committed_) {
     file_.emplace(files::Descriptor::for_reading(target_.path));
@@ -37,20 +37,13 @@ PartialOutput::PartialOutput(files::Target target, const Record& record)
   }
 
   file_->copy_to([this](std::span<const u8> bytes) { add(bytes); }, 0, saved.bytes);
-  const u64 checksum = record.version == 1 ? version_1_checksum() : checksum_.value();
-  if (saved.bytes != 0 && checksum != saved.checksum) refuse_as_changed();
+  if (saved.bytes != 0 && record.has_output_checksum && checksum_.value() != saved.checksum)
+    refuse_as_changed();
 }
 
 void PartialOutput::refuse_as_changed() const {
   refuse_as_damaged(file_->name(),
                     is_committed_ ? "is not as this job left it" : "does not match its checkpoint");
-}
-
-// It covered the last 64 KiB, but never the first 128 bytes.
-u64 PartialOutput::version_1_checksum() const {
-  files::Bytes end(std::min(64 * kKiB, bytes_ - std::min<u64>(bytes_, 128)));
-  file_->read_at(bytes_ - end.size(), end);
-  return files::checksum_of(end);
 }
 
 void PartialOutput::add(std::span<const u8> bytes) {

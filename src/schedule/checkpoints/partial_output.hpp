@@ -30,7 +30,6 @@ class PartialOutput {
 
  private:
   void add(std::span<const u8> bytes);
-  u64 version_1_checksum() const;
   [[noreturn]] void refuse_as_changed() const;
 
   files::Target target_;

@@ -7,6 +7,7 @@
 
 #include "platform/files/checksum.hpp"
 #include "platform/serialization.hpp"
+#include "schedule/checkpoints/migration.hpp"
 
 namespace warpsieve::checkpoints {
 namespace {
@@ -20,27 +21,8 @@ constexpr std::array<u8, 8> kMagic{0x89, 'W', 'S', 'C', '\r', '\n', 0x1a, '\n'};
 constexpr u64 kHeadBytes = 16;
 constexpr u64 kTailBytes = 8;
 
-// Version 1 had one phase, whose id was the question without the name of any output.
-struct Version1 {
-  PhaseRecord phase;
-  Record rest;
-
-  void serialize(auto& archive) { archive(phase, rest.journal, rest.output, rest.fault); }
-
-  Record upgraded() const {
-    Record record = rest;
-    record.question = phase.id;
-    record.range = phase.indices;
-    record.phases = {phase};
-    record.phases.front().id = phase.id.substr(0, phase.id.find(" -o "));
-    return record;
-  }
-};
-
 std::optional<Record> parse(std::span<const u8> body, u64 version) try {
-  if (version == 0) return std::nullopt;
-  Record record = version == 1 ? unpack<Version1>(body).upgraded() : unpack<Record>(body);
-  record.version = version;
+  Record record = version == kFormatVersion ? unpack<Record>(body) : migrate(body, version);
   for (const PhaseRecord& phase : record.phases) {
     if (!phase.indices.contains(phase.next)) return std::nullopt;
   }
@@ -50,10 +32,6 @@ std::optional<Record> parse(std::span<const u8> body, u64 version) try {
 }
 
 }  // namespace
-
-bool Record::is_finished() const {
-  return !phases.empty() && std::ranges::count(phases, 0, &PhaseRecord::is_finished) == 0;
-}
 
 files::Bytes encode(const Record& record) {
   files::Bytes bytes(kMagic.begin(), kMagic.end());
@@ -69,7 +47,7 @@ files::Bytes encode(const Record& record) {
 
 void refuse_as_damaged(const std::string& name, const std::string& fault) {
   throw DataError(
-      fmt::format("{} {}\nRestore it, or delete the checkpoint to start again.", name, fault));
+      fmt::format("{} {}\nRestore it, or name another checkpoint to start again.", name, fault));
 }
 
 bool is_intact(std::span<const u8> bytes) {

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "math/range.hpp"
-#include "platform/files/bytes.hpp"
+#include "sieve/bookmarks.hpp"
 
 namespace warpsieve::checkpoints {
 
-inline constexpr u64 kFormatVersion = 2;
+inline constexpr u64 kFormatVersion = 3;
 
 /// No checkpoint is larger, so a file that is need not be read.
 inline constexpr u64 kMostFileBytes = 256 * kMiB;
@@ -22,14 +22,22 @@ struct Mark {
   void serialize(auto& archive) { archive(bytes, checksum); }
 };
 
+struct UnitBookmarks {
+  Range unit;
+  Bookmarks marks;
+
+  void serialize(auto& archive) { archive(unit, marks); }
+};
+
 struct PhaseRecord {
   std::string id;
   Range indices;
   u64 next = 0;  // the first index that is not done, unless all are
   u64 is_finished = 0;
   files::Bytes total;
+  std::vector<UnitBookmarks> bookmarks;  // of units that are under way
 
-  void serialize(auto& archive) { archive(id, indices, next, is_finished, total); }
+  void serialize(auto& archive) { archive(id, indices, next, is_finished, total, bookmarks); }
 };
 
 struct Record {
@@ -39,12 +47,14 @@ struct Record {
   Mark journal;
   Mark output;
   std::string fault;  // a wrong result that a check found, if one did
+  u64 is_done = 0;    // the job has once come to its end
 
-  /// Of the file that this was read from. encode() always writes the newest.
-  u64 version = kFormatVersion;
+  /// If not, the output is a table, whose own index must vouch for it.
+  bool has_output_checksum = true;
 
-  bool is_finished() const;
-  void serialize(auto& archive) { archive(question, range, phases, journal, output, fault); }
+  void serialize(auto& archive) {
+    archive(question, range, phases, journal, output, fault, is_done);
+  }
 };
 
 files::Bytes encode(const Record& record);

@@ -88,7 +88,7 @@ class Stages final : public IndexSieve {
   void for_each_part(const Stretch& indices, Visit visit) {
     for (Stage& stage : stages_) {
       if (const std::optional<Range> own = stage.indices.overlap(indices.range))
-        visit(sieve_of(stage), Stretch{*own, indices.progress});
+        visit(sieve_of(stage), Stretch{*own, indices.progress, indices.bookmarker});
     }
   }
 

@@ -52,6 +52,7 @@ struct Plan {
   u64 batch_survivors = 0;  // as expected
 
   double seconds = 0;
+  double seconds_between_bookmarks = 0.5;
 
   u64 deepest() const { return std::max<u64>(depth, listed_depth); }
 

@@ -24,7 +24,8 @@ inline constexpr u64 kLargestWheel = u64{1} << 50;
 inline constexpr u64 kMostRootBytes = 256 * kMiB;
 
 /// A list sorts each chunk, so a chunk has a bounded number of matches, and ends soon. A count's
-/// chunk is the least that a checkpoint can save. It is longer only if its segments would be short.
+/// chunk is longer only if its segments would be short, and a checkpoint then keeps bookmarks in
+/// it.
 inline constexpr u64 kMostSortedMatches = 1U << 20;
 inline constexpr double kListChunkSeconds = 0.2;
 inline constexpr double kCountChunkSeconds = 2;
