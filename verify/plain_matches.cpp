@@ -16,9 +16,16 @@ constexpr u64 kRootsPerTest = 2000;
 
 // 0 for a member that is negative or too large, as no match has such a member.
 u128 member_at(LinearForm form, u128 n) {
+  u128 product = 0;
   u128 member = 0;
-  const bool is_outside =
-      __builtin_mul_overflow(form.a, n, &member) || __builtin_add_overflow(member, form.b, &member);
+  if (!__builtin_mul_overflow(form.a, n, &product))
+    return __builtin_add_overflow(product, form.b, &member) ? 0 : member;
+  // A product that is too large may still leave room, once b is taken off it.
+  if (form.b >= 0) return 0;
+  const u128 turns = -static_cast<u128>(form.b) / form.a + 1;
+  const u128 rest = turns * form.a + form.b;
+  const bool is_outside = __builtin_mul_overflow(form.a, n - turns, &product) ||
+                          __builtin_add_overflow(product, rest, &member);
   return is_outside ? 0 : member;
 }
 

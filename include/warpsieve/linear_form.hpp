@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstdint>
-
 namespace warpsieve {
 
 /// The member a·n + b of a pattern. `a` is at least 1.
 struct LinearForm {
-  std::uint64_t a = 1;
-  std::int64_t b = 0;
+  __uint128_t a = 1;
+  __int128_t b = 0;
 
   bool operator==(const LinearForm&) const = default;
 };

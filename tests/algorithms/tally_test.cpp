@@ -1,11 +1,13 @@
-// Both processors add matches up by step and residue. A loop over the list checks them.
+// Both processors add matches up by step and residue. A plain loop over every n checks them.
 #include "algorithms/patterns/match_phase.hpp"
 #include "algorithms/patterns/matches.hpp"
-#include "algorithms/sums/step_sums.hpp"
 #include "algorithms/sums/sum.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/platform.hpp"
+#include "verify/oracles.hpp"
+#include "verify/plain_matches.hpp"
+#include "verify/plain_sums.hpp"
 
 namespace warpsieve::test {
 namespace {
@@ -22,27 +24,22 @@ Rows running_counts(const Engine& engine, const PatternQuery& query, Range range
   return rows;
 }
 
-Rows running_sums(const Engine& engine, const PatternQuery& query, const Steps& steps,
-                  Summand summand) {
-  Rows rows;
-  sum_terms_every(engine, query, steps, summand, [&](u128 x, const WideSum& sum) {
-    rows.insert(rows.end(), {x, sum.low, sum.high});
-  });
-  return rows;
-}
-
 // Calls `add(n, members)` for each match, and `row(x)` once all up to x are added.
 template <class Add, class Row>
 void walk_list(const PatternQuery& query, const Steps& steps, Add add, Row row) {
-  u128 next = 0;
-  list_wide_matches(cpu_engine(), query, steps.range, [&](std::span<const u128> members) {
-    for (; !members.empty(); members = members.subspan(query.size())) {
-      const u128 n = query.wide_start_of(members.front());
-      while (steps[next] < n + query.reach) row(steps[next++]);
-      add(n, members.first(query.size()));
+  const auto [start, stop] = steps.range;
+  const Engine oracle = verify::make_oracle(steps.range, 2, {});
+  verify::PlainMatches matches(oracle, query, {start, stop - query.reach});
+  for (u128 x = start; x < stop;) {
+    x += std::min(steps.step - x % steps.step, stop - x);
+    for (; matches.peek() != nullptr; matches.drop()) {
+      const auto [a, b] = query.patterns.front().front();
+      const u128 n = (matches.peek()->front() - b) / a;
+      if (n + query.reach > x) break;
+      add(n, *matches.peek());
     }
-  });
-  while (next < steps.size()) row(steps[next++]);
+    row(x);
+  }
 }
 
 void check_counts(const PatternQuery& query, Range range, u64 step, u32 modulus) {
@@ -60,22 +57,37 @@ void check_counts(const PatternQuery& query, Range range, u64 step, u32 modulus)
     CHECK((running_counts(engine, query, range, step, modulus) == expected));
 }
 
-void check_sums(const PatternQuery& query, const Steps& steps, Summand summand) {
-  CAPTURE(query.options(), static_cast<u64>(steps.range.start), name_of(summand));
-  Rows expected;
-  WideSum sum;
+void check_sums(const PatternQuery& query, const Steps& steps) {
+  CAPTURE(query.options(), static_cast<u64>(steps.range.start));
+  struct Row {
+    u128 x = 0;
+    u128 values = 0;
+    verify::PlainSums others;
+  };
+  std::vector<Row> expected;
+  Row sums;
   const auto add = [&](u128 /*n*/, std::span<const u128> members) {
     for (const u128 member : members) {
-      sum += sums::with_summand(
-          summand, [&]<Summand Of>() { return sums::term_for<Of>(member, sums::kLogarithms); });
+      sums.values += member;
+      sums.others.add(member);
     }
   };
-  walk_list(query, steps, add, [&](u128 x) {
-    expected.insert(expected.end(), {x, sum.low, sum.high});
-  });
-  REQUIRE((sum.low != 0));
-  for (const Engine& engine : {engines_under_test().front().engine, cpu_engine()})
-    CHECK((running_sums(engine, query, steps, summand) == expected));
+  walk_list(query, steps, add, [&](u128 x) { expected.emplace_back(sums).x = x; });
+  REQUIRE((sums.values != 0));
+  for (const Engine& engine : {engines_under_test().front().engine, cpu_engine()}) {
+    for (const Summand summand : {Summand::kValue, Summand::kReciprocal, Summand::kLogarithm}) {
+      std::size_t rows = 0;
+      sum_terms_every(engine, query, steps, summand, [&](u128 x, const WideSum& sum) {
+        const Row& row = expected.at(rows++);
+        const DecimalSum found = to_decimal(sum, summand);
+        CHECK((x == row.x));
+        CHECK(found.digits == (summand == Summand::kValue
+                                   ? fmt::to_string(row.values)
+                                   : row.others.in_digits_of(found, summand)));
+      });
+      CHECK(rows == expected.size());
+    }
+  }
 }
 
 TEST_CASE("a step ends with its last n, and a bin's number grows with its step") {
@@ -88,8 +100,8 @@ TEST_CASE("a step ends with its last n, and a bin's number grows with its step")
   CHECK(patterns::Bins{}.at(kMaxU64) == 0);
 }
 
-TEST_CASE("running counts of matches are the same from a tally as from a list") {
-  const u64 width = on_whole_gpu() ? 300'000'000 : 2'000'000;
+TEST_CASE("running counts of matches are those of a plain loop") {
+  const u64 width = on_whole_gpu() ? 30'000'000 : 2'000'000;
   for (const PatternQuery& query :
        {PatternQuery(), PatternQuery::of_tuplets(2), PatternQuery::of_tuplets(3, true),
         PatternQuery().within({10, 7}), PatternQuery::of_pattern({{1, -6}, {1, 0}})}) {
@@ -106,15 +118,13 @@ TEST_CASE("a tally may need more bins than one call has, or than the device hold
     check_counts(PatternQuery().within({2, 1}), {0, 15'000'000}, step, modulus);
 }
 
-TEST_CASE("running sums of matches are the same from a tally as from a list") {
-  const u64 width = on_whole_gpu() ? 100'000'000 : 1'200'000;
+TEST_CASE("running sums of matches are those of a plain loop") {
+  const u64 width = on_whole_gpu() ? 10'000'000 : 1'200'000;
   const u128 top = u128{1} << 64;
   for (const PatternQuery& query : {PatternQuery::of_tuplets(2), PatternQuery().within({4, 1}),
                                     PatternQuery::of_pattern({{1, 0}, {2, 1}, {1, 0}})}) {
-    for (const WideRange range : {WideRange(0, width), {top - width / 8, top + width / 8}}) {
-      for (const Summand summand : {Summand::kValue, Summand::kReciprocal, Summand::kLogarithm})
-        check_sums(query, {range, 30'011}, summand);
-    }
+    for (const WideRange range : {WideRange(0, width), {top - width / 8, top + width / 8}})
+      check_sums(query, {range, 30'011});
   }
 }
 

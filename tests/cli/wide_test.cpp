@@ -39,6 +39,35 @@ TEST_CASE("each question is answered past 2^64") {
   });
 }
 
+TEST_CASE("only a member that would pass 2^128 bounds a pattern") {
+  check_outputs({
+      {"warpsieve list 170 --pattern '2^100n+1' -q", "209162349037657851246956028887041\n"},
+      {"warpsieve nth 1 --pattern 'n,2^100n+1' -q | cut -d, -f1", "(193\n"},
+      {"warpsieve nth 1 --pattern 'n+2^100' -q", "1267650600228229401496703205653\n"},
+      {"warpsieve nth 2 --pattern 'n-2^100' -q", "3\n"},
+      {"warpsieve list 2^127-100 2^127+100 --pattern 2n-1001 -q | wc -l", "1\n"},
+      {"warpsieve verify 2^127-100 2^127+100 --pattern 2n-1001 -q | tail -1 | cut -c-5", "OK: 1\n"},
+      {"warpsieve gaps 2^128-1 2^128-1 --by-first -q", ""},
+      {"warpsieve gaps 2^128-100 2^128-1 --by-first --mod 4 --residue 1 -q", ""},
+  });
+  check_refusals(2, {{"warpsieve list 2^28 --pattern '2^100n+1'", "allows n up to 268435455"},
+                     {"warpsieve list 2^127+501 -d 1 --pattern 2n-1001", "above the limit"}});
+}
+
+TEST_CASE("a pattern whose matches begin far along needs little memory") {
+  check_outputs(
+      {{"ulimit -d 400000; warpsieve nth 1 --pattern n-1e13 --engine cpu", "2\n"},
+       {"ulimit -d 400000; warpsieve nth 1e5 --pattern n-1e30 --engine cpu", "1299709\n"}});
+}
+
+TEST_CASE("the oracle for a narrow range far out is GMP, which needs no sieving primes") {
+  check_outputs(
+      {{"warpsieve verify 1e18 -d 1e3 | grep -c 'against.*GMP'", "1\n"},
+       {"warpsieve verify 1e12 -d 1e6 | grep -c 'against.*reference'", "1\n"},
+       {"ulimit -d 200000; warpsieve count 1e19 -d 1e3 --double-check", "28\n"},
+       {"ulimit -d 200000; warpsieve count 1e19 -d 1e3 --double-check --tuplet 2", "1\n"}});
+}
+
 TEST_CASE("primes that are only probable are labelled") {
   const Outcome probable = run("warpsieve nth 1 --after 1e30 --json");
   CHECK(contains(probable.out, R"("prime": "1000000000000000000000000000057")"));

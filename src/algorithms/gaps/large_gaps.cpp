@@ -7,6 +7,7 @@
 #include "algorithms/patterns/windows.hpp"
 #include "algorithms/sieve_phase.hpp"
 #include "algorithms/stages.hpp"
+#include "math/primality/is_prime.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 
 namespace warpsieve {
@@ -174,11 +175,12 @@ WideRange with_last_gap(WideRange range, ResidueClass residue_class) {
   if (std::gcd(modulus, residue) != 1) return range;
   const u128 behind = (range.stop % modulus + modulus - residue) % modulus;
   if (behind > range.stop - range.start) return range;
-  const std::optional<u128> next = next_prime(range.stop - behind, kMaxU128, modulus);
-  if (!next)
-    throw RequestError(
-        "the range's last gap ends above the limit of 2^128-1; leave out --by-first");
-  return {range.start, *next};
+  if (const std::optional<u128> next = next_prime(range.stop - behind, kMaxU128, modulus))
+    return {range.start, *next};
+  for (u128 number = range.stop - behind; !is_prime_by_trial_and_test(number); number -= modulus) {
+    if (number - range.start < modulus) return range;  // which holds no prime to start a gap
+  }
+  throw RequestError("the range's last gap ends above the limit of 2^128-1; leave out --by-first");
 }
 
 double gap_search_seconds(const Engine& engine, WideRange range, u64 least) {

@@ -26,7 +26,9 @@ u128 greatest_common_divisor(u128 a, u128 b) {
 // some member at every index, the pattern is inadmissible, and that prime is a member of any match.
 std::optional<u64> last_possible_index(const Pattern& pattern, u128 first, u64 step) {
   for (const LinearForm form : pattern) {
-    if (greatest_common_divisor(value_of(form, first), u128{form.a} * step) != 1) return 0;
+    for (const u128 factor : {form.a, u128{step}}) {
+      if (greatest_common_divisor(value_of(form, first), factor) != 1) return 0;
+    }
   }
   // Each member now has at most one root, so only a prime up to their number can have no other
   // index.
@@ -36,7 +38,7 @@ std::optional<u64> last_possible_index(const Pattern& pattern, u128 first, u64 s
     u32 roots = 0;
     for (const LinearForm form : pattern) {
       const auto value = static_cast<u32>(value_of(form, first) % prime);
-      const u64 stride = form.a % prime * (step % prime);
+      const auto stride = static_cast<u64>(form.a % prime * (step % prime));
       for (u32 index = 0; index < prime; ++index)
         roots |= (value + stride * index) % prime == 0 ? 1U << index : 0;
     }
@@ -47,14 +49,15 @@ std::optional<u64> last_possible_index(const Pattern& pattern, u128 first, u64 s
 
 void require_bits(const Pattern& pattern, u128 n, u32 bits) {
   const auto last_start = [bits](const Pattern& forms) {
-    return PatternQuery{{forms}, 0}.last_start(kMaxU128 >> (128 - bits)).value();
+    return PatternQuery{{forms}, 0}.last_start(kMaxU128 >> (128 - bits));
   };
-  if (n <= last_start(pattern)) return;
+  const std::optional<u128> last = last_start(pattern);
+  if (n <= last) return;
   const auto form =
       std::ranges::find_if(pattern, [&](LinearForm own) { return n > last_start({own}); });
-  throw RequestError(fmt::format(
-      "at n = {}, the member {} is above the limit of 2^{}-1\nThis pattern allows n up to {}.", n,
-      to_text({*form}), bits, last_start(pattern)));
+  throw RequestError(
+      fmt::format("at n = {}, the member {} is above the limit of 2^{}-1{}", n, to_text({*form}),
+                  bits, last ? fmt::format("\nThis pattern allows n up to {}.", *last) : ""));
 }
 
 }  // namespace
@@ -99,7 +102,7 @@ std::optional<WideRange> possible_starts(const Pattern& pattern, ResidueClass re
                                          WideRange starts, u32 bits) {
   u128 least = 0;
   for (const auto [a, b] : pattern) {
-    if (b < 2) least = std::max(least, divide_up(static_cast<u128>(2 - i128{b}), a));
+    if (b < 2) least = std::max(least, divide_up(2 - static_cast<u128>(b), a));
   }
   least = first_in_class(least, residue_class).value();
   if (least > starts.stop) return std::nullopt;
@@ -128,7 +131,7 @@ std::optional<Indexing> Indexing::of(const PatternQuery& query, const Pattern& p
                     {0, static_cast<u64>((last - first) / step)}};
   for (const LinearForm form : pattern) {
     // With a single index, the stride does not count.
-    indexing.members.push_back({value_of(form, first), first == last ? 1 : u128{form.a} * step});
+    indexing.members.push_back({value_of(form, first), first == last ? 1 : form.a * step});
   }
   return indexing;
 }

@@ -22,9 +22,7 @@ struct Members : std::vector<Member> {
 };
 
 /// For an n at which the member is positive, and below 2^128.
-inline u128 value_of(LinearForm form, u128 n) {
-  return form.a * n + static_cast<u128>(i128{form.b});
-}
+inline u128 value_of(LinearForm form, u128 n) { return form.a * n + static_cast<u128>(form.b); }
 
 /// From the first to the last n of the class that can match. It leaves out those with a member
 /// below 2, and all but the first few of an inadmissible pattern. Throws RequestError if a member

@@ -90,7 +90,7 @@ void list_all_stretches(const MatchUnit& unit, const PatternQuery& query, Stretc
   if (const std::optional<Range> starts = starts_ending_in(query, unit.work.indices)) {
     unit.list(*starts, [&](std::span<const u64> members) {
       for (std::size_t first = 0; first < members.size(); first += query.size()) {
-        const u64 n = query.start_of(members[first]);
+        const auto n = static_cast<u64>(query.start_of(members[first]));
         while (n + query.reach > stretches.current().stop) stretches.close_current();
         ++counts[counts.size() == 1 ? 0 : n % counts.size()];
       }
@@ -159,13 +159,8 @@ std::vector<u64> count_window_residues(const Scheduler& scheduler, const Pattern
   const auto count = [&](const MatchUnit& unit) {
     ResidueCounts part{std::vector<u64>(modulus)};
     unit.list_either(query, [&]<class Number>(std::span<const Number> members) {
-      for (std::size_t first = 0; first < members.size(); first += query.size()) {
-        if constexpr (std::is_same_v<Number, u64>) {
-          ++part.counts[query.start_of(members[first]) % modulus];
-        } else {
-          ++part.counts[query.wide_start_of(members[first]) % modulus];
-        }
-      }
+      for (std::size_t first = 0; first < members.size(); first += query.size())
+        ++part.counts[static_cast<Number>(query.start_of(members[first])) % modulus];
     });
     return part;
   };

@@ -39,8 +39,9 @@ std::string origin_of(const NthQuery& nth, std::string_view prefix) {
 // The n of all matches on the query's side of the origin.
 WideRange open_starts(const PatternQuery& query, const NthQuery& nth, const Coverage& coverage) {
   std::optional<WideRange> side = query.range_within(coverage.range);
-  if (coverage.table.empty())
-    side = WideRange(0, query.last_start(nth.ceiling()).value() + query.reach);
+  if (const std::optional<u128> last = query.last_start(nth.ceiling());
+      last && coverage.table.empty())
+    side = WideRange(0, *last + query.reach);
   if (side && nth.has_origin) {
     if (nth.before ? nth.origin <= side->start : nth.origin >= side->stop)
       run_out(nth, "no", coverage);
@@ -69,6 +70,14 @@ WideRange stretch_holding(const PatternQuery& query, double matches, WideRange o
     const auto middle = static_cast<u128>(std::sqrt((low + 1.0L) * high));
     (expected_starts(query, near_end(open, middle, downwards)) < matches ? low : high) =
         std::clamp(middle, low + 1, high - 1);
+  }
+  // Where the matches begin only far along, that part of the way can hold any number of them.
+  const auto expected_within = [&](u128 span) {
+    return expected_starts(query, near_end(open, span, downwards));
+  };
+  while (high - low > 1 && expected_within(high) > 2 * matches + kMostListed) {
+    const u128 middle = low + (high - low) / 2;
+    (expected_within(middle) < matches ? low : high) = middle;
   }
   return near_end(open, high, downwards);
 }

@@ -38,6 +38,16 @@ const std::vector<std::vector<i64>>& narrowest_offsets() {
 
 }  // namespace
 
+std::optional<u128> last_start_of(LinearForm form, u128 greatest) {
+  const auto [a, b] = form;
+  if (b >= 0)
+    return greatest < static_cast<u128>(b) ? std::nullopt : std::optional((greatest - b) / a);
+  const u128 below = -static_cast<u128>(b);
+  if (below <= kMaxU128 - greatest) return (greatest + below) / a;
+  if (a == 1) return kMaxU128;
+  return greatest / a + below / a + (greatest % a >= a - below % a ? 1 : 0);
+}
+
 PatternQuery PatternQuery::of_tuplets(u32 k, bool by_first) {
   if (k == 0 || k > kLongestTuplet)
     throw RequestError(fmt::format("k is {}, and must be from 1 to {}", k, kLongestTuplet));
@@ -93,11 +103,10 @@ WideRange PatternQuery::numbers_of(Range range) const {
 std::optional<u128> PatternQuery::last_start(u128 greatest) const {
   u128 last = greatest;
   for (const Pattern& pattern : patterns) {
-    for (const auto [a, b] : pattern) {
-      if (b > 0 && greatest < static_cast<u128>(b)) return std::nullopt;
-      // a·n is kept below 2^128 too.
-      const u128 room = b < 0 && greatest - b < greatest ? kMaxU128 : greatest - b;
-      last = std::min(last, room / a);
+    for (const LinearForm form : pattern) {
+      const std::optional<u128> own = last_start_of(form, greatest);
+      if (!own) return std::nullopt;
+      last = std::min(last, *own);
     }
   }
   return last;
@@ -109,15 +118,17 @@ std::optional<Range> PatternQuery::starts_in(Range range) const {
 }
 
 std::optional<Range> PatternQuery::range_within(Range numbers) const {
-  i128 start = 0;
-  i128 stop = kMaxU64 - reach;
+  u128 start = 0;
+  u128 stop = kMaxU64 - reach;
   for (const Pattern& pattern : patterns) {
-    for (const auto [a, b] : pattern) {
-      if (i128{numbers.stop} < b) return std::nullopt;
-      stop = std::min(stop, (i128{numbers.stop} - b) / a);
+    for (const LinearForm form : pattern) {
+      const std::optional<u128> last = last_start_of(form, numbers.stop);
+      if (!last) return std::nullopt;
+      stop = std::min(stop, *last);
       // No member below 2 is prime, so those need not be among the numbers.
-      if (numbers.start > 2 && i128{numbers.start} > b)
-        start = std::max(start, divide_up(i128{numbers.start} - b, a));
+      const auto last_below =
+          numbers.start > 2 ? last_start_of(form, numbers.start - 1) : std::nullopt;
+      if (last_below) start = std::max(start, *last_below + 1);
     }
   }
   if (start > stop) return std::nullopt;
@@ -127,7 +138,7 @@ std::optional<Range> PatternQuery::range_within(Range numbers) const {
 std::string to_text(const Pattern& pattern) {
   std::string text;
   for (const auto [a, b] : pattern) {
-    text += fmt::format("{}{}n{}", text.empty() ? "" : ",", a == 1 ? "" : std::to_string(a),
+    text += fmt::format("{}{}n{}", text.empty() ? "" : ",", a == 1 ? "" : fmt::to_string(a),
                         b == 0 ? "" : fmt::format("{:+}", b));
   }
   return text;

@@ -21,6 +21,9 @@ using WideNumberSink = std::function<void(std::span<const u128>)>;
 
 using Pattern = std::vector<LinearForm>;
 
+/// The last n at which a member is at most `greatest`, or 2^128 - 1 if that is less.
+std::optional<u128> last_start_of(LinearForm form, u128 greatest);
+
 /// The numbers that leave `residue` when they are divided by `modulus`.
 struct ResidueClass {
   u64 modulus = 1;
@@ -57,19 +60,13 @@ struct PatternQuery {
   std::string options() const;
 
   /// The n of the match that has this first member.
-  u64 start_of(u64 first_member) const {
-    const auto [a, b] = patterns.front().front();
-    return a == 1 ? first_member - b : static_cast<u64>((i128{first_member} - b) / a);
+  u128 start_of(u128 first_member) const {
+    const LinearForm form = patterns.front().front();
+    return form.a == 1 ? first_member - form.b : last_start_of(form, first_member).value();
   }
 
   /// The n of a range's matches.
   std::optional<Range> starts_in(Range range) const;
-
-  /// The same with all its bits.
-  u128 wide_start_of(u128 first_member) const {
-    const auto [a, b] = patterns.front().front();
-    return (first_member - b) / a;
-  }
 
   /// The n that a range's numbers stand for.
   WideRange numbers_of(Range range) const;

@@ -46,7 +46,7 @@ void list_all_steps(const Scheduler& scheduler, const PatternQuery& query, const
     unit.list_wide(unit.work.indices, [&](std::span<const u128> members) {
       std::vector<u128> starts;
       for (std::size_t first = 0; first < members.size(); first += query.size())
-        starts.push_back(query.wide_start_of(members[first]));
+        starts.push_back(query.start_of(members[first]));
       unit.work.output(files::bytes_of(starts));
     });
     return NoResult{};

@@ -143,7 +143,7 @@ Worker<WideSum> start_on_matches(const Engine& engine, MatchJob job, Range indic
     }
     unit.list_wide(unit.work.indices, [&](std::span<const u128> members) {
       for (; !members.empty(); members = members.subspan(job.query.size())) {
-        const u128 start = job.query.wide_start_of(members.front());
+        const u128 start = job.query.start_of(members.front());
         while (start > ends.start_at(sum.part().value().stop)) sum.close_part();
         for (const u128 member : members.first(job.query.size())) sum.add(term_of(summand, member));
       }

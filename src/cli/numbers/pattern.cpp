@@ -20,20 +20,20 @@ std::string_view trimmed(std::string_view text) {
 }
 
 // Only products and powers are taken, so that no sign can bind in an unexpected way.
-u64 number_in(std::string_view member, std::string_view text) {
+u128 number_in(std::string_view member, std::string_view text) {
   text = trimmed(text);
   if (text.empty() || text.find_first_not_of("0123456789.eE^*_") != std::string_view::npos)
     refuse(member);
-  return parse_number(text);
+  return parse_wide_number(text);
 }
 
-i64 offset_in(std::string_view member, std::string_view text) {
+i128 offset_in(std::string_view member, std::string_view text) {
   const bool is_negative = text.starts_with('-');
-  const u64 size = number_in(member, text.substr(is_negative || text.starts_with('+') ? 1 : 0));
-  if (size >> 63 != 0)
+  const u128 size = number_in(member, text.substr(is_negative || text.starts_with('+') ? 1 : 0));
+  if (size >> 127 != 0)
     throw RequestError(
-        fmt::format("has the member {}, whose offset is above 2^63-1", quote(member)));
-  return is_negative ? -static_cast<i64>(size) : static_cast<i64>(size);
+        fmt::format("has the member {}, whose offset is above 2^127-1", quote(member)));
+  return is_negative ? -static_cast<i128>(size) : static_cast<i128>(size);
 }
 
 LinearForm parse_member(std::string_view member) {
