@@ -80,9 +80,9 @@ function(choose_architectures result)
   set(${result} ${chosen} PARENT_SCOPE)
 endfunction()
 
+# The choice is not cached, so that each configuration sees the cards that are there now.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  choose_architectures(chosen_architectures)
-  set(CMAKE_CUDA_ARCHITECTURES ${chosen_architectures} CACHE STRING "The GPUs to compile for")
+  choose_architectures(CMAKE_CUDA_ARCHITECTURES)
 endif()
 
 set(CMAKE_CUDA_COMPILER ${WARPSIEVE_NVCC})

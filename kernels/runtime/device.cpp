@@ -21,16 +21,19 @@ DeviceLimits limits_of(int index) {
           static_cast<u32>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, index))};
 }
 
-std::string explain_missing_device(cudaError_t status) {
+[[noreturn]] void refuse_missing_device(cudaError_t status) {
   int driver = 0;
   check(cudaDriverGetVersion(&driver), "report its driver");
-  if (driver == 0) return "no NVIDIA driver is installed";
+  if (driver == 0) throw NoGpu("no NVIDIA driver is installed");
   if (status == cudaErrorInsufficientDriver) {
-    return fmt::format("the NVIDIA driver supports CUDA {}.{}, but this build needs CUDA {}",
-                       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    throw MachineError(fmt::format(
+        "the NVIDIA driver supports CUDA {}.{}, but this build needs CUDA {}\nUpdate the driver.",
+        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
   }
-  if (status == cudaSuccess || status == cudaErrorNoDevice) return "no NVIDIA GPU is visible";
-  return fmt::format("the NVIDIA driver does not start ({})", cudaGetErrorString(status));
+  if (status == cudaSuccess || status == cudaErrorNoDevice) throw NoGpu("no NVIDIA GPU is visible");
+  throw MachineError(fmt::format(
+      "the NVIDIA driver does not start ({})\nCheck it with nvidia-smi; after an update, reboot.",
+      cudaGetErrorString(status)));
 }
 
 }  // namespace
@@ -38,7 +41,7 @@ std::string explain_missing_device(cudaError_t status) {
 int device_count() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status != cudaSuccess || count == 0) throw MachineError(explain_missing_device(status));
+  if (status != cudaSuccess || count == 0) refuse_missing_device(status);
   return count;
 }
 
@@ -60,7 +63,21 @@ void open_device(int index) {
         "GPU {} is too old: it has compute capability {}.{}, and 7.5 (Turing) is needed", index,
         major, minor));
   }
-  use_device(index);
+  try {
+    use_device(index);
+  } catch (const MachineError& error) {
+    throw MachineError(std::string(error.what()) +
+                       "\nSee with nvidia-smi whether another process holds it or its memory.");
+  }
+}
+
+void refuse_for_lack_of_code(bool has_newer_ptx) {
+  throw MachineError(fmt::format(
+      "this build has no code for this GPU{}\n{}uild it with -DCMAKE_CUDA_ARCHITECTURES={}{}.",
+      has_newer_ptx ? " but PTX, which is too new for the driver" : "",
+      has_newer_ptx ? "Update the driver, or b" : "B",
+      attribute(cudaDevAttrComputeCapabilityMajor, current_device()),
+      attribute(cudaDevAttrComputeCapabilityMinor, current_device())));
 }
 
 int current_device() {

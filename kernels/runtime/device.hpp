@@ -4,6 +4,7 @@
 #include <string>
 
 #include "math/integers.hpp"
+#include "warpsieve/errors.hpp"
 
 namespace warpsieve::gpu {
 
@@ -30,6 +31,12 @@ struct DeviceDescription {
   DeviceLimits limits;
 };
 
+/// The machine shows no GPU, as opposed to one that cannot be used.
+class NoGpu : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
 /// How many GPUs there are. Throws MachineError with the reason if there is none.
 int device_count();
 
@@ -37,6 +44,9 @@ DeviceDescription describe_device(int index);
 
 /// Makes a GPU current and creates its context. Throws MachineError if it cannot run our code.
 void open_device(int index);
+
+/// Says how to get a build that has code for the current GPU, which this one lacks.
+[[noreturn]] void refuse_for_lack_of_code(bool has_newer_ptx);
 
 /// The calling thread's GPU.
 int current_device();

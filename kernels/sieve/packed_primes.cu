@@ -163,9 +163,10 @@ void require_kernel_code() {
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, unpack_for_wheel);
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
-      status == cudaErrorUnsupportedPtxVersion) {
+      status == cudaErrorUnsupportedPtxVersion || status == cudaErrorInvalidPtx ||
+      status == cudaErrorJitCompilerNotFound) {
     check_release(status);
-    throw MachineError("this build has no code for this GPU; build it again on this machine");
+    refuse_for_lack_of_code(status == cudaErrorUnsupportedPtxVersion);
   }
   check(status, "load the sieve");
 }

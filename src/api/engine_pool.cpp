@@ -31,7 +31,9 @@ bool has_inherited_cuda() { return cuda_owner != 0 && cuda_owner != getpid(); }
 
 void require_own_cuda() {
   if (!has_inherited_cuda()) return;
-  throw MachineError("this process was forked after CUDA had started, and cannot use it");
+  throw MachineError(
+      "this process was forked after CUDA had started, and cannot use it\nStart it afresh instead, "
+      "as spawn does.");
 }
 
 u32 threads_for(const SolverOptions& options) {
@@ -135,6 +137,11 @@ void EnginePool::start_gpus() {
   gpus_ = std::move(gpus);
 }
 
+void EnginePool::warn_of_cpu(const MachineError& cause) const {
+  if (options_.warn)
+    options_.warn(std::string("using the CPU instead of the GPU: ") + cause.what());
+}
+
 bool EnginePool::gpus_have_room(const Workload& work) {
   if (!work.require_room) return true;
   try {
@@ -142,8 +149,7 @@ bool EnginePool::gpus_have_room(const Workload& work) {
     run_aside_if(is_foreign(gpu.device), [&] { work.require_room(gpu.engine); });
     return true;
   } catch (const MachineError& error) {
-    if (options_.notify)
-      options_.notify(std::string("using the CPU instead of the GPU: ") + error.what());
+    warn_of_cpu(error);
     return false;
   }
 }
@@ -173,6 +179,7 @@ Resources EnginePool::choose(const Workload& work) {
         throw MachineError(std::string("no usable GPU: ") + error.what() +
                            "\nUse --engine cpu, which needs none.");
       }
+      if (dynamic_cast<const gpu::NoGpu*>(&error) == nullptr) warn_of_cpu(error);
       has_no_gpu_ = true;
     }
     if (!has_no_gpu_ && (!may_fall_back || gpus_have_room(work))) return resources_on(gpus_);

@@ -4,6 +4,7 @@
 #include "api/solver_options.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/table/table_file.hpp"
+#include "warpsieve/errors.hpp"
 
 namespace warpsieve {
 
@@ -55,6 +56,7 @@ class EnginePool {
   bool is_foreign(int device) const;
   Engine start_gpu(int device, u32 threads);
   void start_gpus();
+  void warn_of_cpu(const MachineError& cause) const;
   bool gpus_have_room(const Workload& work);
   Resources resources_on(std::span<const Gpu> gpus) const;
   const Engine& host_engine();

@@ -1,4 +1,6 @@
 // Every way to a GPU, for a build without CUDA. A program links, and is told why it has none.
+#include <unistd.h>
+
 #include "algorithms/counting/gourdon/workers.hpp"
 #include "algorithms/export/device_list.hpp"
 #include "algorithms/factors/factorizer.hpp"
@@ -14,7 +16,11 @@
 namespace warpsieve {
 namespace {
 
-[[noreturn]] void refuse() { throw MachineError("warpsieve was built without CUDA"); }
+[[noreturn]] void refuse() {
+  const std::string cause = "warpsieve was built without CUDA";
+  if (access("/dev/nvidiactl", F_OK) != 0) throw gpu::NoGpu(cause);
+  throw MachineError(cause + "\nInstall the CUDA toolkit, and configure and build it again.");
+}
 
 }  // namespace
 

@@ -55,12 +55,12 @@ Method Solver::settle_method(const Job& job, const CountingJob& counted, Method 
                              const std::string& sieve_phase) {
   const Method allowed = allowed_method(asked);
   report_.method = choose_method(job.scheduler, counted, allowed, sieve_phase);
-  const auto& notify = engines_.options().notify;
-  if (notify && report_.method == Method::kSieve &&
+  const auto& warn = engines_.options().warn;
+  if (warn && report_.method == Method::kSieve &&
       counted.settled_method(allowed) == Method::kAuto &&
       counted.cpu_seconds(Method::kSieve, 1) >
           100 * counted.cpu_seconds(Method::kCombinatorial, 1) + 600)
-    notify(
+    warn(
         "sieving, to suit the memory or the checkpoint; --method combinatorial would be much "
         "quicker");
   return report_.method;

@@ -30,7 +30,9 @@ struct SolverOptions {
   /// one, and that thread keeps it.
   bool is_guest = false;
 
-  /// Takes remarks for the user, such as why a job has left the GPU.
+  /// Is told why a job will be much slower than it could be, and what to do about it.
+  std::function<void(const std::string&)> warn;
+  /// Takes other remarks for the user.
   std::function<void(const std::string&)> notify;
 };
 

@@ -13,7 +13,7 @@ SolverOptions solver_options(const EngineArguments& engine, const ReportArgument
   refuse_more_than_one({{"--header", wishes.header}, {"--json", wishes.json}});
   SolverOptions options = engine.options();
   options.cluster = cluster();
-  if (!wishes.quiet) options.notify = print_error;
+  if (!wishes.quiet) options.warn = options.notify = print_error;
   return options;
 }
 

@@ -92,6 +92,7 @@ cudaError_t cudaGetDevice(int* index) {
 
 cudaError_t cudaSetDevice(int index) {
   const std::lock_guard lock(shim::mutex);
+  if (machine().is_taken) return cudaErrorMemoryAllocation;
   machine().devices_with_context |= 1U << index;
   shim::current_device = index;
   return cudaSuccess;

@@ -17,6 +17,8 @@ enum cudaError_t {
   cudaErrorNoDevice,
   cudaErrorNoKernelImageForDevice,
   cudaErrorInvalidDeviceFunction,
+  cudaErrorInvalidPtx,
+  cudaErrorJitCompilerNotFound,
   cudaErrorUnsupportedPtxVersion
 };
 enum cudaDeviceAttr {

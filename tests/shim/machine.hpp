@@ -14,6 +14,7 @@ struct Machine {
   int devices = 1;
   int capability = 90;
   bool has_kernel_code = true;
+  bool is_taken = false;  // so that no context can be made
   bool is_integrated = false;
   std::size_t memory_bytes = std::size_t{4} << 30;
 

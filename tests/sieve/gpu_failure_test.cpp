@@ -62,6 +62,28 @@ TEST_CASE("without a usable GPU, auto takes the CPU and gpu says why") {
   }
 }
 
+TEST_CASE("auto says why it passes over a GPU that is there, and what to do") {
+  const auto warnings_on = [](const shim::Machine& machine) {
+    const Pretending pretending(machine);
+    std::string said;
+    EnginePool pool({.warn = [&](const std::string& text) { said += text + "|"; }});
+    for (int job = 0; job < 2; ++job) pool.choose(sieving(kLongJob, Need::kCount));
+    return said;
+  };
+  for (const auto& [machine, advice] : std::vector<std::pair<shim::Machine, std::string>>{
+           {{.driver_version = 11080}, "needs CUDA 13\nUpdate the driver.|"},
+           {{.capability = 61}, "7.5 (Turing) is needed|"},
+           {{.capability = 86, .has_kernel_code = false}, "-DCMAKE_CUDA_ARCHITECTURES=86.|"},
+           {{.is_taken = true}, "whether another process holds it or its memory.|"}}) {
+    const std::string said = warnings_on(machine);
+    CHECK(said.starts_with("using the CPU instead of the GPU: "));
+    CHECK(contains(said, advice));
+    CHECK(std::ranges::count(said, '|') == 1);
+  }
+  for (const shim::Machine& machine : {shim::Machine{}, {.driver_version = 0}, {.devices = 0}})
+    CHECK(warnings_on(machine).empty());
+}
+
 TEST_CASE("auto takes the GPU only for a job that repays its start") {
   CHECK(engine_for({}, kLongJob) == "gpu");
   CHECK(engine_for({}, {0, 1'000'000}) == "cpu");
@@ -150,7 +172,7 @@ TEST_CASE("a child that was forked after CUDA started takes the CPU, or says why
 TEST_CASE("auto says so and takes the CPU if the GPU's memory is taken") {
   const Pretending pretending({.memory_bytes = 100 * kMiB});
   std::string remark;
-  CHECK(engine_for({.notify = [&](const std::string& text) { remark = text; }},
+  CHECK(engine_for({.warn = [&](const std::string& text) { remark = text; }},
                    {kMaxU64 - 200'000'000'000, kMaxU64 - 100'000'000'000}) == "cpu");
   CHECK(contains(remark, "using the CPU instead of the GPU: "));
   CHECK(contains(remark, "are free"));
