@@ -115,8 +115,8 @@ TEST_CASE("the quick search finds what the complete one does, wherever its units
   CHECK(total > 10'000);
 }
 
-TEST_CASE("the CPU's sieve of one class finds the same gaps, with and without buckets") {
-  if (usual_engine().gpu) return;
+TEST_CASE_IF(on_cpu(),
+             "the CPU's sieve of one class finds the same gaps, with and without buckets") {
   cpu::Settings small;
   small.tuning.segment_bytes = small.tuning.block_bytes = 2048;
   small.tuning.dense_limit = 1000;
@@ -186,8 +186,7 @@ TEST_CASE("gaps and their records are right across 2^64, and up to the last prim
   }
 }
 
-TEST_CASE("a GPU's search for records finds the published ones") {
-  if (!on_whole_gpu()) return;
+TEST_CASE_IF(on_whole_gpu(), "a GPU's search for records finds the published ones") {
   Gaps found;
   list_record_gaps(usual_engine(), {0, 10'000'000'000'000}, [&](u128 size, u128 prime) {
     found.push_back({prime, prime + size});

@@ -137,8 +137,8 @@ TEST_CASE("the formula gives the published values, and steps with the primes bes
   }
 }
 
-TEST_CASE("at 1e27, a GPU's units are those of the CPU") {
-  if (!on_whole_gpu()) return;  // the tables are too large for the shim
+// The tables are too large for the shim.
+TEST_CASE_IF(on_whole_gpu(), "at 1e27, a GPU's units are those of the CPU") {
   constexpr u64 kY = 1'100'000'000;
   const gourdon::Plan plan({gourdon::kMostX, kY, kY});
   const gourdon::Plan p2_plan({gourdon::kMostX, gourdon::kMostZ, gourdon::kMostZ});

@@ -74,9 +74,9 @@ TEST_CASE("the famous changes of lead are found") {
   CHECK(result_of(engine, {0, 1'000'000'000'000}, {3, 1, 2}).changes.at(2) == 608'981'813'029);
 }
 
-TEST_CASE("a race carries its lead and its leader from stage to stage") {
+TEST_CASE_IF(on_cpu() || on_whole_gpu(),
+             "a race carries its lead and its leader from stage to stage") {
   const Engine engine = engines_under_test().front().engine;
-  if (engine.gpu && !on_whole_gpu()) return;
   const Range range{0, 9'000'000'000};
   const Race race(9973, 2, 5);
   Result expected;

@@ -81,9 +81,8 @@ TEST_CASE("a tuplet enters a running sum with its last member") {
                 Summand::kValue) == "4 0\n6 8\n8 20\n10 20\n12 20\n13 44\n");
 }
 
-TEST_CASE("Brun's sum has its published values") {
+TEST_CASE_IF(on_cpu() || on_whole_gpu(), "Brun's sum has its published values") {
   const Engine engine = engines_under_test().front().engine;
-  if (engine.gpu && !on_whole_gpu()) return;
   const u64 last = on_whole_gpu() ? 1'000'000'000'000 : 1'000'000'000;
   std::map<u128, double> found;
   sum_terms_every(engine, PatternQuery::of_tuplets(2), {{0, last}, last / 10}, Summand::kReciprocal,

@@ -155,8 +155,8 @@ TEST_CASE("windows cover a range that is wider than 2^64, each n once") {
   }
 }
 
-TEST_CASE("a GPU's complete sieve past 2^64 leaves what the tests leave") {
-  if (!on_whole_gpu()) return;  // the shim would take hours for the sieving primes
+// The shim would take hours for the sieving primes.
+TEST_CASE_IF(on_whole_gpu(), "a GPU's complete sieve past 2^64 leaves what the tests leave") {
   const Engine engine = usual_engine();
   for (const Pattern& pattern : std::vector<Pattern>{{{1, 0}}, {{1, 0}, {1, 2}}, {{14, 1}}}) {
     for (const u128 start : {u128{1} << 64, u128{1} << 67, u128{1} << 70}) {

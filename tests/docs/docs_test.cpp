@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <regex>
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
 
@@ -129,7 +130,7 @@ TEST_CASE("the man page has every command and every option") {
   int checked = 0;
   for (std::string name; names >> name; ++checked) {
     CAPTURE(name);
-    CHECK(page.find(name) != std::string::npos);
+    CHECK(std::regex_search(page, std::regex("(^|[^-a-zA-Z]|\\\\f[A-Z])" + name + "(?![-a-z])")));
   }
   CHECK(checked > 40);
 }
