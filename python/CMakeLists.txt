@@ -13,6 +13,12 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   src/$<IF:$<BOOL:${WARPSIEVE_HAS_CUDA}>,gpu_arrays,no_gpu>.cpp)
 target_compile_definitions(_core PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE warpsieve_solver warpsieve_input ${WARPSIEVE_GPU_LIBRARIES})
+if(WARPSIEVE_HAS_CUDA)
+  # The kernels are a target of their own, so that nanobind's flags do not reach nvcc.
+  add_library(warpsieve_python_kernels STATIC src/gpu_integers.cu)
+  target_link_libraries(warpsieve_python_kernels PUBLIC warpsieve_kernels)
+  target_link_libraries(_core PRIVATE warpsieve_python_kernels)
+endif()
 # Other libraries in the process have CUDA runtimes of their own, which must not meet ours.
 target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

@@ -31,6 +31,15 @@ std::optional<std::string> path_of(const std::optional<nb::bytes>& path) {
   return path ? std::optional(std::string(path->c_str(), path->size())) : std::nullopt;
 }
 
+// The a and b of each member a·n + b, of all the query's patterns.
+nb::list forms_of(const PatternQuery& query) {
+  nb::list forms;
+  for (const Pattern& pattern : query.patterns) {
+    for (const auto [a, b] : pattern) forms.append(nb::make_tuple(a, b));
+  }
+  return forms;
+}
+
 void bind_arguments(nb::module_& module) {
   module.def("parse_number",
              [](const std::string& text) { return numbers::parse_wide_number(text); });
@@ -70,6 +79,8 @@ void bind_arguments(nb::module_& module) {
              return query;
            })
       .def_ro("reach", &PatternQuery::reach)
+      .def_prop_ro("forms", &forms_of)
+      .def_prop_ro("modulus", [](const PatternQuery& query) { return query.residue_class.modulus; })
       .def_prop_ro("size", &PatternQuery::size)
       .def_prop_ro("is_primes", &PatternQuery::is_primes);
 

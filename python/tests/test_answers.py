@@ -32,7 +32,7 @@ def test_primes_are_those_of_a_plain_sieve(sieve):
     expected = plain_primes(30_000_000)
     for start, stop in [(0, 30_000_000), (3, 5), (24, 28), (65_000, 67_001), (999, 20_000_003)]:
         found = sieve.primes(start, stop)
-        assert found.dtype.type is np.uint64 and found.flags.writeable and found.flags.c_contiguous
+        assert found.dtype.type is np.int64 and found.flags.writeable and found.flags.c_contiguous
         assert np.array_equal(found, expected[(expected >= start) & (expected <= stop)])
         assert sieve.count(start, stop) == len(found)
     assert np.array_equal(np.flatnonzero(sieve.is_prime(np.arange(100_000))), expected[:9592])

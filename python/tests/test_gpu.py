@@ -3,6 +3,7 @@
 import gc
 import os
 import subprocess
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -77,7 +78,77 @@ def test_tests_and_stages_take_each_librarys_arrays(library):
         assert np.array_equal(library.download(library.take(found)), ask(*inputs))
     assert ws.is_prime(ws.primes(10**8, device="cuda")).to_numpy().all()
     with pytest.raises(TypeError, match="uint64"):
-        ws.is_prime(library.upload(queries.astype(np.int64)))
+        ws.is_prime(library.upload(queries.astype(np.float64)))
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    ("stop", "dtype", "expected"),
+    [
+        (10**6, None, np.int64),
+        (2**63 - 1, None, np.int64),
+        (2**63, None, np.uint64),
+        (10**6, np.uint64, np.uint64),
+        (2**31 - 1, np.int32, np.int32),
+        (2**32 - 1, np.uint32, np.uint32),
+    ],
+)
+def test_primes_on_a_gpu_have_the_type_that_they_have_on_the_host(library, stop, dtype, expected):
+    for start in (stop - 10**5, stop):
+        primes = ws.primes(start, stop, device="cuda", dtype=dtype)
+        for array in (primes.to_numpy(), library.download(library.take(primes))):
+            assert array.dtype == primes.dtype == expected
+            assert array.tolist() == ws.primes(start, stop).tolist()
+
+
+@needs_gpu
+@pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.int64, np.uint64])
+def test_integers_of_32_and_64_bits_are_taken(library, dtype):
+    keys = ws.primes(10**5, dtype=dtype)
+    queries = np.random.default_rng(4).integers(0, 10**5, (30, 401), dtype)
+    for ask, inputs in [
+        (ws.is_prime, [queries]),
+        (ws.is_prime, [np.array([0, 2**31 - 1, np.iinfo(dtype).max], dtype)]),
+        (ws.is_prime, [np.empty(0, dtype)]),
+        (ws.stages.lower_bounds, [keys, queries]),
+        (partial(ws.stages.lower_bounds, dtype=np.int64), [keys, queries]),
+        (ws.stages.find_members, [keys, queries]),
+        (ws.stages.sort_columns, [queries]),
+        (partial(ws.stages.sort_columns, dtype=np.int64), [queries]),
+        (partial(ws.stages.scatter_bits, bit_count=10**5), [queries]),
+    ]:
+        given = [library.upload(array) for array in inputs]
+        found, expected = library.download(library.take(ask(*given))), ask(*inputs)
+        assert found.dtype == expected.dtype and np.array_equal(found, expected)
+        assert all(map(np.array_equal, map(library.download, given), inputs))
+
+
+@needs_gpu
+@pytest.mark.parametrize("place", [0, 54_321, 99_999])
+def test_nothing_wraps_on_a_gpu(library, place):
+    def numbers_with(wrong, dtype):
+        numbers = np.arange(10**5, dtype=dtype)
+        numbers[place] = wrong
+        return numbers
+
+    right = library.upload(np.arange(10))
+    narrow_asks = [
+        lambda numbers: ws.stages.scatter_bits(library.upload(numbers), 2**32),
+        lambda numbers: ws.stages.sort_columns(library.upload(numbers.reshape(100, -1))),
+    ]
+    asks = [
+        lambda numbers: ws.is_prime(library.upload(numbers)),
+        lambda numbers: ws.stages.lower_bounds(library.upload(numbers), right),
+        lambda numbers: ws.stages.find_members(right, library.upload(numbers)),
+    ]
+    for ask in asks + narrow_asks:
+        for wrong, dtype in [(-59, np.int64), (-(2**63), np.int64), (-5, np.int32)]:
+            with pytest.raises(ws.RequestError, match="from 0 to .* 1 of them"):
+                ask(numbers_with(wrong, dtype))
+    for ask in narrow_asks:
+        for dtype in (np.int64, np.uint64):
+            with pytest.raises(ws.RequestError, match=r"2\*\*32 - 1"):
+                ask(numbers_with(2**32, dtype))
 
 
 @needs_gpu
@@ -88,6 +159,10 @@ def test_an_input_is_awaited_on_its_own_stream():
         torch.cuda._sleep(10**9)
         numbers += 97
         assert ws.is_prime(numbers.view(torch.uint64)).to_numpy().all()
+        torch.cuda._sleep(10**9)
+        numbers -= 100
+        with pytest.raises(ws.RequestError, match="from 0"):
+            ws.is_prime(numbers)
 
 
 @needs_gpu

@@ -11,6 +11,8 @@ Most functions also take these keywords:
 - `checkpoint` names a file that saves the job's progress, and that a later call resumes from.
 - `progress` is called with the share of the job that is done. True shows tqdm's bar, if that is
   installed.
+- `dtype` is the type of the integers in the arrays. By default it is int64 if every value that the
+  request allows fits that, else uint64, or else object, which holds Python's ints.
 
 Rows come as a dict of arrays, which `pandas.DataFrame` takes as it is.
 

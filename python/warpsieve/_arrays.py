@@ -1,7 +1,7 @@
 """Arrays on their way in and out, on the host and on a GPU."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, TypeGuard
 
 import numpy as np
@@ -11,7 +11,6 @@ from warpsieve import _core
 from warpsieve._arguments import MAX_64, MAX_128, as_number
 
 Array = NDArray[Any]
-Columns = dict[str, Array]
 
 # DLPack's numbers for CUDA's memory, its managed memory, and its legacy default stream.
 _CUDA = 2
@@ -29,15 +28,16 @@ class Factors(NamedTuple):
     """The prime factors of number i are `values[offsets[i]:offsets[i + 1]]`, as in Arrow."""
 
     offsets: NDArray[np.int64]
-    values: NDArray[np.uint64]
+    values: Array
 
 
 class DeviceArray:
     """An array on a GPU. `from_dlpack` of CuPy, PyTorch or JAX takes it with no copy."""
 
     def __init__(self, memory: "_core.DeviceMemory", dtype: DTypeLike) -> None:
-        self._memory = memory
         self.dtype = np.dtype(dtype)
+        itemsize = self.dtype.itemsize
+        self._memory = memory if memory.itemsize == itemsize else memory.copy(itemsize)
         self.shape = tuple(memory.shape)
         self.size = math.prod(self.shape)
         self.device = f"cuda:{memory.device}"
@@ -55,7 +55,7 @@ class DeviceArray:
 
     def __dlpack__(self, *, stream: Any = None, **wishes: Any) -> Any:
         """The array was finished before it was returned, so it is ready on any stream."""
-        return self._memory.view().__dlpack__(**wishes)
+        return self._memory.view(self.dtype.kind == "i").__dlpack__(**wishes)
 
     def __array__(self, *arguments: object, **wishes: object) -> Array:
         raise TypeError("the array is on a GPU; to_numpy() copies it to the host")
@@ -110,15 +110,3 @@ def halves_of(wide: Array) -> tuple[Array, Array]:
     """The low and the high words of an array of ints."""
     flat = wide.ravel()
     return (flat & MAX_64).astype(np.uint64), (flat >> 64).astype(np.uint64)
-
-
-def from_column(column: Array) -> Array:
-    """The extension gives a number past 2**64 as a row of two words."""
-    if column.ndim == 1:
-        return column.view(np.uint64)  # and not its twin ulonglong, which PyTorch refuses
-    joined: Array = column[:, 1].astype(object) << 64 | column[:, 0].astype(object)
-    return joined
-
-
-def named(names: Sequence[str], columns: Sequence[Array]) -> Columns:
-    return dict(zip(names, map(from_column, columns), strict=True))

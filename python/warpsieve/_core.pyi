@@ -32,6 +32,8 @@ class Layout(enum.Enum):
     odd = ...
 
 class Query:
+    forms: list[tuple[int, int]]
+    modulus: int
     reach: int
     size: int
     is_primes: bool
@@ -69,7 +71,9 @@ class Audit:
 class DeviceMemory:
     device: int
     shape: list[int]
-    def view(self) -> Any: ...
+    itemsize: int
+    def view(self, is_signed: bool, /) -> Any: ...
+    def copy(self, itemsize: int, /) -> DeviceMemory: ...
     def copy_to(self, array: _Array, /) -> None: ...
 
 class Solver:

@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any, Literal, Unpack, overload
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from warpsieve import _core
 from warpsieve._arguments import (
@@ -17,9 +18,17 @@ from warpsieve._arguments import (
     as_query,
     as_span,
 )
-from warpsieve._arrays import Columns, from_column, named
 from warpsieve._base import SieveBase
 from warpsieve._errors import RequestError
+from warpsieve._results import (
+    Columns,
+    column_types,
+    from_column,
+    greatest_member,
+    most_matches,
+    named,
+    type_for,
+)
 from warpsieve._workers import Job, Progress
 
 
@@ -72,6 +81,7 @@ class Counts(SieveBase):
         start: Number,
         stop: Number | None = None,
         *,
+        dtype: DTypeLike | None = None,
         double_check: bool = False,
         checkpoint: Path | None = None,
         progress: Progress = None,
@@ -84,11 +94,12 @@ class Counts(SieveBase):
         """
         span, modulus = as_span(start, stop), _take_modulus(matches)
         query = as_query(matches)
+        types = column_types(dtype, residue=modulus - 1, count=most_matches(span, query))
         job = Job(checkpoint, progress, double_check=double_check)
         counts = self._run(
             job, span, lambda solver, call: solver.count_residues(call, span, query, modulus)
         )
-        return {"residue": np.arange(modulus, dtype=np.uint64), "count": from_column(counts)}
+        return named(types, [np.arange(modulus, dtype=np.uint64), counts])
 
     def count_every(
         self,
@@ -96,6 +107,7 @@ class Counts(SieveBase):
         stop: Number | None = None,
         *,
         step: Number,
+        dtype: DTypeLike | None = None,
         method: str = "auto",
         double_check: bool = False,
         checkpoint: Path | None = None,
@@ -115,15 +127,16 @@ class Counts(SieveBase):
         modulus = _take_modulus(matches) if by_residue else 1
         query = as_query(matches)
         require_sieve(method, query.is_primes and not by_residue)
+        types = column_types(dtype, x=span[1], residue=modulus - 1, count=most_matches(span, query))
         job = Job(checkpoint, progress, method, double_check)
-        columns = self._run(
+        places, counts = self._run(
             job, span, lambda solver, call: solver.count_every(call, span, query, width, modulus)
         )
-        rows = named(("x", "count"), columns)
         if not by_residue:
-            return rows
-        residues = np.tile(np.arange(modulus, dtype=np.uint64), len(rows["x"]) // modulus)
-        return {"x": rows["x"], "residue": residues, "count": rows["count"]}
+            del types["residue"]
+            return named(types, [places, counts])
+        residues = np.tile(np.arange(modulus, dtype=np.uint64), len(places) // modulus)
+        return named(types, [places, residues, counts])
 
     def nth(
         self,
@@ -217,21 +230,25 @@ class Counts(SieveBase):
         *,
         step: Number,
         of: str = "p",
+        dtype: DTypeLike | None = None,
         checkpoint: Path | None = None,
         progress: Progress = None,
         **matches: Unpack[Matches],
     ) -> Columns:
-        """Gives the sum at the same x as count_every(). Its column holds ints or Decimals.
+        """Gives the sum at the same x as count_every(). Sums of "1/p" or "log" are Decimals.
 
         >>> sum_every(20, step=10, of="log")["sum"].astype(float).round(3).tolist()
         [5.347, 16.088]
         """
         span, query, width = as_span(start, stop), as_query(matches), as_number(step, "step", 1)
         summand = as_choice(of, "of", _core.Summand)
+        x_type = type_for("x", span[1], dtype)
+        most = most_matches(span, query) * query.size * greatest_member(span, query)
+        sum_type = type_for("sum", most, dtype) if of == "p" else np.dtype(object)
         places, digits = self._run(
             Job(checkpoint, progress),
             span,
             lambda solver, call: solver.sum_every(call, span, query, width, summand),
         )
         sums = np.fromiter(map(int if of == "p" else Decimal, digits), object, len(digits))
-        return {"x": from_column(places), "sum": sums}
+        return {"x": from_column(places, x_type), "sum": sums.astype(sum_type, copy=False)}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Unpack, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from warpsieve import _core
 from warpsieve._arguments import (
@@ -29,13 +29,13 @@ from warpsieve._arrays import (
     SupportsDLPack,
     as_numbers,
     borrow,
-    from_column,
     halves_of,
     is_array,
     is_on_gpu,
 )
 from warpsieve._base import SieveBase
 from warpsieve._errors import RequestError
+from warpsieve._results import Type, from_column, gpu_type_for, greatest_member, type_for
 from warpsieve._workers import Job, Progress
 
 Scalar = int | np.integer[Any] | str | float
@@ -45,6 +45,11 @@ _QUICK_TESTS = 4096
 _QUICK_FACTORS = 4
 
 
+def _as_factors(offsets: Array, values: Array, dtype: Type) -> Factors:
+    """The offsets are always int64, as Arrow's large lists need."""
+    return Factors(offsets.view(np.int64), from_column(values, dtype))
+
+
 class Lists(SieveBase):
     @overload
     def primes(
@@ -52,13 +57,20 @@ class Lists(SieveBase):
         start: Number,
         stop: Number | None = None,
         *,
+        dtype: DTypeLike | None = None,
         progress: Progress = None,
         **matches: Unpack[Matches],
     ) -> Array: ...
 
     @overload
     def primes(
-        self, start: Number, stop: Number | None = None, *, device: str, progress: Progress = None
+        self,
+        start: Number,
+        stop: Number | None = None,
+        *,
+        device: str,
+        dtype: DTypeLike | None = None,
+        progress: Progress = None,
     ) -> Array | DeviceArray: ...
 
     def primes(
@@ -67,22 +79,25 @@ class Lists(SieveBase):
         stop: Number | None = None,
         *,
         device: str = "cpu",
+        dtype: DTypeLike | None = None,
         progress: Progress = None,
         **matches: Unpack[Matches],
     ) -> Array | DeviceArray:
-        """Gives the primes as an array of uint64, or of ints if the range passes 2**64.
+        """Gives the primes as an array of int64, of uint64 from 2**63 on, or of ints from 2**64 on.
 
         Matches with several members come as rows. With `device="cuda"` or "cuda:1", the primes of a
         range below 2**64 stay on that GPU, as a DeviceArray.
 
         >>> primes(30)
-        array([ 2,  3,  5,  7, 11, 13, 17, 19, 23, 29], dtype=uint64)
+        array([ 2,  3,  5,  7, 11, 13, 17, 19, 23, 29])
         >>> primes(5, pattern="n,2n+1").tolist()
         [[2, 5], [3, 7], [5, 11]]
         """
         query, job = as_query(matches), Job(progress=progress)
         if device == "cpu":
-            return self._members(job, as_span(start, stop), query)
+            span = as_span(start, stop)
+            chosen = type_for("a prime", greatest_member(span, query), dtype)
+            return self._members(job, span, query, chosen)
 
         gpu = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", str(device))
         if gpu is None:
@@ -91,10 +106,11 @@ class Lists(SieveBase):
             raise RequestError("only all primes can stay on a GPU, and not matches or a table's")
         index = int(gpu[1]) if gpu[1] else next(iter(self._devices), 0)
         span = as_span(start, stop, MAX_64)
+        chosen = gpu_type_for("a prime", span[1], dtype)
         memory = self._pool.run(
             job, lambda solver, call: _core.device_primes(solver, call, span, index)
         )
-        return DeviceArray(memory, np.uint64)
+        return DeviceArray(memory, chosen)
 
     def chunks(
         self,
@@ -102,18 +118,21 @@ class Lists(SieveBase):
         stop: Number | None = None,
         *,
         size: Number = 2**24,
+        dtype: DTypeLike | None = None,
         **matches: Unpack[Matches],
     ) -> Iterator[Array]:
         """Gives the same as primes() in arrays of 1 to `size` rows, so that any range fits.
 
+        All of them have the type that the whole range needs.
+
         >>> [chunk.tolist() for chunk in chunks(12, size=3)]
         [[2, 3, 5], [7, 11]]
         """
-        return self._chunks(
-            as_span(start, stop), as_query(matches), as_number(size, "size", 1, MAX_64)
-        )
+        span, query = as_span(start, stop), as_query(matches)
+        chosen = type_for("a prime", greatest_member(span, query), dtype)
+        return self._chunks(span, query, as_number(size, "size", 1, MAX_64), chosen)
 
-    def _chunks(self, span: Span, query: _core.Query, size: int) -> Iterator[Array]:
+    def _chunks(self, span: Span, query: _core.Query, size: int, dtype: Type) -> Iterator[Array]:
         first, last = span[0], span[1] - query.reach
         query = query.by_first()
         members = max(size, 2**16) * query.size
@@ -121,17 +140,17 @@ class Lists(SieveBase):
         while first <= last:
             # The pieces grow, so that a loop that ends early has cost little.
             piece = first, min(first + width - 1, last)
-            rows = self._members(Job(), piece, query)
+            rows = self._members(Job(), piece, query, dtype)
             yield from (rows[offset : offset + size] for offset in range(0, len(rows), size))
             first = piece[1] + 1
             expected = _core.expected_members(piece, query)
             width = int(width * min(16, 0.95 * members / max(expected, 1)))
 
-    def _members(self, job: Job, span: Span, query: _core.Query) -> Array:
+    def _members(self, job: Job, span: Span, query: _core.Query, dtype: Type) -> Array:
         column = self._run(
             job, span, lambda solver, call: solver.members(call, span, query, self._threads)
         )
-        members = from_column(column)
+        members = from_column(column, dtype)
         return members if query.size == 1 else members.reshape(-1, query.size)
 
     @overload
@@ -183,28 +202,40 @@ class Lists(SieveBase):
     def factor(self, numbers: Scalar, /) -> list[int]: ...  # type: ignore[overload-overlap]
 
     @overload
-    def factor(self, numbers: Array | Iterable[Number], /) -> Factors: ...
+    def factor(
+        self, numbers: Array | Iterable[Number], /, *, dtype: DTypeLike | None = None
+    ) -> Factors: ...
 
-    def factor(self, numbers: object, /) -> list[int] | Factors:
+    def factor(self, numbers: object, /, *, dtype: DTypeLike | None = None) -> list[int] | Factors:
         """Gives the prime factors of a number below 2**64 in order, or those of each of an array.
 
         >>> factor(2**64 - 1)
         [3, 5, 17, 257, 641, 65537, 6700417]
         """
-        array = as_numbers(numbers if is_array(numbers) else [numbers], MAX_64)
-        offsets, values = self._pool.run(
+        if not is_array(numbers):
+            if dtype is not None:
+                raise RequestError("one number's factors come as a list; dtype needs an array")
+            number = as_number(numbers, most=MAX_64)
+            factors: list[int] = self._factor_each(np.array([number], np.uint64))[1].tolist()
+            return factors
+        array = as_numbers(numbers, MAX_64)
+        chosen = type_for("a factor", int(array.max(initial=0)), dtype)
+        return _as_factors(*self._factor_each(array), chosen)
+
+    def _factor_each(self, array: Array) -> tuple[Array, Array]:
+        return self._pool.run(
             Job(),
             lambda solver, call: solver.factor_each(call, array),
             self._is_usual and array.size <= _QUICK_FACTORS,
         )
-        return (
-            Factors(offsets.view(np.int64), from_column(values))
-            if is_array(numbers)
-            else values.tolist()
-        )
 
     def factors(
-        self, start: Number, stop: Number | None = None, *, progress: Progress = None
+        self,
+        start: Number,
+        stop: Number | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        progress: Progress = None,
     ) -> Factors:
         """Gives the prime factors of every number in a range below 2**64. 0 and 1 have none.
 
@@ -213,10 +244,11 @@ class Lists(SieveBase):
         ([0, 2, 3, 6], [2, 5, 11, 2, 2, 3])
         """
         span = as_span(start, stop, MAX_64)
+        chosen = type_for("a factor", span[1], dtype)
         offsets, values = self._run(
             Job(progress=progress), span, lambda solver, call: solver.factor_range(call, span)
         )
-        return Factors(offsets.view(np.int64), from_column(values))
+        return _as_factors(offsets, values, chosen)
 
     def export(
         self,

@@ -3,12 +3,22 @@
 import math
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from warpsieve._arguments import MAX_64, Number, Path, as_number, as_query, as_span
-from warpsieve._arrays import Columns, named
+from warpsieve import _core
+from warpsieve._arguments import MAX_64, Number, Path, Span, as_number, as_query, as_span
 from warpsieve._base import SieveBase
 from warpsieve._errors import RequestError
+from warpsieve._results import Columns, column_types, most_matches, named
 from warpsieve._workers import Job, Progress
+
+# Below 2**128, the chance that a class has so many composites in a row is about e**-700.
+_MOST_STEPS_IN_A_GAP = 2**16
+
+
+def _greatest_gap(span: Span, query: _core.Query, by_first: bool) -> int:
+    """A gap lies within the range, except that with `by_first` the last one ends beyond it."""
+    return span[1] - span[0] + (query.modulus * _MOST_STEPS_IN_A_GAP if by_first else 0)
 
 
 class Searches(SieveBase):
@@ -23,6 +33,7 @@ class Searches(SieveBase):
         by_first: bool = False,
         mod: Number | None = None,
         residue: Number | None = None,
+        dtype: DTypeLike | None = None,
         checkpoint: Path | None = None,
         progress: Progress = None,
     ) -> Columns:
@@ -40,13 +51,14 @@ class Searches(SieveBase):
         if min_merit is not None and not 0 <= min_merit < math.inf:
             raise RequestError(f"min_merit is {min_merit}, and must be a number of at least 0")
         has_filter = min is not None or min_merit is not None
+        types = column_types(dtype, gap=_greatest_gap(span, query, by_first), first_prime=span[1])
         columns = self._pool.run(
             Job(checkpoint, progress),
             lambda solver, call: solver.gaps(
                 call, span, query, bool(by_first), has_filter, least, float(min_merit or 0)
             ),
         )
-        rows = named(("gap", "first_prime"), columns)
+        rows = named(types, columns)
         if merit or min_merit is not None:
             rows["merit"] = rows["gap"].astype(float) / np.log(rows["first_prime"].astype(float))
         return rows
@@ -59,6 +71,7 @@ class Searches(SieveBase):
         by_first: bool = False,
         mod: Number | None = None,
         residue: Number | None = None,
+        dtype: DTypeLike | None = None,
         checkpoint: Path | None = None,
         progress: Progress = None,
     ) -> Columns:
@@ -68,11 +81,17 @@ class Searches(SieveBase):
         {'gap': [1, 2, 4], 'count': [1, 4, 2], 'first_prime': [2, 3, 7]}
         """
         span, query = as_span(start, stop), as_query({"mod": mod, "residue": residue})
+        types = column_types(
+            dtype,
+            gap=_greatest_gap(span, query, by_first),
+            count=most_matches(span, query),
+            first_prime=span[1],
+        )
         columns = self._pool.run(
             Job(checkpoint, progress),
             lambda solver, call: solver.gap_histogram(call, span, query, bool(by_first)),
         )
-        return named(("gap", "count", "first_prime"), columns)
+        return named(types, columns)
 
     def race(
         self,
@@ -81,6 +100,7 @@ class Searches(SieveBase):
         *,
         mod: Number,
         between: tuple[Number, Number],
+        dtype: DTypeLike | None = None,
         checkpoint: Path | None = None,
         progress: Progress = None,
     ) -> Columns:
@@ -94,17 +114,19 @@ class Searches(SieveBase):
         if len(between) != 2:
             raise RequestError("between must be two residues")
         first, second = (as_number(residue, "a residue", 0, MAX_64) for residue in between)
+        types = column_types(dtype, prime=span[1], residue=max(first, second))
         job = Job(checkpoint, progress)
         columns = self._run(
             job, span, lambda solver, call: solver.race(call, span, modulus, first, second)
         )
-        return named(("prime", "residue"), columns)
+        return named(types, columns)
 
     def goldbach(
         self,
         start: Number,
         stop: Number | None = None,
         *,
+        dtype: DTypeLike | None = None,
         checkpoint: Path | None = None,
         progress: Progress = None,
     ) -> Columns:
@@ -117,16 +139,18 @@ class Searches(SieveBase):
         ([4, 6, 12, 30, 98], [2, 3, 5, 7, 19])
         """
         span = as_span(start, stop, MAX_64)
+        types = column_types(dtype, n=span[1], least_prime=span[1] // 2)
         columns = self._run(
             Job(checkpoint, progress), span, lambda solver, call: solver.goldbach(call, span)
         )
-        return named(("n", "least_prime"), columns)
+        return named(types, columns)
 
     def goldbach_histogram(
         self,
         start: Number,
         stop: Number | None = None,
         *,
+        dtype: DTypeLike | None = None,
         checkpoint: Path | None = None,
         progress: Progress = None,
     ) -> Columns:
@@ -136,9 +160,11 @@ class Searches(SieveBase):
         [1, 24, 15, 8, 1]
         """
         span = as_span(start, stop, MAX_64)
+        evens = (span[1] - span[0]) // 2 + 1
+        types = column_types(dtype, least_prime=span[1] // 2, count=evens, first_n=span[1])
         columns = self._run(
             Job(checkpoint, progress),
             span,
             lambda solver, call: solver.goldbach_histogram(call, span),
         )
-        return named(("least_prime", "count", "first_n"), columns)
+        return named(types, columns)

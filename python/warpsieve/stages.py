@@ -1,8 +1,8 @@
 """Three stages that work without the sieve: bitset scatter, sorted search and column sort.
 
 Each takes NumPy's arrays and gives one, or takes arrays on a GPU through DLPack and gives a
-DeviceArray. Those on a GPU must be contiguous, and have just the unsigned type that is named. No
-input is changed.
+DeviceArray. Those on a GPU must be contiguous, with integers of 32 or 64 bits. No input is changed,
+and none may be negative.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from warpsieve import _core
 from warpsieve._arguments import MAX_32, MAX_64, Number, as_number
 from warpsieve._arrays import Array, DeviceArray, SupportsDLPack, as_numbers, borrow, is_on_gpu
 from warpsieve._errors import RequestError
+from warpsieve._results import Type, gpu_type_for, type_for
 from warpsieve._workers import Job, Pool, Result
 
 __all__ = ["find_members", "lower_bounds", "scatter_bits", "sort_columns"]
@@ -27,10 +28,17 @@ def _run(work: Callable[..., Result], *arguments: object) -> Result:
     return _pool.run(Job(), lambda _solver, _call: work(*arguments))
 
 
+def _result_type(given: _Input, dtype: DTypeLike | None) -> Type:
+    """The stages write uint32, which is exact beside int64. Any other type costs a copy."""
+    if dtype is None:
+        return np.dtype(np.uint32)
+    return (gpu_type_for if is_on_gpu(given) else type_for)("a result", MAX_32, dtype)
+
+
 def scatter_bits(indices: _Input, bit_count: Number) -> Array | DeviceArray:
     """Gives words of uint32 in which bit i % 32 of word i // 32 is set for each index i.
 
-    The indices are uint32, and lie below `bit_count`, which is at most 2**32.
+    The indices lie below `bit_count`, which is at most 2**32.
 
     >>> scatter_bits([0, 3, 33], 64).tolist()
     [9, 2]
@@ -48,15 +56,19 @@ def scatter_bits(indices: _Input, bit_count: Number) -> Array | DeviceArray:
     return words
 
 
-def lower_bounds(keys: _Input, queries: _Input) -> Array | DeviceArray:
-    """Gives for each query, as uint32, how many keys lie below it.
+def lower_bounds(
+    keys: _Input, queries: _Input, *, dtype: DTypeLike | None = None
+) -> Array | DeviceArray:
+    """Gives for each query how many keys lie below it.
 
-    Both are uint64. The keys ascend, and there are fewer than 2**32.
+    Both lie below 2**64. The keys ascend, and there are fewer than 2**32. The result is uint32, or
+    a wider `dtype`.
 
     >>> lower_bounds([2, 3, 5, 7], [5, 6, 100]).tolist()
     [2, 3, 4]
     """
-    return _search(keys, queries, _core.lower_bounds, _core.device_lower_bounds, np.uint32)
+    chosen = _result_type(keys, dtype)
+    return _search(keys, queries, _core.lower_bounds, _core.device_lower_bounds, np.uint32, chosen)
 
 
 def find_members(keys: _Input, queries: _Input) -> Array | DeviceArray:
@@ -65,7 +77,7 @@ def find_members(keys: _Input, queries: _Input) -> Array | DeviceArray:
     >>> find_members([2, 3, 5, 7], [5, 6]).tolist()
     [True, False]
     """
-    return _search(keys, queries, _core.find_members, _core.device_find_members, np.bool_)
+    return _search(keys, queries, _core.find_members, _core.device_find_members, np.bool_, np.bool_)
 
 
 def _search(
@@ -73,6 +85,7 @@ def _search(
     queries: Any,
     on_host: Callable[..., None],
     on_gpu: "Callable[..., _core.DeviceMemory]",
+    written: DTypeLike,
     dtype: DTypeLike,
 ) -> Array | DeviceArray:
     places = [own.__dlpack_device__()[1] if is_on_gpu(own) else None for own in (keys, queries)]
@@ -84,22 +97,25 @@ def _search(
     keys, queries = as_numbers(keys, MAX_64), as_numbers(queries, MAX_64)
     if keys.ndim != 1:
         raise RequestError("the keys must have one dimension")
-    results = np.empty(queries.shape, dtype)
+    results = np.empty(queries.shape, written)
     _run(on_host, keys, queries, results)
-    return results
+    return results.astype(dtype, copy=False)
 
 
-def sort_columns(matrix: _Input) -> Array | DeviceArray:
-    """Gives a matrix of uint32, with up to 65,535 rows, with each column sorted.
+def sort_columns(matrix: _Input, *, dtype: DTypeLike | None = None) -> Array | DeviceArray:
+    """Gives a matrix of up to 65,535 rows with each column sorted.
+
+    The entries lie below 2**32. The result is uint32, or a wider `dtype`.
 
     >>> sort_columns([[3, 1], [2, 4]]).tolist()
     [[2, 1], [3, 4]]
     """
+    chosen = _result_type(matrix, dtype)
     if is_on_gpu(matrix):
-        return DeviceArray(_run(_core.device_sort_columns, borrow(matrix)), np.uint32)
+        return DeviceArray(_run(_core.device_sort_columns, borrow(matrix)), chosen)
     keys = as_numbers(matrix, MAX_32).copy()
     if keys.ndim != 2:
         raise RequestError("the matrix must have two dimensions")
     if keys.size:
         _run(_core.sort_columns, keys, *keys.shape)
-    return keys
+    return keys.astype(chosen, copy=False)

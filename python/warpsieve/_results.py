@@ -1,0 +1,72 @@
+"""The type of each array that the package returns. It follows from the request alone."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from warpsieve import _core
+from warpsieve._arguments import MAX_64, Span
+from warpsieve._arrays import Array
+from warpsieve._errors import RequestError
+
+Columns = dict[str, Array]
+Type = np.dtype[Any]
+
+_MAX_63 = 2**63 - 1
+_INT64, _UINT64, _OBJECT = np.dtype(np.int64), np.dtype(np.uint64), np.dtype(object)
+
+
+def type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
+    """The type for numbers up to `greatest`. int64 comes first, as uint64 mixes into floats."""
+    if dtype is None:
+        return _INT64 if greatest <= _MAX_63 else _UINT64 if greatest <= MAX_64 else _OBJECT
+    asked: Type = np.dtype(dtype)
+    if asked.kind not in "iuO":
+        raise RequestError(f"dtype is {asked}, and must be an integer type or object")
+    if asked.kind != "O" and np.iinfo(asked).max < greatest:
+        raise RequestError(f"dtype is {asked}, which is too small: {name} may reach {greatest}")
+    return asked
+
+
+def gpu_type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
+    chosen = type_for(name, greatest, dtype)
+    if chosen not in (np.int32, np.uint32, np.int64, np.uint64):
+        raise RequestError(f"dtype is {chosen}, but a GPU gives int32, uint32, int64 or uint64")
+    return chosen
+
+
+def column_types(dtype: DTypeLike | None, **greatest: int) -> dict[str, Type]:
+    return {name: type_for(name, most, dtype) for name, most in greatest.items()}
+
+
+def greatest_member(span: Span, query: _core.Query) -> int:
+    if query.is_primes:
+        return span[1]
+    last = span[1] - query.reach
+    return max(a * last + b for a, b in query.forms)
+
+
+def most_matches(span: Span, query: _core.Query) -> int:
+    width = span[1] - span[0] + 1
+    in_class = -(-width // query.modulus)
+    if width == 1 or all(a > 1 for a, _ in query.forms):
+        return in_class
+    # By the Brun-Titchmarsh theorem, w numbers in a row hold at most 2w / log(w) primes.
+    return min(in_class, math.ceil(2 * width / math.log(width)))
+
+
+def from_column(column: Array, dtype: Type) -> Array:
+    """The extension gives each number as a uint64, or as a row of its low and its high word."""
+    if column.ndim == 2 and dtype.kind == "O":
+        joined: Array = column[:, 1].astype(object) << 64 | column[:, 0].astype(object)
+        return joined
+    if column.ndim == 2:
+        return column[:, 0].astype(dtype)
+    return column.view(dtype) if dtype in (_INT64, _UINT64) else column.astype(dtype)
+
+
+def named(types: dict[str, Type], columns: Sequence[Array]) -> Columns:
+    return dict(zip(types, map(from_column, columns, types.values()), strict=True))
