@@ -121,7 +121,7 @@ def gpu() -> str:
     ws.primes(10**6, device="cuda")
     # An allocation waits for the driver if as much memory has only just been freed.
     primes, seconds = timed(partial(ws.primes, 10**11, device="cuda"), pause=0.5)
-    total = torch.from_dlpack(primes).view(torch.int64).sum().item() % 2**64
+    total = torch.from_dlpack(primes).sum().item() % 2**64
     require_same(f"{len(primes)} {total}", f"{ws.count(10**11)} {ws.sum(10**11) % 2**64}")
     del primes
     rows = [['`primes(10**11, device="cuda")`', duration(seconds), ""]]

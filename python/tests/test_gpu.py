@@ -19,6 +19,34 @@ HAS_GPU = (
     == 0
 )
 needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="there is no GPU")
+needs_dlpack_1 = pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="this NumPy lacks DLPack 1"
+)
+
+
+class OldProducer:
+    """Lends an array, and knows nothing of DLPack's versions."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, *, stream=None):
+        return self.array.__dlpack__(stream=stream)
+
+
+class ReadOnlyProducer(OldProducer):
+    def __dlpack__(self, *, stream=None, max_version=None, **wishes):
+        if max_version is None or max_version[0] < 1:
+            raise BufferError("only DLPack 1 can say that an array is read-only")
+        return self.array.__dlpack__(stream=stream, max_version=max_version, **wishes)
+
+
+@pytest.fixture(params=[OldProducer, ReadOnlyProducer])
+def lender(request):
+    return request.param
 
 
 @pytest.fixture(params=["cupy", "torch", "jax.numpy"])
@@ -48,6 +76,50 @@ def test_the_lack_of_a_gpu_is_an_error():
     for ask in (lambda: ws.primes(100, device="cuda"), lambda: ws.Sieve(engine="gpu").count(100)):
         with pytest.raises(ws.MachineError):
             ask()
+
+
+@needs_dlpack_1
+def test_an_array_on_the_host_may_offer_only_dlpack(lender):
+    numbers = np.array([91, 97])
+    numbers.flags.writeable = lender is OldProducer
+    assert ws.is_prime(lender(numbers)).tolist() == [False, True]
+    assert ws.stages.lower_bounds(lender(numbers), [97]).tolist() == [1]
+
+
+def test_each_producer_is_asked_for_its_array_on_our_stream(lender):
+    streams = []
+
+    class OnGpu:
+        def __dlpack_device__(self):
+            return 2, 0
+
+        def __dlpack__(self, *, stream, **wishes):
+            streams.append(stream)
+            raise Lent
+
+    class Lent(Exception):
+        pass
+
+    for ask in (
+        ws.is_prime,
+        ws.stages.sort_columns,
+        lambda array: ws.stages.scatter_bits(array, 64),
+        lambda array: ws.stages.lower_bounds(array, array),
+    ):
+        with pytest.raises(Lent):
+            ask(lender(OnGpu()))
+    assert streams == [1] * 4
+
+
+@needs_dlpack_1
+def test_an_array_reaches_the_host_only_as_a_copy():
+    memory = SimpleNamespace(shape=[2], device=0, itemsize=8, copy_to=lambda array: array.fill(7))
+    array = ws.DeviceArray(memory, np.int64)
+    for copy in (None, True):
+        found = np.from_dlpack(array, device="cpu", copy=copy)
+        assert found.dtype == np.int64 and found.tolist() == [7, 7]
+    with pytest.raises(BufferError, match="copy"):
+        np.from_dlpack(array, device="cpu", copy=False)
 
 
 @needs_gpu
@@ -149,6 +221,51 @@ def test_nothing_wraps_on_a_gpu(library, place):
         for dtype in (np.int64, np.uint64):
             with pytest.raises(ws.RequestError, match=r"2\*\*32 - 1"):
                 ask(numbers_with(2**32, dtype))
+
+
+@needs_gpu
+def test_producers_of_each_version_of_dlpack_are_taken(lender):
+    primes = ws.primes(10**4, device="cuda")
+    assert ws.is_prime(lender(primes)).to_numpy().all()
+    assert ws.stages.find_members(lender(primes), lender(primes)).to_numpy().all()
+
+
+@needs_gpu
+@needs_dlpack_1
+def test_numpy_copies_an_array_to_the_host_on_request():
+    primes = ws.primes(10, device="cuda")
+    for array, expected in [
+        (primes, np.array([2, 3, 5, 7])),
+        (ws.primes(24, 28, device="cuda", dtype=np.uint32), np.empty(0, np.uint32)),
+        (ws.is_prime(primes), np.ones(4, bool)),
+    ]:
+        for copy in (None, True):
+            found = np.from_dlpack(array, device="cpu", copy=copy)
+            assert found.dtype == expected.dtype and np.array_equal(found, expected)
+    with pytest.raises(BufferError, match="copy"):
+        np.from_dlpack(primes, device="cpu", copy=False)
+    with pytest.raises(BufferError):
+        primes.__dlpack__(dl_device=(2, 999))
+
+
+@needs_gpu
+def test_a_copy_on_the_gpu_has_memory_of_its_own(library):
+    class Copying:
+        def __init__(self, array):
+            self.array = array
+
+        def __dlpack_device__(self):
+            return self.array.__dlpack_device__()
+
+        def __dlpack__(self, **wishes):
+            return self.array.__dlpack__(**wishes | {"copy": True})
+
+    primes = ws.primes(10**5, device="cuda")
+    for array in (primes, ws.is_prime(primes), ws.primes(99, device="cuda", dtype=np.int32)):
+        shared, copied = library.take(array), library.take(Copying(array))
+        assert library.address(copied) != library.address(shared)
+        found = library.download(copied)
+        assert found.dtype == array.dtype and np.array_equal(found, array.to_numpy())
 
 
 @needs_gpu

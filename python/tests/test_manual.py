@@ -49,6 +49,10 @@ def test_a_type_checker_knows_the_results():
         "assert_type(ws.count(100, tuplet=2), int)\n"
         "assert_type(ws.is_prime(97), bool)\n"
         "assert_type(ws.factor([4, 6]), ws.Factors)\n"
+        "assert_type(ws.factor(ws.primes(9, dtype='int8'), dtype=object), ws.Factors)\n"
+        "class Three:\n"
+        "    def __index__(self) -> int: return 3\n"
+        "assert_type(ws.factor(Three()), list[int])\n"
         "print(ws.primes(100)[:3].tolist(), ws.nth(5) + 1, ws.sum(9) + 1)\n"
         "ws.count(100, tuplets=2)  # type: ignore[call-arg]\n"
     )

@@ -1,11 +1,14 @@
 """What callers may pass, and its checked form. No value is ever rounded or wrapped."""
 
 import enum
+import math
 import operator
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
-from typing import SupportsIndex, TypedDict, TypeVar
+from typing import Any, SupportsFloat, SupportsIndex, TypedDict, TypeVar
+
+import numpy as np
 
 from warpsieve import _core
 from warpsieve._errors import RequestError
@@ -20,6 +23,8 @@ MAX_32 = 2**32 - 1
 MAX_64 = 2**64 - 1
 MAX_128 = 2**128 - 1
 MAX_MODULUS = 10**6
+
+_NO_ARRAYS = int | float | str | bytes | bytearray | np.generic
 
 
 class Matches(TypedDict, total=False):
@@ -41,7 +46,7 @@ def as_number(value: object, name: str = "a number", least: int = 0, most: int =
     raise RequestError(f"{name} is {shown}, and must be from {least} to {limit}")
 
 
-def _converted(value: object, name: str) -> int:
+def _converted(value: Any, name: str) -> int:
     if isinstance(value, str):
         return parsed(_core.parse_number, value, name)
     if isinstance(value, float):
@@ -52,9 +57,84 @@ def _converted(value: object, name: str) -> int:
             f"{name} is the float {digits}, which is not exactly that whole number; "
             "give an int or a string"
         )
-    if isinstance(value, SupportsIndex) and not isinstance(value, bool):
-        return operator.index(value)
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        refuse_masked(value, name)
+        return _converted(value[()], name)
+    if not _is_bool(value):
+        try:
+            return operator.index(value)
+        except TypeError:
+            pass
     raise TypeError(f"{name} must be an int, a string or a whole float, not {type(value).__name__}")
+
+
+def _is_bool(value: object) -> bool:
+    """The bools of Python, of PyTorch and of older versions of NumPy all pass for ints."""
+    if isinstance(value, np.generic):
+        return isinstance(value, np.bool_)
+    return isinstance(value, bool) or "bool" in str(getattr(value, "dtype", ""))
+
+
+def refuse_masked(value: object, name: str) -> None:
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise TypeError(f"{name} is masked; fill it or leave it out")
+
+
+def as_real(value: Any, name: str) -> float:
+    refuse_masked(value, name)
+    is_scalar = isinstance(value, SupportsFloat) and not getattr(value, "shape", ())
+    if not is_scalar or isinstance(value, str | bytes | np.complexfloating) or _is_bool(value):
+        raise TypeError(f"{name} must be a real number, not {type(value).__name__}")
+    try:
+        real = float(value)
+    except OverflowError:
+        real = math.inf
+    if not 0 <= real < math.inf:
+        raise RequestError(f"{name} is {real}, and must be a finite number of at least 0")
+    return real
+
+
+def as_flag(value: object, name: str) -> bool:
+    """Python would take "no" for true."""
+    if value is None or (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
+        return bool(value)
+    raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
+def is_array(value: object) -> bool:
+    """Whether it is an array or another collection, and not a number or a text.
+
+    Some integers, such as gmpy2's, have a length and convert to arrays. Arrays have __index__ too,
+    and are known by their shape.
+    """
+    if isinstance(value, _NO_ARRAYS):
+        return False
+    if isinstance(value, memoryview):
+        return value.format not in ("B", "c")
+    if hasattr(value, "__index__") and not hasattr(value, "shape"):
+        return False
+    return (
+        isinstance(value, Iterable) or hasattr(value, "__array__") or hasattr(value, "__dlpack__")
+    )
+
+
+def as_list(values: Any, name: str) -> list[Any]:
+    """Python would also iterate over a text's letters, a dict's keys and a table's headers."""
+    if type(values) is list:
+        return values.copy()
+    if not is_array(values) or isinstance(values, Mapping):
+        raise TypeError(f"{name} must be a list or an array, not {type(values).__name__}")
+    if getattr(values, "ndim", 1) != 1:
+        raise TypeError(f"{name} must have one dimension, not {values.ndim}")
+    return list(values)
+
+
+def as_ordered_list(values: object, name: str) -> list[Any]:
+    """A set has no order of its own, so its numbers come ascending, and then its strings."""
+    items = as_list(values, name)
+    if isinstance(values, set | frozenset):
+        items.sort(key=lambda own: (1, own) if isinstance(own, str) else (0, _converted(own, name)))
+    return items
 
 
 def parsed(parse: Callable[[str], Parsed], text: str, name: str) -> Parsed:
@@ -76,25 +156,34 @@ def as_span(start: Number, stop: Number | None, most: int = MAX_128) -> Span:
 
 
 def as_choice(value: str, name: str, choices: type[Choice]) -> Choice:
-    if value not in choices.__members__:
+    if not isinstance(value, str) or value not in choices.__members__:
         names = ", ".join(map(repr, choices.__members__))
         raise RequestError(f"{name} is {value!r}, and must be one of {names}")
     return choices[value]
 
 
-def as_path(path: Path) -> bytes:
+def as_path(path: Path, name: str) -> bytes:
     """The path is absolute, since the folder may change before it is used, and '-' is a name."""
-    name = os.fsencode(path)
-    if not name or b"\0" in name:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(f"{name} must be a string or a path, not {type(path).__name__}")
+    file = os.fsencode(path)
+    if not file or b"\0" in file:
         raise RequestError(f"{os.fspath(path)!r} is no file's name")
-    return name if os.path.isabs(name) else os.path.join(os.getcwdb(), name)
+    return file if os.path.isabs(file) else os.path.join(os.getcwdb(), file)
+
+
+def _members_of(pattern: object) -> list[Any]:
+    if not is_array(pattern):
+        kind = type(pattern).__name__
+        raise TypeError(f"pattern must be a string or a list of offsets, not {kind}")
+    return as_ordered_list(pattern, "pattern")
 
 
 def as_query(matches: Matches) -> _core.Query:
     for name in matches.keys() - Matches.__annotations__.keys():
         raise TypeError(f"there is no keyword argument {name!r}")
     pattern, tuplet = matches.get("pattern"), matches.get("tuplet")
-    by_first = bool(matches.get("by_first"))
+    by_first = as_flag(matches.get("by_first"), "by_first")
     if pattern is not None and tuplet is not None:
         raise RequestError("give either pattern or tuplet, not both")
     if by_first and pattern is None and tuplet is None:
@@ -104,7 +193,7 @@ def as_query(matches: Matches) -> _core.Query:
         size = 1 if tuplet is None else as_number(tuplet, "tuplet", 1, 12)
         query = _core.Query.of_tuplets(size, by_first)
     else:
-        members = [pattern] if isinstance(pattern, str) else pattern
+        members = [pattern] if isinstance(pattern, str) else _members_of(pattern)
         texts = (
             own if isinstance(own, str) else str(_converted(own, "a member")) for own in members
         )

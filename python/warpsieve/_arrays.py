@@ -1,18 +1,20 @@
 """Arrays on their way in and out, on the host and on a GPU."""
 
 import math
-from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from warpsieve import _core
-from warpsieve._arguments import MAX_64, MAX_128, as_number
+from warpsieve._arguments import MAX_64, MAX_128, as_list, as_number, is_array, refuse_masked
+from warpsieve._errors import RequestError
 
 Array = NDArray[Any]
+Pair = tuple[int, int]
 
-# DLPack's numbers for CUDA's memory, its managed memory, and its legacy default stream.
+# DLPack's numbers for the host, for CUDA's memory and managed memory, and for its legacy stream.
+_HOST = (1, 0)
 _CUDA = 2
 _CUDA_MANAGED = 13
 _LEGACY_STREAM = 1
@@ -53,9 +55,22 @@ class DeviceArray:
     def __dlpack_device__(self) -> tuple[int, int]:
         return _CUDA, self._memory.device
 
-    def __dlpack__(self, *, stream: Any = None, **wishes: Any) -> Any:
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: Pair | None = None,
+        dl_device: Pair | None = None,
+        copy: bool | None = None,
+    ) -> Any:
         """The array was finished before it was returned, so it is ready on any stream."""
-        return self._memory.view(self.dtype.kind == "i").__dlpack__(**wishes)
+        if dl_device == _HOST:
+            if copy is not None and not copy:
+                raise BufferError("the array is on a GPU, and cannot reach the host without a copy")
+            return _capsule_of(self.to_numpy(), max_version)
+        memory = self._memory.copy(self.dtype.itemsize) if copy else self._memory
+        view = memory.view(self.dtype.kind == "i")
+        return view.__dlpack__(max_version=max_version, dl_device=dl_device)
 
     def __array__(self, *arguments: object, **wishes: object) -> Array:
         raise TypeError("the array is on a GPU; to_numpy() copies it to the host")
@@ -72,31 +87,38 @@ def is_on_gpu(array: object) -> TypeGuard[SupportsDLPack]:
     return device is not None and device()[0] in (_CUDA, _CUDA_MANAGED)
 
 
+def _capsule_of(array: Any, max_version: Pair | None, **wishes: object) -> object:
+    try:
+        return array.__dlpack__(max_version=max_version, **wishes)
+    except TypeError:  # a producer from before DLPack 1 does not know the keyword
+        return array.__dlpack__(**wishes)
+
+
 def borrow(array: SupportsDLPack) -> object:
-    """Asks the array's owner to have it ready on the stream that the extension works on."""
-    return array.__dlpack__(stream=_LEGACY_STREAM)
+    """Asks the array's owner to have it ready on the stream that the extension works on.
+
+    Only DLPack 1 can lend an array that is read-only. The extension writes to none that it borrows.
+    """
+    return _capsule_of(array, (1, 0), stream=_LEGACY_STREAM)
 
 
-def is_array(value: object) -> bool:
-    if isinstance(value, str | bytes | np.generic):
-        return False
-    return isinstance(value, Iterable) or hasattr(value, "__array__")
-
-
-def as_numbers(values: Any, most: int = MAX_128) -> Array:
+def as_numbers(values: Any, name: str, most: int = MAX_128) -> Array:
     """Gives a contiguous array of uint32 if `most` fits that, else of uint64, or else of ints."""
-    if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
-        raise TypeError("the array has masked entries; fill them or leave them out")
-    # NumPy would make floats of a list with both small and large ints.
-    array = np.asarray(values) if hasattr(values, "__array__") else np.array(list(values), object)
     dtype = np.dtype(np.uint32 if most < MAX_64 else np.uint64)
-    if array.dtype.kind not in "iu":
-        if array.dtype.kind not in "fOUT" or array.dtype in (np.float16, np.float32):
-            raise TypeError(f"the numbers must be integers, not {array.dtype}")
-        numbers = [as_number(value, "an entry", 0, most) for value in array.ravel().tolist()]
-        is_wide = max(numbers, default=0) > MAX_64
-        return np.array(numbers, object if is_wide else dtype).reshape(array.shape)
+    array = _as_array(values, name)
+    if array is None:
+        # NumPy would round a list of both small and large ints, and drop the masks of its rows.
+        items = as_list(values, name)
+        if not (items and _has_entries(items[0])):
+            return _each_as_number(items, dtype, most)
+        return _from_rows(items, name, most)
 
+    if array.dtype.kind == "f":
+        _require_exact(array, values, name)
+    if array.dtype.kind in "fOUT":
+        return _each_as_number(array.ravel().tolist(), dtype, most).reshape(array.shape)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be integers, not {array.dtype}")
     if array.size and array.dtype.kind == "i":
         as_number(array.min(), "an entry", 0, most)
     if array.size and np.iinfo(array.dtype).max > most:
@@ -104,6 +126,47 @@ def as_numbers(values: Any, most: int = MAX_128) -> Array:
     if array.dtype.isnative and array.dtype.itemsize == dtype.itemsize:
         array = array.view(dtype)
     return np.require(array, dtype, ["C", "A"])
+
+
+def _as_array(values: Any, name: str) -> Array | None:
+    """NumPy's form of an array on the host, or None for anything else."""
+    if type(values) is list or not is_array(values):
+        return None
+    refuse_masked(values, f"an entry of {name}")
+    if hasattr(values, "__array__") or isinstance(values, memoryview):
+        return np.asarray(values)
+    return np.from_dlpack(values) if hasattr(values, "__dlpack__") else None
+
+
+def _has_entries(item: object) -> bool:
+    return type(item) is not int and is_array(item) and getattr(item, "ndim", 1) != 0
+
+
+def _from_rows(items: list[Any], name: str, most: int) -> Array:
+    rows = [
+        own if type(own) in (list, tuple) else as_numbers(own, f"each row of {name}", most).tolist()
+        for own in items
+    ]
+    if len(set(map(len, rows))) > 1:
+        raise RequestError(f"the rows of {name} differ in length")
+    joined = as_numbers([entry for row in rows for entry in row], name, most)
+    return joined.reshape(len(rows), len(rows[0]), *joined.shape[1:])
+
+
+def _require_exact(floats: Array, source: object, name: str) -> None:
+    """pandas and Arrow make floats of integers with holes, and of columns of different types."""
+    if floats.itemsize != 8:
+        raise TypeError(f"{name} must be integers, not {floats.dtype}")
+    if np.isnan(floats).any():
+        raise RequestError(f"an entry of {name} is missing, or is the float nan")
+    is_table = floats.ndim == 2 and not hasattr(source, "dtype")
+    if is_table and floats.max(initial=0) >= 2**53:
+        raise TypeError(f"the columns of {name} would be rounded; give them one integer type")
+
+
+def _each_as_number(entries: list[Any], dtype: DTypeLike, most: int) -> Array:
+    numbers = [as_number(entry, "an entry", 0, most) for entry in entries]
+    return np.array(numbers, object if max(numbers, default=0) > MAX_64 else dtype)
 
 
 def halves_of(wide: Array) -> tuple[Array, Array]:

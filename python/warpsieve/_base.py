@@ -12,6 +12,7 @@ from warpsieve._arguments import (
     Span,
     as_choice,
     as_number,
+    as_ordered_list,
     as_path,
     parsed,
 )
@@ -26,7 +27,7 @@ class SieveBase:
         engine: str = "auto",
         threads: Number | None = None,
         memory: Number | None = None,
-        devices: Iterable[int] = (),
+        devices: Iterable[Number] = (),
         table: Path | None = None,
     ) -> None:
         if isinstance(memory, str):
@@ -36,8 +37,10 @@ class SieveBase:
         self._engine = as_choice(engine, "engine", _core.Engine)
         self._threads = None if threads is None else as_number(threads, "threads", 1, 4096)
         self._memory = None if memory is None else as_number(memory, "memory", 1, MAX_64)
-        self._devices = [as_number(device, "a device", 0, 4095) for device in devices]
-        self._table = None if table is None else as_path(table)
+        self._devices = [
+            as_number(device, "a device", 0, 4095) for device in as_ordered_list(devices, "devices")
+        ]
+        self._table = None if table is None else as_path(table, "table")
         # Tests on the calling thread may then stand in for the engine.
         self._is_usual = table is None and engine in ("auto", "cpu")
         self._pool = Pool(

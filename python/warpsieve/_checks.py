@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from warpsieve import _core
-from warpsieve._arguments import MAX_64, Matches, Number, Path, as_number, as_query, as_span
+from warpsieve._arguments import (
+    MAX_64,
+    Matches,
+    Number,
+    Path,
+    as_flag,
+    as_number,
+    as_query,
+    as_span,
+)
 from warpsieve._arrays import Array, as_numbers, halves_of
 from warpsieve._base import SieveBase
 from warpsieve._counts import require_sieve
@@ -77,7 +86,8 @@ class Checks(SieveBase):
         (True, 78498)
         """
         span, query = as_span(start, stop), as_query(matches)
-        if bool(folds) + bool(known) + (sample is not None) + (not query.is_primes) > 1:
+        folds, known = as_flag(folds, "folds"), as_flag(known, "known")
+        if folds + known + (sample is not None) + (not query.is_primes) > 1:
             raise RequestError("give only one of folds, sample, known and a pattern or a class")
         if seed is not None and sample is None:
             raise RequestError("seed places the windows of sample; give that too")
@@ -95,7 +105,7 @@ class Checks(SieveBase):
             if sample is not None:
                 return solver.verify_sample(call, span, windows, place)
             if query.is_primes:
-                return solver.verify_range(call, span, bool(folds))
+                return solver.verify_range(call, span, folds)
             return solver.verify_matches(call, span, query)
 
         found = self._pool.run(Job(checkpoint, progress, method), compare)
@@ -129,7 +139,7 @@ class Checks(SieveBase):
         span = (
             None if start is None and stop is None else as_span(0 if start is None else start, stop)
         )
-        array = as_numbers(entries)
+        array = as_numbers(entries, "the entries")
         lows, highs = halves_of(array) if array.dtype == object else (array, None)
         found = self._pool.run(
             Job(checkpoint, progress), lambda solver, call: solver.audit(call, span, lows, highs)

@@ -4,7 +4,7 @@ import errno
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, Unpack, overload
+from typing import Any, SupportsIndex, Unpack, overload
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,10 +17,12 @@ from warpsieve._arguments import (
     Path,
     Span,
     as_choice,
+    as_flag,
     as_number,
     as_path,
     as_query,
     as_span,
+    is_array,
 )
 from warpsieve._arrays import (
     Array,
@@ -30,7 +32,6 @@ from warpsieve._arrays import (
     as_numbers,
     borrow,
     halves_of,
-    is_array,
     is_on_gpu,
 )
 from warpsieve._base import SieveBase
@@ -94,7 +95,7 @@ class Lists(SieveBase):
         [[2, 5], [3, 7], [5, 11]]
         """
         query, job = as_query(matches), Job(progress=progress)
-        if device == "cpu":
+        if str(device) == "cpu":
             span = as_span(start, stop)
             chosen = type_for("a prime", greatest_member(span, query), dtype)
             return self._members(job, span, query, chosen)
@@ -157,10 +158,13 @@ class Lists(SieveBase):
     def is_prime(self, numbers: Scalar, /) -> bool: ...  # type: ignore[overload-overlap]
 
     @overload
-    def is_prime(self, numbers: Array | Iterable[Number], /) -> NDArray[np.bool_]: ...
+    def is_prime(self, numbers: Array | Iterable[Number], /) -> NDArray[np.bool_]: ...  # type: ignore[overload-overlap]
 
     @overload
     def is_prime(self, numbers: SupportsDLPack, /) -> NDArray[np.bool_] | DeviceArray: ...
+
+    @overload
+    def is_prime(self, numbers: SupportsIndex, /) -> bool: ...
 
     def is_prime(self, numbers: object, /) -> bool | NDArray[np.bool_] | DeviceArray:
         """Tests a number, or each of an array. An array on a GPU is tested there.
@@ -186,7 +190,7 @@ class Lists(SieveBase):
         if not is_array(numbers):
             return bool(self.is_prime([as_number(numbers)])[0])
 
-        array = as_numbers(numbers)
+        array = as_numbers(numbers, "the numbers")
         answers = np.empty(array.shape, np.bool_)
 
         def test(solver: _core.Solver, call: _core.Call) -> None:
@@ -202,9 +206,12 @@ class Lists(SieveBase):
     def factor(self, numbers: Scalar, /) -> list[int]: ...  # type: ignore[overload-overlap]
 
     @overload
-    def factor(
+    def factor(  # type: ignore[overload-overlap]
         self, numbers: Array | Iterable[Number], /, *, dtype: DTypeLike | None = None
     ) -> Factors: ...
+
+    @overload
+    def factor(self, numbers: SupportsIndex, /) -> list[int]: ...
 
     def factor(self, numbers: object, /, *, dtype: DTypeLike | None = None) -> list[int] | Factors:
         """Gives the prime factors of a number below 2**64 in order, or those of each of an array.
@@ -218,7 +225,7 @@ class Lists(SieveBase):
             number = as_number(numbers, most=MAX_64)
             factors: list[int] = self._factor_each(np.array([number], np.uint64))[1].tolist()
             return factors
-        array = as_numbers(numbers, MAX_64)
+        array = as_numbers(numbers, "the numbers", MAX_64)
         chosen = type_for("a factor", int(array.max(initial=0)), dtype)
         return _as_factors(*self._factor_each(array), chosen)
 
@@ -270,7 +277,8 @@ class Lists(SieveBase):
         >>> Sieve(table="primes.wst").count(10**6)
         78498
         """
-        span, name = as_span(start, stop, MAX_64), as_path(path)
+        span, name = as_span(start, stop, MAX_64), as_path(path, "path")
+        raw, replace = as_flag(raw, "raw"), as_flag(replace, "replace")
         bits = as_choice(layout, "layout", _core.Layout)
         if not replace and checkpoint is None and os.path.isfile(name):
             raise FileExistsError(
@@ -278,5 +286,5 @@ class Lists(SieveBase):
             )
         self._pool.run(
             Job(checkpoint, progress),
-            lambda solver, call: solver.export(call, span, name, bits, bool(raw), bool(replace)),
+            lambda solver, call: solver.export(call, span, name, bits, raw, replace),
         )

@@ -1,12 +1,21 @@
 """Gaps, races and Goldbach's problem."""
 
-import math
-
 import numpy as np
 from numpy.typing import DTypeLike
 
 from warpsieve import _core
-from warpsieve._arguments import MAX_64, Number, Path, Span, as_number, as_query, as_span
+from warpsieve._arguments import (
+    MAX_64,
+    Number,
+    Path,
+    Span,
+    as_flag,
+    as_number,
+    as_ordered_list,
+    as_query,
+    as_real,
+    as_span,
+)
 from warpsieve._base import SieveBase
 from warpsieve._errors import RequestError
 from warpsieve._results import Columns, column_types, most_matches, named
@@ -48,14 +57,14 @@ class Searches(SieveBase):
         """
         span, query = as_span(start, stop), as_query({"mod": mod, "residue": residue})
         least = 0 if min is None else as_number(min, "min", 0, MAX_64)
-        if min_merit is not None and not 0 <= min_merit < math.inf:
-            raise RequestError(f"min_merit is {min_merit}, and must be a number of at least 0")
+        least_merit = 0.0 if min_merit is None else as_real(min_merit, "min_merit")
+        merit, by_first = as_flag(merit, "merit"), as_flag(by_first, "by_first")
         has_filter = min is not None or min_merit is not None
         types = column_types(dtype, gap=_greatest_gap(span, query, by_first), first_prime=span[1])
         columns = self._pool.run(
             Job(checkpoint, progress),
             lambda solver, call: solver.gaps(
-                call, span, query, bool(by_first), has_filter, least, float(min_merit or 0)
+                call, span, query, by_first, has_filter, least, least_merit
             ),
         )
         rows = named(types, columns)
@@ -81,6 +90,7 @@ class Searches(SieveBase):
         {'gap': [1, 2, 4], 'count': [1, 4, 2], 'first_prime': [2, 3, 7]}
         """
         span, query = as_span(start, stop), as_query({"mod": mod, "residue": residue})
+        by_first = as_flag(by_first, "by_first")
         types = column_types(
             dtype,
             gap=_greatest_gap(span, query, by_first),
@@ -89,7 +99,7 @@ class Searches(SieveBase):
         )
         columns = self._pool.run(
             Job(checkpoint, progress),
-            lambda solver, call: solver.gap_histogram(call, span, query, bool(by_first)),
+            lambda solver, call: solver.gap_histogram(call, span, query, by_first),
         )
         return named(types, columns)
 
@@ -111,9 +121,10 @@ class Searches(SieveBase):
         ([3, 26861, 26879], [3, 1, 3])
         """
         span, modulus = as_span(start, stop, MAX_64), as_number(mod, "mod", 0, MAX_64)
-        if len(between) != 2:
+        residues = as_ordered_list(between, "between")
+        if len(residues) != 2:
             raise RequestError("between must be two residues")
-        first, second = (as_number(residue, "a residue", 0, MAX_64) for residue in between)
+        first, second = (as_number(residue, "a residue", 0, MAX_64) for residue in residues)
         types = column_types(dtype, prime=span[1], residue=max(first, second))
         job = Job(checkpoint, progress)
         columns = self._run(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from warpsieve import _core
-from warpsieve._arguments import Path, as_choice, as_path
+from warpsieve._arguments import Path, as_choice, as_flag, as_path
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -56,9 +56,9 @@ class Job:
             raise TypeError("progress must be a callable, True or False")
         self.progress = progress
         self.call = _core.Call(
-            None if checkpoint is None else as_path(checkpoint),
+            None if checkpoint is None else as_path(checkpoint, "checkpoint"),
             as_choice(method, "method", _core.Method),
-            bool(double_check),
+            as_flag(double_check, "double_check"),
         )
 
 

@@ -50,7 +50,9 @@ def scatter_bits(indices: _Input, bit_count: Number) -> Array | DeviceArray:
         words = DeviceArray(memory, np.uint32)
     else:
         words = np.zeros(-(-bits // 32), np.uint32)
-        out_of_range = _run(_core.scatter_bits, as_numbers(indices, MAX_32), words, bits)
+        out_of_range = _run(
+            _core.scatter_bits, as_numbers(indices, "the indices", MAX_32), words, bits
+        )
     if out_of_range:
         raise RequestError(f"{out_of_range} of the indices are not below {bits}")
     return words
@@ -94,7 +96,10 @@ def _search(
     if places[0] is not None:
         return DeviceArray(_run(on_gpu, borrow(keys), borrow(queries)), dtype)
 
-    keys, queries = as_numbers(keys, MAX_64), as_numbers(queries, MAX_64)
+    if isinstance(keys, set | frozenset):
+        raise TypeError("the keys must ascend, and a set has no order; sort it")
+    keys = as_numbers(keys, "the keys", MAX_64)
+    queries = as_numbers(queries, "the queries", MAX_64)
     if keys.ndim != 1:
         raise RequestError("the keys must have one dimension")
     results = np.empty(queries.shape, written)
@@ -113,7 +118,7 @@ def sort_columns(matrix: _Input, *, dtype: DTypeLike | None = None) -> Array | D
     chosen = _result_type(matrix, dtype)
     if is_on_gpu(matrix):
         return DeviceArray(_run(_core.device_sort_columns, borrow(matrix)), chosen)
-    keys = as_numbers(matrix, MAX_32).copy()
+    keys = as_numbers(matrix, "the matrix", MAX_32).copy()
     if keys.ndim != 2:
         raise RequestError("the matrix must have two dimensions")
     if keys.size:
