@@ -73,7 +73,11 @@ std::optional<std::string> parse_options(Command& command, std::vector<std::stri
   if (text.name.empty()) app.set_version_flag("-v,--version", "warpsieve " WARPSIEVE_VERSION);
   Options options;
   command.declare(options);
-  for (const Option& option : options) add_option(app, option, command.takes_repeated_options());
+  for (const Option& option : options) {
+    if (option.names.starts_with("-h,"))
+      app.set_help_flag("--help", "Print this help message and exit");
+    add_option(app, option, command.takes_repeated_options());
+  }
 
   for (const std::string& argument : arguments) {
     if (argument.starts_with('[') && argument.ends_with(']')) {  // CLI11 would split it at commas

@@ -1,4 +1,7 @@
 // The built program, as a user runs it.
+#include <fmt/format.h>
+
+#include <array>
 #include <csignal>
 
 #include "cli/expectations.hpp"
@@ -108,6 +111,19 @@ TEST_CASE("info works without a GPU, and shows the threads that a job would get"
   CHECK(contains(outcome.out, "threads: 1\n"));
   CHECK(contains(run("taskset -c $(cut -d' ' -f39 /proc/self/stat) warpsieve info --json").out,
                  R"("threads": 1,)"));
+}
+
+TEST_CASE("info gives the limits that the commands keep to") {
+  const std::string text = run("CUDA_VISIBLE_DEVICES= warpsieve info").out;
+  const std::string json = run("CUDA_VISIBLE_DEVICES= warpsieve info --json").out;
+  for (const auto& [key, limit, command] : std::vector<std::array<std::string, 3>>{
+           {"max_stop", "340282366920938463463374607431768211455", "isprime"},
+           {"max_stop_64_bit", "18446744073709551615", "factor"},
+           {"max_stop_combinatorial", "1000000000000000000000000000", "count"}}) {
+    CHECK(contains(text, fmt::format(" up to {}\n", limit)));
+    CHECK(contains(json, fmt::format(R"("{}": "{}")", key, limit)));
+    check_refusals(2, {{fmt::format("warpsieve {} {}+1", command, limit), "above the limit"}});
+  }
 }
 
 TEST_CASE("every help page has an example") {

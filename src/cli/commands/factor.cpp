@@ -42,7 +42,7 @@ class FactorCommand final : public Command {
   void declare(Options& options) override {
     options.push_back(
         {"numbers", "[N...]", "With none, they are read from standard input", &words_});
-    options.push_back({"--exponents", "", "Print a repeated factor as p^e", &exponents_});
+    options.push_back({"-h,--exponents", "", "Print a repeated factor as p^e", &exponents_});
     report_.declare(options);
   }
 

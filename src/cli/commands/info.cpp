@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
+#include "math/gourdon/formula.hpp"
 #include "platform/processor.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/gpu_access.hpp"
@@ -37,7 +38,10 @@ std::string capability_of(const gpu::DeviceDescription& gpu) {
 
 std::string as_text(const Machine& machine) {
   std::string text =
-      fmt::format("warpsieve  {}, for numbers up to {}\n", WARPSIEVE_VERSION, kMaxU64);
+      fmt::format("warpsieve  {}, for numbers up to {}\n", WARPSIEVE_VERSION, kMaxU128);
+  text += fmt::format(
+      "           tables, factors, races, Goldbach searches and binary lists up to {}\n", kMaxU64);
+  text += fmt::format("           counts by formula up to {}\n", gourdon::kMostX);
   text += fmt::format("cpu        {}, threads: {}\n", machine.vector_path, machine.threads);
   text += fmt::format("reference  plain, threads: {}\n", machine.threads);
   text += fmt::format("gpu        {}\n",
@@ -69,7 +73,9 @@ std::string as_json(const Machine& machine) {
   }
   JsonObject json;
   json.text("version", WARPSIEVE_VERSION)
-      .exact("max_stop", kMaxU64)
+      .exact("max_stop", kMaxU128)
+      .exact("max_stop_64_bit", kMaxU64)
+      .exact("max_stop_combinatorial", gourdon::kMostX)
       .integer("threads", machine.threads);
   return json.objects("engines", engines).objects("devices", devices).line();
 }
