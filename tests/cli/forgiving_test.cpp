@@ -44,6 +44,23 @@ TEST_CASE("factor prints what GNU factor prints") {
   CHECK((contains(outcome.err, "'x' is not a number") && contains(outcome.err, "above the limit")));
 }
 
+TEST_CASE("factor -h prints exponents, as in coreutils 9.11, and --help the help") {
+  check_outputs({{"warpsieve factor -h 3000", "3000: 2^3 3 5^3\n"},
+                 {"warpsieve factor 8 -h -h 9", "8: 2^3\n9: 3^2\n"},
+                 {"echo 3000 | warpsieve factor -h", "3000: 2^3 3 5^3\n"},
+                 {"warpsieve help factor", run("warpsieve factor -h --help").out},
+                 {"warpsieve help factor | grep -c '^ *-h, *--exponents'", "1\n"},
+                 {"warpsieve factors -h", run("warpsieve factors --help").out}});
+}
+
+TEST_CASE("factor takes GNU factor's spellings of its arguments") {
+  for (const std::string arguments :
+       {"+12 012 ' 12' +0 00", "-- 12 13", "12 -- 13", "12 --", "--"}) {
+    check_outputs(
+        {{"echo +06 | warpsieve factor " + arguments, run("echo +06 | factor " + arguments).out}});
+  }
+}
+
 TEST_CASE("factors points to factor, but only on a terminal") {
   const auto note = [](const char* command) {
     return Process(command, Process::Errors::kToTerminal).finish().err;
@@ -100,8 +117,38 @@ TEST_CASE("the bare form takes what primesieve 12 takes") {
                  {"warpsieve 20 10 -p", ""},
                  {"warpsieve 5 -p -p2", "2\n3\n5\n"},
                  {"warpsieve 7/2 -n", "5\n"},
-                 {"warpsieve 0 7 -n", "7\n"}});
+                 {"warpsieve 0 7 -n", "11\n"}});
   check_refusals(2, {{"warpsieve count 1e3/3", "remainder"}, {"warpsieve 5 x", "STOP 'x'"}});
+}
+
+// The expected outputs are those of primesieve 12.15 with -q.
+TEST_CASE("the bare form reads its arguments in primesieve's order and spellings") {
+  check_outputs({{"warpsieve -d 100 1000", "143\n"},
+                 {"warpsieve -d 1000 100", "0\n"},
+                 {"warpsieve -d 10 -d 200", "42\n"},
+                 {"warpsieve -d 10 100 -d 200", "21\n"},
+                 {"warpsieve --engine cpu -t 1 -d 100 1000", "143\n"},
+                 {"warpsieve 10 -d 100 -n", "167\n"},
+                 {"warpsieve 1000 -t=2 -c=2 -s=32", "35\n"},
+                 {"warpsieve 1000 -d=100", "16\n"},
+                 {"warpsieve 1000 --dist100 --count2 --threads1", "5\n"},
+                 {"warpsieve 7 -p=2", "(3, 5)\n(5, 7)\n"},
+                 {"warpsieve -c 1+1 1000", "35\n"},
+                 {"warpsieve -p 02 7", "(3, 5)\n(5, 7)\n"},
+                 {"warpsieve -p -c 0 5", "2\n3\n5\n"},
+                 {"warpsieve -p -p 3 5", "2\n3\n5\n"},
+                 {"warpsieve 100 --count=", "25\n"}});
+  check_refusals(2, {{"warpsieve 1 000 000", "Quote"},
+                     {"warpsieve 1 2 -d 3", "[START] STOP"},
+                     {"warpsieve 100 -d", "--dist"},
+                     {"warpsieve 100 -d=", "--dist"},
+                     {"warpsieve 2^64-1 -d 1", "above the limit"},
+                     {"warpsieve '(3<<63)%1000'", "past 64 bits"},
+                     {"warpsieve 100 -R", "-R"}});
+}
+
+TEST_CASE("the bare form takes a number after -c or -p that names no tuplets as a bound") {
+  check_outputs({{"warpsieve -c 1000", "168\n"}, {"warpsieve -p 0 3", "2\n3\n"}});
 }
 
 }  // namespace

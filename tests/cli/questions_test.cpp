@@ -80,6 +80,8 @@ TEST_CASE("the bare form prints what primesieve prints") {
                                       "3 13 -p -c12",
                                       "1e12 -d 1e6 -p2 -t 1",
                                       "1e12 --dist=1e5 --print",
+                                      "-d 100 1000",
+                                      "1000 -d=100 -c=2 -t=2",
                                       "1e5 -n",
                                       "10 100 --nth-prime",
                                       "0 14 -n",

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/commands/nth.hpp"
 #include "cli/range_command.hpp"
@@ -14,8 +15,27 @@ constexpr std::array kLabels{
     "Primes",          "Twin primes", "Prime triplets", "Prime quadruplets", "Prime quintuplets",
     "Prime sextuplets"};
 
+// To primesieve, `-d D` is one more number in its place: the first number, or 0, plus D.
+constexpr std::string_view kDistance = "START+";
+
 bool names_tuplets(std::string_view text) {
   return !text.empty() && text.find_first_not_of("123456") == std::string::npos;
+}
+
+// A value of -c or -p may be an expression. What is not one stays as it is.
+std::string digits_of(const std::string& value) {
+  try {
+    return std::to_string(primesieve_number_for("", value));
+  } catch (const RequestError&) {
+    return value;
+  }
+}
+
+// An option's value may follow `=`, or begin at its first digit.
+std::pair<std::string, std::string> split_option(const std::string& word) {
+  if (!word.starts_with('-')) return {"", word};
+  const std::size_t end = std::min(word.find_first_of("=0123456789"), word.size());
+  return {word.substr(0, end), word.substr(word[end] == '=' ? end + 1 : end)};
 }
 
 class BareCommand final : public RangeCommand {
@@ -28,20 +48,30 @@ class BareCommand final : public RangeCommand {
 
   bool takes_repeated_options() const override { return true; }
 
-  // The values of -c and -p are optional, and those of -c add up.
+  // The values of -c and -p are optional. Those of -c add up, and only the first -p counts.
   std::vector<std::string> respell(const std::vector<std::string>& arguments) const override {
     std::vector<std::string> spelled;
     std::string counted;
+    bool prints = false;
     for (auto next = arguments.begin(); next != arguments.end();) {
-      std::string argument = *next++;
-      if (argument == "-c" || argument == "--count" || argument == "-p" || argument == "--print") {
-        argument += argument.size() == 2 ? "" : "=";
-        argument += next != arguments.end() && names_tuplets(*next) ? *next++ : "1";
-      }
-      if (argument.starts_with("-c") || argument.starts_with("--count=")) {
-        counted += argument.substr(argument[1] == 'c' ? 2 : 8);
+      const std::string& word = *next++;
+      auto [name, value] = split_option(word);
+      const bool may_take_next = name == word && next != arguments.end() && !next->starts_with('-');
+      const std::string digits = may_take_next ? digits_of(*next) : "";
+      if (name == "-c" || name == "--count") {
+        if (names_tuplets(digits) || digits == "0") value = *next++;
+        if (digits_of(value) != "0") counted += value.empty() ? "1" : digits_of(value);
+      } else if (name == "-p" || name == "--print") {
+        if (names_tuplets(digits) || (prints && may_take_next)) value = *next++;
+        spelled.push_back("--print=" + (value.empty() ? "1" : digits_of(value)));
+        prints = true;
+      } else if ((name == "-d" || name == "--dist") && (may_take_next || name != word)) {
+        spelled.push_back(std::string(kDistance) + (may_take_next ? *next++ : value));
+      } else if (name == "-t" || name == "--threads" || name == "-s" || name == "--size") {
+        spelled.push_back(name);
+        if (name != word) spelled.push_back(value);
       } else {
-        spelled.push_back(argument);
+        spelled.push_back(word);
       }
     }
     if (!counted.empty()) spelled.insert(spelled.begin(), "--count=" + counted);
@@ -102,36 +132,45 @@ class BareCommand final : public RangeCommand {
     method_.declare(options);
   }
 
-  // Its division drops the remainder, and 0 threads are all of them.
+  // Leaves plain numbers in the bounds. A division drops its remainder, and 0 threads are all.
   void read_numbers_as_primesieve() {
-    const auto evaluate = [](std::string_view name, std::string& text) {
-      text = std::to_string(primesieve_number_for(name, text));
-    };
-    for (std::string& bound : range_.bounds) {
-      const bool is_first = &bound == range_.bounds.data();
-      const bool is_stop = !range_.distance && &bound == &range_.bounds.back();
-      evaluate(nth_ ? (is_first ? "N" : "START") : (is_stop ? "STOP" : "START"), bound);
+    std::vector<std::string> given = std::exchange(range_.bounds, {});
+    if (const auto distance = std::exchange(range_.distance, {}))
+      given.push_back(std::string(kDistance) + *distance);
+    bool has_distance = false;
+    u128 first = 0;
+    for (const std::string& text : given) {
+      const bool is_first = range_.bounds.empty();
+      const bool is_distance = text.starts_with(kDistance);
+      const char* const name =
+          nth_ ? (is_first ? "N" : "START") : (&text == &given.back() ? "STOP" : "START");
+      const u128 number =
+          is_distance ? first + primesieve_number_for("--dist", text.substr(kDistance.size()))
+                      : primesieve_number_for(name, text);
+      if (is_first) first = number;
+      // A third number is refused, unless it comes from a repeated -d.
+      if (range_.bounds.size() < 2 || !is_distance || !has_distance)
+        range_.bounds.push_back(fmt::to_string(number));
+      has_distance |= is_distance;
     }
-    if (range_.distance) evaluate("--dist", *range_.distance);
-    if (size_) evaluate("--size", *size_);
-    if (engine_.threads) evaluate("--threads", *engine_.threads);
+    if (size_) primesieve_number_for("--size", *size_);
+    if (engine_.threads)
+      engine_.threads = std::to_string(primesieve_number_for("--threads", *engine_.threads));
     if (engine_.threads == "0") engine_.threads.reset();
   }
 
   std::optional<Range> backward_range() const {
-    if (range_.bounds.size() != 2 || range_.distance) return std::nullopt;
+    if (range_.bounds.size() != 2) return std::nullopt;
     const Range given{number_for("START", range_.bounds[0]), number_for("STOP", range_.bounds[1])};
     return given.start > given.stop ? std::optional(given) : std::nullopt;
   }
 
-  // As in primesieve 11, the 0th prime is the first from START on, START included.
+  // To primesieve, the 0th prime is the first.
   NthQuery nth_query() const {
     const std::vector<std::string>& given = range_.bounds;
-    if (given.empty() || given.size() > 2 || range_.distance)
-      throw RequestError("-n takes N, or N and START");
-    const u64 n = number_for("N", given.front());
-    const u64 origin = given.size() == 2 ? number_for("START", given.back()) : 0;
-    return n == 0 ? NthQuery{1, std::max<u64>(origin, 1) - 1} : NthQuery{n, origin};
+    if (given.empty() || given.size() > 2) throw RequestError("-n takes N, or N and START");
+    return {std::max<u64>(number_for("N", given.front()), 1),
+            given.size() == 2 ? number_for("START", given.back()) : 0};
   }
 
   std::optional<std::string> count_;

@@ -73,7 +73,11 @@ class Parser {
  private:
   mpq_class shift(int depth) {
     mpq_class value = sum(depth);
-    while (take("<<")) value = shifted_left(value, sum(depth));
+    while (take("<<")) {
+      value = shifted_left(value, sum(depth));
+      if (dialect_ == Dialect::kPrimesieve && value > kMaxU64)
+        throw RequestError("shifts past 64 bits, where primesieve wraps; write a power of 2");
+    }
     return value;
   }
 

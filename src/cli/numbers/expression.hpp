@@ -10,16 +10,16 @@ namespace warpsieve::numbers {
 
 enum class Dialect {
   kExact,       // `/` keeps the fraction, so `1e10/3` is refused
-  kPrimesieve,  // `/` truncates towards zero, so `1e10/3` is 3333333333
+  kPrimesieve,  // `/` truncates towards zero, so `1e10/3` is 3333333333; `<<` keeps to 64 bits
 };
 
 /// An expression, such as `2^64-1` or `2.5e9`, whose value is a whole number below 2^64.
 u64 parse_number(std::string_view text, Dialect dialect);
 
-/// The same in the exact dialect.
+/// An expression in the exact dialect whose value is a whole number below 2^64.
 u64 parse_number(std::string_view text);
 
-/// The same below 2^128.
+/// An expression in the exact dialect whose value is a whole number below 2^128.
 u128 parse_wide_number(std::string_view text);
 
 /// An expression with an optional unit, such as `1.5GiB` or `800MB`.

@@ -131,6 +131,11 @@ TEST_CASE("in primesieve's dialect, each division truncates towards zero") {
   CHECK(contains(message_of<RequestError>([&] { parse("1.5"); }), "not a whole number"));
 }
 
+TEST_CASE("in primesieve's dialect, a shift that would wrap there is refused") {
+  CHECK(parse_number("1<<63", numbers::Dialect::kPrimesieve) == 9'223'372'036'854'775'808U);
+  CHECK_THROWS_AS(parse_number("(1<<64)-1", numbers::Dialect::kPrimesieve), RequestError);
+}
+
 TEST_CASE("sizes take binary and decimal units") {
   CHECK(parse_byte_size("2GiB") == 2 * kGiB);
   CHECK(parse_byte_size("1.5 gib") == 3 * kGiB / 2);
