@@ -3,9 +3,12 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 #include "platform/processor.hpp"
 #include "warpsieve/errors.hpp"
@@ -14,6 +17,7 @@ namespace warpsieve::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
 
 Cluster* joined = nullptr;
 std::atomic<bool> follows = false;
@@ -25,22 +29,83 @@ struct Launch {
 
 bool is_set(const char* name) { return std::getenv(name) != nullptr; }
 
-// The shell of `srun --pty` or of `salloc` is a step too, but only one of its tasks runs us.
-bool is_interactive_slurm_step() {
-  constexpr std::string_view kInteractiveStep = "4294967290";
-  const char* const step = std::getenv("SLURM_STEP_ID");
-  return is_set("SLURM_PTY_PORT") || (step != nullptr && step == kInteractiveStep);
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
-// A batch script has SLURM_NTASKS too, but only what srun starts has a step.
+u64 number_in(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
+
+// The parts of a file under /proc, or none if the process cannot be seen.
+Words read_process(const std::string& id, const char* file, char separator) {
+  std::ifstream stream(fmt::format("/proc/{}/{}", id, file));
+  Words parts;
+  for (std::string part; !id.empty() && std::getline(stream, part, separator);)
+    parts.push_back(part);
+  return parts;
+}
+
+// Slurm's task is this process or an ancestor. A container may hide it.
+Words read_task(const char* file) { return read_process(variable("SLURM_TASK_PID"), file, '\0'); }
+
+// Launchers nest, and each passes on the variables of those around it. One that Slurm's task began
+// with was not set by a launcher within the task.
+bool is_set_within_task(const char* name) {
+  return is_set(name) &&
+         std::ranges::count(read_task("environ"), fmt::format("{}={}", name, variable(name))) == 0;
+}
+
+// A batch script that was submitted from a step has that step's variables.
+bool is_in_batch_script() {
+  const auto is_script = [](const std::string& word) { return word.ends_with("/slurm_script"); };
+  return (variable("SLURM_GTIDS") == "0" && variable("SLURM_STEP_NUM_NODES") == "1") ||
+         std::ranges::any_of(read_task("cmdline"), is_script);
+}
+
+// What is typed into the shell of `salloc` or `srun --pty` runs in one task only. A nested step
+// inherits SLURM_PTY_PORT, but not the terminal. A program or a script under `srun --pty` has the
+// terminal, but unlike a shell it has arguments, stays in the foreground and heeds SIGTTOU.
+bool is_in_interactive_shell() {
+  constexpr std::string_view kStepOfSalloc = "4294967290";
+  if (variable("SLURM_STEP_ID") == kStepOfSalloc) return true;
+  if (!is_set("SLURM_PTY_PORT")) return false;
+  const std::string task = variable("SLURM_TASK_PID");
+  const Words status = read_process(task, "stat", ' ');
+  if (status.empty()) return task.empty() || std::ifstream("/dev/tty").is_open();
+
+  // These are the fields 7, 8 and 33 of proc(5). The second is a name, which may have spaces.
+  const auto name = std::find_if(status.rbegin(), status.rend(),
+                                 [](const std::string& field) { return field.ends_with(')'); });
+  const auto field = [&](int number) { return *(name - (number - 2)); };
+  const bool ignores_sigttou = (number_in(field(33)) >> (SIGTTOU - 1) & 1) != 0;
+  return field(7) != "0" &&
+         (read_task("cmdline").size() == 1 || field(8) != task || ignores_sigttou);
+}
+
 Launch find_launch() {
   if (is_set("WARPSIEVE_NO_MPI")) return {};
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* value = std::getenv(name)) return {std::strtoull(value, nullptr, 10)};
+  const std::string tasks = variable("SLURM_STEP_NUM_TASKS");
+  if (is_set_within_task("OMPI_COMM_WORLD_SIZE"))
+    return {number_in(variable("OMPI_COMM_WORLD_SIZE"))};
+  if (is_set_within_task("PMI_SIZE") && variable("PMI_SIZE") != tasks)
+    return {number_in(variable("PMI_SIZE"))};
+  if (number_in(tasks) <= 1 || is_in_batch_script() || is_in_interactive_shell()) return {};
+  return {number_in(tasks), true};
+}
+
+// Whether Slurm has given this step a process manager. An outer step's would leave MPI waiting, so
+// its variables are removed. Their ids end in JOB.STEP.
+bool keep_own_process_manager() {
+  const std::string step =
+      fmt::format(".{}.{}", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
+  for (const auto& [id, rank] :
+       {std::pair{"PMIX_NAMESPACE", "PMIX_RANK"}, {"PMI_JOBID", "PMI_RANK"}}) {
+    if (variable(id).find('.') == std::string::npos || ("." + variable(id)).ends_with(step))
+      continue;
+    unsetenv(id);
+    unsetenv(rank);
   }
-  const char* const tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  if (tasks == nullptr || is_interactive_slurm_step()) return {};
-  return {std::strtoull(tasks, nullptr, 10), true};
+  return is_set("PMIX_RANK") || is_set("PMI_RANK");
 }
 
 [[noreturn]] void refuse(const Launch& launch, const std::string& cause, const char* advice) {
@@ -71,10 +136,8 @@ void join_other_ranks(const std::vector<std::string>& arguments) {
   if (launch.ranks <= 1) return;
   const fs::path path = find_module(launch);
   // Without a process manager to ask, MPI would abort the process.
-  if (launch.is_by_slurm && !is_set("PMIX_RANK") && !is_set("PMI_RANK"))
-    refuse_as_unconnected(launch);
+  if (launch.is_by_slurm && !keep_own_process_manager()) refuse_as_unconnected(launch);
   unbind_thread();
-  static_cast<void>(arguments);
 
   // MPI's own plug-ins need its symbols to be global.
   void* const module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);

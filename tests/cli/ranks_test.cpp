@@ -122,6 +122,104 @@ TEST_CASE("in an interactive Slurm shell, every command runs alone") {
                  {"SLURM_STEP_NUM_TASKS=4 warpsieve --version", run("warpsieve --version").out}});
 }
 
+// The variables that Slurm 22.05 gave task 0 of a step, with each value of --mpi.
+std::string slurm_step(std::string_view mpi, int job, int step, int tasks) {
+  std::string variables = fmt::format(
+      "SLURM_JOB_ID={} SLURM_STEP_ID={} SLURM_STEP_NUM_NODES=1 SLURM_STEP_NUM_TASKS={} "
+      "SLURM_PROCID=0 SLURM_GTIDS={} ",
+      job, step, tasks, std::string_view("0,1,2").substr(0, 2 * tasks - 1));
+  if (mpi == "pmix")
+    variables += fmt::format("PMIX_NAMESPACE=slurm.pmix.{}.{} PMIX_RANK=0 ", job, step);
+  if (mpi == "pmi2")
+    variables += fmt::format("PMI_FD=11 PMI_JOBID={}.{} PMI_RANK=0 PMI_SIZE={} ", job, step, tasks);
+  return variables;
+}
+
+// Starts tasks as Slurm does. Its ./warpsieve has an empty MPI module, so it tells how many ranks
+// it would join.
+class SlurmReplay {
+ public:
+  SlurmReplay() {
+    folder_.write("task", R"(exec env --default-signal=TTOU SLURM_TASK_PID=$$ "$@")");
+    folder_.write("slurm_script", "./warpsieve count 100; true");
+    REQUIRE(run(folder_.in("cp $(command -v warpsieve) . && : > warpsieve-mpi.so")).status == 0);
+  }
+
+  /// All that a task prints if it has no terminal.
+  std::string task(const std::string& variables, const std::string& command) const {
+    return run(folder_.in(fmt::format("{} setsid -w sh task {} 2>&1", variables, command))).out;
+  }
+
+  /// All that task 0 of `srun --pty` prints.
+  std::string pty_task(const std::string& variables, const std::string& command) const {
+    const std::string line =
+        fmt::format("{} SLURM_PTY_PORT=33321 setsid -wc sh task {} <&2 2>&1", variables, command);
+    return Process(folder_.in(line), Process::Errors::kToTerminal).finish().out;
+  }
+
+ private:
+  Folder folder_;
+};
+
+const std::string kCount = "./warpsieve count 100";
+const std::string kWrappedCount = "sh -c 'timeout 60 ./warpsieve count 100; true'";
+const std::string kJoinsTwo = "2 ranks were launched, but MPI does not load";
+const std::string kUnconnected = "2 ranks were launched, but MPI has not connected them";
+
+TEST_CASE("what is typed into the shell of srun --pty runs alone, unless mpirun starts it") {
+  const SlurmReplay slurm;
+  for (const char* mpi : {"pmix", "pmi2", "none"}) {
+    CAPTURE(mpi);
+    const std::string step = slurm_step(mpi, 4, 0, 3);
+    const auto typed = [&](const std::string& line) {
+      return slurm.pty_task(step, "sh -ic '" + line + "; true'");
+    };
+    CHECK(typed("./warpsieve count 10; ./warpsieve count 100") == "4\n25\n");
+    CHECK(typed("echo $(./warpsieve count 100)") == "25\n");
+    CHECK(typed("setsid -w ./warpsieve count 100 < /dev/null") == "25\n");
+    CHECK(slurm.pty_task(step, R"(sh -c "sh -ic './warpsieve count 100; true'; true")") == "25\n");
+    CHECK(contains(typed("OMPI_COMM_WORLD_SIZE=2 " + kCount), kJoinsTwo));
+    CHECK(contains(typed("PMI_SIZE=2 " + kCount), kJoinsTwo));
+    CHECK(typed(kLaunch + "-np 3 warpsieve list 10") == "2\n3\n5\n7\n");
+  }
+}
+
+TEST_CASE("the tasks of srun --pty share a program or a script") {
+  const SlurmReplay slurm;
+  for (const std::string& command : {kCount, kWrappedCount}) {
+    CAPTURE(command);
+    CHECK(contains(slurm.pty_task(slurm_step("pmix", 3, 0, 2), command), kJoinsTwo));
+    CHECK(contains(slurm.pty_task(slurm_step("none", 3, 0, 2), command), kUnconnected));
+  }
+}
+
+TEST_CASE("a nested step has its own tasks, whatever it inherits") {
+  const SlurmReplay slurm;
+  for (const std::string& outer :
+       {std::string("SLURM_PTY_PORT=33321 "), "SLURM_PTY_PORT=33321 " + slurm_step("pmix", 4, 0, 3),
+        "SLURM_PTY_PORT=33321 " + slurm_step("pmi2", 4, 0, 3), slurm_step("pmix", 14, 1, 2),
+        std::string("OMPI_COMM_WORLD_SIZE=1 "), std::string("OMPI_COMM_WORLD_SIZE=3 ")}) {
+    for (const std::string& command : {kCount, kWrappedCount}) {
+      CAPTURE(outer, command);
+      CHECK(contains(slurm.task(outer + slurm_step("pmix", 4, 1, 2), command), kJoinsTwo));
+      CHECK(contains(slurm.task(outer + slurm_step("pmi2", 4, 1, 2), command), kJoinsTwo));
+      CHECK(contains(slurm.task(outer + slurm_step("none", 4, 1, 2), command), kUnconnected));
+      CHECK(slurm.task(outer + slurm_step("none", 4, 1, 1), command) == "25\n");
+    }
+  }
+}
+
+TEST_CASE("a batch script runs alone, even if it was submitted from a step") {
+  const SlurmReplay slurm;
+  for (const char* mpi : {"pmix", "pmi2", "none"}) {
+    CAPTURE(mpi);
+    const std::string batch =
+        slurm_step(mpi, 12, 0, 3) + "SLURM_PTY_PORT=38791 SLURM_JOB_ID=13 SLURM_GTIDS=0 ";
+    CHECK(slurm.task(batch, kCount) == "25\n");
+    CHECK(slurm.task(batch + "SLURM_STEP_NUM_NODES=2", "sh ./slurm_script") == "25\n");
+  }
+}
+
 TEST_CASE("a plain run does not load MPI, nor does a rank that opts out") {
   CHECK_FALSE(contains(run("LD_DEBUG=files warpsieve count 100").err, "libmpi"));
   check_outputs({{"SLURM_NTASKS=3 warpsieve count 100", "25\n"},
