@@ -4,6 +4,7 @@
 #include "cli/numbers/pattern.hpp"
 #include "math/primality/is_prime.hpp"
 #include "python/src/binding.hpp"
+#include "schedule/mailbox.hpp"
 
 namespace warpsieve::python {
 namespace {
@@ -39,6 +40,14 @@ nb::list forms_of(const PatternQuery& query) {
   }
   return forms;
 }
+
+// A solver's warnings, until the thread that made the call issues them. Copies share them.
+struct Warnings {
+  void operator()(const std::string& text) const { unread->put(text); }
+  std::optional<std::string> take() const { return unread->take({}); }
+
+  std::shared_ptr<Mailbox<std::string>> unread = std::make_shared<Mailbox<std::string>>();
+};
 
 void bind_arguments(nb::module_& module) {
   module.def("parse_number",
@@ -111,20 +120,23 @@ void bind(nb::module_& module) {
   bind_arguments(module);
   bind_small_questions(module);
 
+  nb::class_<Warnings>(module, "Warnings").def(nb::init<>()).def("take", &Warnings::take);
   nb::class_<Solver> solver(module, "Solver");
   solver.def(
       "__init__",
       [](Solver* place, EngineChoice engine, std::optional<u32> threads, std::optional<u64> memory,
-         std::vector<int> devices, const std::optional<nb::bytes>& table) {
+         std::vector<int> devices, const std::optional<nb::bytes>& table,
+         const Warnings& warnings) {
         new (place) Solver({.engine = engine,
                             .table = path_of(table),
                             .devices = std::move(devices),
                             .threads = threads,
                             .memory_bytes = memory,
-                            .is_guest = true});
+                            .is_guest = true,
+                            .warn = warnings});
       },
       nb::arg("engine"), nb::arg("threads").none(), nb::arg("memory").none(), nb::arg("devices"),
-      nb::arg("table").none());
+      nb::arg("table").none(), nb::arg("warnings"));
   solver.def(
       "coverage",
       [](Solver& own) {

@@ -1,6 +1,7 @@
 """The package shares its process with signals, threads, child processes and other libraries."""
 
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -106,3 +107,42 @@ def test_importing_starts_no_thread_and_loads_no_driver(run_script):
         print(len(os.listdir("/proc/self/task")) - threads, has_driver)
     """)
     assert printed == "0 False"
+
+
+def test_an_interrupted_job_ends_within_its_chunk():
+    """This range is one chunk, whose end a cancelled job must not reach."""
+    sieve, reported = ws.Sieve(engine="cpu", threads=1), []
+
+    def stop(done):
+        raise Stop
+
+    with pytest.raises(Stop):
+        sieve.count(2**64 - 5 * 10**9, 2**64 - 1, checkpoint="c", progress=stop)
+    with pytest.raises(Stop):
+        sieve.count(
+            2**64 - 5 * 10**9,
+            2**64 - 1,
+            checkpoint="c",
+            progress=lambda done: (reported.append(done), stop(done)),
+        )
+    assert reported == [0]
+
+
+def test_chunks_stay_small_where_matches_begin_far_along():
+    first = next(ws.chunks(10**14, pattern="n-1000000000000", size=5))
+    assert first.tolist() == [2, 3, 5, 7, 11]
+
+
+def test_a_slow_route_is_a_warning_that_names_the_callers_line():
+    sieve = ws.Sieve(engine="cpu", memory="8MiB")
+    with warnings.catch_warnings(record=True) as caught, pytest.raises(Stop):
+        warnings.simplefilter("always")
+
+        def stop_once_warned(done):
+            if caught:
+                raise Stop
+
+        sieve.count(10**19, progress=stop_once_warned)
+    assert caught[0].category is ws.PerformanceWarning
+    assert caught[0].filename == __file__
+    assert "much quicker" in str(caught[0].message)

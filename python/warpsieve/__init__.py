@@ -25,7 +25,14 @@ from warpsieve import _core, stages
 from warpsieve._arrays import DeviceArray, Factors
 from warpsieve._checks import Audit, Checks, Finding, Verification
 from warpsieve._counts import Counts
-from warpsieve._errors import DataError, Error, MachineError, OutOfMemoryError, RequestError
+from warpsieve._errors import (
+    DataError,
+    Error,
+    MachineError,
+    OutOfMemoryError,
+    PerformanceWarning,
+    RequestError,
+)
 from warpsieve._lists import Lists
 from warpsieve._searches import Searches
 
@@ -85,6 +92,7 @@ __all__ = [
     "Finding",
     "MachineError",
     "OutOfMemoryError",
+    "PerformanceWarning",
     "RequestError",
     "Sieve",
     "Verification",

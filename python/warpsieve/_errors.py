@@ -19,3 +19,7 @@ class MachineError(Error, OSError, RuntimeError):
 
 class OutOfMemoryError(MachineError, MemoryError):
     """The result would not fit in the free memory."""
+
+
+class PerformanceWarning(RuntimeWarning):
+    """A job will be much slower than it could be, as when a GPU is there but cannot be used."""

@@ -141,10 +141,13 @@ class Lists(SieveBase):
         while first <= last:
             # The pieces grow, so that a loop that ends early has cost little.
             piece = first, min(first + width - 1, last)
+            expected = _core.expected_members(piece, query)
+            if expected > 2 * members:  # as where a pattern's matches begin
+                width //= 2
+                continue
             rows = self._members(Job(), piece, query, dtype)
             yield from (rows[offset : offset + size] for offset in range(0, len(rows), size))
             first = piece[1] + 1
-            expected = _core.expected_members(piece, query)
             width = int(width * min(16, 0.95 * members / max(expected, 1)))
 
     def _members(self, job: Job, span: Span, query: _core.Query, dtype: Type) -> Array:

@@ -3,31 +3,44 @@
 import contextlib
 import importlib
 import os
+import sys
+import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from warpsieve import _core
 from warpsieve._arguments import Path, as_choice, as_flag, as_path
+from warpsieve._errors import PerformanceWarning
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
 Progress = Callable[[float], object] | bool | None
 Result = TypeVar("Result")
+_MakeSolver = Callable[[_core.Warnings], _core.Solver]
 
 _POLL_SECONDS = 0.05
 
-# A job that was interrupted goes on to the end of its chunk, and holds its files until then.
+# A job that was interrupted goes on for a moment, and holds its files until then.
 _ending: "set[Future[Any]]" = set()
 _pools: "weakref.WeakSet[Pool]" = weakref.WeakSet()
 _inherited: "list[_Worker]" = []
 
 
 class _Worker:
-    def __init__(self, solver: _core.Solver) -> None:
-        self.solver = solver
+    def __init__(self, make_solver: _MakeSolver) -> None:
+        self._warnings = _core.Warnings()
+        self.solver = make_solver(self._warnings)
         self._thread: ThreadPoolExecutor | None = None
+
+    def issue_warnings(self) -> None:
+        """They name the line that called the package."""
+        while text := self._warnings.take():
+            level = 1
+            while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
+                level += 1
+            warnings.warn(text, PerformanceWarning, stacklevel=level)
 
     def start(self, work: Callable[[], Result]) -> "Future[Result] | None":
         """Gives None if Python starts no more threads, as once the main thread has ended."""
@@ -65,7 +78,7 @@ class Job:
 class Pool:
     """Solvers with the same options. Each serves one job at a time, and is kept for later ones."""
 
-    def __init__(self, make_solver: Callable[[], _core.Solver]) -> None:
+    def __init__(self, make_solver: _MakeSolver) -> None:
         self._make_solver = make_solver
         self.idle: list[_Worker] = []
         _pools.add(self)
@@ -79,7 +92,7 @@ class Pool:
         try:
             worker = self.idle.pop()
         except IndexError:
-            worker = _Worker(self._make_solver())
+            worker = _Worker(self._make_solver)
 
         def work_and_return() -> Result:
             try:
@@ -93,8 +106,14 @@ class Pool:
             running = worker.start(work_and_return)
             if running is None:
                 return work_and_return()
+
+            def between_polls() -> None:
+                worker.issue_warnings()
+                report(job.call.done)
+
             try:
-                _wait_for(running, lambda: report(job.call.done))
+                _wait_for(running, between_polls)
+                worker.issue_warnings()
             except BaseException:
                 job.call.cancel()
                 _ending.add(running)

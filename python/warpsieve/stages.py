@@ -21,7 +21,7 @@ from warpsieve._workers import Job, Pool, Result
 __all__ = ["find_members", "lower_bounds", "scatter_bits", "sort_columns"]
 
 _Input = ArrayLike | SupportsDLPack
-_pool = Pool(lambda: _core.Solver(_core.Engine["cpu"], None, None, [], None))
+_pool = Pool(lambda warnings: _core.Solver(_core.Engine["cpu"], None, None, [], None, warnings))
 
 
 def _run(work: Callable[..., Result], *arguments: object) -> Result:

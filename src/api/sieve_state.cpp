@@ -38,7 +38,7 @@ void SieveState::set_progress(std::function<bool(double done)> progress) {
 
 u128 SieveState::find_nth(const NthQuery& nth) {
   require_within("n", nth.n, {1, kMaxU64});
-  return query.wide_start_of(solver.nth(nth, query, controls).front());
+  return query.start_of(solver.nth(nth, query, controls).front());
 }
 
 void require_within(const char* name, u64 value, Range allowed) {

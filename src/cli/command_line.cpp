@@ -62,7 +62,7 @@ ExitStatus run_command_line(const std::vector<std::string>& given) {
       const bool asks_for_help = std::ranges::any_of(arguments, [](const std::string& argument) {
         return argument == "-h" || argument == "--help";
       });
-      if (command->serves_ranks() && !asks_for_help) join_other_ranks(arguments);
+      if (command->serves_ranks() && !asks_for_help) join_other_ranks();
       return parse_and_run(*command, {arguments.begin() + 1, arguments.end()}, "");
     }
   }

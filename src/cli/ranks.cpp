@@ -131,7 +131,7 @@ fs::path find_module(const Launch& launch) {
 
 }  // namespace
 
-void join_other_ranks(const std::vector<std::string>& arguments) {
+void join_other_ranks() {
   const Launch launch = find_launch();
   if (launch.ranks <= 1) return;
   const fs::path path = find_module(launch);

@@ -1,15 +1,12 @@
 // Running as one of the ranks that mpirun or srun has launched.
 #pragma once
 
-#include <string>
-
 #include "schedule/cluster.hpp"
 
 namespace warpsieve::cli {
 
-/// Loads MPI if a launcher has started several ranks, and only then. It may start the program
-/// again, with these arguments.
-void join_other_ranks(const std::vector<std::string>& arguments);
+/// Loads MPI if a launcher has started several ranks, and only then.
+void join_other_ranks();
 
 /// Null for a process on its own.
 Cluster* cluster();

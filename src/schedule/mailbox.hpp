@@ -21,6 +21,7 @@ class Mailbox {
   /// Gives nothing if none has come within the time.
   std::optional<T> take(std::chrono::microseconds patience) {
     std::unique_lock lock(mutex_);
+    if (items_.empty() && patience.count() == 0) return std::nullopt;  // a timed wait is slow
     if (!filled_.wait_for(lock, patience, [&] { return !items_.empty(); })) return std::nullopt;
     std::optional<T> item = std::move(items_.front());
     items_.pop_front();

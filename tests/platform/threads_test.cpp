@@ -16,7 +16,7 @@ TEST_CASE("each task runs once, in any number of rounds and on any number of thr
   for (u32 round = 0; round < 3000; ++round) {
     std::vector<std::atomic<u32>> runs(round % 23);
     parallel_for(runs.size(), 1 + round % 5, [&](u64 task) { ++runs[task]; });
-    REQUIRE(std::ranges::count(runs, 1U) == std::ssize(runs));
+    REQUIRE(std::count(runs.begin(), runs.end(), 1U) == std::ssize(runs));
   }
   std::vector<u64> indices(1001);
   parallel_for(indices.size(), 64, 3, [&](u64 index) { indices[index] = index; });
