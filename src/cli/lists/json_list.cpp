@@ -1,95 +1,119 @@
-// JSON, streamed through a SAX parser. A value's column is its key, or its position in a row.
+// JSON, as a stream. A value's column is its key, or its position in a row. The parser of
+// nlohmann/json would hold a token of any size, and refuse NaN or 1e999 under any key.
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "cli/lists/cells.hpp"
+#include "cli/lists/reader.hpp"
 
 namespace warpsieve::lists {
 namespace {
 
-// The parser reads from this as a stream buffer, and calls it back with each token.
-struct JsonReader : std::streambuf {
-  struct Level {
-    std::string key;  // of the current member; an array has the key of the member that it is
-    bool is_array = false;
-    u64 size = 0;
-  };
+struct Place {
+  Text key;  // the nearest one that is a name
+  u64 depth = 0, column = 1;
+  bool is_item = false;  // of an array, or at a key that is a number, as in pandas' index
+  bool in_list = false, in_labels = false;
+};
+
+struct JsonReader {
   Input& input;
-  const Choice& choice;
-  const Entries& entries;
-  std::vector<Level> levels{1};
-  Choice taken;    // the key of the entries
-  Choice missing;  // a key that held something else before any entry
-  bool has_empty_array = false;
+  const Choice& choice = input.choice;
+  bool has_arrays = has(input.ahead(), '[');
+  Choice taken, loose;               // the key of the entries, and of a number in no list
+  std::set<std::string> spoiled;     // the keys that held a non-number before any entry
+  std::vector<std::string> columns;  // as pandas' split form names them
+  bool is_frame = false, has_empty_list = false;
 
-  JsonReader(Input& from, const Choice& column, const Entries& to)
-      : input(from), choice(column), entries(to) {}
-
-  int underflow() override { return input.peek(); }
-  int uflow() override { return input.peek() == EOF ? EOF : static_cast<u8>(input.get()); }
-
-  bool null() { return string("null"); }
-  bool boolean(bool truth) { return string(truth ? "true" : "false"); }
-  bool number_integer(i64 number) { return string(std::to_string(number)); }
-  bool number_unsigned(u64 number) { return string(std::to_string(number)); }
-  bool number_float(double /*rounded*/, const std::string& text) { return string(text); }
-  bool binary(const auto& /*bytes*/) { return false; }
-  bool start_object(std::size_t size) { return start_array(size, /*is_array=*/false); }
-  bool end_object() { return end_array(); }
-  bool parse_error(std::size_t /*at*/, const std::string& token, const auto& /*error*/) const {
-    throw Fault(input.line, "this JSON is broken or incomplete, near {}", quote(token));
+  // Consumes any blanks, and then the mark if it is next.
+  bool skip(char mark) {
+    while (std::isspace(input.peek()) != 0) input.get();
+    return input.peek() == mark && input.get() == mark;
   }
 
-  bool start_array(std::size_t /*size*/, bool is_array = true) {
-    if (levels.size() > 64) throw Fault(input.line, "this is nested too deeply for a list");
-    ++levels.back().size;
-    levels.push_back({levels.back().key, is_array});
-    return true;
+  void require(bool is_sound) const {
+    if (!is_sound) throw Fault(input.line, "this JSON is broken or incomplete");
   }
 
-  bool end_array() {
-    has_empty_array |= levels.back().size == 0;
-    levels.pop_back();
-    return true;
+  // Reads a string, or a bare word such as a number.
+  std::string read_word() {
+    const bool is_string = skip('"');
+    std::string word;
+    for (int next = input.peek(); next >= ' ' && next != '"'; next = input.peek()) {
+      if (!is_string && std::isalnum(next) == 0 && !has("+-.", next)) break;
+      if (word.size() > (is_string ? 16 : 1) * kMiB) throw Fault(input.line, kTooLong);
+      word += input.get();
+      if (next == '\\' && input.peek() != EOF) word += input.get();
+    }
+    require(is_string ? skip('"') : !word.empty());
+    if (!has(word, '\\')) return word;
+    const auto text = nlohmann::json::parse('"' + word + '"', nullptr, false);
+    return text.is_string() ? text.get<std::string>() : word;
   }
 
-  bool key(const std::string& name) {
-    Level& level = levels.back();  // pandas writes an array as an object with the keys 0, 1, 2, ...
-    level.is_array = name == std::to_string(level.size) && (level.size == 0 || level.is_array);
-    if (!level.is_array) level.key = name;
-    return true;
+  void read(const Place& place) {
+    const bool is_array = skip('[');
+    if (!is_array && !skip('{')) return take(read_word(), place);
+    if (place.depth == 64) throw Fault(input.line, "this is nested too deeply for a list");
+    has_arrays |= is_array;
+    const bool is_chosen = chooses(choice, place.key);
+    u64 size = 0;
+    for (; !skip(is_array ? ']' : '}'); ++size) {
+      require(size == 0 || skip(','));
+      const std::string key = is_array ? "" : read_word();
+      require(is_array || skip(':'));
+      Place inner = place;
+      inner.is_item = is_array || (starts_like_number(key) && !any_of(key, is_letter));
+      inner.in_list |= inner.is_item;
+      // Of two indexes, one within the other, either may be that of the rows.
+      inner.column = !place.is_item ? 1 : inner.is_item && !has_arrays ? kMaxU64 : size + 1;
+      const bool is_label = key == "columns" || key == "schema";
+      if (inner.depth++ + size == 0) is_frame = is_label || key == "name";
+      inner.in_labels |= is_frame && (is_label || key == "index") && choice != key;
+      if (place.is_item && place.key == "data" && !is_chosen && size < columns.size())
+        inner.key = columns[size];
+      // The keys within the chosen one are an index of words, if they are in no array.
+      if (!inner.is_item && (!is_chosen || has_arrays)) inner.key = key;
+      read(inner);
+    }
+    has_empty_list |= size == 0 && (is_chosen || !is_name(choice));
   }
 
-  bool string(const std::string& text) {
-    if (levels.size() == 1) return parse_error(0, text, nullptr);
-    const std::string& name = levels.back().key;
-    const bool is_listed = std::ranges::any_of(levels, &Level::is_array);
-    const u64 position = ++levels.back().size;
-    const u64 column = is_listed && levels.end()[-2].is_array ? position : 1;
-    const bool is_wanted = !choice ? is_listed && (starts_like_number(text) || name == taken)
-                           : is_name(choice)
-                               ? equals_ignoring_case(name, *choice)
-                               : is_listed && (choice == "all" || choice == std::to_string(column));
-    if (!taken && is_listed && !is_wanted && (text == "null" || levels.back().is_array))
-      missing = name;
-    if (!is_wanted) return true;
-    if (!choice && name == missing) throw Fault(0, "has a non-number in {}", quote(name));
-    if (!choice && name != taken.value_or(name))
-      throw Fault(0, "has {} and {}\nPick one with --column NAME.", quote(*taken), quote(name));
-    taken = name;
-    entries.add(parse_cell(text, input.line));
-    return true;
+  void take(const std::string& word, const Place& place) {
+    require(place.depth != 0);
+    if (place.in_labels && place.key == "columns") columns.push_back(word);
+    if (place.in_labels) return;
+    if (is_name(choice)) {
+      if (!chooses(choice, place.key)) return;
+    } else if (!place.in_list && (choice != "all" || has_arrays)) {
+      if (!choice && starts_like_number(word)) loose = place.key;
+      return;
+    } else if (picks_one(choice)) {
+      if (choice != std::to_string(place.column)) return;
+    } else if (!choice && !starts_like_number(word) && place.key != taken) {
+      if (!taken) spoiled.emplace(place.key);
+      return;
+    }
+    if (!taken && spoiled.contains(*(taken = place.key)))
+      throw Fault(0, "has null or a non-number in {}", quote(*taken));
+    if (place.key != taken && choice != "all") refuse_beside(place.key);
+    input.add(parse_cell(word, input.line));
+  }
+
+  void refuse_beside(Text key) const {
+    throw Fault(0, "has {} and {}\n{}{}.", quote(*taken), quote(key), kPick, kOrAll);
+  }
+
+  void read_all() {
+    for (skip(' '); input.peek() != EOF; skip(' ')) read({});
+    if (!taken && !has_empty_list)
+      throw Fault(0, "has no such list; name a key with --column{}", kOrAll);
+    if (taken && loose && !has_arrays) refuse_beside(*loose);
+    if (!choice && taken > "") input.note({0, "is read at the key {}", quote(*taken)});
   }
 };
 
 }  // namespace
 
-void read_json(Input& input, const Choice& choice, const Entries& entries) {
-  JsonReader reader(input, choice, entries);
-  for (std::istream stream(&reader); stream >> std::ws, input.peek() != EOF;)
-    nlohmann::json::sax_parse(stream, &reader, nlohmann::json::input_format_t::json, false);
-  if (!reader.taken && !reader.has_empty_array)
-    throw Fault(0, "has no such list; name a key with --column");
-  if (!choice && reader.taken) entries.note({0, "is read at the key {}", quote(*reader.taken)});
-}
+void read_json(Input& input) { JsonReader{input}.read_all(); }
 
 }  // namespace warpsieve::lists

@@ -214,7 +214,7 @@ TEST_CASE("titles, a closing line and the columns of an ascending table are note
   }
 }
 
-TEST_CASE("a line that could hold an entry is refused, and the option that is named settles it") {
+TEST_CASE("a line that could hold an entry is refused, with no advice to skip it") {
   for (const auto& [text, skip] : std::vector<std::pair<std::string, u64>>{
            {"x9\nx15\n2\n3\n5\n", 2},
            {"# damaged\r\n?9\r\n2\r\n3\r\n5\r\n", 2},
@@ -228,7 +228,8 @@ TEST_CASE("a line that could hold an entry is refused, and the option that is na
            {"label,value\nfirst,n/a\na,2\nb,3\nc,5\n", 2},
            {"label,value\nfirst,unknown\na,2\nb,3\nc,5\n", 2}}) {
     CAPTURE(text);
-    CHECK(contains(read(text).numbers, fmt::format("--skip {}", skip)));
+    CHECK(contains(read(text).numbers, ", line "));
+    CHECK_FALSE(contains(read(text).numbers, "--skip"));
     CHECK(read(text, std::nullopt, skip).numbers == "2 3 5");
   }
   CHECK(read("V2\n2\n3\n", "V2").numbers == "2 3");
@@ -287,6 +288,151 @@ TEST_CASE("JSON gives the values of its arrays") {
              {"{\"p\": " + std::string(99, '['), "nested too deeply"}}) {
     CAPTURE(text);
     CHECK(contains(read(text).numbers, cause));
+  }
+}
+
+TEST_CASE("the index that pandas or R prints is left out, whatever it holds") {
+  for (const char* text :
+       {"10    11\n12    13\n16    17\ndtype: int64\n",
+        "k\n2    11\n0    13\n1    17\nName: p, dtype: int64[pyarrow]\n",
+        "0  0    11\n   1    13\n1  5    17\ndtype: int64\n",
+        "New York    11\n5           13\nRome        17\ndtype: Int64\n",
+        "2024-01-01    11.0\n2024-01-02    13.0\n2024-01-03    17.0\nFreq: D, dtype: float64\n",
+        "0    11\n1    13\n4    17\ndtype: category\nCategories (3, int64): [11, 13, 17]\n",
+        "     p\n10  11\n12  13\n16  17\n", "    0\n0  11\n1  13\n3  17\n",
+        "    my prime\n10        11\n12        13\n16        17\n",
+        "     p\nk     \n10  11\n12  13\n16  17\n", "      p\na 0  11\n  1  13\nb 0  17\n",
+        "   V1\n10 11\n12 13\n16 17\n", ",,0\n0,0,11\n0,1,13\n1,0,17\n",
+        "|   0 |\n|----:|\n|  11 |\n|  13 |\n|  17 |\n", "\"p\"\n\"10\" 11\n\"12\" 13\n\"16\" 17\n",
+        "\"name\",\"p\"\n\"1\",\"a\",11\n\"2\",\"b\",13\n\"7\",\"c\",17\n"}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "11 13 17");
+  }
+  for (const char* text :
+       {"0    1009\ndtype: int64\n", "      p\n7  1009\n", "\"x\"\n\"1\" 1009\n"}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "1009");
+  }
+  CHECK(read("    q   p\nk        \n7  50  11\n2  53  13\n", "p").numbers == "11 13");
+  CHECK(read("\"q\" \"p\"\n\"7\" 50 11\n\"2\" 53 13\n", "p").numbers == "11 13");
+  CHECK(read("10    11\n12    13\ndtype: int64\n", "1").numbers == "10 12");
+}
+
+TEST_CASE("what may be an index or a header is refused, and an option settles it") {
+  for (const char* text : {"10    11\n12    13", "\"10\" 11\n\"12\" 13\n", "p\n10 11\n12 13\n"}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, "Pick one with --column"));
+    CHECK(read(text, "2").numbers == "11 13");
+    CHECK(read(text, "all").numbers == "10 11 12 13");
+  }
+  CHECK(contains(read("0,1009\n").numbers, "Pick one with --column"));
+  CHECK(contains(read(",prime\n1009,True\n1011,False\n").numbers, "Pick one with --column"));
+  for (const char* text : {"0,1,2\n1009,1013,1019\n", "Survey\n0\t1\t2\n1009\t1013\t1019\n",
+                           "   0    1    2\n1009 1013 1019"}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, "may be entries, a header"));
+    CHECK(contains(read(text, "2").numbers, "may be entries, a header"));
+    CHECK(read(text, "all").numbers == "0 1 2 1009 1013 1019");
+  }
+  CHECK(read("0 1 2\n3 4 5\n").numbers == "0 1 2 3 4 5");
+  CHECK(read("0 1\n1 1\n2 2\n").numbers == "1 1 2");
+  CHECK(read("| p |\n|---|\n| 0 |\n| 7 |\n").numbers == "0 7");
+  CHECK(read("0\n1009\n").numbers == "0 1009");
+  CHECK(contains(read("0\n1009\n").notes, "line 1: 0 is taken as a value"));
+  CHECK(read("0\n1\n2\n").notes.empty());
+}
+
+TEST_CASE("a missing value or an unprinted row is refused as such, wherever it stands") {
+  for (const auto& [text, cause] :
+       Pairs{{"name,n\na,NaN\nb,1013\nc,1019\n", "line 2: 'NaN' is not a number"},
+             {"a,NaN\nb,1013\n", "line 1: 'NaN' is not a number"},
+             {"New York NaN\nRome 1013\nOslo 1019\n", "line 1: "},
+             {"   p\n<NA>\n1013\n", "line 2: '<NA>' is not a number"},
+             {"0   NaN\n1   NaN\ndtype: float64\n", "line 1: 'NaN' is not a number"},
+             {",p\n0,\n1,1013.0\n2,1019.0\n", "line 2: a cell of this row is missing"},
+             {"0,\n1,1013\n2,1019\n3,1021\n", "line 1: a cell of this row is missing"},
+             {"p\n\"\"\n1013.0\n", "line 2: a cell of this row is missing"},
+             {"3,1009.0\n0,\n4,1019.0\n", "a table of 2 columns"},
+             {"0     2\n     ...\n99    7\nLength: 100, dtype: int64\n", "line 2: some entries"},
+             {"      p\n  <dbl>\n1     2\n# ℹ 50 more rows\n", "line 4: some entries"},
+             {R"({"p":{"3":null,"1":5}})", "non-number in 'p'"},
+             {R"([{"p":"n/a","q":null},{"p":5,"q":null}])", "non-number in 'p'"},
+             {R"({"p":[5,NaN]})", "'NaN' is not a number"}}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, cause));
+  }
+}
+
+TEST_CASE("the first column can be read from rows of any length") {
+  for (const char* text : {"341 11 31\n561 3 11 17\n7\n", "n,factors\n341,11,31\n561,3,11,17\n7\n",
+                           "341: 11 31\n561: 3 11 17\n7: 7\n"}) {
+    CAPTURE(text);
+    CHECK(read(text, "1").numbers == "341 561 7");
+  }
+  CHECK(contains(read("997,a\n1,009,b\n", "1").numbers, "line 2: this row has 3 columns"));
+  CHECK(contains(read("a  b\n1  2\n   3\n", "1").numbers, "line 3: a cell of this row is missing"));
+}
+
+TEST_CASE("each form of pandas' JSON gives the values, and not the index") {
+  for (
+      const char* text :
+      {R"({"0":2,"1":3,"7":9})", R"({"p":{"7":2,"0":3,"-1":9}})",
+       R"({"0":{"p":2},"1":{"p":3},"7":{"p":9}})", R"({"name":"p","index":[0,1,7],"data":[2,3,9]})",
+       R"({"columns":[0,"w"],"index":[0,1,7],"data":[[2,"a"],[3,"b"],[9,"c"]]})",
+       R"({"schema":{"fields":[{"name":0}]},"data":[{"index":0,"p":2},{"index":1,"p":3},{"index":7,"p":9}]})"}) {
+    CAPTURE(text);
+    CHECK(read(text).numbers == "2 3 9");
+  }
+  const std::string split = R"({"columns":["q","p"],"index":[4,6],"data":[[50,2],[53,3]]})";
+  CHECK(contains(read(split).numbers, "has 'q' and 'p'"));
+  CHECK(read(split, "index").numbers == "4 6");
+  for (const auto& [text, column] : Pairs{{split, "p"},
+                                          {split, "2"},
+                                          {"[[50,2],[53,3]]", "2"},
+                                          {"[('a', 2), ('b', 3)]", "2"},
+                                          {R"({"q":{"a":50,"b":53},"p":{"a":2,"b":3}})", "p"},
+                                          {R"({"p":{"0":2,"total":3}})", "p"},
+                                          {"{\"p\":2}\n{\"p\":3}\n", "p"},
+                                          {R"({"a":2,"b":3})", "all"},
+                                          {R"({"0":{"0":2,"1":3}})", "all"}}) {
+    CAPTURE(text);
+    CHECK(read(text, column).numbers == "2 3");
+  }
+  CHECK(contains(read(R"({"p":{"0":2,"total":3}})").numbers, "has 'p' and 'total'"));
+  CHECK(contains(read(R"({"q":{"0":50},"p":{"0":2}})", "1").numbers, "has 'q' and 'p'"));
+  CHECK(contains(read(R"({"0":{"0":2,"1":3}})", "1").numbers, "--column all"));
+  CHECK(contains(read(R"({"p":[2],"q":[]})", "r").numbers, "has no such list"));
+}
+
+TEST_CASE("JSON is read whatever its other keys hold, but not past a huge token") {
+  for (const std::string& text :
+       {R"({"the \"best\" ones": [2, 3], "scale": 1e999})"s,
+        R"({"a\\": NaN, "b": -Infinity, "p": [2, 3]})"s,
+        "{\"" + std::string(5000, 'k') + "\": [2, 3]}",
+        "{\"n\": " + std::string(5000, '9') + ", \"p\": [2, 3]}",
+        R"({"note": ")" + std::string(2 * kMiB, 'x') + R"(", "p": [2, 3]})"}) {
+    CAPTURE(text.substr(0, 60));
+    CHECK(read(text).numbers == "2 3");
+  }
+  CHECK(read(R"({"a": [1], "caf\u00e9": [2, 3]})", "café").numbers == "2 3");
+  CHECK(read(R"({"2", "3"})").numbers == "2 3");
+  CHECK(contains(read("{\"p\": [" + std::string(2 * kMiB, '9')).numbers, "too long"));
+  CHECK(contains(read("{\"p\": [\"" + std::string(17 * kMiB, '9')).numbers, "too long"));
+  for (const char* text : {R"({"p": [2 3]})", R"({"p": [2,]})", R"({"p": [2}})", R"({"p": ["2)",
+                           R"({"p": [2], "q"})"}) {
+    CAPTURE(text);
+    CHECK(contains(read(text).numbers, "broken or incomplete"));
+  }
+}
+
+TEST_CASE("an npy header may have any quotes, order and spacing") {
+  for (const std::string& header :
+       {R"({"descr": "<u8", "fortran_order": False, "shape": (2,)})"s,
+        "{ 'shape' : ( 2 , ) ,\n\t'fortran_order':False,'descr' : \"<i8\" }"s,
+        "{'descr': '<u8'," + std::string(600, ' ') + "'shape': (1, 2)}"}) {
+    CAPTURE(header);
+    const std::string size = as_bytes({header.size()}).substr(0, 2);
+    CHECK(read("\x93NUMPY\x01\0"s.append(size).append(header) + as_bytes({5, 7})).numbers == "5 7");
   }
 }
 
