@@ -26,7 +26,7 @@ struct JsonReader {
 
   // Consumes any blanks, and then the mark if it is next.
   bool skip(char mark) {
-    while (std::isspace(input.peek()) != 0) input.get();
+    while (isspace(input.peek())) input.get();
     return input.peek() == mark && input.get() == mark;
   }
 
@@ -39,7 +39,7 @@ struct JsonReader {
     const bool is_string = skip('"');
     std::string word;
     for (int next = input.peek(); next >= ' ' && next != '"'; next = input.peek()) {
-      if (!is_string && std::isalnum(next) == 0 && !has("+-.", next)) break;
+      if (!is_string && !is_digit(next) && !is_letter(next) && !has("+-.", next)) break;
       if (word.size() > (is_string ? 16 : 1) * kMiB) throw Fault(input.line, kTooLong);
       word += input.get();
       if (next == '\\' && input.peek() != EOF) word += input.get();

@@ -15,7 +15,7 @@ const char* encoding_of(Text bytes) {
   for (const u64 high : {1, 0}) {
     std::u16string units;
     for (u64 at = 0; at + 1 < bytes.size(); at += 2)
-      units += static_cast<u8>(bytes[at + high]) << 8 | static_cast<u8>(bytes[at + 1 - high]);
+      units.push_back(u8(bytes[at + high]) << 8 | u8(bytes[at + 1 - high]));
     const u64 ascii = count_if(units, [](u32 u) { return u < 0x80 || u == 0xfeff; });
     const bool is_marked = units.starts_with(0xfeff) && units.find('\n') != kNone;
     if (!any_of(units, is_control) && (is_marked || 2 * ascii > units.size()))
@@ -103,8 +103,8 @@ void Input::read_more() {
 }
 
 void Input::decode() {
-  std::size_t left = undecoded_.size();
-  std::size_t room = 2 * left;
+  u64 left = undecoded_.size();
+  u64 room = 2 * left;
   std::string text(room, '\0');
   char* from = undecoded_.data();
   char* to = text.data();

@@ -5,6 +5,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <regex>
@@ -113,9 +114,8 @@ struct Line {
 };
 
 inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-inline bool is_letter(u8 byte) { return std::isalpha(byte) != 0 || byte >= 0x80; }
+inline bool is_letter(u8 byte) { return isalpha(byte) || byte >= 0x80; }
 inline bool has(Text text, auto part) { return text.find(part) != kNone; }
-inline bool is_separator(char c) { return !is_digit(c) && has(" ,\t;\"|[](){}\f\r\n", c); }
 inline bool picks_one(const Choice& c) { return c && c != "all"; }
 inline bool is_name(const Choice& c) { return picks_one(c) && !is_digit(*c->c_str()); }
 inline bool chooses(const Choice& choice, Text name) {

@@ -166,7 +166,7 @@ struct RowReader {
   }
 
   void lay_out(Lines headings, Lines rows) {
-    // A first row that ends in an empty cell does not show the layout.
+    // A first row that ends in an empty cell hides the layout.
     const char end = rows[0].text.back();
     if (rows.size() > 1 && has(",;\t", end) &&
         rows[0].cells(end).size() < rows[1].cells(end).size())
@@ -179,6 +179,7 @@ struct RowReader {
     for (const Line& line : headings)  // an index's own name stands below the others
       if (index == 0) index = printed_index((names = line).text, first);
     delimiter = is_series || index != 0 ? kBlanks : delimiter_of(rows);
+    if (has(",;\t", end) && names.text[0] == end) delimiter = end;
     width = first.cells(delimiter).size();
 
     Cells header = names.cells(delimiter);
@@ -248,7 +249,7 @@ struct RowReader {
       for (u64 i = index; i < cells.size() && i < width; ++i)
         if (is_value(cells[i]) && (starts_like_number(cells[i]) || !has_labels)) columns.insert(i);
     }
-    if (counts_up && columns.size() > 1 && columns.erase(0) != 0)
+    if (counts_up && columns.size() > 1 && columns.erase(0))
       next_row = value_of(first.cells(delimiter)[0]);
     if (columns.size() > 1 || (columns.empty() && index != 0 && has_labels))
       throw Fault(first.number, "this looks like a table of {} columns\n{}{}.", width, kPick,
@@ -305,13 +306,13 @@ struct RowReader {
     static const Pattern total("(total|sum|grand total):?$", std::regex::icase);
     const Cells cells = line.cells(delimiter);
     if (!line.is_whole) throw Fault(line.number, "this is too long for a row of a table");
-    if (!starts_like_number(cells[0]) && total(cells[0]))
+    if (is_letter(*cells[0].data()) && total(cells[0]))
       throw Fault(line.number, "this row looks like a total, not an entry; remove it");
     if (cells.back() == "..." || cells[0] == "#")
       throw Fault(line.number, "some entries were not printed");
     // Between blanks, a missing cell would shift the rest. The first and the last stay in place.
     const bool is_last = delimiter == kBlanks && index != 0 && at + 1 == width;
-    const bool is_first = choice && at == 0 && (width == 1 || line.text[0] != ' ') &&
+    const bool is_first = at == 0 && choice && (width == 1 || line.text[0] != ' ') &&
                           (cells.size() < 2 || !is_grouped({cells[0].begin(), cells[1].end()}));
     if (is_last && cells.size() + index > width) return add(cells.back(), line);
     if (cells.size() > width && !is_first)

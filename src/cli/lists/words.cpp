@@ -9,6 +9,8 @@ namespace {
 
 constexpr u64 kPartBytes = 256 * kKiB;
 
+bool is_separator(char c) { return !is_digit(c) && has(" ,\t;\"|[](){}\f\r\n", c); }
+
 Text unwrap(Text text) {
   constexpr Text kWraps = " \t\"'|[](){}\f\r\n";
   text = text.substr(0, text.find_last_not_of(kWraps) + 1);
@@ -51,10 +53,10 @@ bool scan(Input& input, std::string& text) {
     if (is_digit(byte)) continue;
     const bool spans_lines = quoted && input.line != start;
     // A quote before a word opens a cell, so the one on an earlier line was never closed.
-    if (spans_lines && byte == '"' && std::isalnum(input.peek()) != 0) break;
+    if (spans_lines && byte == '"' && isalnum(input.peek())) break;
     quoted = is_quoted_after(text, text.size() - 1, quoted);
     // Each row of [[3, 5], [5, 7]] is a line, if one column is wanted.
-    if (!quoted && picks_one(input.choice) && (text.ends_with("],") || text.ends_with("),")) &&
+    if ((text.ends_with("],") || text.ends_with("),")) && !quoted && picks_one(input.choice) &&
         has("[(", input.peek(input.peek() == ' ' ? 1 : 0)))
       return true;
     if (text.size() < kPartBytes || spans_lines || !has(",; \t", byte)) continue;
@@ -79,15 +81,15 @@ void remove_notation(Line& line) {
   if (text.starts_with("\ufeff")) text.erase(0, 3);  // its own, or that of a file joined to it
   if (text.starts_with('|')) text.erase(0, 1);       // a table's left border
   if (has(text, "---") && text.find_first_not_of("-+|: ") == kNone) text.clear();
-  if (text.find_first_of("[{~\\") != kNone || text.find('(', 1) != kNone || has(text, "dtype")) {
+  if (strpbrk(text.c_str(), "[{~\\") || text.find('(', 1) != kNone || has(text, "dtype")) {
     text = regex_replace(text, notation, "");
     const u64 name_size = line.depth == 0 ? name(text) : 0;
     line.is_named = name_size != 0;
     line.label = text.substr(0, position(text));
     text.erase(0, name_size + line.label.size());
   }
-  const u64 end = text.find_first_not_of(kDigits);
-  if (end == 0 || end == kNone || text[end] != ':' || is_digit(text[end + 1])) return;
+  const u64 end = strspn(text.c_str(), kDigits);
+  if (end == 0 || text[end] != ':' || is_digit(text[end + 1])) return;
   line.label = text.substr(0, end + 1);
   text[end] = '\t';
 }
@@ -101,9 +103,10 @@ bool read_line(Input& input, Line& line) {
     line.is_whole = scan(input, line.text) && !continues;
     if (line.text == "\"\"") throw Fault(line.number, "a cell of this row is missing");
     remove_notation(line);
-    line.opens = line.text.find_first_of("([{") == line.text.find_first_not_of(" \t");
+    line.opens = has("([{", line.text[strspn(line.text.c_str(), " \t")]);
     // The brackets in a title or a label need not be balanced.
     for (const char byte : line.depth != 0 || line.opens ? line.text : "") {
+      if (is_digit(byte)) continue;
       if (has("([{", byte)) ++line.end_depth;
       if (has(")]}", byte) && line.end_depth != 0) --line.end_depth;
     }

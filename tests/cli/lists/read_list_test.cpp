@@ -351,6 +351,7 @@ TEST_CASE("a missing value or an unprinted row is refused as such, wherever it s
              {"0   NaN\n1   NaN\ndtype: float64\n", "line 1: 'NaN' is not a number"},
              {",p\n0,\n1,1013.0\n2,1019.0\n", "line 2: a cell of this row is missing"},
              {"0,\n1,1013\n2,1019\n3,1021\n", "line 1: a cell of this row is missing"},
+             {",p\n0,\n3,\n", "line 2: a cell of this row is missing"},
              {"p\n\"\"\n1013.0\n", "line 2: a cell of this row is missing"},
              {"3,1009.0\n0,\n4,1019.0\n", "a table of 2 columns"},
              {"0     2\n     ...\n99    7\nLength: 100, dtype: int64\n", "line 2: some entries"},
