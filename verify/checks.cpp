@@ -13,9 +13,13 @@
 namespace warpsieve::verify {
 namespace {
 
-// All answers are checked for each such stretch, so the checks are the same however a job is
-// shared.
-constexpr u64 kAnswersWidth = u64{50'000'000} * kWordWidth;
+// All answers are checked for each stretch of this width, so the checks are the same however a job
+// is shared. It is short enough to save often, unless the sieving primes would then take the time.
+u64 answers_width(Range range) {
+  u64 words = 2'000'000;
+  while (words < 50'000'000 && words * kWordWidth < u64{50} * square_root(range.stop)) words *= 5;
+  return words * kWordWidth;
+}
 
 template <class Start>
 Comparison compare_units(const Subject& subject, Range numbers, const PhaseSpec& spec,
@@ -44,10 +48,11 @@ Comparison compare_each(const Subject& subject, WideRange numbers, const std::st
   });
 }
 
-Comparison compare_all_answers(const Engine& engine, const Engine& oracle, const WorkUnit& unit) {
+Comparison compare_all_answers(const Engine& engine, const Engine& oracle, u64 width,
+                               const WorkUnit& unit) {
   Comparison part;
   for (std::optional<Range> rest = unit.indices; rest;) {
-    const Stretch own{rest->first(kAnswersWidth - rest->start % kAnswersWidth), unit.progress};
+    const Stretch own{rest->first(width - rest->start % width), unit.progress};
     part.add(compare_bits(engine, oracle, own));
     compare_answers(engine, oracle, own.range, own.progress, part);
     rest = rest->after(own.range);
@@ -85,25 +90,26 @@ PhaseSpec spec_for(const Subject& subject, Range numbers, PhaseSpec spec) {
 }
 
 Comparison check_range(const Subject& subject, Range range, bool all_answers) {
+  const u64 width = answers_width(range);
   const auto start = [&](const Engine& engine, Range /*indices*/) -> Worker<Comparison> {
     const Engine oracle = oracle_for(subject, engine, range);
     if (!all_answers) {
       return {[&engine, oracle, range](const WorkUnit& unit) {
                 return compare_bits(engine, oracle, {unit.indices, unit.progress}, range);
               },
-              usual_chunk_width(*engine.source->prepare(range, Need::kBits), range)};
+              usual_chunk_width(*oracle.source->prepare(range, Need::kBits), range)};
     }
     return {[&, oracle](const WorkUnit& unit) {
-              Comparison part = compare_all_answers(engine, oracle, unit);
+              Comparison part = compare_all_answers(engine, oracle, width, unit);
               if (unit.indices.stop != range.stop) return part;
               compare_goldbach(engine, oracle, range, part);
               if (!subject.table) compare_factors(engine, range, part);
               return part;
             },
-            kAnswersWidth};
+            static_cast<double>(width)};
   };
   Comparison total = compare_units(subject, range,
-                                   all_answers ? PhaseSpec{"verify --folds", range, kAnswersWidth}
+                                   all_answers ? PhaseSpec{"verify --folds", range, width}
                                                : PhaseSpec{"verify", range, kWordWidth},
                                    start);
   total.record("the count", total.primes, total.oracle_primes);

@@ -71,6 +71,7 @@ void ReferenceSieve::sieve_class(Range range, u32 residue, Visit visit) const {
   if (first == 1) flags[0] = 0;
   for (const u64 p : sieving_primes_) {
     if (p * p > range.stop) break;
+    if (p % 0x20000 == 1) Heartbeat::beat_if_due();  // for one prime in 65,536
     // The least m, not below p, for which p·m is at least `first` and in this class.
     u64 m = std::max(p, divide_up(first, p));
     m += (30 + cofactor_residue[p % 30] - m % 30) % 30;

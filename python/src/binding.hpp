@@ -78,6 +78,16 @@ struct type_caster<warpsieve::u128> {
   }
 };
 
+template <>
+struct type_caster<warpsieve::i128> {
+  NB_TYPE_CASTER(warpsieve::i128, const_name("int"))
+
+  static handle from_cpp(warpsieve::i128 number, rv_policy /*policy*/, cleanup_list* /*cleanup*/) {
+    const int_ high(static_cast<std::int64_t>(number >> 64));
+    return (high << int_(64) | int_(static_cast<std::uint64_t>(number))).release();
+  }
+};
+
 /// A range is a pair of ints.
 template <>
 struct type_caster<warpsieve::WideRange> {

@@ -9,7 +9,6 @@ OrderedOutput::OrderedOutput(u32 threads, u64 most_piece_bytes) {
 }
 
 void OrderedOutput::write(u64 pieces, const Make& make, const files::ByteSink& sink) {
-  const Heartbeat silence;  // whose callback could meet the sink's on another thread
   std::atomic<u64> next = 0;
   std::atomic<u64> written = 0;
   WaitingRoom turn;
@@ -17,6 +16,7 @@ void OrderedOutput::write(u64 pieces, const Make& make, const files::ByteSink& s
     written = piece;
     turn.notify();
   };
+  const Heartbeat silence;  // whose callback could meet the sink's on another thread
   repeat_in_parallel(static_cast<u32>(std::min(rooms_.size(), pieces)), [&](u32 thread) {
     const u64 piece = next++;
     if (piece >= pieces) return false;

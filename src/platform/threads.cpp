@@ -21,7 +21,10 @@ constexpr std::chrono::microseconds kLongestSpin{100};
 constexpr std::chrono::milliseconds kBetweenBeats{100};
 
 thread_local Heartbeat* heartbeat = nullptr;
-thread_local bool is_sharing = false;
+// While a thread shares work: whether a step of that work has failed.
+thread_local const std::atomic<bool>* shared_failure = nullptr;
+
+struct Abandoned {};
 
 // Under a limit on the address space, stacks may take a quarter of it. The work needs the rest.
 u64 affordable_stacks() {
@@ -76,7 +79,6 @@ class Team {
   }
 
   void help(const std::stop_token& stop, u32 thread) {
-    is_sharing = true;
     unbind_thread();
     for (u32 last_round = 0; !stop.stop_requested();) {
       Door door{};
@@ -107,7 +109,7 @@ class Team {
 // Either must leave its team alone.
 struct OwnTeam {
   ~OwnTeam() {
-    if (is_sharing) abandon();
+    if (shared_failure != nullptr) abandon();
   }
   void abandon() {
     static auto* const abandoned = new std::vector<std::unique_ptr<Team>>;
@@ -127,20 +129,20 @@ Team& own_team() {
 }  // namespace
 
 void repeat_in_parallel(u32 threads, const std::function<bool(u32 thread)>& step) {
-  if (threads <= 1 || is_sharing) {
+  if (threads <= 1 || shared_failure != nullptr) {
     while (step(0)) Heartbeat::beat_if_due();
     return;
   }
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
   own_team().run(threads, [&](u32 thread) {
-    const bool was_sharing = std::exchange(is_sharing, true);
+    shared_failure = &has_failed;
     try {
-      while (!has_failed && step(thread)) Heartbeat::beat_if_due();
+      while (step(thread)) Heartbeat::beat_if_due();
     } catch (...) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
-    is_sharing = was_sharing;
+    shared_failure = nullptr;
   });
   if (failure) std::rethrow_exception(failure);
 }
@@ -162,6 +164,7 @@ Heartbeat::Heartbeat(std::function<void()> beat)
 Heartbeat::~Heartbeat() { heartbeat = outer_; }
 
 void Heartbeat::beat_if_due() {
+  if (shared_failure != nullptr && *shared_failure) throw Abandoned();
   Heartbeat* const own = heartbeat;
   if (own == nullptr || Clock::now() < own->due_) return;
   const Heartbeat silence;
@@ -169,10 +172,17 @@ void Heartbeat::beat_if_due() {
   own->due_ = Clock::now() + kBetweenBeats;
 }
 
-// Yielding lets the awaited thread run, if the system has put both on one core.
+// Yielding lets the awaited thread run, if the system has put both on one core. On a busy machine
+// it gives the core away for long, so a thread that has seen that goes straight to sleep for a
+// while.
 void WaitingRoom::wait_until(const std::function<bool()>& is_met) {
-  for (const auto end = Clock::now() + kLongestSpin; Clock::now() < end; std::this_thread::yield())
+  thread_local Clock::time_point sleeps_until;
+  for (auto now = Clock::now(), end = now + kLongestSpin; now >= sleeps_until && now < end;) {
     if (is_met()) return;
+    std::this_thread::yield();
+    const Clock::time_point before = std::exchange(now, Clock::now());
+    if (now - before > 5 * kLongestSpin) sleeps_until = now + 30 * (now - before);
+  }
   std::unique_lock lock(mutex_);
   ++sleepers_;
   woken_.wait(lock, is_met);

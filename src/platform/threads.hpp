@@ -41,7 +41,7 @@ class Heartbeat {
   Heartbeat& operator=(const Heartbeat&) = delete;
   ~Heartbeat();
 
-  /// For a long loop that has no tasks.
+  /// For use within a long step. It also ends that step if another thread's has failed.
   static void beat_if_due();
 
  private:

@@ -55,7 +55,7 @@ TEST_CASE("a pattern or a class that makes no sense is refused with its cause") 
           {"warpsieve count 9 --pattern n^2+1", "the member 'n^2+1'"},
           {"warpsieve count 9 --pattern 0n+3", "does not grow"},
           {"warpsieve count 9 --pattern 1.5n", "--pattern '1.5'"},
-          {"warpsieve count 9 --pattern n+2^63", "above 2^63-1"},
+          {"warpsieve count 9 --pattern n+2^127", "above 2^127-1"},
           {"warpsieve count 9 --pattern " + too_long, "this one has 33"},
           {"warpsieve count 9 --pattern 0,4 --tuplet 2", "cannot be used together"},
           {"warpsieve count 9 --pattern 0,4 --method combinatorial", "--pattern and"},

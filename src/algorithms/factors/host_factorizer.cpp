@@ -116,12 +116,16 @@ class HostFactorizer {
                               prime_count_bound(root) < width * kPrimesPerSplit;
     if (sieves_large) drop_large_primes(segment);
 
-    const auto make = [&](u64 block, u8* room) {
-      const u64 first = block * kBlockSize;
-      return write_block<Format>(Range{segment.start + first, segment.stop}.first(kBlockSize),
-                                 sieves_large ? &large_[first] : nullptr, room);
-    };
-    blocks_.write(divide_up(width, kBlockSize), make, output);
+    const u64 blocks = divide_up(width, kBlockSize);
+    const u64 between_beats = u64{32} * budget_.threads;
+    for (u64 done = 0; done < blocks; done += between_beats, Heartbeat::beat_if_due()) {
+      const auto make = [&](u64 block, u8* room) {
+        const u64 first = (done + block) * kBlockSize;
+        return write_block<Format>(Range{segment.start + first, segment.stop}.first(kBlockSize),
+                                   sieves_large ? &large_[first] : nullptr, room);
+      };
+      blocks_.write(std::min(between_beats, blocks - done), make, output);
+    }
     reached_ = segment.stop;
   }
 

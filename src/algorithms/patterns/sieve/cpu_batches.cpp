@@ -110,6 +110,7 @@ class CpuBatches {
 
       std::vector<u64> group;
       const auto pass_on = [&] {
+        Heartbeat::beat_if_due();
         if (batch.needs_tests) {
           (batch.greatest_member <= kMaxU64 ? keep_matches<Montgomery>
                                             : keep_matches<Montgomery128>)(tables_.members, group);
