@@ -4,7 +4,7 @@ target_link_libraries(warpsieve_stages PUBLIC warpsieve_settings)
 
 # A file that calls kernels lies in a folder named gpu, or has a name that starts with gpu_.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  algorithms/*.cpp math/*.cpp platform/*.cpp schedule/*.cpp sieve/*.cpp)
+  formulas/*.cpp matches/*.cpp math/*.cpp platform/*.cpp questions/*.cpp schedule/*.cpp sieve/*.cpp)
 set(gpu_sources ${sources})
 list(FILTER gpu_sources INCLUDE REGEX "/gpu[/_]")
 list(FILTER sources EXCLUDE REGEX "/gpu[/_]|/mpi/")

@@ -28,13 +28,13 @@ endforeach()
 file(CONFIGURE OUTPUT published_files.inc @ONLY CONTENT "@entries@")
 
 add_library(common_tests OBJECT
-  algorithms/gap_search_test.cpp
-  algorithms/goldbach_test.cpp
-  algorithms/gourdon_test.cpp
-  algorithms/pattern_sieve_test.cpp
-  algorithms/race_test.cpp
-  algorithms/sums_test.cpp
-  algorithms/wide_test.cpp
+  questions/gaps/gap_search_test.cpp
+  questions/goldbach/goldbach_test.cpp
+  formulas/gourdon_test.cpp
+  matches/pattern_sieve_test.cpp
+  questions/race/race_test.cpp
+  questions/tally/sums_test.cpp
+  matches/wide_test.cpp
   api/library_test.cpp
   sieve/answers_test.cpp
   sieve/shared_suite_test.cpp
@@ -46,9 +46,9 @@ target_include_directories(common_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
 
 add_executable(host_tests
-  algorithms/algorithms_test.cpp
-  algorithms/matches_test.cpp
-  algorithms/small_questions_test.cpp
+  questions/algorithms_test.cpp
+  matches/matches_test.cpp
+  api/small_questions_test.cpp
   api/c_api_test.cpp
   api/guest_test.cpp
   cli/classics_test.cpp
@@ -65,8 +65,8 @@ add_executable(host_tests
   cli/wide_test.cpp
   fuzz/property_test.cpp
   math/arithmetic_test.cpp
-  math/gourdon_arithmetic_test.cpp
-  math/terms_test.cpp
+  formulas/gourdon_arithmetic_test.cpp
+  questions/tally/terms_test.cpp
   platform/limits_test.cpp
   platform/threads_test.cpp
   schedule/checkpoint_test.cpp
@@ -98,7 +98,7 @@ add_test(NAME host COMMAND host_tests --filenames-as-tags "~${no_engine_file}")
 add_test(NAME engines COMMAND host_tests --filenames-as-tags "${any_engine_file}")
 
 add_library(kernel_tests OBJECT
-  algorithms/tally_test.cpp
+  questions/tally/tally_test.cpp
   api/device_test.cpp
   schedule/gpu_workers_test.cpp
   sieve/gpu_engine_test.cpp

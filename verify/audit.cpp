@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "algorithms/patterns/match_phase.hpp"
-#include "algorithms/patterns/tuplets.hpp"
-#include "algorithms/patterns/windows.hpp"
-#include "algorithms/sieve_phase.hpp"
+#include "matches/match_phase.hpp"
+#include "matches/sieve_phase.hpp"
+#include "matches/tuplets.hpp"
+#include "matches/windows.hpp"
 #include "math/estimates.hpp"
 #include "platform/files/checksum.hpp"
 #include "warpsieve/stages.hpp"
@@ -66,7 +66,7 @@ AuditOf<Number> sort_out(WideRange range, std::vector<Number>& entries) {
 }
 
 // The entries are sorted, and without repeats.
-WideAudit audit_window(const Scheduler& scheduler, const PatternQuery& window, Range indices,
+WideAudit audit_window(const Scheduler& scheduler, const Selection& window, Range indices,
                        std::span<const u128> entries) {
   const patterns::MatchJob job{"audit " + window.options(), window, indices, {.lists = true}};
   const auto work = [&](const patterns::MatchUnit& unit) {
@@ -142,7 +142,7 @@ WideAudit audit_wide_list(const Scheduler& scheduler, WideRange range, ListEntri
   }
   if (!range.narrow()) {
     patterns::for_each_window(scheduler, {}, {std::max(range.start, u128{1} << 64), range.stop},
-                              [&](const PatternQuery& window, Range indices) {
+                              [&](const Selection& window, Range indices) {
                                 audit.add(audit_window(scheduler, window, indices, entries.wide));
                               });
   }

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "algorithms/sieve_phase.hpp"
+#include "matches/sieve_phase.hpp"
 #include "verify/compare_answers.hpp"
 #include "verify/known_values.hpp"
 #include "verify/match_checks.hpp"

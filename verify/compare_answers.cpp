@@ -4,12 +4,12 @@
 
 #include <sstream>
 
-#include "algorithms/counting/nth.hpp"
-#include "algorithms/counting/running_counts.hpp"
-#include "algorithms/factors/factors.hpp"
-#include "algorithms/patterns/matches.hpp"
-#include "algorithms/races/race.hpp"
-#include "algorithms/sums/sum.hpp"
+#include "matches/matches.hpp"
+#include "questions/factors/factors.hpp"
+#include "questions/nth/nth.hpp"
+#include "questions/race/race.hpp"
+#include "questions/tally/running_counts.hpp"
+#include "questions/tally/sum.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"
 #include "verify/plain_matches.hpp"
@@ -31,7 +31,7 @@ constexpr u64 kFactoredNumbers = 20'000;
 void for_each_prime(const Engine& oracle, WideRange range, const ProgressCallback& progress,
                     const std::function<void(u128)>& visit) {
   if (!range.narrow()) {
-    const PatternQuery primes;
+    const Selection primes;
     for (PlainMatches plain(oracle, primes, range); plain.peek() != nullptr; plain.drop())
       visit(plain.peek()->front());
     return;
@@ -53,7 +53,7 @@ WidePairSink adding_to(Digest& digest) {
 
 void compare_tuplets(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   for (u32 k = 1; k <= plain.tuplets.size(); ++k) {
-    const PatternQuery query = PatternQuery::of_tuplets(k);
+    const Selection query = Selection::of_tuplets(k);
     const Digest& expected = plain.tuplets[k - 1];
     comparison.record(fmt::format("count --tuplet {}", k),
                       static_cast<u64>(count_wide_matches(engine, query, plain.range)),

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "algorithms/goldbach/goldbach.hpp"
+#include "questions/goldbach/goldbach.hpp"
 #include "verify/compare_answers.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"

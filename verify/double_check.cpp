@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/counting/gourdon/parameters.hpp"
-#include "algorithms/counting/method.hpp"
-#include "algorithms/patterns/matches.hpp"
+#include "formulas/gourdon/parameters.hpp"
+#include "matches/matches.hpp"
+#include "questions/tally/method.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/wrong_result.hpp"
 #include "verify/oracles.hpp"

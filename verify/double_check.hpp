@@ -1,8 +1,8 @@
 // Second routes to an answer, for --double-check. Each throws WrongResult if the two differ.
 #pragma once
 
-#include "algorithms/counting/count.hpp"
-#include "algorithms/counting/nth.hpp"
+#include "questions/nth/nth.hpp"
+#include "questions/tally/count.hpp"
 
 namespace warpsieve::verify {
 

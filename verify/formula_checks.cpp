@@ -1,6 +1,6 @@
 #include "verify/formula_checks.hpp"
 
-#include "algorithms/counting/count.hpp"
+#include "questions/tally/count.hpp"
 #include "schedule/phase.hpp"
 #include "verify/known_values.hpp"
 #include "verify/oracles.hpp"

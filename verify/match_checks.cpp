@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "algorithms/patterns/match_phase.hpp"
-#include "algorithms/patterns/windows.hpp"
+#include "matches/match_phase.hpp"
+#include "matches/windows.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_matches.hpp"
 
@@ -17,7 +17,7 @@ void note_difference(Comparison& comparison, const auto& members, const char* fa
   comparison.fail([&] { return Mismatch{fmt::format("({})", fmt::join(members, ", ")), fault}; });
 }
 
-Comparison compare_lists(Finder& finder, PlainMatches& expected, const PatternQuery& query,
+Comparison compare_lists(Finder& finder, PlainMatches& expected, const Selection& query,
                          Range starts) {
   Comparison comparison;
   const auto pass_missed = [&](const auto& listed) {
@@ -46,7 +46,7 @@ Comparison compare_lists(Finder& finder, PlainMatches& expected, const PatternQu
   return comparison;
 }
 
-Comparison check_window(const Subject& subject, const PatternQuery& query, Range range) {
+Comparison check_window(const Subject& subject, const Selection& query, Range range) {
   const std::optional<Range> all_starts = query.starts_in(range);
   const std::optional<WideRange> all_members = member_range(query, range);
   if (all_members) subject.scheduler.engine().coverage.require(*all_members);
@@ -87,10 +87,10 @@ Comparison check_window(const Subject& subject, const PatternQuery& query, Range
 
 }  // namespace
 
-Comparison check_matches(const Subject& subject, const PatternQuery& query, WideRange range) {
+Comparison check_matches(const Subject& subject, const Selection& query, WideRange range) {
   if (!narrow_range(query, range)) subject.scheduler.name_job("verify " + query.options(), range);
   Comparison total;
-  for_each_window(subject.scheduler, query, range, [&](const PatternQuery& own, Range window) {
+  for_each_window(subject.scheduler, query, range, [&](const Selection& own, Range window) {
     total.add(check_window(subject, own, window));
   });
   total.record("the count", total.primes, total.oracle_primes);

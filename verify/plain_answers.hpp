@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "algorithms/gaps/gaps.hpp"
 #include "math/wide_sum.hpp"
+#include "questions/gaps/gaps.hpp"
 
 namespace warpsieve::verify {
 

@@ -58,7 +58,7 @@ std::vector<u8> ask_oracle(const Engine& oracle, const std::vector<u128>& number
 
 }  // namespace
 
-PlainMatches::PlainMatches(const Engine& oracle, const PatternQuery& query, WideRange starts)
+PlainMatches::PlainMatches(const Engine& oracle, const Selection& query, WideRange starts)
     : oracle_(oracle), query_(query), rest_(starts) {}
 
 const std::vector<u128>* PlainMatches::peek() {

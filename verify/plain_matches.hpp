@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "algorithms/patterns/query.hpp"
+#include "matches/selection.hpp"
 #include "sieve/engine.hpp"
 
 namespace warpsieve::verify {
@@ -11,7 +11,7 @@ namespace warpsieve::verify {
 /// Gives the matches whose n lies in `starts`, in order.
 class PlainMatches {
  public:
-  PlainMatches(const Engine& oracle, const PatternQuery& query, WideRange starts);
+  PlainMatches(const Engine& oracle, const Selection& query, WideRange starts);
 
   /// The members of the next match, which stays until it is dropped. Null after the last.
   const std::vector<u128>* peek();
@@ -25,7 +25,7 @@ class PlainMatches {
   void keep_primes(LinearForm form, std::vector<u128>& starts) const;
 
   const Engine& oracle_;
-  const PatternQuery& query_;
+  const Selection& query_;
   std::optional<WideRange> rest_;
   std::deque<std::vector<u128>> found_;
 };

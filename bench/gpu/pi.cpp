@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "algorithms/counting/gourdon/gourdon.hpp"
-#include "algorithms/counting/gourdon/parameters.hpp"
 #include "bench/gpu/benchmarks.hpp"
+#include "formulas/gourdon/gourdon.hpp"
+#include "formulas/gourdon/parameters.hpp"
 #include "platform/stopwatch.hpp"
 #include "sieve/gpu_access.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "algorithms/counting/residues.hpp"
 #include "platform/files/checksum.hpp"
+#include "questions/tally/residues.hpp"
 
 namespace warpsieve::bench {
 namespace {
@@ -35,7 +35,7 @@ struct Arguments {
   u32 choice;
 
   u32 small_modulus() const { return modulus % 600 + 1; }
-  PatternQuery tuplets() const { return PatternQuery::of_tuplets(2 + choice % 5); }
+  Selection tuplets() const { return Selection::of_tuplets(2 + choice % 5); }
   Summand summand() const { return choice % 2 == 0 ? Summand::kReciprocal : Summand::kLogarithm; }
 };
 
@@ -68,7 +68,7 @@ constexpr std::array kKinds{
          }},
     Kind{"list --tuplet", 64, 25, true,
          [](Solver& solver, const Arguments& job, Answer& answer) {
-           solver.list(job.range, PatternQuery::of_tuplets(1 + job.choice % 3),
+           solver.list(job.range, Selection::of_tuplets(1 + job.choice % 3),
                        [&](std::span<const u64> members) { answer.add_all(members); });
          }},
     Kind{"gaps --histogram", 64, 25, true,
@@ -112,18 +112,17 @@ constexpr std::array kKinds{
          }},
     Kind{"count --pattern n,2n+1", 63, 27, false,
          [](Solver& solver, const Arguments& job, Answer& answer) {
-           answer.add(solver.count(job.range, PatternQuery::of_pattern({{1, 0}, {2, 1}})));
+           answer.add(solver.count(job.range, Selection::of_pattern({{1, 0}, {2, 1}})));
          }},
     Kind{"count --pattern n,2n+1 --every --mod", 63, 27, false,
          [](Solver& solver, const Arguments& job, Answer& answer) {
-           solver.count_every({job.range, job.step}, PatternQuery::of_pattern({{1, 0}, {2, 1}}),
-                              job.choice % 5 + 1, [&](u128 /*x*/, std::span<const u64> counts) {
-                                answer.add_all(counts);
-                              });
+           solver.count_every(
+               {job.range, job.step}, Selection::of_pattern({{1, 0}, {2, 1}}), job.choice % 5 + 1,
+               [&](u128 /*x*/, std::span<const u64> counts) { answer.add_all(counts); });
          }},
     Kind{"count --residue", 64, 27, false,
          [](Solver& solver, const Arguments& job, Answer& answer) {
-           answer.add(solver.count(job.range, PatternQuery().within({job.small_modulus() + 1, 1})));
+           answer.add(solver.count(job.range, Selection().within({job.small_modulus() + 1, 1})));
          }},
     Kind{"count past 2^64", 64, 20, false,
          [](Solver& solver, const Arguments& job, Answer& answer) {

@@ -44,7 +44,7 @@ struct Call {
 };
 
 /// About how many numbers a list of the matches has.
-double expected_members(WideRange range, const PatternQuery& query);
+double expected_members(WideRange range, const Selection& query);
 
 void bind_counts(nb::class_<Solver>& solver);
 void bind_lists(nb::module_& module, nb::class_<Solver>& solver);

@@ -69,7 +69,7 @@ void bind_checks(nb::module_& module, nb::class_<Solver>& solver) {
           WithoutGil())
       .def(
           "verify_matches",
-          [](Solver& own, const Call& call, WideRange range, const PatternQuery& query) {
+          [](Solver& own, const Call& call, WideRange range, const Selection& query) {
             return own.verify_matches(range, query, call.controls);
           },
           WithoutGil())

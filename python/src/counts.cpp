@@ -8,11 +8,11 @@ namespace {
 
 using Columns = std::vector<Column>;
 
-u128 count(Solver& solver, const Call& call, WideRange range, const PatternQuery& query) {
+u128 count(Solver& solver, const Call& call, WideRange range, const Selection& query) {
   return solver.count(range, query, call.controls);
 }
 
-Column count_residues(Solver& solver, const Call& call, WideRange range, const PatternQuery& query,
+Column count_residues(Solver& solver, const Call& call, WideRange range, const Selection& query,
                       u32 modulus) {
   Column counts;
   counts.append(solver.count_residues(range, query, modulus, call.controls));
@@ -20,7 +20,7 @@ Column count_residues(Solver& solver, const Call& call, WideRange range, const P
 }
 
 // With a modulus, each x has a count for every residue.
-Columns count_every(Solver& solver, const Call& call, WideRange range, const PatternQuery& query,
+Columns count_every(Solver& solver, const Call& call, WideRange range, const Selection& query,
                     u128 step, u32 modulus) {
   const Steps steps{range, step};
   Table table({range.stop, range.stop - range.start}, static_cast<double>(steps.size()) * modulus);
@@ -35,18 +35,18 @@ Columns count_every(Solver& solver, const Call& call, WideRange range, const Pat
   return std::move(table.columns);
 }
 
-std::vector<u128> nth(Solver& solver, const Call& call, const PatternQuery& query, u64 n,
-                      u128 origin, bool before, bool has_origin) {
+std::vector<u128> nth(Solver& solver, const Call& call, const Selection& query, u64 n, u128 origin,
+                      bool before, bool has_origin) {
   return solver.nth({n, origin, before, has_origin, 128}, query, call.controls);
 }
 
-std::string sum(Solver& solver, const Call& call, WideRange range, const PatternQuery& query,
+std::string sum(Solver& solver, const Call& call, WideRange range, const Selection& query,
                 Summand summand) {
   return to_decimal(solver.sum(range, query, summand, call.controls), summand).digits;
 }
 
 std::pair<Column, std::vector<std::string>> sum_every(Solver& solver, const Call& call,
-                                                      WideRange range, const PatternQuery& query,
+                                                      WideRange range, const Selection& query,
                                                       u128 step, Summand summand) {
   constexpr double kBytesPerRow = 300;  // as text here, and as a str and a Decimal in Python
   const Steps steps{range, step};
@@ -61,7 +61,7 @@ std::pair<Column, std::vector<std::string>> sum_every(Solver& solver, const Call
 }
 
 // With no filter, these are the records.
-Columns gaps(Solver& solver, const Call& call, WideRange asked, const PatternQuery& query,
+Columns gaps(Solver& solver, const Call& call, WideRange asked, const Selection& query,
              bool by_first, bool has_filter, u64 least, double least_merit) {
   const ResidueClass among = query.residue_class;
   const WideRange range = by_first ? with_last_gap(asked, among) : asked;
@@ -77,7 +77,7 @@ Columns gaps(Solver& solver, const Call& call, WideRange asked, const PatternQue
   return std::move(table.columns);
 }
 
-Columns gap_histogram(Solver& solver, const Call& call, WideRange asked, const PatternQuery& query,
+Columns gap_histogram(Solver& solver, const Call& call, WideRange asked, const Selection& query,
                       bool by_first) {
   const ResidueClass among = query.residue_class;
   const WideRange range = by_first ? with_last_gap(asked, among) : asked;

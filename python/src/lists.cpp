@@ -1,17 +1,17 @@
 // The questions that fill arrays or files: primes, tests, factors and tables.
 #include <cmath>
 
-#include "algorithms/export/host_list.hpp"
-#include "algorithms/patterns/density.hpp"
-#include "algorithms/patterns/windows.hpp"
+#include "matches/density.hpp"
+#include "matches/windows.hpp"
 #include "math/estimates.hpp"
 #include "platform/processor.hpp"
 #include "python/src/binding.hpp"
+#include "questions/list/host_list.hpp"
 
 namespace warpsieve::python {
 namespace {
 
-Column list(Solver& solver, const Call& call, WideRange range, const PatternQuery& query,
+Column list(Solver& solver, const Call& call, WideRange range, const Selection& query,
             std::optional<u32> threads) {
   const std::optional<Range> narrow = patterns::narrow_range(query, range);
   const u128 greatest = narrow ? kMaxU64 : kMaxU128;
@@ -107,7 +107,7 @@ void export_table(Solver& solver, const Call& call, WideRange range, const nb::b
 
 }  // namespace
 
-double expected_members(WideRange range, const PatternQuery& query) {
+double expected_members(WideRange range, const Selection& query) {
   return query.size() * patterns::estimate_over_windows(query, range, patterns::expected_matches);
 }
 

@@ -1,5 +1,5 @@
 // The extension warpsieve._core: the solver, its arguments and its errors.
-#include "algorithms/counting/small_questions.hpp"
+#include "api/small_questions.hpp"
 #include "cli/numbers/expression.hpp"
 #include "cli/numbers/pattern.hpp"
 #include "math/primality/is_prime.hpp"
@@ -33,7 +33,7 @@ std::optional<std::string> path_of(const std::optional<nb::bytes>& path) {
 }
 
 // The a and b of each member a·n + b, of all the query's patterns.
-nb::list forms_of(const PatternQuery& query) {
+nb::list forms_of(const Selection& query) {
   nb::list forms;
   for (const Pattern& pattern : query.patterns) {
     for (const auto [a, b] : pattern) forms.append(nb::make_tuple(a, b));
@@ -72,26 +72,26 @@ void bind_arguments(nb::module_& module) {
       .value("mod6", tables::Layout::kMod6)
       .value("odd", tables::Layout::kOdd);
 
-  nb::class_<PatternQuery>(module, "Query")
-      .def_static("of_tuplets", &PatternQuery::of_tuplets)
+  nb::class_<Selection>(module, "Query")
+      .def_static("of_tuplets", &Selection::of_tuplets)
       .def_static("of_pattern",
                   [](const std::string& text) {
-                    return PatternQuery::of_pattern(numbers::parse_pattern(text));
+                    return Selection::of_pattern(numbers::parse_pattern(text));
                   })
       .def("within",
-           [](const PatternQuery& query, u64 modulus, u64 residue) {
+           [](const Selection& query, u64 modulus, u64 residue) {
              return query.within({modulus, residue});
            })
       .def("by_first",
-           [](PatternQuery query) {
+           [](Selection query) {
              query.reach = 0;
              return query;
            })
-      .def_ro("reach", &PatternQuery::reach)
+      .def_ro("reach", &Selection::reach)
       .def_prop_ro("forms", &forms_of)
-      .def_prop_ro("modulus", [](const PatternQuery& query) { return query.residue_class.modulus; })
-      .def_prop_ro("size", &PatternQuery::size)
-      .def_prop_ro("is_primes", &PatternQuery::is_primes);
+      .def_prop_ro("modulus", [](const Selection& query) { return query.residue_class.modulus; })
+      .def_prop_ro("size", &Selection::size)
+      .def_prop_ro("is_primes", &Selection::is_primes);
 
   nb::class_<Call>(module, "Call")
       .def(

@@ -1,6 +1,6 @@
 # The front door that the program and the library share.
 add_library(warpsieve_solver STATIC
-  callers_device.cpp engine_pool.cpp job.cpp solver.cpp solver_counting.cpp solver_gaps.cpp
+  callers_device.cpp engine_pool.cpp job.cpp small_questions.cpp solver.cpp solver_counting.cpp solver_gaps.cpp
   solver_patterns.cpp solver_verifying.cpp)
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 

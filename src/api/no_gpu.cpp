@@ -1,14 +1,14 @@
 // Every way to a GPU, for a build without CUDA. A program links, and is told why it has none.
 #include <unistd.h>
 
-#include "algorithms/counting/gourdon/workers.hpp"
-#include "algorithms/export/device_list.hpp"
-#include "algorithms/factors/factorizer.hpp"
-#include "algorithms/gaps/suspects.hpp"
-#include "algorithms/goldbach/searcher.hpp"
-#include "algorithms/patterns/sieve/wheel_sieve.hpp"
-#include "algorithms/races/swings.hpp"
-#include "algorithms/sums/step_sums.hpp"
+#include "formulas/gourdon/workers.hpp"
+#include "matches/sieve/wheel_sieve.hpp"
+#include "questions/factors/factorizer.hpp"
+#include "questions/gaps/suspects.hpp"
+#include "questions/goldbach/searcher.hpp"
+#include "questions/list/device_list.hpp"
+#include "questions/race/swings.hpp"
+#include "questions/tally/step_sums.hpp"
 #include "sieve/gpu_access.hpp"
 #include "verify/audit.hpp"
 #include "warpsieve/stages.hpp"

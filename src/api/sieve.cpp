@@ -3,13 +3,13 @@
 
 #include <cmath>
 
-#include "algorithms/counting/residues.hpp"
-#include "algorithms/patterns/match_phase.hpp"
 #include "api/sieve_state.hpp"
+#include "matches/match_phase.hpp"
 #include "math/estimates.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/short_sieve.hpp"
 #include "platform/memory.hpp"
+#include "questions/tally/residues.hpp"
 
 namespace warpsieve {
 namespace {
@@ -17,26 +17,26 @@ namespace {
 using detail::require_no_pattern;
 using detail::require_within;
 
-void require_all_primes(const PatternQuery& query, const char* what) {
+void require_all_primes(const Selection& query, const char* what) {
   require_no_pattern(query, what);
   if (query.is_primes()) return;
   throw RequestError(fmt::format("{} cannot take the sieve's residue class; clear it", what));
 }
 
-PatternQuery tuplets_within(const PatternQuery& query, u32 k) {
+Selection tuplets_within(const Selection& query, u32 k) {
   require_no_pattern(query, "a call with its own k");
-  return PatternQuery::of_tuplets(k).within(query.residue_class);
+  return Selection::of_tuplets(k).within(query.residue_class);
 }
 
 // The 64-bit calls refuse a member that only the wide ones take.
-Range within_64_bits(const PatternQuery& query, Range range) {
+Range within_64_bits(const Selection& query, Range range) {
   patterns::member_range(query, range);
   return range;
 }
 
 }  // namespace
 
-std::size_t detail::room_for_members(const PatternQuery& query, Range range) {
+std::size_t detail::room_for_members(const Selection& query, Range range) {
   const double room = with_headroom(members_per_number(query, range) * range.width());
   // Asking the system takes longer than filling a short vector.
   const u64 free_bytes = room * sizeof(u64) < 16 * kMiB ? kMaxU64 : free_host_bytes();
@@ -87,13 +87,13 @@ void Sieve::set_double_check(bool is_on) {
 
 void Sieve::set_pattern(const std::vector<LinearForm>& members) {
   state_->solver.require_idle();
-  const PatternQuery query = members.empty() ? PatternQuery() : PatternQuery::of_pattern(members);
+  const Selection query = members.empty() ? Selection() : Selection::of_pattern(members);
   state_->query = query.within(state_->query.residue_class);
 }
 
 void Sieve::set_tuplet(unsigned k, bool by_first) {
   state_->solver.require_idle();
-  state_->query = PatternQuery::of_tuplets(k, by_first).within(state_->query.residue_class);
+  state_->query = Selection::of_tuplets(k, by_first).within(state_->query.residue_class);
 }
 
 void Sieve::set_residue_class(u64 modulus, u64 residue) {
@@ -109,7 +109,7 @@ u64 Sieve::count(u64 start, u64 stop) {
 }
 
 u64 Sieve::count_tuplets(u64 start, u64 stop, unsigned k) {
-  const PatternQuery query = tuplets_within(state_->query, k);
+  const Selection query = tuplets_within(state_->query, k);
   return start > stop
              ? 0
              : static_cast<u64>(state_->solver.count({start, stop}, query, state_->controls));
@@ -205,7 +205,7 @@ void Sieve::for_each(u64 start, u64 stop, const NumberSink& visit) {
 }
 
 void Sieve::for_each_tuplet(u64 start, u64 stop, unsigned k, const NumberSink& visit) {
-  const PatternQuery query = tuplets_within(state_->query, k);
+  const Selection query = tuplets_within(state_->query, k);
   if (start <= stop) state_->solver.list({start, stop}, query, visit, state_->controls);
 }
 

@@ -47,7 +47,7 @@ void require_within(const char* name, u64 value, Range allowed) {
       fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
 }
 
-void require_no_pattern(const PatternQuery& query, const char* what) {
+void require_no_pattern(const Selection& query, const char* what) {
   if (query.tuplet == 1) return;
   throw RequestError(fmt::format("{} cannot take the sieve's pattern or tuplet; clear it", what));
 }

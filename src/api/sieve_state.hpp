@@ -20,15 +20,15 @@ struct SieveState {
 
   Solver solver;
   Controls controls;
-  PatternQuery query;
+  Selection query;
 };
 
 /// A size that almost surely holds a range's primes, and most likely the members of other matches.
 /// Throws MachineError if memory lacks the room.
-std::size_t room_for_members(const PatternQuery& query, Range range);
+std::size_t room_for_members(const Selection& query, Range range);
 
 /// Both throw RequestError.
 void require_within(const char* name, u64 value, Range allowed);
-void require_no_pattern(const PatternQuery& query, const char* what);
+void require_no_pattern(const Selection& query, const char* what);
 
 }  // namespace warpsieve::detail

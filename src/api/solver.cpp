@@ -1,13 +1,13 @@
 #include "api/solver.hpp"
 
 #include <utility>
-#include "algorithms/counting/small_questions.hpp"
+#include "api/small_questions.hpp"
 
-#include "algorithms/export/export_table.hpp"
-#include "algorithms/export/host_list.hpp"
-#include "algorithms/sieve_phase.hpp"
+#include "matches/sieve_phase.hpp"
 #include "math/primality/is_prime.hpp"
 #include "platform/threads.hpp"
+#include "questions/export/export_table.hpp"
+#include "questions/list/host_list.hpp"
 #include "schedule/cluster.hpp"
 
 namespace warpsieve {
@@ -136,7 +136,7 @@ void Solver::with_engine(const Workload& work, const std::function<void(const En
   note_engine(*resources.engines.front());
 }
 
-void Solver::list(Range range, const PatternQuery& query, const NumberSink& sink,
+void Solver::list(Range range, const Selection& query, const NumberSink& sink,
                   const Controls& controls) {
   refuse_checkpoint(controls);
   if (query.is_primes() && words_covering(range) <= kMostNarrowWords && is_plain(controls))
@@ -145,7 +145,7 @@ void Solver::list(Range range, const PatternQuery& query, const NumberSink& sink
         [&](const Job& job) { list_matches(job.scheduler, query, range, job.caller.guard(sink)); });
 }
 
-void Solver::list_wide(WideRange range, const PatternQuery& query, const WideNumberSink& sink,
+void Solver::list_wide(WideRange range, const Selection& query, const WideNumberSink& sink,
                        const Controls& controls) {
   refuse_checkpoint(controls);
   solve(matching_all(query, range, true), controls, [&](const Job& job) {

@@ -4,18 +4,18 @@
 
 #include <mutex>
 
-#include "algorithms/counting/method.hpp"
-#include "algorithms/counting/nth.hpp"
-#include "algorithms/counting/running_counts.hpp"
-#include "algorithms/export/device_list.hpp"
-#include "algorithms/export/prime_list.hpp"
-#include "algorithms/factors/factors.hpp"
-#include "algorithms/gaps/gaps.hpp"
-#include "algorithms/goldbach/goldbach.hpp"
-#include "algorithms/patterns/matches.hpp"
-#include "algorithms/races/race.hpp"
-#include "algorithms/sums/sum.hpp"
 #include "api/job.hpp"
+#include "matches/matches.hpp"
+#include "questions/factors/factors.hpp"
+#include "questions/gaps/gaps.hpp"
+#include "questions/goldbach/goldbach.hpp"
+#include "questions/list/device_list.hpp"
+#include "questions/list/prime_list.hpp"
+#include "questions/nth/nth.hpp"
+#include "questions/race/race.hpp"
+#include "questions/tally/method.hpp"
+#include "questions/tally/running_counts.hpp"
+#include "questions/tally/sum.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
 
@@ -61,23 +61,22 @@ class Solver {
   void count_every(const Steps& steps, const WidePairSink& row, const Controls& controls = {});
   u128 nth(const NthQuery& query, const Controls& controls = {});
 
-  u128 count(WideRange range, const PatternQuery& query, const Controls& controls = {});
-  std::vector<u64> count_residues(WideRange range, const PatternQuery& query, u32 modulus,
+  u128 count(WideRange range, const Selection& query, const Controls& controls = {});
+  std::vector<u64> count_residues(WideRange range, const Selection& query, u32 modulus,
                                   const Controls& controls = {});
-  void count_every(const Steps& steps, const PatternQuery& query, u32 modulus,
+  void count_every(const Steps& steps, const Selection& query, u32 modulus,
                    const WideResidueRowSink& row, const Controls& controls = {});
   /// The number of k-tuplets for each k up to 6 that is given. It takes no checkpoint.
   std::vector<u64> count_tuplet_kinds(Range range, std::span<const u32> kinds,
                                       const Controls& controls = {});
   /// Returns the members of the match.
-  std::vector<u128> nth(const NthQuery& nth, const PatternQuery& query,
-                        const Controls& controls = {});
+  std::vector<u128> nth(const NthQuery& nth, const Selection& query, const Controls& controls = {});
 
   /// In the fixed point of math/sums/terms.hpp, which for Summand::kValue is the plain sum.
-  WideSum sum(WideRange range, const PatternQuery& query, Summand summand,
+  WideSum sum(WideRange range, const Selection& query, Summand summand,
               const Controls& controls = {});
-  void sum_every(const Steps& steps, const PatternQuery& query, Summand summand,
-                 const SumRowSink& row, const Controls& controls = {});
+  void sum_every(const Steps& steps, const Selection& query, Summand summand, const SumRowSink& row,
+                 const Controls& controls = {});
 
   std::vector<Lead> race(Range range, const Race& race, const PairSink& change,
                          const Controls& controls = {});
@@ -92,9 +91,9 @@ class Solver {
                         const Controls& controls = {});
 
   /// These give their results to the caller as they come, and so cannot resume.
-  void list(Range range, const PatternQuery& query, const NumberSink& sink,
+  void list(Range range, const Selection& query, const NumberSink& sink,
             const Controls& controls = {});
-  void list_wide(WideRange range, const PatternQuery& query, const WideNumberSink& sink,
+  void list_wide(WideRange range, const Selection& query, const WideNumberSink& sink,
                  const Controls& controls = {});
   void list_bits(Range range, const BitSink& sink, const Controls& controls = {});
   void factor(Range range, const FactorSink& sink, const Controls& controls = {});
@@ -119,7 +118,7 @@ class Solver {
   /// x that was checked.
   std::pair<verify::Comparison, u128> verify_known(std::optional<u128> stop,
                                                    const Controls& controls = {});
-  verify::Comparison verify_matches(WideRange range, const PatternQuery& query,
+  verify::Comparison verify_matches(WideRange range, const Selection& query,
                                     const Controls& controls = {});
   verify::WideAudit audit(WideRange range, verify::ListEntries entries,
                           const Controls& controls = {});
@@ -157,10 +156,10 @@ class Solver {
   Method settle_method(const Job& job, const CountingJob& counted, Method asked,
                        const std::string& sieve_phase = "");
 
-  Workload matching(const PatternQuery& query, WideRange range, bool lists) const;
+  Workload matching(const Selection& query, WideRange range, bool lists) const;
 
   // The same for a job that reports on all matches of the range.
-  Workload matching_all(const PatternQuery& query, WideRange range, bool lists);
+  Workload matching_all(const Selection& query, WideRange range, bool lists);
   Workload searching_gaps(WideRange range, ResidueClass residue_class, u64 least);
   void note_primality(u128 greatest_prime);
   void require_own_kernel() const;

@@ -1,7 +1,7 @@
 // The solver's questions that take a method, and the pieces of a continued count.
-#include "algorithms/counting/small_questions.hpp"
-#include "algorithms/sieve_phase.hpp"
+#include "api/small_questions.hpp"
 #include "api/solver.hpp"
+#include "matches/sieve_phase.hpp"
 #include "platform/files/checksum.hpp"
 #include "verify/double_check.hpp"
 

@@ -7,7 +7,7 @@
 namespace warpsieve {
 
 Workload Solver::searching_gaps(WideRange range, ResidueClass residue_class, u64 least) {
-  Workload work = matching_all(PatternQuery().within(residue_class), range, true);
+  Workload work = matching_all(Selection().within(residue_class), range, true);
   if (!residue_class.is_all()) return work;
   work.cpu_seconds = [=](u32 threads) {
     return gap_search_seconds(cpu::make_engine(threads), range, least);
@@ -18,7 +18,7 @@ Workload Solver::searching_gaps(WideRange range, ResidueClass residue_class, u64
 std::vector<WideGapClass> Solver::gap_histogram(WideRange range, ResidueClass residue_class,
                                                 const Controls& controls) {
   return solve(
-      matching_all(PatternQuery().within(residue_class), range, true), controls,
+      matching_all(Selection().within(residue_class), range, true), controls,
       [&](const Job& job) { return class_gap_histogram(job.scheduler, residue_class, range); });
 }
 

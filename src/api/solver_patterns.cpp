@@ -1,9 +1,9 @@
 // The solver's questions that take a pattern, a kind of tuplet or a residue class.
-#include "algorithms/patterns/match_phase.hpp"
-#include "algorithms/patterns/tuplet_kinds.hpp"
-#include "algorithms/patterns/windows.hpp"
-#include "algorithms/sieve_phase.hpp"
 #include "api/solver.hpp"
+#include "matches/match_phase.hpp"
+#include "matches/sieve_phase.hpp"
+#include "matches/tuplet_kinds.hpp"
+#include "matches/windows.hpp"
 #include "platform/files/checksum.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "verify/double_check.hpp"
@@ -18,7 +18,7 @@ u64 checksum_of(const std::vector<Number>& numbers) {
 }
 
 // The numbers that a second engine must be ready for.
-WideRange numbers_for(const PatternQuery& query, WideRange range) {
+WideRange numbers_for(const Selection& query, WideRange range) {
   const u128 greatest = patterns::greatest_member(query, range);
   const double width = static_cast<double>(query.patterns.front().front().a) * range.width();
   return {width < static_cast<double>(greatest) ? greatest - static_cast<u128>(width) : 0,
@@ -44,19 +44,18 @@ void Solver::require_own_kernel() const {
       "--kernel names a sieve of all primes below 2^64, and this job has its own; drop it");
 }
 
-Workload Solver::matching(const PatternQuery& query, WideRange range, bool lists) const {
+Workload Solver::matching(const Selection& query, WideRange range, bool lists) const {
   const std::optional<Range> narrow = patterns::narrow_range(query, range);
   if (query.is_primes() && narrow) return sieving(*narrow, Need::kBits, kNanosecondsToVisit);
   if (!query.can_be_folded() || !narrow) require_own_kernel();
 
   const auto seconds = [=](u32 threads) {
-    return patterns::estimate_over_windows(
-        query, range, [&](const PatternQuery& own, Range starts) {
-          return patterns::estimated_seconds(cpu::make_engine(threads), own, starts, {lists});
-        });
+    return patterns::estimate_over_windows(query, range, [&](const Selection& own, Range starts) {
+      return patterns::estimated_seconds(cpu::make_engine(threads), own, starts, {lists});
+    });
   };
   const auto require_room = [=](const Engine& gpu) {
-    patterns::estimate_over_windows(query, range, [&](const PatternQuery& own, Range starts) {
+    patterns::estimate_over_windows(query, range, [&](const Selection& own, Range starts) {
       patterns::require_room(gpu, own, starts, {lists});
       return 0;
     });
@@ -64,7 +63,7 @@ Workload Solver::matching(const PatternQuery& query, WideRange range, bool lists
   return {seconds, require_room};
 }
 
-Workload Solver::matching_all(const PatternQuery& query, WideRange range, bool lists) {
+Workload Solver::matching_all(const Selection& query, WideRange range, bool lists) {
   Workload work = matching(query, range, lists);
   const u128 greatest = patterns::greatest_member(query, range);
   // A table refuses a wide job here, before its first window has given any result.
@@ -74,7 +73,7 @@ Workload Solver::matching_all(const PatternQuery& query, WideRange range, bool l
   return work;
 }
 
-u128 Solver::count(WideRange range, const PatternQuery& query, const Controls& controls) {
+u128 Solver::count(WideRange range, const Selection& query, const Controls& controls) {
   if (query.is_primes()) return count(range, controls);
   return solve(matching_all(query, range, false), controls, [&](const Job& job) {
     u128 count = 0;
@@ -116,11 +115,11 @@ std::vector<u64> Solver::count_tuplet_kinds(Range range, std::span<const u32> ki
     };
   }
   for (const u32 k : kinds)
-    counts.push_back(static_cast<u64>(count(range, PatternQuery::of_tuplets(k), own)));
+    counts.push_back(static_cast<u64>(count(range, Selection::of_tuplets(k), own)));
   return counts;
 }
 
-std::vector<u64> Solver::count_residues(WideRange range, const PatternQuery& query, u32 modulus,
+std::vector<u64> Solver::count_residues(WideRange range, const Selection& query, u32 modulus,
                                         const Controls& controls) {
   return solve(matching_all(query, range, true), controls, [&](const Job& job) {
     return ask_checked(job, controls, numbers_for(query, range), [&](const Scheduler& scheduler) {
@@ -129,7 +128,7 @@ std::vector<u64> Solver::count_residues(WideRange range, const PatternQuery& que
   });
 }
 
-void Solver::count_every(const Steps& steps, const PatternQuery& query, u32 modulus,
+void Solver::count_every(const Steps& steps, const Selection& query, u32 modulus,
                          const WideResidueRowSink& row, const Controls& controls) {
   const WideRange range = steps.range;
   // Returns the checksum of the rows.
@@ -157,7 +156,7 @@ void Solver::count_every(const Steps& steps, const PatternQuery& query, u32 modu
   });
 }
 
-std::vector<u128> Solver::nth(const NthQuery& nth, const PatternQuery& query,
+std::vector<u128> Solver::nth(const NthQuery& nth, const Selection& query,
                               const Controls& controls) {
   if (query.is_primes()) return {this->nth(nth, controls)};
   const WideRange likely = likely_range(query, nth);
@@ -170,7 +169,7 @@ std::vector<u128> Solver::nth(const NthQuery& nth, const PatternQuery& query,
   });
 }
 
-WideSum Solver::sum(WideRange range, const PatternQuery& query, Summand summand,
+WideSum Solver::sum(WideRange range, const Selection& query, Summand summand,
                     const Controls& controls) {
   return solve(matching_all(query, range, true), controls, [&](const Job& job) {
     if (summand != Summand::kValue) return sum_terms(job.scheduler, query, range, summand);
@@ -180,14 +179,14 @@ WideSum Solver::sum(WideRange range, const PatternQuery& query, Summand summand,
   });
 }
 
-void Solver::sum_every(const Steps& steps, const PatternQuery& query, Summand summand,
+void Solver::sum_every(const Steps& steps, const Selection& query, Summand summand,
                        const SumRowSink& row, const Controls& controls) {
   solve(matching_all(query, steps.range, true), controls, [&](const Job& job) {
     sum_terms_every(job.scheduler, query, steps, summand, job.caller.guard(row));
   });
 }
 
-verify::Comparison Solver::verify_matches(WideRange range, const PatternQuery& query,
+verify::Comparison Solver::verify_matches(WideRange range, const Selection& query,
                                           const Controls& controls) {
   return solve(matching_all(query, range, true), controls,
                [&](const Job& job) { return verify::check_matches(subject(job), query, range); });

@@ -1,6 +1,6 @@
 // The solver's checks of its own engines.
-#include "algorithms/sieve_phase.hpp"
 #include "api/solver.hpp"
+#include "matches/sieve_phase.hpp"
 #include "verify/formula_checks.hpp"
 #include "verify/known_values.hpp"
 #include "verify/match_checks.hpp"

@@ -37,7 +37,7 @@ void PatternArguments::declare_class(Options& options) {
   options.push_back({"--residue", "A", "Take only the class of A modulo Q", &residue});
 }
 
-PatternQuery PatternArguments::query() const {
+Selection PatternArguments::query() const {
   refuse_more_than_one({{"--tuplet", tuplet.has_value()}, {"--pattern", pattern.has_value()}});
   if (by_first && !tuplet && !pattern)
     throw RequestError("--by-first says where a tuplet belongs; give --tuplet too");
@@ -45,9 +45,8 @@ PatternQuery PatternArguments::query() const {
   if (modulus && !residue && !counts_residues)
     throw RequestError("--mod needs the class to take; give --residue too");
 
-  PatternQuery query = pattern
-                           ? PatternQuery::of_pattern(pattern_for("--pattern", *pattern))
-                           : PatternQuery::of_tuplets(tuplet_for(tuplet.value_or("1")), by_first);
+  Selection query = pattern ? Selection::of_pattern(pattern_for("--pattern", *pattern))
+                            : Selection::of_tuplets(tuplet_for(tuplet.value_or("1")), by_first);
   if (!residue) return query;
   return query.within(
       {number_for("--mod", *modulus, {1, kMaxU64}), number_for("--residue", *residue)});
@@ -59,7 +58,7 @@ void PatternArguments::require_sieve(const MethodArguments& method) const {
 }
 
 JsonObject PatternArguments::described(JsonObject json) const {
-  const PatternQuery asked = query();
+  const Selection asked = query();
   if (tuplet && (by_first || !asked.can_be_folded())) json.integer("tuplet", asked.tuplet);
   if (pattern) json.text("pattern", to_text(asked.patterns.front()));
   if (by_first) json.flag("by_first", true);

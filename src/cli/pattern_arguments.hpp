@@ -1,8 +1,8 @@
 #pragma once
 
-#include "algorithms/patterns/query.hpp"
 #include "cli/arguments.hpp"
 #include "cli/json.hpp"
+#include "matches/selection.hpp"
 
 namespace warpsieve::cli {
 
@@ -21,7 +21,7 @@ struct PatternArguments {
   void declare_class(Options& options);
 
   bool given() const { return tuplet || pattern || by_first || modulus || residue; }
-  PatternQuery query() const;
+  Selection query() const;
 
   /// Refuses the combinatorial method, which counts all primes only.
   void require_sieve(const MethodArguments& method) const;

@@ -33,7 +33,7 @@ Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
     saver_.emplace(*controls_.checkpoint, [this] { return solver_.save_checkpoint(); });
 }
 
-Range Run::range(const RangeArguments& given, const PatternQuery& query) {
+Range Run::range(const RangeArguments& given, const Selection& query) {
   if (given.given() || !solver_.has_table()) return given.range();
   if (query.tuplet == 1 || query.reach != 0) return solver_.coverage();
   const std::optional<Range> widest = query.range_within(solver_.coverage());
@@ -41,7 +41,7 @@ Range Run::range(const RangeArguments& given, const PatternQuery& query) {
   return *widest;
 }
 
-WideRange Run::wide_range(const RangeArguments& given, const PatternQuery& query) {
+WideRange Run::wide_range(const RangeArguments& given, const Selection& query) {
   return given.given() ? given.wide_range() : range(given, query);
 }
 

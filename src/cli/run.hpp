@@ -19,8 +19,8 @@ class Run {
   Solver& solver() { return solver_; }
 
   /// The range that is given, or else the widest that the table can answer for.
-  Range range(const RangeArguments& given, const PatternQuery& query = {});
-  WideRange wide_range(const RangeArguments& given, const PatternQuery& query = {});
+  Range range(const RangeArguments& given, const Selection& query = {});
+  WideRange wide_range(const RangeArguments& given, const Selection& query = {});
 
   /// For a job on about this many numbers, or 0 if they say nothing of its speed.
   /// It starts a new progress bar.

@@ -3,13 +3,13 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "algorithms/counting/count.hpp"
-#include "algorithms/export/export_table.hpp"
-#include "algorithms/export/prime_list.hpp"
-#include "algorithms/patterns/matches.hpp"
 #include "cli/lists/read_list.hpp"
 #include "cli/numbers/expression.hpp"
+#include "matches/matches.hpp"
 #include "platform/files/checksum.hpp"
+#include "questions/export/export_table.hpp"
+#include "questions/list/prime_list.hpp"
+#include "questions/tally/count.hpp"
 #include "schedule/checkpoints/record.hpp"
 #include "sieve/table/table_engine.hpp"
 #include "support/engines.hpp"

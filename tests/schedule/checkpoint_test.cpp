@@ -4,9 +4,9 @@
 
 #include <random>
 
-#include "algorithms/counting/nth.hpp"
-#include "algorithms/export/export_table.hpp"
 #include "platform/serialization.hpp"
+#include "questions/export/export_table.hpp"
+#include "questions/nth/nth.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"

@@ -1,10 +1,10 @@
 // Several GPU engines on one job, and the CPU's checks of their results.
 #include <fmt/format.h>
 
-#include "algorithms/export/device_list.hpp"
-#include "algorithms/patterns/matches.hpp"
-#include "algorithms/sums/sum.hpp"
 #include "api/engine_pool.hpp"
+#include "matches/matches.hpp"
+#include "questions/list/device_list.hpp"
+#include "questions/tally/sum.hpp"
 #include "sieve/gpu_access.hpp"
 #include "support/device_arrays.hpp"
 #include "support/engines.hpp"

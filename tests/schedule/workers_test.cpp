@@ -1,9 +1,9 @@
 // Several workers give the answers of one.
 #include <array>
 
-#include "algorithms/counting/nth.hpp"
-#include "algorithms/factors/factors.hpp"
-#include "algorithms/patterns/matches.hpp"
+#include "matches/matches.hpp"
+#include "questions/factors/factors.hpp"
+#include "questions/nth/nth.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/long_questions.hpp"

@@ -1,8 +1,8 @@
 // Every engine's bits, and every kind of answer. Each test program runs this on its own engines.
 #include <fmt/format.h>
 
-#include "algorithms/gaps/gaps.hpp"
 #include "math/seed_primes.hpp"
+#include "questions/gaps/gaps.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/platform.hpp"

@@ -1,9 +1,9 @@
 #include <array>
 
-#include "algorithms/counting/residues.hpp"
-#include "algorithms/patterns/masking_finder.hpp"
-#include "algorithms/patterns/matches.hpp"
+#include "matches/masking_finder.hpp"
+#include "matches/matches.hpp"
 #include "math/seed_primes.hpp"
+#include "questions/tally/residues.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/gpu/context.hpp"
 #include "support/catch.hpp"

@@ -1,8 +1,8 @@
 // What happens on machines that the shim can pretend to be.
 #include <set>
 
-#include "algorithms/patterns/matches.hpp"
 #include "api/solver.hpp"
+#include "matches/matches.hpp"
 #include "schedule/cluster.hpp"
 #include "shim/machine.hpp"
 #include "sieve/gpu/context.hpp"
@@ -120,7 +120,7 @@ TEST_CASE("each GPU gets an engine, and each rank takes one GPU in turn") {
 
   // The shim refuses a launch on a stream of another device than the thread's.
   Solver all({.engine = EngineChoice::kGpu, .takes_all_devices = true});
-  CHECK(all.count({0, 10'000'000}, PatternQuery()) == 664'579);
+  CHECK(all.count({0, 10'000'000}, Selection()) == 664'579);
 }
 
 TEST_CASE("the library leaves the caller's device as it was, in callbacks too") {
@@ -160,10 +160,10 @@ TEST_CASE("the library creates no context on a GPU that it was not given") {
 
 TEST_CASE("a child that was forked after CUDA started takes the CPU, or says why it cannot") {
   Solver named({EngineChoice::kGpu});
-  REQUIRE(named.count({0, 1'000'000}, PatternQuery()) == 78'498);
+  REQUIRE(named.count({0, 1'000'000}, Selection()) == 78'498);
   CHECK(holds_in_child([&] {
     const std::string refusal = message_of<MachineError>([&] {
-      named.count({0, 99}, PatternQuery());
+      named.count({0, 99}, Selection());
     });
     return engine_for({}, kLongJob) == "cpu" && refusal.find("forked") != std::string::npos;
   }));
@@ -193,7 +193,7 @@ TEST_CASE("a launch or an allocation that fails at any point is an error, and fr
         EnginePool pool({.engine = EngineChoice::kGpu, .devices = {0, 0}});
         const Scheduler gpus(pool.choose({}));
         shim::machine().*knob = failures + 1;
-        const u64 twins = count_matches(gpus, PatternQuery::of_tuplets(2), {0, 1'000'000});
+        const u64 twins = count_matches(gpus, Selection::of_tuplets(2), {0, 1'000'000});
         CHECK(twins == 8169);
         CHECK(shim::machine().*knob != 0);  // so the failure never came
         has_failed = false;

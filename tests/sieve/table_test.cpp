@@ -2,8 +2,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "algorithms/counting/nth.hpp"
-#include "algorithms/export/export_table.hpp"
+#include "questions/export/export_table.hpp"
+#include "questions/nth/nth.hpp"
 #include "sieve/table/table_engine.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"

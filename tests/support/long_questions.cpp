@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "algorithms/counting/residues.hpp"
-#include "algorithms/counting/running_counts.hpp"
-#include "algorithms/export/export_table.hpp"
-#include "algorithms/export/prime_list.hpp"
-#include "algorithms/factors/factors.hpp"
-#include "algorithms/gaps/gaps.hpp"
-#include "algorithms/goldbach/goldbach.hpp"
-#include "algorithms/patterns/matches.hpp"
-#include "algorithms/races/race.hpp"
-#include "algorithms/sums/sum.hpp"
 #include "api/job.hpp"
+#include "matches/matches.hpp"
+#include "questions/export/export_table.hpp"
+#include "questions/factors/factors.hpp"
+#include "questions/gaps/gaps.hpp"
+#include "questions/goldbach/goldbach.hpp"
+#include "questions/list/prime_list.hpp"
+#include "questions/race/race.hpp"
+#include "questions/tally/residues.hpp"
+#include "questions/tally/running_counts.hpp"
+#include "questions/tally/sum.hpp"
 #include "support/folder.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
@@ -42,7 +42,7 @@ std::string summary_of(const verify::Comparison& found) {
 LongQuestion count(u32 k) {
   return {fmt::format("count-{}", k), k == 1 ? "count" : fmt::format("count --tuplet {}", k),
           [k](const Scheduler& scheduler, Range range, Sink) {
-            return std::to_string(count_matches(scheduler, PatternQuery::of_tuplets(k), range));
+            return std::to_string(count_matches(scheduler, Selection::of_tuplets(k), range));
           }};
 }
 
@@ -58,12 +58,12 @@ LongQuestion every(u64 step) {
 LongQuestion list(const std::string& name, const std::string& options, u32 k, ListFormat format) {
   return {name, "list " + options, [=](const Scheduler& scheduler, Range range, Sink sink) {
             return std::to_string(
-                write_list(scheduler, range, {PatternQuery::of_tuplets(k), format}, sink));
+                write_list(scheduler, range, {Selection::of_tuplets(k), format}, sink));
           }};
 }
 
 // 103 is in a match of both, as the tests that flip its bit need.
-PatternQuery cousins() { return PatternQuery::of_pattern({{1, -4}, {1, 0}}); }
+Selection cousins() { return Selection::of_pattern({{1, -4}, {1, 0}}); }
 constexpr ResidueClass kClass{10, 3};
 
 std::vector<LongQuestion> pattern_questions() {
@@ -74,11 +74,11 @@ std::vector<LongQuestion> pattern_questions() {
        }},
       {"class-sum", "sum --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink) {
-         return fmt::to_string(sum_matches(scheduler, PatternQuery().within(kClass), range));
+         return fmt::to_string(sum_matches(scheduler, Selection().within(kClass), range));
        }},
       {"class-list", "list --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink sink) {
-         return std::to_string(write_list(scheduler, range, {PatternQuery().within(kClass)}, sink));
+         return std::to_string(write_list(scheduler, range, {Selection().within(kClass)}, sink));
        }},
       {"class-gaps", "gaps --histogram --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink) {
@@ -93,7 +93,7 @@ std::vector<LongQuestion> pattern_questions() {
       {"every-mod", "count --tuplet 3 --every 1000 --mod 7",
        [](const Scheduler& scheduler, Range range, Sink) {
          std::string text;
-         count_matches_every(scheduler, PatternQuery::of_tuplets(3), range, 1000, 7,
+         count_matches_every(scheduler, Selection::of_tuplets(3), range, 1000, 7,
                              [&](u64 x, std::span<const u64> counts) {
                                text += fmt::format("{} {}\n", x, fmt::join(counts, " "));
                              });
@@ -102,7 +102,7 @@ std::vector<LongQuestion> pattern_questions() {
 }
 
 LongQuestion running_sum(const std::string& name, const std::string& options,
-                         const PatternQuery& query, Summand summand) {
+                         const Selection& query, Summand summand) {
   return {name, "sum --every 1000 " + options, [=](const Scheduler& scheduler, Range range, Sink) {
             std::string text;
             sum_terms_every(scheduler, query, {range, 1000}, summand,
@@ -120,7 +120,7 @@ std::vector<LongQuestion> classic_questions() {
          return sum_terms(scheduler, {}, range, Summand::kLogarithm).decimal();
        }},
       running_sum("every-mertens", "--of 1/p", {}, Summand::kReciprocal),
-      running_sum("every-brun", "--of 1/p --tuplet 2", PatternQuery::of_tuplets(2),
+      running_sum("every-brun", "--of 1/p --tuplet 2", Selection::of_tuplets(2),
                   Summand::kReciprocal),
       {"race", "race --mod 8 --between 5 7",
        [](const Scheduler& scheduler, Range range, Sink) {

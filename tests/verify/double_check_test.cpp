@@ -1,7 +1,7 @@
 #include "verify/double_check.hpp"
 
-#include "algorithms/counting/gourdon/gourdon.hpp"
-#include "algorithms/counting/gourdon/parameters.hpp"
+#include "formulas/gourdon/gourdon.hpp"
+#include "formulas/gourdon/parameters.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 #include "sieve/wrong_result.hpp"
 #include "support/catch.hpp"

@@ -100,7 +100,7 @@ class BareCommand final : public RangeCommand {
     const std::optional<Range> backwards = backward_range();
     const Range range = backwards ? Range{0, 0} : run.range(range_);  // which holds no prime either
     if (print_)
-      run.solver().write_list(range, {PatternQuery::of_tuplets(listed)}, destination_of({}),
+      run.solver().write_list(range, {Selection::of_tuplets(listed)}, destination_of({}),
                               run.controls(range.width()));
 
     std::vector<u32> kinds;

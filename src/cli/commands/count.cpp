@@ -1,8 +1,8 @@
-#include "algorithms/counting/residues.hpp"
 #include "cli/pattern_arguments.hpp"
 #include "cli/plot_file.hpp"
 #include "cli/plots/plots.hpp"
 #include "cli/range_command.hpp"
+#include "questions/tally/residues.hpp"
 
 namespace warpsieve::cli {
 namespace {
@@ -14,7 +14,7 @@ class CountCommand final : public LongCommand {
   }
 
   ExitStatus run() override {
-    const PatternQuery query = patterns_.query();
+    const Selection query = patterns_.query();
     const bool by_residue = patterns_.modulus && !patterns_.residue;
     if (plot_.path && every_.has_value() == by_residue)
       throw RequestError("--plot draws --every or --mod; give one of them");
@@ -42,7 +42,7 @@ class CountCommand final : public LongCommand {
     report_.declare_header(options);
   }
 
-  JsonObject json_for(WideRange range, const PatternQuery& query) const {
+  JsonObject json_for(WideRange range, const Selection& query) const {
     JsonObject json = json_of(range);
     if (patterns_.tuplet) json.integer("tuplet", query.tuplet);
     return patterns_.described(json);
@@ -52,7 +52,7 @@ class CountCommand final : public LongCommand {
     return static_cast<u32>(number_for("--mod", *patterns_.modulus, {1, kLargestModulus}));
   }
 
-  void print_count(const PatternQuery& query) const {
+  void print_count(const Selection& query) const {
     Run run = start();
     const WideRange range = run.wide_range(range_, query);
     const u128 count = run.solver().count(range, query, run.controls(range.width()));
@@ -60,7 +60,7 @@ class CountCommand final : public LongCommand {
                json_for(range, query).exact("count", count));
   }
 
-  void print_running_matches(const PatternQuery& query, bool by_residue) const {
+  void print_running_matches(const Selection& query, bool by_residue) const {
     const u128 step = step_for("--every", *every_);
     const u32 residues = by_residue ? modulus() : 1;
     Run run = start();
@@ -95,7 +95,7 @@ class CountCommand final : public LongCommand {
     run.finish();
   }
 
-  void print_residues(const PatternQuery& query) const {
+  void print_residues(const Selection& query) const {
     const u32 modulus = this->modulus();
     PlotFile file(plot_.path, plot_.force, checkpoint_);
     Run run = start();

@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
-#include "math/gourdon/formula.hpp"
+#include "formulas/gourdon/math/formula.hpp"
 #include "platform/processor.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/gpu_access.hpp"

@@ -14,7 +14,7 @@ class ListCommand final : public LongCommand {
   ExitStatus run() override {
     if (checkpoint_ && !output_.path)
       throw RequestError("only a file can be resumed; with --checkpoint, give -o FILE");
-    const PatternQuery query = patterns_.query();
+    const Selection query = patterns_.query();
     const auto format = choice_for<ListFormat>(
         "--format", format_.value_or(format_by_extension()),
         {{"text", ListFormat::kText}, {"u64", ListFormat::kU64}, {"npy", ListFormat::kNpy}});
@@ -54,7 +54,7 @@ class ListCommand final : public LongCommand {
     run.finish("", patterns_.described(json_of(range)).exact("count", count));
   }
 
-  void print_as_json(const PatternQuery& query) const {
+  void print_as_json(const Selection& query) const {
     const u32 k = query.size();
     Run run = start();
     const WideRange range = run.wide_range(range_, query);

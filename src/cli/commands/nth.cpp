@@ -47,7 +47,7 @@ class NthCommand final : public Command {
 
  private:
   void print_match(Run& run, const NthQuery& nth) const {
-    const PatternQuery query = patterns_.query();
+    const Selection query = patterns_.query();
     const std::vector<u128> members = run.solver().nth(nth, query, run.controls(0));
     JsonObject json = JsonObject().exact("n", nth.n);
     if (nth.has_origin) json.exact(nth.before ? "before" : "after", nth.origin);

@@ -13,7 +13,7 @@ class SumCommand final : public LongCommand {
   }
 
   ExitStatus run() override {
-    const PatternQuery query = patterns_.query();
+    const Selection query = patterns_.query();
     const auto summand = choice_for<Summand>(
         "--of", of_.value_or("p"),
         {{"p", Summand::kValue}, {"1/p", Summand::kReciprocal}, {"log", Summand::kLogarithm}});
@@ -35,7 +35,7 @@ class SumCommand final : public LongCommand {
     return of_ ? json.text("of", *of_) : json;
   }
 
-  void print_sum(const PatternQuery& query, Summand summand) const {
+  void print_sum(const Selection& query, Summand summand) const {
     Run run = start();
     const WideRange range = run.wide_range(range_, query);
     const DecimalSum sum =
@@ -45,7 +45,7 @@ class SumCommand final : public LongCommand {
     run.finish(fmt::format("{}{}\n", run.header({"sum"}), sum.digits), json);
   }
 
-  void print_running_sums(const PatternQuery& query, Summand summand) const {
+  void print_running_sums(const Selection& query, Summand summand) const {
     const u128 step = step_for("--every", *every_);
     Run run = start();
     const WideRange range = run.wide_range(range_, query);

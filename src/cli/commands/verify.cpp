@@ -84,7 +84,7 @@ class VerifyCommand final : public LongCommand {
   }
 
   ExitStatus check_matches() const {
-    const PatternQuery query = patterns_.query();
+    const Selection query = patterns_.query();
     method_.require_sieve_for("a pattern or a class", true);
     Run run = start();
     const WideRange range = run.wide_range(range_, query);

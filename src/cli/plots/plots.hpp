@@ -1,10 +1,10 @@
 // The pictures of --plot.
 #pragma once
 
-#include "algorithms/gaps/gaps.hpp"
-#include "algorithms/races/race.hpp"
 #include "cli/plots/chart.hpp"
 #include "math/range.hpp"
+#include "questions/gaps/gaps.hpp"
+#include "questions/race/race.hpp"
 
 namespace warpsieve::plots {
 

@@ -1,0 +1,21 @@
+// Questions so small that planning a sieve would take longer than answering them.
+#pragma once
+
+#include <optional>
+
+#include "questions/nth/nth.hpp"
+
+namespace warpsieve {
+
+/// These two need no engine. Neither has a result for a larger question.
+std::optional<u64> count_if_small(WideRange range);
+std::optional<u128> nth_if_small(const NthQuery& query);
+
+/// For a range that at most kMostNarrowWords cover.
+inline constexpr u64 kMostNarrowWords = 64;
+void list_narrow(const Engine& engine, Range range, const NumberSink& sink);
+
+/// Sieves once, a little past the likeliest place. It has no result if that falls short.
+std::optional<u64> nth_if_near(const Engine& engine, const NthQuery& query);
+
+}  // namespace warpsieve

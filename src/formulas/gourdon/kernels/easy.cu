@@ -1,0 +1,193 @@
+#include "formulas/gourdon/kernels/easy.hpp"
+
+#include <array>
+
+#include "formulas/gourdon/kernels/records.cuh"
+#include "formulas/gourdon/kernels/runs.cuh"
+#include "kernels/runtime/launch.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+using namespace gourdon;
+
+constexpr u32 kThreads = 768;
+
+// A multiprocessor of Turing has only 1,024 threads. The host's compiler ignores launch bounds.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+[[maybe_unused]] constexpr u32 kResidentBlocks = 1;
+#else
+[[maybe_unused]] constexpr u32 kResidentBlocks = 2;
+#endif
+
+// A lane looks up a run this short by itself.
+constexpr u32 kShortRun = 12;
+
+// π within one interval, in shared memory.
+class PiTable {
+ public:
+  /// Builds it from the interval's bytes of PrimeBits, and returns how many primes there are.
+  __device__ static u32 build(const u8* bytes, const Interval& interval) {
+    __shared__ std::array<u32, kWarpSize> warp_totals;
+    const auto byte_count = static_cast<u32>(interval.high - interval.low) / kByteWidth;
+    const u32 words = divide_up(byte_count * kByteWidth, kRankWordWidth);
+    const u32 share = round_up(divide_up(words, warps_in_block()), kWarpSize);
+    const u32 end = min(words, (warp_index() + 1) * share);
+
+    u32 total = 0;
+    for (u32 first = warp_index() * share; first < end; first += kWarpSize) {
+      const u32 word = first + lane_index();
+      u32 bits = odd_bits(bytes, byte_count, word);
+      if (interval.low == 0 && word == 0) bits |= 0b111;  // 2, 3 and 5
+      const u32 through = total + warp_inclusive_sum(__popc(bits));
+      if (word < end) shared_memory<Word>()[word] = {bits >> 1, through};
+      total = from_last_lane(through);
+    }
+    if (lane_index() == 0) warp_totals[warp_index()] = total;
+    __syncthreads();
+
+    const u32 other = lane_index() < warps_in_block() ? warp_totals[lane_index()] : 0;
+    const u32 before = warp_sum(lane_index() < warp_index() ? other : 0);
+    for (u32 word = warp_index() * share + lane_index(); word < end; word += kWarpSize)
+      shared_memory<Word>()[word].through += before;
+    __syncthreads();
+    return warp_sum(other);
+  }
+
+  /// The primes up to the odd number with index j.
+  __device__ static u32 count(u32 j) {
+    const Word word = shared_memory<Word>()[j / 32];
+    return word.through - __popc(__funnelshift_r(word.later_bits, 0, j));
+  }
+
+ private:
+  struct alignas(8) Word {
+    u32 later_bits;  // all but the first, so that one shift leaves those beyond any j
+    u32 through;
+  };
+
+  // A bit for each of the 32 odd numbers of a word.
+  __device__ static u32 odd_bits(const u8* bytes, u32 byte_count, u32 word) {
+    const u32 first = 32 * word / 15;
+    u64 bits = 0;
+#pragma unroll
+    for (u32 i = 0; i < 4; ++i) {
+      const u32 byte = first + i < byte_count ? bytes[first + i] : 0;
+      const u32 spread = (byte & 0x01) | (byte & 0x02) << 2 | (byte & 0x0c) << 3 |
+                         (byte & 0x30) << 4 | (byte & 0x40) << 5 | (byte & 0x80) << 7;
+      bits |= u64{spread} << 15 * i;
+    }
+    return static_cast<u32>(bits >> (32 * word - 15 * first));
+  }
+};
+
+__device__ u32 sum_short_run(const EasyRun& run, u64 n, u64 low, const u32* primes) {
+  const LeafDivider<true> divider(n, low, run.least);
+  u32 sum = 0;
+  for (u32 i = run.begin; i < run.end; ++i)
+    sum += PiTable::count(divider(primes[i])) << (i >= run.doubled ? 1 : 0);
+  return sum;
+}
+
+// The whole warp takes the run that lane `owner` has found.
+__device__ u64 sum_long_run(const EasyRun& own, u64 own_n, u32 owner, bool is_wide, u64 low,
+                            const u32* primes) {
+  const u32 begin = from_lane(own.begin, owner);
+  const u32 doubled = from_lane(own.doubled, owner);
+  const u32 end = from_lane(own.end, owner);
+  return with_divider(is_wide, from_lane(own_n, owner), low, from_lane(own.least, owner),
+                      [&](const auto& divider) {
+                        u64 sum = 0;
+#pragma unroll 1
+                        for (u32 from = begin; from < end;) {
+                          const u32 to = from < doubled ? doubled : end;
+                          sum += sum_run(
+                                     from, to, [&](u64 i) { return primes[i]; },
+                                     [&](u32 q) { return PiTable::count(divider(q)); })
+                                 << (from < doubled ? 0 : 1);
+                          from = to;
+                        }
+                        return sum;
+                      });
+}
+
+__global__ void __launch_bounds__(kThreads, kResidentBlocks)
+    sum_leaves(EasyTables tables, PrimeBits bits, const EasyTask* tasks, Records records) {
+  const EasyTask& task = tasks[blockIdx.x];
+  const u64 low = task.interval.low;
+  const u32 count = PiTable::build(
+      reinterpret_cast<const u8*>(bits.words) + (low - bits.origin()) / kByteWidth, task.interval);
+  StageRecord& record = *task_records(records, blockIdx.x);
+  if (threadIdx.x == 0 && task.slice == task.slices - 1) record.count = count;
+
+  // Neighbouring primes have runs of similar length, so they go to different warps.
+  const u32 stride = task.slices * warps_in_block();
+  const u32 end = tables.primes.rank(task.prime_last);
+  u64 sum = 0;
+  u64 weight = 0;
+  for (u32 first =
+           tables.primes.rank(task.prime_after) + task.slice * warps_in_block() + warp_index();
+       first < end; first += kWarpSize * stride) {
+    EasyRun run{};
+    u64 n = 0;
+    if (const u32 index = first + lane_index() * stride; index < end) {
+      const EasyPrime prime = tables.easy_primes[index];
+      run = easy_run(prime, task.interval, tables.parameters.y, tables.primes);
+      n = prime.n;
+    }
+    weight += (run.end - run.begin) + (run.end - run.doubled);
+    const bool is_long = run.end - run.begin > kShortRun;
+    if (!is_long && run.begin < run.end) sum += sum_short_run(run, n, low, tables.primes.numbers);
+
+    // An easy leaf's q is at most its place, so a run spans less than its interval.
+    const u32 wide =
+        __ballot_sync(kAllLanes, run.least + kWidestInterval > tables.most_narrow_divisor);
+    for (u32 owners = __ballot_sync(kAllLanes, is_long); owners != 0; owners &= owners - 1) {
+      const u32 owner = lowest_bit(owners);
+      sum += sum_long_run(run, n, owner, (wide >> owner & 1) != 0, low, tables.primes.numbers);
+    }
+  }
+  warp_add_leaves(records, sum);
+  warp_add_weight(record, weight);
+}
+
+__global__ void make_primes(EasyTables tables) {
+  const u32 end = tables.primes.rank(tables.cube_root);
+  for (u64 i = kTinyPrimes + thread_index_in_grid(); i < end; i += threads_in_grid())
+    tables.easy_primes[i] = easy_leaves_of(i, tables.parameters, tables.primes).prime;
+}
+
+__global__ void sum_prime_constants(EasyTables tables, u64 low, u64 high, Records records) {
+  const u32 cube_root_primes = tables.primes.rank(tables.cube_root);
+  const u32 end = tables.primes.rank(high);
+  i128 sum = 0;
+  for (u64 i = max(tables.primes.rank(low), u32{kTinyPrimes}) + thread_index_in_grid(); i < end;
+       i += threads_in_grid())
+    sum += constant_of(i, tables.parameters, tables.primes, cube_root_primes);
+  warp_add_leaves(records, sum);
+}
+
+}  // namespace
+
+void make_easy_primes(const EasyTables& tables, const DeviceLimits& limits, StreamHandle stream) {
+  launch(make_primes, grid_for_items(tables.cube_root / 8, limits), stream, tables);
+}
+
+void sum_constants(const EasyTables& tables, u64 low, u64 high, const Records& records,
+                   const DeviceLimits& limits, StreamHandle stream) {
+  high = std::min(high, tables.parameters.y);
+  if (low >= high) return;
+  Grid grid = grid_for_items(divide_up(high - low, 16U), limits);
+  grid.blocks = std::min<u64>(grid.blocks, u64{4} * limits.multiprocessors);
+  launch(sum_prime_constants, grid, stream, tables, low, high, records);
+}
+
+void sum_easy_leaves(const EasyTables& tables, const PrimeBits& bits, const EasyTask* tasks,
+                     u32 width, const Records& records, const DeviceLimits& limits,
+                     StreamHandle stream) {
+  const Grid grid{records.tasks, std::min(limits.threads_per_block, kThreads),
+                  divide_up(width, kRankWordWidth) * sizeof(RankWord)};
+  launch(sum_leaves, grid, stream, tables, bits, tasks, records);
+}
+
+}  // namespace warpsieve::gpu

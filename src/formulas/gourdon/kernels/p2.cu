@@ -1,0 +1,68 @@
+#include "formulas/gourdon/kernels/p2.hpp"
+
+#include "formulas/gourdon/kernels/records.cuh"
+#include "formulas/gourdon/math/division.hpp"
+#include "formulas/gourdon/math/formula.hpp"
+#include "kernels/block/block.cuh"
+#include "kernels/runtime/launch.cuh"
+
+namespace warpsieve::gpu {
+namespace {
+
+using namespace gourdon;
+
+constexpr u32 kThreads = 128;
+
+__global__ void __launch_bounds__(kThreads)
+    sum_counts(u128 x, PrimeBits places, PrimeBits divisors, Records records) {
+  __shared__ std::array<u64, 2> bounds;
+  const u32 first_word = blockIdx.x * kP2TaskWords;
+  const u32 size = min(places.size() - first_word, u32{kP2TaskWords});
+  const u64* const words = places.words + first_word;
+  const u64 low = places.origin() + u64{first_word} * kWordWidth;
+  if (threadIdx.x < 2) {
+    const u32 offset = threadIdx.x * size * kWordWidth;
+    bounds[threadIdx.x] = Interval::product_at(x, low + 1 + offset);
+  }
+
+  u32* const before = shared_memory<u32>();
+  for (u32 word = threadIdx.x; word < size; word += blockDim.x)
+    before[word] = count_ones(words[word]);
+  __syncthreads();
+  const u32 count = block_exclusive_scan(before, size);
+  StageRecord& record = *task_records(records, blockIdx.x);
+  if (threadIdx.x == 0) record.count = count;
+
+  const u64 least = max(bounds[1] + 1, divisors.range.start);
+  const u64 last = min(bounds[0], divisors.range.stop);
+  if (divisors.words == nullptr || least > last) return;
+
+  // A thread takes one byte of the divisors at a time.
+  const auto* const bytes = reinterpret_cast<const u8*>(divisors.words);
+  const u64 origin = divisors.origin();
+  u64 sum = 0;
+  u32 weight = 0;
+  for (u64 byte = (least - origin) / kByteWidth + threadIdx.x; origin + byte * kByteWidth <= last;
+       byte += blockDim.x) {
+    for (u32 bits = bytes[byte]; bits != 0; bits &= bits - 1) {
+      const u64 p = origin + byte * kByteWidth + offset_of_bit(lowest_bit(bits));
+      if (p < least || p > last) continue;
+      const u32 bit = wheel_bit_up_to(odd_index_of_quotient(static_cast<u64>(x), low, p));
+      sum += before[bit / 64] + count_ones(words[bit / 64] << (63 - bit % 64));
+      ++weight;
+    }
+  }
+  warp_add_leaves(records, sum);
+  warp_add_weight(record, weight);
+}
+
+}  // namespace
+
+void sum_p2_counts(u128 x, const PrimeBits& places, const PrimeBits& divisors,
+                   const Records& records, const DeviceLimits& limits, StreamHandle stream) {
+  launch(sum_counts,
+         {records.tasks, std::min(limits.threads_per_block, kThreads), kP2TaskWords * sizeof(u32)},
+         stream, x, places, divisors, records);
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,40 @@
+// A warp's walk along a run of one list.
+#pragma once
+
+#include "formulas/gourdon/math/division.hpp"
+#include "kernels/block/warp.cuh"
+
+namespace warpsieve::gpu {
+
+/// Gives each lane its share of Σ leaf(load(i)) for i from `begin` up to `end`, which lies above
+/// it. `leaf` returns a 32-bit value, of which four can be added without overflow.
+template <class Load, class Leaf>
+__device__ i64 sum_run(u32 begin, u32 end, Load load, Leaf leaf) {
+  i64 sum = 0;
+  // Four loads at a time hide the memory's delay.
+  for (; end - begin >= 4 * kWarpSize; begin += 4 * kWarpSize) {
+    const u64 i = begin + lane_index();
+    const auto a = load(i);
+    const auto b = load(i + kWarpSize);
+    const auto c = load(i + u64{2} * kWarpSize);
+    const auto d = load(i + u64{3} * kWarpSize);
+    sum += leaf(a) + leaf(b) + leaf(c) + leaf(d);
+  }
+  u32 i = begin + lane_index();
+  for (auto next = load(min(i, end - 1)); i < end;) {
+    const auto entry = next;
+    i += kWarpSize;
+    next = load(min(i, end - 1));
+    sum += leaf(entry);
+  }
+  return sum;
+}
+
+/// Calls `use` with a divider, which is the quicker narrow one unless `is_wide`.
+template <class Use>
+__device__ auto with_divider(bool is_wide, u64 n, u64 low, u64 least, Use use) {
+  if (is_wide) return use(gourdon::LeafDivider<true>(n, low, least));
+  return use(gourdon::LeafDivider<false>(n, low, least));
+}
+
+}  // namespace warpsieve::gpu

@@ -1,0 +1,53 @@
+// φ(v, 8), which repeats with the product of the first eight primes.
+#pragma once
+
+#include "formulas/gourdon/math/tables.hpp"
+
+namespace warpsieve::gourdon {
+
+/// The rank table of the numbers up to 13# that none of the first six primes divides.
+struct CoprimeTable {
+  static constexpr u32 kPeriod = 2 * 3 * 5 * 7 * 11 * 13;
+  static constexpr u32 kPerPeriod = 2 * 4 * 6 * 10 * 12;
+  static constexpr u32 kWords = rank_words_for(kPeriod);
+
+  const RankWord* ranks = nullptr;
+
+  /// φ(x/n, 8), for n up to z.
+  WARPSIEVE_PORTABLE u128 leaf(u128 x, u64 n) const {
+    constexpr u64 kFullPeriod = u64{kPeriod} * 17 * 19;
+    const u128 periods = divide(x, n * kFullPeriod);
+    const auto v =
+        static_cast<u32>((static_cast<u64>(x) - static_cast<u64>(periods) * n * kFullPeriod) / n);
+    return periods * (u128{kPerPeriod} * 16 * 18) +
+           (phi6(v) - phi6(v / 17) - phi6(v / 19) + phi6(v / (17 * 19)));
+  }
+
+  WARPSIEVE_PORTABLE u32 phi6(u32 v) const {
+    return v / kPeriod * kPerPeriod + NumberList{ranks}.rank(v % kPeriod);
+  }
+};
+
+/// The ordinary leaves of the n in (low, high], or of every `stride`-th of them from the `first`.
+/// The leaf of n = 1 is left out. high - low is below 2^32.
+WARPSIEVE_PORTABLE i128 sum_ordinary_leaves(const Parameters& parameters, const Tables& tables,
+                                            const CoprimeTable& coprimes, u64 low, u64 high,
+                                            u64 first, u64 stride) {
+  i128 sum = 0;
+  const NumberList& primes = tables.primes;
+  const u64 primes_end = primes.rank(std::min(high, parameters.y));
+  const u32 primes_begin = primes.rank(std::min(low, parameters.y));
+  for (u64 i = (primes_begin < kTinyPrimes ? kTinyPrimes : primes_begin) + first; i < primes_end;
+       i += stride)
+    sum -= coprimes.leaf(parameters.x, primes.at(i, low));
+
+  const CompositeList& composites = tables.composites[0];
+  const u64 end = composites.rank(std::min(high, parameters.z));
+  for (u64 i = composites.rank(std::min(low, parameters.z)) + first; i < end; i += stride) {
+    const i128 leaf = coprimes.leaf(parameters.x, composites.at(i, low));
+    sum += composites.tags[i] % 2 != 0 ? -leaf : leaf;
+  }
+  return sum;
+}
+
+}  // namespace warpsieve::gourdon

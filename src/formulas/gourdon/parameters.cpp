@@ -1,0 +1,75 @@
+// A larger y shortens the sieves, but makes more hard leaves and longer lists.
+#include "formulas/gourdon/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "formulas/gourdon/workers.hpp"
+#include "platform/memory.hpp"
+#include "sieve/memory_cap.hpp"
+
+namespace warpsieve::gourdon {
+namespace {
+
+// With fewer lists than this, a smaller y is the better way to save memory.
+constexpr u32 kFewestGoodLists = 2;
+
+// The best α = y / x^(1/3), as measured. The CPU's is a little less, which saves a third of the
+// memory for a tenth of the time.
+double best_alpha(u128 x, bool is_gpu) {
+  const double digits = std::log10(static_cast<double>(x));
+  return is_gpu ? 64 * std::pow(digits / 18, 6) : 40 * std::pow(digits / 18, digits < 18 ? 3 : 5);
+}
+
+Parameters with_y(u128 x, double wanted) {
+  const u64 least = std::max<u64>(integer_root(x, 3), 19);
+  Parameters parameters{x};
+  for (auto y = std::min({static_cast<u64>(wanted), integer_root(x, 2), kMostZ});; y -= y / 16) {
+    parameters.y = parameters.z = std::max(y, least);
+    if (y <= least || are_valid(parameters)) return parameters;
+  }
+}
+
+u64 usable_host_bytes(const Engine& engine, u64 least, u64 wanted) {
+  require_within_cap(least, engine.memory_cap);
+  // Asking the system takes longer than a small count.
+  constexpr u64 kSurelyFree = 32 * kMiB;
+  const u64 free = wanted < kSurelyFree ? kSurelyFree : free_host_bytes() / 8 * 7;
+  if (least > free) {
+    throw MachineError(fmt::format("this count needs {} MiB of memory, and only {} MiB are free",
+                                   divide_up(least, kMiB), free / kMiB));
+  }
+  return std::min(free, engine.memory_cap.value_or(kMaxU64));
+}
+
+// The work grows as x^(2/3) / ln² x. This is 1 at 1e18.
+double relative_work(u128 x) {
+  const double real = std::max(static_cast<double>(x), 1e3);
+  return std::pow(real / 1e18, 2.0 / 3) * std::pow(18 / std::log10(real), 2);
+}
+
+}  // namespace
+
+Parameters choose_parameters(u128 x, const Engine& engine, double share) {
+  const auto bytes = [&](const Parameters& parameters, u32 lists) {
+    return engine.gpu ? gpu_bytes(parameters, lists) : cpu_bytes(parameters, lists, engine.threads);
+  };
+  const Parameters least = with_y(x, 0);
+  Parameters best =
+      with_y(x, best_alpha(x, engine.gpu != nullptr) * std::cbrt(static_cast<double>(x)));
+  const u64 usable =
+      engine.gpu ? usable_gpu_bytes(*engine.gpu, bytes(least, 1))
+                 : usable_host_bytes(engine, bytes(least, 1), bytes(best, kFewestGoodLists));
+  while (best.y > least.y && bytes(best, kFewestGoodLists) > usable)
+    best = with_y(x, 0.97 * best.y);
+  if (share == 1) return best;
+  // Where y cannot fall, a larger one is still another route.
+  return with_y(x, best.y > least.y ? share * best.y : best.y + 1.0);
+}
+
+double cpu_seconds(u128 x, u32 threads) { return 1e-3 + 45 * relative_work(x) / threads; }
+
+double gpu_seconds(u128 x) { return 3e-3 + 0.031 * relative_work(x); }
+
+}  // namespace warpsieve::gourdon

@@ -1,0 +1,127 @@
+// At the place v, the prime p has x / (p v²) values of m for each number, of which a share are in
+// its lists. The sums over p are taken as integrals over ln p. The constants are fitted to an H100.
+#include "formulas/gourdon/work_profile.hpp"
+
+#include <cmath>
+
+#include "formulas/gourdon/list_sizes.hpp"
+#include "math/prime_bits.hpp"
+
+namespace warpsieve::gourdon {
+namespace {
+
+// The density is taken as constant while the place grows by this factor.
+constexpr double kPlaceRatio = 1.15;
+
+constexpr double kEasyWidth = 786'240;
+constexpr double kHardWidth = 184'320;
+
+// Σ term(ln p, p) over the primes between two logarithms.
+template <class Term>
+double sum_over_primes(double log_first, double log_last, Term term) {
+  constexpr u32 kSteps = 8;
+  const double step = (log_last - log_first) / kSteps;
+  double sum = 0;
+  for (u32 i = 0; i < kSteps && step > 0; ++i) {
+    const double log_p = log_first + (i + 0.5) * step;
+    const double p = std::exp(log_p);
+    sum += term(log_p, p) * p * step / log_p;
+  }
+  return sum;
+}
+
+double primes_up_to(double log_limit) { return std::exp(log_limit) / std::max(log_limit - 1, 1.0); }
+
+struct Logarithms {
+  explicit Logarithms(const Parameters& parameters)
+      : x(std::log(static_cast<double>(parameters.x))),
+        y(std::log(parameters.y)),
+        z(std::log(parameters.z)) {}
+
+  double x;
+  double y;
+  double z;
+};
+
+}  // namespace
+
+WorkProfile::WorkProfile(Range indices, const std::function<double(double place)>& density)
+    : places_{static_cast<double>(indices.start)}, totals_{0} {
+  const auto end = static_cast<double>(indices.stop + 1);
+  double at_low = density(std::max(places_.back(), std::min(end, 50.0 * kWordWidth)));
+  while (places_.back() < end) {
+    const double low = places_.back();
+    const double high = std::min(end, std::max(low * kPlaceRatio, low + 100 * kWordWidth));
+    places_.push_back(high);
+    // Leaves can set in abruptly, and a task that is heavier than planned holds up its launch.
+    const double at_high = density(high);
+    totals_.push_back(totals_.back() + (high - low) * std::max(at_low, at_high));
+    at_low = at_high;
+  }
+}
+
+double WorkProfile::up_to(u64 place) const {
+  const auto real = static_cast<double>(place);
+  const auto i = std::upper_bound(places_.begin() + 1, places_.end() - 1, real) - places_.begin();
+  return std::lerp(totals_[i - 1], totals_[i],
+                   (real - places_[i - 1]) / (places_[i] - places_[i - 1]));
+}
+
+u64 WorkProfile::reach(u64 low, double weight, u64 limit) const {
+  const double total = up_to(low) + weight;
+  const auto i = std::upper_bound(totals_.begin() + 1, totals_.end() - 1, total) - totals_.begin();
+  const double place = std::lerp(places_[i - 1], places_[i],
+                                 (total - totals_[i - 1]) / (totals_[i] - totals_[i - 1]));
+  if (place + kWordWidth >= static_cast<double>(limit)) return limit;
+  return std::max(round_down(static_cast<u64>(place), kWordWidth), low + kWordWidth);
+}
+
+WorkProfile easy_profile(const Parameters& parameters, Range indices) {
+  const Logarithms log(parameters);
+  return {indices, [&](double place) {
+            const double log_v = std::log(place);
+            const double values = std::exp(log.x - 2 * log_v);
+            const double first =
+                std::max(log.x - 2 * log_v, log_v <= log.y ? (log.x - log.y) / 3 : log_v / 2);
+            const double last = std::min(log.x / 3, (log.x - log_v) / 2);
+            return 0.2 + sum_over_primes(first, last, [&](double log_p, double p) {
+                     const double leaves = values / p / (log.x - log_v - log_p);
+                     return leaves + std::min(3 * leaves, 60 / kEasyWidth) + 6 / kEasyWidth;
+                   });
+          }};
+}
+
+double hard_sieve_weight(double primes, double stages) {
+  return (5e4 + 70 * std::min(primes, stages) + 12 * std::max(primes - stages, 0.0)) / kHardWidth;
+}
+
+WorkProfile hard_profile(const Parameters& parameters, Range indices) {
+  const Logarithms log(parameters);
+  const double stages = primes_up_to(std::max((log.x - log.z) / 3, log.x - 2 * log.z));
+  return {indices, [&](double place) {
+            const double log_v = std::log(place);
+            const double values = std::exp(log.x - 2 * log_v);
+            const double first = std::max(std::log(kFirstLeafPrime), log.x - log.z - log_v);
+            const double needed = std::min((log.x - log_v) / 2, log.x / 4);
+            const double last = std::min(needed, std::max(log_v, log.z) / 2);
+            const double sieving = hard_sieve_weight(
+                std::max(primes_up_to(last), std::min(stages, primes_up_to(needed))), stages);
+            const double ordinary = log_v <= log.z ? 3 : 0;
+            return sieving + ordinary + sum_over_primes(first, last, [&](double log_p, double p) {
+                     const double log_m = log.x - log_v - log_p;
+                     const double primes = 2 * log_p <= log_v && log_m <= log.y ? 1 / log_m : 0;
+                     // A list also holds composites that have too small a factor.
+                     const double passed = log_m > 2 * log_p ? 0.25 / log_m : 0;
+                     const double leaves =
+                         values / p * (primes + passed + 1.5 * composite_density(log_m, log_p));
+                     return 2 * leaves + 400 * std::min(leaves, 1 / kHardWidth);
+                   });
+          }};
+}
+
+WorkProfile p2_profile(const Parameters& parameters, Range indices) {
+  const auto x = static_cast<double>(parameters.x);
+  return {indices, [&](double place) { return 0.15 + 0.4 * x / place / place; }};
+}
+
+}  // namespace warpsieve::gourdon

@@ -1,0 +1,84 @@
+// What is sought. A match is a number n, its start, for which every member of a pattern is prime.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "math/range.hpp"
+#include "warpsieve/linear_form.hpp"
+
+namespace warpsieve {
+
+inline constexpr u32 kMostMembers = 32;
+inline constexpr u32 kLongestTuplet = 12;
+
+/// Tuplets up to this length can also be read off the bits of all primes.
+inline constexpr u32 kLongestFoldedTuplet = 6;
+
+using WideNumberSink = std::function<void(std::span<const u128>)>;
+
+using Pattern = std::vector<LinearForm>;
+
+/// The last n at which a member is at most `greatest`, or 2^128 - 1 if that is less.
+std::optional<u128> last_start_of(LinearForm form, u128 greatest);
+
+/// The numbers that leave `residue` when they are divided by `modulus`.
+struct ResidueClass {
+  u64 modulus = 1;
+  u64 residue = 0;
+
+  bool is_all() const { return modulus == 1; }
+};
+
+/// By default, all primes.
+struct Selection {
+  /// A match is of any one of these. They have the same size, and the same first member.
+  std::vector<Pattern> patterns{Pattern(1)};
+  /// The k of the tuplets that the patterns are, or 0.
+  u32 tuplet = 1;
+  /// A match lies in a range if its n does, and n + reach does too.
+  u32 reach = 0;
+  /// The class that n lies in.
+  ResidueClass residue_class;
+  /// Only a window past 2^64 has this. Its ranges number the n of the class, from this one on.
+  std::optional<u128> origin;
+
+  /// These three throw RequestError for an argument beyond the limits.
+  static Selection of_tuplets(u32 k, bool by_first = false);
+  static Selection of_pattern(Pattern pattern);
+  Selection within(ResidueClass only) const;
+
+  u32 size() const { return static_cast<u32>(patterns.front().size()); }
+  bool is_primes() const { return tuplet == 1 && can_be_folded(); }
+  bool can_be_folded() const {
+    return tuplet != 0 && tuplet <= kLongestFoldedTuplet && residue_class.is_all() && !origin;
+  }
+
+  /// As the program's options. Checkpoints store this, so it must never change.
+  std::string options() const;
+
+  /// The n of the match that has this first member.
+  u128 start_of(u128 first_member) const {
+    const LinearForm form = patterns.front().front();
+    return form.a == 1 ? first_member - form.b : last_start_of(form, first_member).value();
+  }
+
+  /// The n of a range's matches.
+  std::optional<Range> starts_in(Range range) const;
+
+  /// The n that a range's numbers stand for.
+  WideRange numbers_of(Range range) const;
+
+  /// The last n at which no member is above `greatest`, nor n itself.
+  std::optional<u128> last_start(u128 greatest) const;
+
+  /// The widest range whose matches have all their members among `numbers`.
+  std::optional<Range> range_within(Range numbers) const;
+};
+
+/// Such as "n,2n+1".
+std::string to_text(const Pattern& pattern);
+
+}  // namespace warpsieve

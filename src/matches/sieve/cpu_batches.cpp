@@ -1,0 +1,169 @@
+// The pattern sieve on the CPU. Threads take the segments of a batch in turn.
+#include <atomic>
+#include <mutex>
+
+#include "matches/sieve/wheel_sieve.hpp"
+#include "math/primality/is_prime.hpp"
+#include "math/seed_primes.hpp"
+#include "platform/threads.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
+#include "sieve/cpu/segment.hpp"
+#include "sieve/cpu/strong_tests.hpp"
+
+namespace warpsieve::patterns {
+namespace {
+
+// The tables of the primes up to here fit an L2 cache beside a segment.
+constexpr u32 kMostTableLimit = 1500;
+constexpr u32 kLongestPeriod = 24'000;
+constexpr u64 kMostTableBytes = 768 * kKiB;
+
+// Survivors are tested and passed on in groups of this many.
+constexpr u64 kGroupSize = 1024;
+
+template <class Word>
+void keep_strong_passers(Member member, std::vector<u64>& indices) {
+  std::size_t kept = 0;
+  cpu::StrongGroup<Word> numbers{};
+  for (std::size_t first = 0; first < indices.size(); first += numbers.size()) {
+    const std::size_t size = std::min(numbers.size(), indices.size() - first);
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      numbers[i] = static_cast<Word>(member.at(indices[first + std::min(i, size - 1)]));
+    const u32 passed = cpu::strong_passers(numbers);
+    for (std::size_t i = 0; i < size; ++i) {
+      indices[kept] = indices[first + i];
+      kept += passed >> i & 1;
+    }
+  }
+  indices.resize(kept);
+}
+
+// A final test costs several strong tests, so none starts before all members have passed theirs.
+template <class Ring>
+void keep_matches(const Members& members, std::vector<u64>& indices) {
+  for (const Member member : members) keep_strong_passers<typename Ring::Word>(member, indices);
+  for (const Member member : members)
+    std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
+}
+
+// The primes above the tables' limit.
+class RootTable {
+ public:
+  RootTable(const SieveTables& tables, const Plan& plan, u32 threads)
+      : members_(static_cast<u32>(tables.members.size())) {
+    const u128 common = tables.members.common_stride();
+    std::vector<u32> values = sieve_small_primes(plan.depth);
+    std::erase_if(values, [&](u32 prime) {
+      return prime <= plan.table_limit || (prime <= common && common % prime == 0);
+    });
+
+    primes_.resize(values.size());
+    phases_.resize(values.size() * members_);
+    parallel_for(values.size(), 10'000, threads, [&](u64 i) {
+      primes_[i] = SievingPrime(values[i], tables.wheel.modulus % values[i]);
+      write_phases(primes_[i], tables.members, &phases_[i * members_]);
+    });
+  }
+
+  RootSpan up_to(u64 limit) const {
+    return {{primes_.begin(), std::ranges::upper_bound(primes_, limit, {}, &SievingPrime::value)},
+            phases_.data(),
+            members_};
+  }
+
+ private:
+  u32 members_;
+  std::vector<SievingPrime> primes_;
+  std::vector<u32> phases_;  // of each prime, for each member
+};
+
+class CpuBatches {
+ public:
+  CpuBatches(const Engine& engine, const SieveTables& tables, const Plan& plan)
+      : tables_(tables), roots_(tables, plan, engine.threads) {
+    const cpu::Settings& settings = *engine.cpu;
+    const bool is_worth_sharing = 1e9 * plan.seconds * plan.workers > settings.tuning.thread_cost;
+    while (segments_.size() < (is_worth_sharing ? plan.workers : 1))
+      segments_.emplace_back(settings.path, settings.tuning);
+    for (const SmallRoots& roots : tables.small_roots)
+      small_tables_.emplace_back(roots.period, roots.multiples, tables.wheel.modulus);
+  }
+
+  u64 sieve(const Batch& batch, std::vector<u64>* found) {
+    const RootSpan roots = roots_.up_to(batch.depth);
+    std::atomic<u64> next = batch.segments.start;
+    std::atomic<u64> total = 0;
+    std::mutex appending;
+
+    const auto threads =
+        static_cast<u32>(std::min<double>(segments_.size(), batch.segments.width()));
+    repeat_in_parallel(threads, [&](u32 thread) {
+      const u64 number = next++;
+      if (number > batch.segments.stop) return false;
+      cpu::Segment& segment = segments_[thread];
+      const auto [first, size] = batch.grid.segment(number, tables_.wheel.residues.data());
+      segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
+      if (!batch.needs_tests && found == nullptr && batch.tally == nullptr) {
+        total += segment.count_survivors();
+        return true;
+      }
+
+      std::vector<u64> group;
+      const auto pass_on = [&] {
+        Heartbeat::beat_if_due();
+        if (batch.needs_tests) {
+          (batch.greatest_member <= kMaxU64 ? keep_matches<Montgomery>
+                                            : keep_matches<Montgomery128>)(tables_.members, group);
+        }
+        total += group.size();
+        std::vector<IndexTally::Share> shares;
+        if (batch.tally != nullptr) shares = batch.tally->shares_of(group);
+        const std::lock_guard lock(appending);
+        if (batch.tally != nullptr) batch.tally->add(shares);
+        if (found != nullptr) found->insert(found->end(), group.begin(), group.end());
+        group.clear();
+      };
+      segment.for_each_survivor([&](u64 index) {
+        group.push_back(index);
+        if (group.size() == kGroupSize) pass_on();
+      });
+      pass_on();
+      return true;
+    });
+    return total;
+  }
+
+ private:
+  const SieveTables& tables_;
+  RootTable roots_;
+  std::vector<cpu::PatternTable> small_tables_;
+  std::vector<cpu::Segment> segments_;  // one for each thread
+};
+
+}  // namespace
+
+Machine cpu_machine(const Engine& engine) {
+  const auto& [path, tuning] = *engine.cpu;
+  const u64 bytes_each = cpu::Segment::bytes_needed(tuning);
+  const auto threads = static_cast<u32>(
+      std::clamp<u64>(engine.memory_cap.value_or(kMaxU64) / 16 / bytes_each, 1, engine.threads));
+  Costs costs = kCpuCosts;
+  costs.table *= 400.0 / path.presieve_limit;  // narrower vectors need more loads
+  costs.prime_setup *= 0.25 + 0.75 / engine.threads;
+  return {.workers = threads,
+          .longest_segment = round_down(8 * tuning.segment_bytes, ClassGrid::kLengthStep),
+          .dense_limit = tuning.dense_limit,
+          .costs = costs,
+          .batch_seconds = kCpuBatchSeconds,
+          .table_limit_per_member = path.presieve_limit,
+          .most_table_limit = kMostTableLimit,
+          .longest_period = kLongestPeriod,
+          .least_bytes = threads * bytes_each + kMostTableBytes,
+          .memory_cap = engine.memory_cap};
+}
+
+BatchSieve start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
+  return std::bind_front(&CpuBatches::sieve, std::make_shared<CpuBatches>(engine, tables, plan));
+}
+
+}  // namespace warpsieve::patterns

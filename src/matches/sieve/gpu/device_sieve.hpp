@@ -1,0 +1,39 @@
+#pragma once
+
+#include "matches/sieve/gpu/device_tables.hpp"
+#include "matches/sieve/gpu/root_lister.hpp"
+
+namespace warpsieve::patterns {
+
+/// What a GPU keeps for a plan, whatever becomes of the survivors.
+class DeviceSieve {
+ public:
+  /// What a launch counts. It starts at zero.
+  struct Counters {
+    u64 segments_done;
+    u32 hits_have_overflowed;
+  };
+
+  /// The context must outlive this. `other_bytes` are left for the caller.
+  DeviceSieve(gpu::Context& context, const SieveTables& tables, const Plan& plan, u64 other_bytes);
+
+  gpu::StreamHandle stream() const { return stream_.handle(); }
+
+  bool lists_roots(const Batch& batch) const { return batch.depth > visited_depth_; }
+
+  /// Queues the listing of roots, if there is one, and returns the launch that must follow it.
+  gpu::PatternLaunch start(const Batch& batch, Counters* on_device) const;
+
+  /// Whether all listed roots had room. Throws WrongResult if a segment was lost.
+  static bool is_whole(const gpu::PatternLaunch& launch, const Counters& counted);
+
+ private:
+  gpu::Context& context_;
+  u32 visited_depth_;
+  gpu::Stream stream_;
+  std::shared_ptr<gpu::Workspace> workspace_;
+  DeviceTables tables_;
+  std::optional<RootLister> lister_;
+};
+
+}  // namespace warpsieve::patterns

@@ -1,0 +1,222 @@
+// Gourdon's formula on each engine, beside the sieve and published values.
+#include "formulas/gourdon/gourdon.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "formulas/gourdon/parameters.hpp"
+#include "math/primality/is_prime.hpp"
+#include "questions/tally/count.hpp"
+#include "sieve/gpu_access.hpp"
+#include "support/engines.hpp"
+#include "support/folder.hpp"
+#include "support/long_questions.hpp"
+#include "support/oracle.hpp"
+#include "support/platform.hpp"
+#include "verify/known_values.hpp"
+
+namespace warpsieve::test {
+namespace {
+
+using gourdon::Parameters;
+using gourdon::Tuning;
+
+template <class T>
+T by_platform(T host, T shim, T gpu) {
+  return on_whole_gpu() ? gpu : processor_under_test() == Processor::kGpu ? shim : host;
+}
+
+// π at many places, from one pass of the CPU's sieve.
+std::map<u64, u64> sieved_pi(std::vector<u64> places) {
+  std::ranges::sort(places);
+  const Engine engine = cpu_engine();
+  std::map<u64, u64> counts{{0, 0}};
+  for (const u64 x : places) {
+    const auto [last, before] = *counts.rbegin();
+    if (x > last) counts[x] = before + count_by_sieving(engine, {last + 1, x});
+  }
+  return counts;
+}
+
+// All magnitudes between the two are as likely.
+double between(std::mt19937_64& random, double least, double most) {
+  return least * std::pow(most / least, std::uniform_real_distribution()(random));
+}
+
+Parameters random_parameters(std::mt19937_64& random, u64 x) {
+  const double root = std::sqrt(static_cast<double>(x));
+  for (;;) {
+    const auto y = static_cast<u64>(std::round(between(random, std::cbrt(root * root), root)));
+    const Parameters chosen{x, y,
+                            random() % 2 == 0 ? y : static_cast<u64>(between(random, y, root))};
+    if (gourdon::are_valid(chosen)) return chosen;
+  }
+}
+
+// Segments, tasks and launches are small enough that even a small x has several of each.
+Tuning random_tuning(std::mt19937_64& random, u64 x) {
+  const double scale = std::pow(static_cast<double>(x), 2.0 / 3);
+  const auto width = [&](double most) {
+    return kWordWidth * static_cast<u32>(between(random, std::min(scale / 3e4 + 1, most), most));
+  };
+  Tuning tuning;
+  tuning.gpu_easy_width = tuning.cpu_easy_width = width(2000);
+  tuning.hard_width = width(4000);
+  tuning.p2_window = u64{2} * width(4000);
+  tuning.launch_weight = between(random, scale / 30, 30 * scale) / by_platform(1, 1, 100);
+  tuning.most_cpu_task = tuning.most_easy_task = tuning.most_hard_task =
+      between(random, scale / 30 + 1e3, scale + 1e6);
+  tuning.least_cpu_task = tuning.least_easy_task = tuning.least_hard_task =
+      tuning.most_cpu_task / 4;
+  tuning.most_sparse_leaves = random() % 3 * 12;
+  tuning.composite_lists = 1 + random() % gourdon::kMostCompositeLists;
+  if (random() % 3 == 0) tuning.most_narrow_divisor = 0;
+  return tuning;
+}
+
+// The engines take turns.
+void check_with_random_shapes(const std::vector<u64>& places) {
+  const std::map<u64, u64> expected = sieved_pi(places);
+  const std::vector<NamedEngine> engines = engines_under_test();
+  for (std::size_t turn = 0; const u64 x : places) {
+    std::mt19937_64 random(x);
+    const auto& [label, engine] = engines[turn++ % engines.size()];
+    const Parameters parameters = random_parameters(random, x);
+    CAPTURE(label, x, parameters.y, parameters.z);
+    const u128 count = gourdon::prime_pi(engine, parameters, random_tuning(random, x));
+    REQUIRE(static_cast<u64>(count) == expected.at(x));
+  }
+}
+
+TEST_CASE("the formula gives pi for every x up to 1e5") {
+  const Engine engine = engines_under_test().front().engine;
+  const u64 stride = by_platform(1, 499, 41);
+  u64 expected = 0;
+  for (u64 x = 0; x <= 100'000; ++x) {
+    expected += verify::is_prime_by_gmp(x) ? 1 : 0;
+    if (x % stride != 0) continue;
+    if (const u128 count = prime_pi(engine, x); count != expected)
+      FAIL("pi(" << x << ") came out as " << static_cast<u64>(count));
+  }
+  CHECK(expected == 9592);
+}
+
+TEST_CASE("the formula gives pi for seeded x, whatever its parameters and segments") {
+  std::mt19937_64 random(15);
+  std::vector<u64> places(by_platform(3000, 200, 2000));
+  for (u64& x : places) x = static_cast<u64>(between(random, 400, by_platform(1e10, 3e9, 1e11)));
+  check_with_random_shapes(places);
+}
+
+TEST_CASE("the formula gives pi at and beside the powers of primes, and of two") {
+  std::vector<u64> places;
+  const auto add_around = [&](u64 x) { places.insert(places.end(), {x - 1, x, x + 1}); };
+  for (u64 prime = 23; prime < 50'000; prime += prime / by_platform(20, 1, 20)) {
+    while (!is_prime_by_trial_and_test(prime)) ++prime;
+    for (u64 power = prime * prime; power < u64{1} << 32; power *= prime) add_around(power);
+  }
+  for (const u32 bits : {30, 31, 32}) add_around(u64{1} << bits);
+  check_with_random_shapes(places);
+}
+
+TEST_CASE("the formula gives the published values, and steps with the primes beside them") {
+  const u128 stop = u128{1} << by_platform(47, 37, 66);
+  const std::vector<NamedEngine> engines = engines_under_test();
+  for (std::size_t turn = 0;
+       const auto& [x, primes] : verify::known_values(stop, Method::kCombinatorial)) {
+    const auto& [label, engine] = engines[turn++ % engines.size()];
+    INFO(label << ": " << fmt::to_string(x));
+    CHECK((prime_pi(engine, x) == primes));
+    if (x != u128{1} << 53 && x != u128{1} << 63 && x != u128{1} << 64 && x != stop) continue;
+    for (const u128 distance : {1, 200}) {
+      CHECK((prime_pi(engine, x - distance) ==
+             primes - verify::count_by_gmp({x - distance + 1, x}, 1)));
+      CHECK((prime_pi(engine, x + distance) ==
+             primes + verify::count_by_gmp({x + 1, x + distance}, 1)));
+    }
+  }
+}
+
+// The tables are too large for the shim.
+TEST_CASE_IF(on_whole_gpu(), "at 1e27, a GPU's units are those of the CPU") {
+  constexpr u64 kY = 1'100'000'000;
+  const gourdon::Plan plan({gourdon::kMostX, kY, kY});
+  const gourdon::Plan p2_plan({gourdon::kMostX, gourdon::kMostZ, gourdon::kMostZ});
+  const Tuning tuning;
+  const Engine gpu = make_gpu_engine(1);
+  const Engine cpu = cpu_engine();
+  using gourdon::Term;
+  for (const auto& [term, profile] :
+       {std::pair{Term::kHard, gourdon::hard_profile(plan.parameters, plan.hard_indices)},
+        {Term::kEasy, gourdon::easy_profile(plan.parameters, plan.easy_indices)},
+        {Term::kP2, gourdon::p2_profile(p2_plan.parameters, p2_plan.p2_indices)}}) {
+    const auto phase =
+        gourdon::phase_for({term, term == Term::kP2 ? p2_plan : plan, profile, tuning});
+    const auto [first, last] = phase.spec.indices;
+    const auto on_gpu = phase.start(gpu, {first, last});
+    const auto on_cpu = phase.start(cpu, {first, last});
+    for (const double share : {0.001, 0.3, 0.9}) {
+      const u64 low = profile.reach(first, share * profile.total(), last + 1);
+      const Range unit{low, profile.reach(low, 1e8, last + 1) - 1};
+      CAPTURE(phase.spec.id, low);
+      CHECK((on_gpu.run({unit}) == on_cpu.run({unit})));
+    }
+  }
+}
+
+// With small units.
+struct SharedJob {
+  u64 x = by_platform<u64>(1'000'000'000'000, 10'000'000'000, 1'000'000'000'000'000);
+  Engine engine = engines_under_test().front().engine;
+  Parameters parameters = gourdon::choose_parameters(x, engine);
+  Tuning tuning{.launch_weight = 1e5, .most_cpu_task = 1e5, .least_cpu_task = 5e4};
+
+  LongQuestion question{"pi", "count", [this](const Scheduler& scheduler, Range, const auto&) {
+                          return fmt::to_string(gourdon::prime_pi(scheduler, parameters, tuning));
+                        }};
+  std::string expected = fmt::to_string(verify::known_values(x).back().primes);
+};
+
+TEST_CASE("an engine and the CPU can share one pi, and check each other") {
+  const SharedJob job;
+  const std::vector<Engine> engines{job.engine, cpu::make_engine(1)};
+  CHECK(job.question.answer(on(engines), {}) == job.expected);
+
+  const Scheduler checked(checked_at_once(on(job.engine)));
+  CHECK(job.question.answer(checked, {}) == job.expected);
+  CHECK(checked.spot_checks() >= 3);
+}
+
+TEST_CASE("pi resumes from any of its phases, on another engine too") {
+  const SharedJob job;
+  const Engine cpu = cpu_engine();
+  const Folder folder;
+  for (const double share : {0.1, 0.4, 0.7, 0.9, 0.97}) {
+    const Resources resources = interrupted_after(share, on(share == 0.4 ? cpu : job.engine));
+    CHECK_THROWS_AS(job.question.answer_resumably(resources, {}, folder / ""), Interrupted);
+  }
+  Resources last = on(job.engine);
+  double resumed = 0;
+  last.progress = [&](Progress progress) { resumed = progress.resumed; };
+  CHECK(job.question.answer_resumably(last, {}, folder / "") == job.expected);
+  CHECK(resumed > 0.5);
+}
+
+TEST_CASE("a memory cap lowers y, and one that is too small names one that will do") {
+  const u128 x = u128{1} << 70;
+  Engine engine = engines_under_test().front().engine;
+  if (engine.gpu) engine = make_gpu_engine(1, kMiB);
+  engine.memory_cap = kMiB;
+  const u64 least =
+      named_mebibytes(message_of<MachineError>([&] { gourdon::choose_parameters(x, engine); }));
+  const auto y_within = [&](u64 mebibytes) {
+    const u64 cap = mebibytes * kMiB;
+    return gourdon::choose_parameters(
+               x, engine.gpu ? make_gpu_engine(1, cap) : cpu::make_engine(engine.threads, cap))
+        .y;
+  };
+  CHECK(y_within(least) < y_within(2 * least));
+}
+
+}  // namespace
+}  // namespace warpsieve::test
