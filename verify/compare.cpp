@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sieve/host_folds.hpp"
+#include "sieve/cpu/vector_path.hpp"
 #include "sieve/word_reader.hpp"
 #include "verify/oracles.hpp"
 

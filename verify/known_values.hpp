@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "math/integers.hpp"
-#include "warpsieve/method.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve::verify {
 

@@ -20,16 +20,16 @@ void test_by_gmp(std::span<const Number> numbers, std::span<u8> answers, u32 thr
                [&](u64 i) { answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0; });
 }
 
-class PreparedReference final : public HostSieve {
+class PreparedReference final : public PreparedSieve {
  public:
   PreparedReference(std::shared_ptr<const ReferenceSieve> sieve, Need need, u32 threads)
-      : HostSieve(threads), sieve_(std::move(sieve)), need_(need) {}
+      : sieve_(std::move(sieve)), need_(need), threads_(threads) {}
 
   Range next_chunk(Range remaining) const override {
     constexpr u64 kMostWords = u64{1} << 25;
     if (need_ == Need::kCount) return remaining.first(sieve_->efficient_width());
     return first_words(remaining,
-                       std::min(threads() * sieve_->piece_width() / kWordWidth, kMostWords));
+                       std::min(threads_ * sieve_->piece_width() / kWordWidth, kMostWords));
   }
 
   Pending<u64> count(Range chunk) override {
@@ -48,6 +48,7 @@ class PreparedReference final : public HostSieve {
  private:
   std::shared_ptr<const ReferenceSieve> sieve_;
   Need need_;
+  u32 threads_;
 };
 
 // It keeps its sieving primes for later ranges.
@@ -83,16 +84,16 @@ class ReferenceSource final : public PrimeSource {
   u64 ready_up_to_ = 0;
 };
 
-class PreparedGmp final : public HostSieve {
+class PreparedGmp final : public PreparedSieve {
  public:
-  using HostSieve::HostSieve;
+  explicit PreparedGmp(u32 threads) : threads_(threads) {}
 
   Range next_chunk(Range remaining) const override {
-    return remaining.first(u64{threads()} * 250'000);
+    return remaining.first(u64{threads_} * 250'000);
   }
 
   Pending<u64> count(Range chunk) override {
-    return [this, chunk] { return count_by_gmp(chunk, threads()); };
+    return [this, chunk] { return count_by_gmp(chunk, threads_); };
   }
 
   Pending<void> bits(Range chunk, BitSink sink) override {
@@ -102,7 +103,7 @@ class PreparedGmp final : public HostSieve {
  private:
   std::vector<u64> bits_now(Range chunk) const {
     std::vector<u64> words(words_covering(chunk));
-    parallel_for(words.size(), 16, threads(), [&](u32 word) {
+    parallel_for(words.size(), 16, threads_, [&](u32 word) {
       for (u32 bit = 0; bit < 64; ++bit) {
         const u64 number = PrimeBits{chunk}.number_at(word, bit);  // out of the range if it wraps
         if (chunk.contains(number) && is_prime_by_gmp(number)) words[word] |= u64{1} << bit;
@@ -110,6 +111,8 @@ class PreparedGmp final : public HostSieve {
     });
     return words;
   }
+
+  u32 threads_;
 };
 
 class GmpSource final : public PrimeSource {

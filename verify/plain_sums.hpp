@@ -4,7 +4,7 @@
 #include <gmpxx.h>
 
 #include "math/integers.hpp"
-#include "warpsieve/sums.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve::verify {
 

@@ -12,7 +12,7 @@
 #include "platform/processor.hpp"
 #include "sieve/chunks.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
-#include "sieve/host_folds.hpp"
+#include "sieve/cpu/vector_path.hpp"
 
 namespace warpsieve::bench {
 namespace {

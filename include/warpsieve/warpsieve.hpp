@@ -15,9 +15,9 @@
 
 #include "warpsieve/device.hpp"
 #include "warpsieve/errors.hpp"
-#include "warpsieve/linear_form.hpp"
-#include "warpsieve/method.hpp"
-#include "warpsieve/sums.hpp"
+#include "warpsieve/types.hpp"
+#include "warpsieve/types.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve {
 

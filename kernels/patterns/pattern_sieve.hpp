@@ -85,6 +85,11 @@ void collect_pattern_survivors(const PatternLaunch& sieve, IndexList list, Strea
 /// Writes a plane of `grid.plane_words()` for each class, with its positions in order.
 void store_pattern_survivors(const PatternLaunch& sieve, u32* planes, StreamHandle stream);
 
+/// Sorts fewer than 2^32 distinct indices of a range, and replaces each i by first + step·i.
+u64 sort_scratch_words(u64 size);
+void sort_spread(DeviceSpan<u64> indices, Range range, u64 first, u64 step, u64* scratch,
+                 const DeviceLimits& limits, StreamHandle stream);
+
 enum class MemberTest { kStrong, kFinal };
 
 /// Appends the indices at which a member passes. `greatest` chooses the arithmetic. Each pass

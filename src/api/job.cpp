@@ -4,16 +4,16 @@
 
 namespace warpsieve {
 
-JobFiles::JobFiles(const Controls& controls, const std::optional<Destination>& destination,
+JobFiles::JobFiles(const Request& request, const std::optional<Destination>& destination,
                    bool is_follower) {
   const files::Target* const target =
       destination ? std::get_if<files::Target>(&*destination) : nullptr;
-  if (controls.checkpoint && destination && target == nullptr)
+  if (request.checkpoint && destination && target == nullptr)
     throw RequestError("a pipe or a terminal cannot be resumed; with --checkpoint, give -o FILE");
   if (is_follower) return;
 
-  if (controls.checkpoint) {
-    checkpoint_.emplace(*controls.checkpoint,
+  if (request.checkpoint) {
+    checkpoint_.emplace(*request.checkpoint,
                         target != nullptr ? std::optional(*target) : std::nullopt);
     output_ = [this](std::span<const u8> bytes) { checkpoint_->output()->append(bytes); };
   } else if (target != nullptr) {

@@ -4,19 +4,11 @@
 
 #include "api/callers_device.hpp"
 #include "api/engine_pool.hpp"
+#include "api/request.hpp"
 #include "platform/files/output_file.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
-#include "warpsieve/method.hpp"
 
 namespace warpsieve {
-
-/// How a caller follows one job, where the job saves its progress, and how it counts.
-struct Controls {
-  ProgressSink progress;
-  std::optional<std::string> checkpoint;
-  Method method = Method::kAuto;
-  bool double_checks = false;
-};
 
 /// Where a job's bytes go: to a sink, or to a file that appears whole or not at all.
 using Destination = std::variant<files::ByteSink, files::Target>;
@@ -24,7 +16,7 @@ using Destination = std::variant<files::ByteSink, files::Target>;
 /// One job's checkpoint and output file, if it has them. Among several ranks, only rank 0 does.
 class JobFiles {
  public:
-  JobFiles(const Controls& controls, const std::optional<Destination>& destination,
+  JobFiles(const Request& request, const std::optional<Destination>& destination,
            bool is_follower);
 
   checkpoints::Checkpoint* checkpoint() { return checkpoint_ ? &*checkpoint_ : nullptr; }
@@ -49,9 +41,9 @@ struct Job {
 
 /// Leaves a double check its share of the progress bar.
 template <class Ask>
-auto ask_first(const Job& job, const Controls& controls, Ask ask) {
+auto ask_first(const Job& job, const Request& request, Ask ask) {
   decltype(ask(job.scheduler)) answer{};
-  job.scheduler.within_share(controls.double_checks ? 0.5 : 1,
+  job.scheduler.within_share(request.double_check ? 0.5 : 1,
                              [&] { answer = ask(job.scheduler); });
   return answer;
 }

@@ -6,7 +6,7 @@
 #include "math/seed_primes.hpp"
 #include "math/short_sieve.hpp"
 #include "sieve/chunks.hpp"
-#include "sieve/host_folds.hpp"
+#include "sieve/cpu/vector_path.hpp"
 
 namespace warpsieve {
 namespace {
@@ -36,10 +36,10 @@ u64 prime_at(const PrimeBits& bits, u64 index) {
   constexpr u32 kRunWords = 32;
   for (u32 word = 0;; word += kRunWords) {
     const PrimeBits run = words_of(bits, word, kRunWords);
-    const u64 count = count_bits(run);
+    const u64 count = cpu::count_bits(run);
     if (index < count) {
       std::array<u64, std::size_t{64} * kRunWords> primes;
-      write_primes(run, primes.data());
+      cpu::write_primes(run, primes.data());
       return primes[index];
     }
     index -= count;
@@ -84,7 +84,7 @@ void list_narrow(const Engine& engine, Range range, const NumberSink& sink) {
     for (const u64 prime : kPrimesWithoutBits) {
       if (range.contains(prime)) *end++ = prime;
     }
-    read_bits(engine, {range}, [&](const PrimeBits& bits) { end = write_primes(bits, end); });
+    read_bits(engine, {range}, [&](const PrimeBits& bits) { end = cpu::write_primes(bits, end); });
   }
   if (end != primes.data()) sink({primes.data(), end});
 }
@@ -105,7 +105,7 @@ std::optional<u64> nth_if_near(const Engine& engine, const NthQuery& query) {
     words.insert(words.end(), piece.words, piece.words + piece.size());
   });
   const PrimeBits bits{range, words.data()};
-  const u64 count = count_primes_without_bits(range) + count_bits(bits);
+  const u64 count = count_primes_without_bits(range) + cpu::count_bits(bits);
   if (count < query.n) return std::nullopt;
   return prime_at(bits, query.before ? count - query.n : query.n - 1);
 }

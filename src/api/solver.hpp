@@ -1,5 +1,5 @@
-// The one front door. The program and the C++ and C interfaces all put their questions to a Solver,
-// which chooses the engines, opens the job's files, and runs an algorithm on a scheduler.
+// The one front door. All front ends put their requests to a Solver, which checks them, chooses the
+// engines, opens the job's files, and runs a question on a scheduler.
 #pragma once
 
 #include <mutex>
@@ -9,13 +9,11 @@
 #include "questions/factors/factors.hpp"
 #include "questions/gaps/gaps.hpp"
 #include "questions/goldbach/goldbach.hpp"
-#include "questions/list/device_list.hpp"
-#include "questions/list/prime_list.hpp"
+#include "questions/list/list.hpp"
 #include "questions/nth/nth.hpp"
 #include "questions/race/race.hpp"
 #include "questions/tally/method.hpp"
-#include "questions/tally/running_counts.hpp"
-#include "questions/tally/sum.hpp"
+#include "questions/tally/tally.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
 
@@ -25,6 +23,7 @@ namespace warpsieve {
 struct SolverReport {
   std::string engine;
   std::string kernel;
+  std::string plan;
   Method method = Method::kSieve;  // known as soon as a job has chosen it
   double startup_seconds = 0;      // spent on creating CUDA contexts
   u64 spot_checks = 0;
@@ -38,8 +37,8 @@ struct ExportShape {
   u64 bytes_for(Range range) const;
 };
 
-/// It keeps its engines from one question to the next, and serves one at a time. Ranges are not
-/// empty, and other arguments are within the limits that the algorithms state.
+/// It keeps its engines from one request to the next, and serves one at a time. An empty range has
+/// no matches, no rows and no output.
 class Solver {
  public:
   explicit Solver(SolverOptions options) : engines_(std::move(options)) {}
@@ -49,79 +48,54 @@ class Solver {
   bool has_table() const { return engines_.options().table.has_value(); }
   const SolverReport& report() const { return report_; }
 
-  /// Throws RequestError during a call, as from one of its callbacks.
-  void require_idle() const;
-
   /// Saves the running job's checkpoint from any thread, and returns false if there is none yet.
   bool save_checkpoint();
 
-  /// The counts and the n-th can be double-checked. All primes can be counted by either method,
-  /// and all else is sieved. A finished checkpoint of count() can be continued to a larger stop.
-  u128 count(WideRange range, const Controls& controls);
-  void count_every(const Steps& steps, const WidePairSink& row, const Controls& controls = {});
-  u128 nth(const NthQuery& query, const Controls& controls = {});
+  /// Counts the matches, or adds up their members, in the request's bins. Without `every` there is
+  /// one row. A finished checkpoint of a bare count can be continued to a larger stop.
+  void tally(const Request& request, std::optional<Summand> summand, const RowSink& row);
+  u128 count(const Request& request);
+  /// The number of k-tuplets for each k up to 6 that is given.
+  std::vector<u64> count_tuplet_kinds(const Request& request, std::span<const u32> kinds);
 
-  u128 count(WideRange range, const Selection& query, const Controls& controls = {});
-  std::vector<u64> count_residues(WideRange range, const Selection& query, u32 modulus,
-                                  const Controls& controls = {});
-  void count_every(const Steps& steps, const Selection& query, u32 modulus,
-                   const WideResidueRowSink& row, const Controls& controls = {});
-  /// The number of k-tuplets for each k up to 6 that is given. It takes no checkpoint.
-  std::vector<u64> count_tuplet_kinds(Range range, std::span<const u32> kinds,
-                                      const Controls& controls = {});
-  /// Returns the members of the match.
-  std::vector<u128> nth(const NthQuery& nth, const Selection& query, const Controls& controls = {});
+  /// Returns the members of the match. The request's range is not read.
+  std::vector<u128> nth(const Request& request, const NthQuery& query);
 
-  /// In the fixed point of math/sums/terms.hpp, which for Summand::kValue is the plain sum.
-  WideSum sum(WideRange range, const Selection& query, Summand summand,
-              const Controls& controls = {});
-  void sum_every(const Steps& steps, const Selection& query, Summand summand, const SumRowSink& row,
-                 const Controls& controls = {});
+  std::vector<Lead> race(const Request& request, const Race& race, const PairSink& change);
+  void list_goldbach_records(const Request& request, const PairSink& row);
+  std::vector<LeastPrimeClass> goldbach_histogram(const Request& request);
 
-  std::vector<Lead> race(Range range, const Race& race, const PairSink& change,
-                         const Controls& controls = {});
-  void list_goldbach_records(Range range, const PairSink& row, const Controls& controls = {});
-  std::vector<LeastPrimeClass> goldbach_histogram(Range range, const Controls& controls = {});
+  /// With `by_first`, a gap belongs to the range in which it starts.
+  std::vector<GapClass> gap_histogram(const Request& request);
+  void list_gaps(const Request& request, GapFilter filter, const PairSink& row);
+  void list_record_gaps(const Request& request, const PairSink& row);
 
-  std::vector<WideGapClass> gap_histogram(WideRange range, ResidueClass residue_class,
-                                          const Controls& controls = {});
-  void list_gaps(WideRange range, ResidueClass residue_class, GapFilter filter,
-                 const WidePairSink& row, const Controls& controls = {});
-  void list_record_gaps(WideRange range, ResidueClass residue_class, const WidePairSink& row,
-                        const Controls& controls = {});
-
-  /// These give their results to the caller as they come, and so cannot resume.
-  void list(Range range, const Selection& query, const NumberSink& sink,
-            const Controls& controls = {});
-  void list_wide(WideRange range, const Selection& query, const WideNumberSink& sink,
-                 const Controls& controls = {});
-  void list_bits(Range range, const BitSink& sink, const Controls& controls = {});
-  void factor(Range range, const FactorSink& sink, const Controls& controls = {});
-  void fill_device_list(Range range, DeviceList& list, const Controls& controls = {});
+  /// These give their results to the caller as they come, and so cannot resume. All but list_wide()
+  /// need numbers that fit 64 bits.
+  void list(const Request& request, const NumberSink& sink);
+  void list_wide(const Request& request, const WideNumberSink& sink);
+  void list_bits(const Request& request, const BitSink& sink);
+  void fill_device_list(const Request& request, DeviceList& list);
+  void factor(const Request& request, const FactorSink& sink);
 
   void test(std::span<const u64> numbers, std::span<u8> answers);
   void test_wide(std::span<const u128> numbers, std::span<u8> answers);
   void factor(std::span<const u64> numbers, const FactorSink& sink);
 
   /// The first two return how many matches, or primes, they wrote. Raw bits are not counted.
-  u64 write_list(WideRange range, const ListShape& shape, Destination destination,
-                 const Controls& controls = {});
-  u64 export_table(Range range, ExportShape shape, Destination destination,
-                   const Controls& controls = {});
-  void write_factors(Range range, Destination destination, const Controls& controls = {});
+  u64 write_list(const Request& request, const ListShape& shape, Destination destination);
+  u64 export_table(const Request& request, ExportShape shape, Destination destination);
+  void write_factors(const Request& request, Destination destination);
 
-  /// Each of these checks the sieve, or the formula if the controls name it, on the engine that
+  /// Each of these checks the sieve, or the formula if the request names it, on the engine that
   /// count() would take for that method.
-  verify::Comparison verify_range(WideRange range, bool all_answers, const Controls& controls = {});
-  verify::Comparison verify_sample(const verify::Sample& sample, const Controls& controls = {});
+  verify::Comparison verify_range(const Request& request, bool all_answers);
+  verify::Comparison verify_sample(const Request& request, u64 windows, u64 seed);
   /// Without a stop, it goes as far as the engine gets in about a second. It also returns the last
-  /// x that was checked.
-  std::pair<verify::Comparison, u128> verify_known(std::optional<u128> stop,
-                                                   const Controls& controls = {});
-  verify::Comparison verify_matches(WideRange range, const Selection& query,
-                                    const Controls& controls = {});
-  verify::WideAudit audit(WideRange range, verify::ListEntries entries,
-                          const Controls& controls = {});
+  /// x that was checked. The request's range is not read.
+  std::pair<verify::Comparison, u128> verify_known(const Request& request,
+                                                   std::optional<u128> stop);
+  verify::Audit audit(const Request& request, verify::ListEntries entries);
 
   /// For work that is too small for the scheduler: calls `use` with one engine.
   void with_engine(const Workload& work, const std::function<void(const Engine&)>& use);
@@ -129,56 +103,47 @@ class Solver {
  private:
   class Turn;
   using Choose = std::function<Resources()>;
+  using Body = std::function<void(const Job&)>;
 
-  void run(const Choose& choose, const Controls& controls,
-           const std::optional<Destination>& destination,
-           const std::function<void(const Job&)>& body);
+  void run(const Choose& choose, const Request& request,
+           const std::optional<Destination>& destination, const Body& body);
 
-  template <class Body>
-  auto solve(const Workload& work, const Controls& controls, Body body,
+  // Runs `body` on the engines that suit the work, unless the range is empty.
+  template <class Ask>
+  auto solve(const Workload& work, const Request& request, Ask body,
              const std::optional<Destination>& destination = {}) {
     const Choose choose = [&] { return engines_.choose(work); };
-    using Result = std::invoke_result_t<Body, const Job&>;
+    using Result = std::invoke_result_t<Ask, const Job&>;
     if constexpr (std::is_void_v<Result>) {
-      run(choose, controls, destination, body);
+      run(choose, request, destination, body);
     } else {
       Result result{};
-      run(choose, controls, destination, [&](const Job& job) { result = body(job); });
+      run(choose, request, destination, [&](const Job& job) { result = body(job); });
       return result;
     }
   }
 
   // Whether nothing asks for more than an answer, so that a small question can skip the scheduler.
-  bool is_plain(const Controls& controls) const;
-
+  bool is_plain(const Request& request) const;
   Method allowed_method(Method asked) const;
   Workload counting(const CountingJob& job, Method asked) const;
-  Method settle_method(const Job& job, const CountingJob& counted, Method asked,
-                       const std::string& sieve_phase = "");
+  Method settle_method(const Job& job, const CountingJob& counted, Method asked);
 
-  Workload matching(const Selection& query, WideRange range, bool lists) const;
-
-  // The same for a job that reports on all matches of the range.
-  Workload matching_all(const Selection& query, WideRange range, bool lists);
-  Workload searching_gaps(WideRange range, ResidueClass residue_class, u64 least);
+  // The work of finding a range's matches. It refuses what the options cannot serve, and notes
+  // whether the primes are proved.
+  Workload matching(const Selection& selection, WideRange range, const Usage& usage,
+                    double nanoseconds_per_match = 0);
   void note_primality(u128 greatest_prime);
   void require_own_kernel() const;
-
-  // Names a job whose results add up, and calls `count` for each piece of its range. There is one
-  // for each earlier stop of its checkpoint, below 2^64. A piece starts `overlap` before its
-  // predecessor's end.
-  void for_each_piece(const Job& job, const std::string& question, WideRange range, u32 overlap,
-                      const std::function<void(WideRange)>& count) const;
+  void require_no_table() const;
 
   bool is_follower() const;
   void note_engine(const Engine& engine);
   verify::Subject subject(const Job& job);
-  void require_no_table() const;
 
   EnginePool engines_;
   SolverReport report_;
   std::atomic<bool> is_busy_ = false;
-
   std::mutex checkpoint_mutex_;
   checkpoints::Checkpoint* checkpoint_ = nullptr;
 };

@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/lists/read_list.hpp"
 #include "cli/option_values.hpp"
-#include "warpsieve/method.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve::cli {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "math/range.hpp"
-#include "warpsieve/linear_form.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve::cli {
 

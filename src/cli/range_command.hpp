@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/run.hpp"
+#include "cli/selection_arguments.hpp"
 
 namespace warpsieve::cli {
 
@@ -17,11 +18,23 @@ class RangeCommand : public Command {
  protected:
   virtual void declare_own(Options& /*options*/) {}
 
-  Run start() const { return {engine_, report_, checkpoint_, method_}; }
+  /// All that the shared options say. It has no range yet.
+  Request request() const {
+    Request asked{.method = method_.method(),
+                  .double_check = method_.double_check,
+                  .checkpoint = checkpoint_,
+                  .is_command_line = true};
+    selection_.add_to(asked);
+    return asked;
+  }
+
+  Run start() const { return {engine_, report_, request(), method_.is_declared}; }
 
   RangeArguments range_;
   EngineArguments engine_;
-  MethodArguments method_;  // a command that takes them declares them among its own
+  // A command that takes these two declares them among its own.
+  SelectionArguments selection_;
+  MethodArguments method_;
   ReportArguments report_;
   std::optional<std::string> checkpoint_;
 };

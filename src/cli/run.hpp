@@ -14,17 +14,16 @@ namespace warpsieve::cli {
 class Run {
  public:
   Run(const EngineArguments& engine, const ReportArguments& wishes,
-      std::optional<std::string> checkpoint = {}, const MethodArguments& method = {});
+      Request request = {}, bool reports_method = false);
 
   Solver& solver() { return solver_; }
 
   /// The range that is given, or else the widest that the table can answer for.
-  Range range(const RangeArguments& given, const Selection& query = {});
-  WideRange wide_range(const RangeArguments& given, const Selection& query = {});
+  Range range(const RangeArguments& given);
+  WideRange wide_range(const RangeArguments& given);
 
-  /// For a job on about this many numbers, or 0 if they say nothing of its speed.
-  /// It starts a new progress bar.
-  Controls controls(double numbers);
+  /// The request with this range and a new progress bar, which shows a speed if `has_speed`.
+  Request request(WideRange range, bool has_speed = true);
 
   /// The line that --header asks for, or nothing.
   std::string header(const Columns& columns) const;
@@ -45,7 +44,7 @@ class Run {
   Stopwatch stopwatch_;
   Solver solver_;
   ReportArguments wishes_;
-  Controls controls_;
+  Request request_;
   bool reports_method_;
   std::optional<SaveOnSignal> saver_;
   std::optional<ProgressBar> progress_;

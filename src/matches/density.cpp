@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "math/estimates.hpp"
 #include "math/seed_primes.hpp"
 
 namespace warpsieve::patterns {
@@ -61,14 +60,6 @@ double Density::matches_in(Range indices) const {
   for (u32 part = 0; part < kParts; ++part)
     sum += matching_at(indices.start + (2 * part + 1) * half_part);
   return sum / kParts * indices.width();
-}
-
-double expected_matches(const Selection& query, Range starts) {
-  if (query.is_primes()) return expected_primes(starts);
-  double matches = 0;
-  for (const Indexing& own : index_patterns(query, starts))
-    matches += Density(own.members).matches_in(own.indices);
-  return matches;
 }
 
 }  // namespace warpsieve::patterns

@@ -34,7 +34,4 @@ class Density {
   double surviving_small_primes_ = 1;
 };
 
-/// About how many matches have their n in `starts`.
-double expected_matches(const Selection& query, Range starts);
-
 }  // namespace warpsieve::patterns

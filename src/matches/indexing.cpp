@@ -47,19 +47,6 @@ std::optional<u64> last_possible_index(const Pattern& pattern, u128 first, u64 s
   return std::nullopt;
 }
 
-void require_bits(const Pattern& pattern, u128 n, u32 bits) {
-  const auto last_start = [bits](const Pattern& forms) {
-    return Selection{{forms}, 0}.last_start(kMaxU128 >> (128 - bits));
-  };
-  const std::optional<u128> last = last_start(pattern);
-  if (n <= last) return;
-  const auto form =
-      std::ranges::find_if(pattern, [&](LinearForm own) { return n > last_start({own}); });
-  throw RequestError(
-      fmt::format("at n = {}, the member {} is above the limit of 2^{}-1{}", n, to_text({*form}),
-                  bits, last ? fmt::format("\nThis pattern allows n up to {}.", *last) : ""));
-}
-
 }  // namespace
 
 u128 Members::least_at(u64 index) const {
@@ -98,8 +85,21 @@ std::optional<Range> Members::up_to(u64 limit, Range indices) const {
   return Range{indices.start, std::min(last, indices.stop)};
 }
 
+void require_bits(const Pattern& pattern, u128 n, u32 bits) {
+  const auto last_start = [bits](const Pattern& forms) {
+    return Selection{{forms}, std::nullopt}.last_start(kMaxU128 >> (128 - bits));
+  };
+  const std::optional<u128> last = last_start(pattern);
+  if (n <= last) return;
+  const auto form =
+      std::ranges::find_if(pattern, [&](LinearForm own) { return n > last_start({own}); });
+  throw RequestError(
+      fmt::format("at n = {}, the member {} is above the limit of 2^{}-1{}", n, to_text({*form}),
+                  bits, last ? fmt::format("\nThis pattern allows n up to {}.", *last) : ""));
+}
+
 std::optional<WideRange> possible_starts(const Pattern& pattern, ResidueClass residue_class,
-                                         WideRange starts, u32 bits) {
+                                         WideRange starts) {
   u128 least = 0;
   for (const auto [a, b] : pattern) {
     if (b < 2) least = std::max(least, divide_up(2 - static_cast<u128>(b), a));
@@ -114,39 +114,35 @@ std::optional<WideRange> possible_starts(const Pattern& pattern, ResidueClass re
   const std::optional<u128> first = first_in_class(std::max(least, starts.start), residue_class);
   if (!first || *first > starts.stop) return std::nullopt;
   const WideRange possible(*first, *first + round_down(starts.stop - *first, step));
-  require_bits(pattern, possible.stop, bits);
+  require_bits(pattern, possible.stop, 128);
   return possible;
 }
 
-std::optional<Indexing> Indexing::of(const Selection& query, const Pattern& pattern, Range starts) {
-  const std::optional<WideRange> possible = possible_starts(
-      pattern, query.residue_class, query.numbers_of(starts), query.origin ? 128 : 64);
-  if (!possible) return std::nullopt;
-  const auto [first, last] = *possible;
-  const u64 step = query.residue_class.modulus;
-
-  Indexing indexing{static_cast<u64>(query.origin ? (first - *query.origin) / step : first),
-                    query.origin ? 1 : step,
-                    {0, static_cast<u64>((last - first) / step)}};
-  for (const LinearForm form : pattern) {
-    // With a single index, the stride does not count.
-    indexing.members.push_back({value_of(form, first), first == last ? 1 : form.a * step});
-  }
-  return indexing;
-}
-
 std::optional<Range> Indexing::indices_in(Range starts) const {
-  if (starts.stop < first_start) return std::nullopt;
-  const u64 first = divide_up(starts.start - std::min(starts.start, first_start), step);
-  const u64 last = std::min((starts.stop - first_start) / step, indices.stop);
+  const auto [origin, step] = numbering;
+  if (starts.stop < origin) return std::nullopt;
+  const u64 first = divide_up(starts.start - std::min(starts.start, origin), step);
+  const u64 last = std::min((starts.stop - origin) / step, indices.stop);
   return first <= last ? std::optional(Range{first, last}) : std::nullopt;
 }
 
-std::vector<Indexing> index_patterns(const Selection& query, Range starts) {
+std::vector<Indexing> index_patterns(const Window& window) {
   std::vector<Indexing> all;
-  for (const Pattern& pattern : query.patterns) {
-    if (std::optional<Indexing> own = Indexing::of(query, pattern, starts))
-      all.push_back(std::move(*own));
+  const ResidueClass among = window.selection.residue_class;
+  for (const Pattern& pattern : window.selection.patterns) {
+    const std::optional<WideRange> possible =
+        window.starts ? possible_starts(pattern, among, window.starts_at(*window.starts))
+                      : std::nullopt;
+    if (!possible) continue;
+    const auto [first, last] = *possible;
+    const Numbering numbering{static_cast<u64>((first - window.start_at(0)) / window.stride),
+                              among.modulus / window.stride};
+    all.push_back({numbering, {0, static_cast<u64>((last - first) / among.modulus)}});
+    for (const LinearForm form : pattern) {
+      // With a single index, the stride does not count.
+      all.back().members.push_back(
+          {value_of(form, first), first == last ? 1 : form.a * among.modulus});
+    }
   }
   return all;
 }

@@ -2,7 +2,7 @@
 // index, so one sieve serves patterns, classes, and both together.
 #pragma once
 
-#include "matches/selection.hpp"
+#include "matches/windows.hpp"
 #include "math/patterns/member.hpp"
 
 namespace warpsieve::patterns {
@@ -21,32 +21,41 @@ struct Members : std::vector<Member> {
   std::optional<Range> up_to(u64 limit, Range indices) const;
 };
 
-/// For an n at which the member is positive, and below 2^128.
-inline u128 value_of(LinearForm form, u128 n) { return form.a * n + static_cast<u128>(form.b); }
-
 /// From the first to the last n of the class that can match. It leaves out those with a member
 /// below 2, and all but the first few of an inadmissible pattern. Throws RequestError if a member
-/// would have more bits.
+/// would reach 2^128.
 std::optional<WideRange> possible_starts(const Pattern& pattern, ResidueClass residue_class,
-                                         WideRange starts, u32 bits);
+                                         WideRange starts);
 
-struct Indexing {
-  u64 first_start = 0;
+/// Throws RequestError if a member has more bits at this n.
+void require_bits(const Pattern& pattern, u128 n, u32 bits);
+
+/// The window's index for each of a pattern's own.
+struct Numbering {
+  u64 first = 0;
   u64 step = 1;
-  Range indices;    // from 0
-  Members members;  // each is at least 2
 
-  /// For the possible starts. Members stay below 2^64, unless the query is a window.
-  static std::optional<Indexing> of(const Selection& query, const Pattern& pattern, Range starts);
+  constexpr u64 at(u64 index) const { return first + step * index; }
 
+  void apply(std::span<u64> indices) const {
+    for (u64& index : indices) index = at(index);
+  }
+};
+
+/// The possible starts of one pattern.
+struct Indexing {
   /// There are at most this many indices if the pattern is inadmissible.
   static constexpr u64 kFewIndices = 64;
 
-  u64 start_at(u64 index) const { return first_start + step * index; }
+  Numbering numbering;
+  Range indices;    // from 0
+  Members members;  // each is at least 2
+
+  /// Its own indices among some of the window's.
   std::optional<Range> indices_in(Range starts) const;
 };
 
-/// One for each of a query's patterns that can match.
-std::vector<Indexing> index_patterns(const Selection& query, Range starts);
+/// One for each of the window's patterns that can match.
+std::vector<Indexing> index_patterns(const Window& window);
 
 }  // namespace warpsieve::patterns

@@ -1,73 +1,117 @@
-// The questions about the matches of a pattern, a kind of tuplet, or a residue class.
+// The one source of matches. It alone knows that 2, 3 and 5 have no bits, and whether a selection is
+// read off the bits of all primes or has a sieve of its own. A match is known by its index.
 #pragma once
 
-#include "matches/selection.hpp"
-#include "math/wide_sum.hpp"
-#include "questions/gaps/gaps.hpp"
+#include "matches/reducer.hpp"
 
 namespace warpsieve {
 
-struct NthQuery;
-struct Steps;
-namespace patterns {
-struct MatchJob;
-struct MatchUnit;
-}  // namespace patterns
+/// What will be asked, so that the plan can suit it. By default, only counts.
+struct Usage {
+  /// A list, or a reducer that needs order.
+  bool lists = false;
+  /// A reducer with one cell, which takes the pattern sieve's survivors.
+  bool sums = false;
+  /// Any other reducer.
+  bool has_bins = false;
+  /// No call asks about more indices than this.
+  double widest_stretch = 0x1p64;
+  /// A reducer's cells take at most this much.
+  u64 cell_bytes = 0;
+  /// What a reducer looks up, of which the device gets a copy.
+  std::span<const u8> table;
+  /// The reducer takes the bits of all primes just as they are, and so needs no step.
+  bool takes_bare_bits = false;
 
-u64 count_matches(const Scheduler& scheduler, const Selection& query, Range range);
+  /// This many pattern sieves share the engine's memory.
+  u32 sieves = 1;
+  /// If this is not 0, a chunk's bits are kept in so many bytes, and the pattern sieve is complete
+  /// if it can be.
+  u64 plane_bytes = 0;
 
-/// The sum of all members, which is under 2^127.
-u128 sum_matches(const Scheduler& scheduler, const Selection& query, Range range);
+  bool counts() const { return !lists && !sums && !has_bins; }
+};
 
-/// The same two for any range, and the list too. The caller names the job.
-u128 count_wide_matches(const Scheduler& scheduler, const Selection& query, WideRange range);
-WideSum sum_wide_matches(const Scheduler& scheduler, const Selection& query, WideRange range);
-void list_wide_matches(const Scheduler& scheduler, const Selection& query, WideRange range,
-                       const WideNumberSink& sink);
+/// Where a list goes, in ascending order and in pieces.
+struct ListSink {
+  /// Queues on a stream the writing of the indices.
+  using Write = std::function<void(u64* to, gpu::StreamHandle stream)>;
 
-/// The same list as the total of its phases, so that every rank and any resumed run has it.
-std::vector<u128> collect_matches(const Scheduler& scheduler, const Selection& query,
-                                  WideRange range);
+  NumberSink on_host;
+  /// If either is given, it takes the pieces that are on the device. The first must wait for the
+  /// writing before it returns.
+  std::function<void(u64 count, const Write& write)> on_device;
+  const AnyReducer* reducer = nullptr;
+};
 
-/// Gives the sink whole matches in ascending order, member by member.
-void list_matches(const Scheduler& scheduler, const Selection& query, Range range,
-                  const NumberSink& sink);
+/// Finds a window's matches on one engine. Each call takes any stretch of the window's indices.
+class Matches {
+ public:
+  explicit Matches(const Window& window) : starts_(window.starts) {}
+  Matches(const Matches&) = delete;
+  Matches& operator=(const Matches&) = delete;
+  virtual ~Matches() = default;
 
-/// Runs the phases of a list, and adds up what `work` returns for their units.
-u64 run_list_phases(const Scheduler& scheduler, const patterns::MatchJob& job,
-                    const std::function<u64(const patterns::MatchUnit&)>& work);
+  /// The pieces of these three come in order. They leave out what can hold no match.
+  void count(const Stretch& stretch, const Limit& limit, const CountSink& sink) {
+    if (const std::optional<Stretch> own = clipped(stretch)) count_starts(*own, limit, sink);
+  }
 
-/// About how many members the matches of a range have for each of its numbers.
-double members_per_number(const Selection& query, Range range);
+  void list(const Stretch& stretch, const ListSink& sink) {
+    if (const std::optional<Stretch> own = clipped(stretch)) list_starts(*own, sink);
+  }
 
-/// The number of matches whose n leaves each residue.
-std::vector<u64> count_match_residues(const Scheduler& scheduler, const Selection& query,
-                                      WideRange range, u32 modulus);
+  /// Makes a reducer for each piece within the limit, and gives `take` the cells that it has filled.
+  template <Reducer R>
+  void reduce(const Stretch& stretch, typename ReducerOf<R>::Make make,
+              typename ReducerOf<R>::Take take, Limit limit = {}) {
+    if (const std::optional<Stretch> own = clipped(stretch))
+      reduce_starts(*own, ReducerOf<R>(std::move(make), std::move(take), std::move(limit)));
+  }
 
-/// Takes x, and for each residue the number of matches that the range from its start up to x has.
-using ResidueRowSink = std::function<void(u64 x, std::span<const u64> counts)>;
+  u64 count(const Stretch& stretch) {
+    u64 total = 0;
+    count(stretch, {}, [&](Range /*piece*/, u64 more) { total += more; });
+    return total;
+  }
 
-/// Calls `row` at each multiple of the step above the start, and at the stop.
-void count_matches_every(const Scheduler& scheduler, const Selection& query, Range range, u64 step,
-                         u32 modulus, const ResidueRowSink& row);
+  /// Whether a reducer gets bits, but for the first few matches. A piece then has fewer than 2^32.
+  virtual bool gives_bits() const = 0;
 
-/// The same for any range.
-using WideResidueRowSink = std::function<void(u128 x, std::span<const u64> counts)>;
-void count_wide_matches_every(const Scheduler& scheduler, const Selection& query,
-                              const Steps& steps, u32 modulus, const WideResidueRowSink& row);
+  /// The fewest indices that it takes at full speed.
+  virtual double chunk_width() const = 0;
 
-/// The members of the n-th match in the range that lies beyond the origin. Throws RequestError if
-/// the matches, or the engine's primes, run out.
-std::vector<u128> nth_match(const Scheduler& scheduler, const Selection& query,
-                            const NthQuery& nth);
+ protected:
+  virtual void count_starts(const Stretch& starts, const Limit& limit, const CountSink& sink) = 0;
+  virtual void list_starts(const Stretch& starts, const ListSink& sink) = 0;
+  virtual void reduce_starts(const Stretch& starts, const AnyReducer& reducer) = 0;
 
-/// About the range that it searches.
-WideRange likely_range(const Selection& query, const NthQuery& nth);
+ private:
+  std::optional<Stretch> clipped(const Stretch& stretch) const {
+    const std::optional<Range> own = starts_ ? starts_->overlap(stretch.range) : std::nullopt;
+    if (!own) return std::nullopt;
+    return Stretch{*own, stretch.progress, stretch.bookmarker};
+  }
 
-/// As gap_histogram() and list_gaps(), between the primes of one class.
-std::vector<WideGapClass> class_gap_histogram(const Scheduler& scheduler,
-                                              ResidueClass residue_class, WideRange range);
-void list_class_gaps(const Scheduler& scheduler, ResidueClass residue_class, WideRange range,
-                     u64 least, const WidePairSink& visit);
+  std::optional<Range> starts_;
+};
+
+/// The way to a window's matches that should end first on an engine, which must outlive it.
+struct MatchPlan {
+  std::string name;
+  /// About how long it takes on a CPU or a GPU. Throws MachineError if it cannot fit the memory.
+  std::function<double()> seconds;
+  std::function<std::unique_ptr<Matches>()> start;
+};
+
+MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& usage);
+
+/// Whether the matches can be read off the bits of all primes.
+bool has_bits(const Window& window);
+
+/// Whether an engine may take another way than its sieve of all primes.
+inline bool can_choose_sieve(const Engine& engine) {
+  return engine.cpu || (engine.gpu && engine.kernel == KernelChoice::kAuto);
+}
 
 }  // namespace warpsieve

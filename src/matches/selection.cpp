@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve {
@@ -48,17 +50,17 @@ std::optional<u128> last_start_of(LinearForm form, u128 greatest) {
   return greatest / a + below / a + (greatest % a >= a - below % a ? 1 : 0);
 }
 
-Selection Selection::of_tuplets(u32 k, bool by_first) {
+Selection Selection::of_tuplets(u64 k, bool by_first) {
   if (k == 0 || k > kLongestTuplet)
     throw RequestError(fmt::format("k is {}, and must be from 1 to {}", k, kLongestTuplet));
-  Selection query{{}, k};
+  Selection selection{{}, static_cast<u32>(k)};
   for (const std::vector<i64>& offsets : narrowest_offsets()) {
     if (offsets.size() != k) continue;
-    Pattern& pattern = query.patterns.emplace_back();
+    Pattern& pattern = selection.patterns.emplace_back();
     for (const i64 offset : offsets) pattern.push_back({1, offset});
-    query.reach = by_first ? 0 : static_cast<u32>(offsets.back());
+    selection.reach = by_first ? 0 : static_cast<u32>(offsets.back());
   }
-  return query;
+  return selection;
 }
 
 Selection Selection::of_pattern(Pattern pattern) {
@@ -69,11 +71,11 @@ Selection Selection::of_pattern(Pattern pattern) {
   if (std::ranges::count(pattern, 0, &LinearForm::a) != 0)
     throw RequestError("in a member a*n+b of a pattern, a must be at least 1");
 
-  Selection query{{std::move(pattern)}, 0};
-  if (query.size() > kLongestFoldedTuplet) return query;
+  Selection selection{{std::move(pattern)}, std::nullopt};
+  if (selection.size() > kLongestMaskedTuplet) return selection;
   // As tuplets, the same matches have one more way to be found.
-  Selection tuplets = of_tuplets(query.size(), true);
-  return tuplets.patterns == query.patterns ? tuplets : query;
+  Selection tuplets = of_tuplets(selection.size(), true);
+  return tuplets.patterns == selection.patterns ? tuplets : selection;
 }
 
 Selection Selection::within(ResidueClass only) const {
@@ -86,18 +88,22 @@ Selection Selection::within(ResidueClass only) const {
 
 std::string Selection::options() const {
   std::string text =
-      tuplet != 0 ? fmt::format("--tuplet {}", tuplet) : "--pattern " + to_text(patterns.front());
-  if (tuplet > 1 && reach == 0) text += " --by-first";
+      tuplet ? fmt::format("--tuplet {}", *tuplet) : "--pattern " + to_text(patterns.front());
+  if (tuplet > 1U && reach == 0) text += " --by-first";
   if (!residue_class.is_all())
     text += fmt::format(" --mod {} --residue {}", residue_class.modulus, residue_class.residue);
-  if (origin) text += fmt::format(", from {}", *origin);
   return text;
 }
 
-WideRange Selection::numbers_of(Range range) const {
-  if (!origin) return range;
-  const u128 step = residue_class.modulus;
-  return {*origin + step * range.start, *origin + step * range.stop};
+// No two patterns of a tuplet leave the same residue. Only a first pattern can start with 5.
+const Pattern& Selection::pattern_at(u32 residue) const {
+  const auto suits = [&](const Pattern& pattern) {
+    return std::ranges::all_of(pattern, [&](LinearForm form) {
+      return std::gcd(residue + static_cast<u32>(form.b), 30U) == 1;
+    });
+  };
+  const auto found = patterns.size() > 1 ? std::ranges::find_if(patterns, suits) : patterns.end();
+  return found != patterns.end() ? *found : patterns.front();
 }
 
 std::optional<u128> Selection::last_start(u128 greatest) const {
@@ -112,9 +118,9 @@ std::optional<u128> Selection::last_start(u128 greatest) const {
   return last;
 }
 
-std::optional<Range> Selection::starts_in(Range range) const {
+std::optional<WideRange> Selection::starts_in(WideRange range) const {
   if (range.stop - range.start < reach) return std::nullopt;
-  return Range{range.start, range.stop - reach};
+  return WideRange{range.start, range.stop - reach};
 }
 
 std::optional<Range> Selection::range_within(Range numbers) const {

@@ -1,28 +1,29 @@
 // What is sought. A match is a number n, its start, for which every member of a pattern is prime.
 #pragma once
 
-#include <functional>
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "math/range.hpp"
-#include "warpsieve/linear_form.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve {
 
 inline constexpr u32 kMostMembers = 32;
 inline constexpr u32 kLongestTuplet = 12;
-
-/// Tuplets up to this length can also be read off the bits of all primes.
-inline constexpr u32 kLongestFoldedTuplet = 6;
-
-using WideNumberSink = std::function<void(std::span<const u128>)>;
+/// Tuplets up to this length are neighbours among the bits of all primes.
+inline constexpr u32 kLongestMaskedTuplet = 6;
+/// The most residues that a question tells apart.
+inline constexpr u32 kLargestModulus = 1'000'000;
 
 using Pattern = std::vector<LinearForm>;
 
 /// The last n at which a member is at most `greatest`, or 2^128 - 1 if that is less.
 std::optional<u128> last_start_of(LinearForm form, u128 greatest);
+
+/// For an n at which the member is positive, and below 2^128.
+constexpr u128 value_of(LinearForm form, u128 n) { return form.a * n + static_cast<u128>(form.b); }
 
 /// The numbers that leave `residue` when they are divided by `modulus`.
 struct ResidueClass {
@@ -36,25 +37,23 @@ struct ResidueClass {
 struct Selection {
   /// A match is of any one of these. They have the same size, and the same first member.
   std::vector<Pattern> patterns{Pattern(1)};
-  /// The k of the tuplets that the patterns are, or 0.
-  u32 tuplet = 1;
+  /// The k of the tuplets that the patterns are, if they are tuplets. A prime is a 1-tuplet.
+  std::optional<u32> tuplet = 1;
   /// A match lies in a range if its n does, and n + reach does too.
   u32 reach = 0;
   /// The class that n lies in.
   ResidueClass residue_class;
-  /// Only a window past 2^64 has this. Its ranges number the n of the class, from this one on.
-  std::optional<u128> origin;
 
   /// These three throw RequestError for an argument beyond the limits.
-  static Selection of_tuplets(u32 k, bool by_first = false);
+  static Selection of_tuplets(u64 k, bool by_first = false);
   static Selection of_pattern(Pattern pattern);
   Selection within(ResidueClass only) const;
 
+  /// The same matches, which lie in a range if their n does.
+  Selection by_first() const { return {patterns, tuplet, 0, residue_class}; }
+
   u32 size() const { return static_cast<u32>(patterns.front().size()); }
-  bool is_primes() const { return tuplet == 1 && can_be_folded(); }
-  bool can_be_folded() const {
-    return tuplet != 0 && tuplet <= kLongestFoldedTuplet && residue_class.is_all() && !origin;
-  }
+  bool is_primes() const { return tuplet == 1U && residue_class.is_all(); }
 
   /// As the program's options. Checkpoints store this, so it must never change.
   std::string options() const;
@@ -65,11 +64,11 @@ struct Selection {
     return form.a == 1 ? first_member - form.b : last_start_of(form, first_member).value();
   }
 
-  /// The n of a range's matches.
-  std::optional<Range> starts_in(Range range) const;
+  /// The pattern of a match whose n leaves this residue modulo 30.
+  const Pattern& pattern_at(u32 residue) const;
 
-  /// The n that a range's numbers stand for.
-  WideRange numbers_of(Range range) const;
+  /// The n of a range's matches.
+  std::optional<WideRange> starts_in(WideRange range) const;
 
   /// The last n at which no member is above `greatest`, nor n itself.
   std::optional<u128> last_start(u128 greatest) const;

@@ -30,9 +30,14 @@ constexpr u32 offset_of_bit(u32 bit) {
 
 /// The first bit of a word whose offset is at least `offset`, which is at most kWordWidth.
 constexpr u32 first_bit_from(u32 offset) {
-  u32 bit = offset / kByteWidth * 8;
-  while (bit < 64 && offset_of_bit(bit) < offset) ++bit;
-  return bit;
+  constexpr u64 kBitsBelow = 0x777'6654'4322'1110;  // a hexadecimal digit for each half residue
+  return offset / kByteWidth * 8 + (kBitsBelow >> offset % kByteWidth / 2 * 4 & 0xf);
+}
+
+/// A word with the bit for an offset, or with none if 2, 3 or 5 divides that.
+constexpr u64 bit_of_offset(u32 offset) {
+  const u32 bit = first_bit_from(offset);
+  return offset_of_bit(bit) == offset ? u64{1} << bit : 0;
 }
 
 /// The bits of a word whose offsets are below `offset`.
@@ -64,6 +69,32 @@ struct PrimeBits {
     return {part, words + (part.start - origin()) / kWordWidth};
   }
 };
+
+/// The offset of the first prime after a word, from the start of that word. 0 if there is none.
+WARPSIEVE_PORTABLE u64 offset_of_following(const PrimeBits& bits, u32 word) {
+  for (u32 next = word + 1; next < bits.size(); ++next) {
+    if (const u64 primes = bits.words[next]; primes != 0)
+      return u64{next - word} * kWordWidth + offset_of_bit(lowest_one(primes));
+  }
+  return 0;
+}
+
+/// Calls `visit(bit, gap)` for each prime of a word that has a successor.
+template <class Visit>
+WARPSIEVE_PORTABLE void for_each_gap(const PrimeBits& bits, u32 word, Visit visit) {
+  const u64 primes = bits.words[word];
+  if (primes == 0) return;
+  const u64 following = offset_of_following(bits, word);
+  u32 bit = lowest_one(primes);
+  u32 offset = offset_of_bit(bit);
+  for_each_one(primes & (primes - 1), [&](u32 next_bit) {
+    const u32 next_offset = offset_of_bit(next_bit);
+    visit(bit, u64{next_offset - offset});
+    bit = next_bit;
+    offset = next_offset;
+  });
+  if (following != 0) visit(bit, following - offset);
+}
 
 /// Clears the bits that lie outside the range, in the words that cover it.
 inline void clear_outside(Range range, u64* words) {

@@ -42,6 +42,16 @@ struct Range {
   constexpr bool operator==(const Range&) const = default;
 };
 
+/// Calls `visit` with each piece of a range in order. `cut` gives a prefix of what is left.
+template <class Cut, class Visit>
+void for_each_piece(Range range, Cut cut, Visit visit) {
+  for (std::optional<Range> rest = range; rest;) {
+    const Range piece = cut(*rest);
+    visit(piece);
+    rest = rest->after(piece);
+  }
+}
+
 /// A range that may reach past 2^64.
 struct WideRange {
   u128 start = 0;
@@ -57,6 +67,11 @@ struct WideRange {
   constexpr std::optional<Range> narrow() const {
     if (stop > kMaxU64) return std::nullopt;
     return Range{static_cast<u64>(start), static_cast<u64>(stop)};
+  }
+
+  /// The least range that holds both.
+  constexpr WideRange joined(const std::optional<WideRange>& other) const {
+    return other ? WideRange(std::min(start, other->start), std::max(stop, other->stop)) : *this;
   }
 
   constexpr bool operator==(const WideRange&) const = default;

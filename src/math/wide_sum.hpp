@@ -19,6 +19,8 @@ struct WideSum {
     return *this;
   }
 
+  constexpr bool operator==(const WideSum&) const = default;
+
   std::string decimal() const {
     std::array words{static_cast<u64>(high >> 64), static_cast<u64>(high),
                      static_cast<u64>(low >> 64), static_cast<u64>(low)};

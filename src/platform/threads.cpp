@@ -147,13 +147,17 @@ void repeat_in_parallel(u32 threads, const std::function<bool(u32 thread)>& step
   if (failure) std::rethrow_exception(failure);
 }
 
-void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body) {
+void parallel_for_each(u64 tasks, u32 threads, const std::function<void(u64 task, u32 thread)>& body) {
   std::atomic<u64> next = 0;
-  repeat_in_parallel(static_cast<u32>(std::min<u64>(threads, tasks)), [&](u32 /*thread*/) {
+  repeat_in_parallel(static_cast<u32>(std::min<u64>(threads, tasks)), [&](u32 thread) {
     const u64 task = next++;
-    if (task < tasks) body(task);
+    if (task < tasks) body(task, thread);
     return task < tasks;
   });
+}
+
+void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body) {
+  parallel_for_each(tasks, threads, [&](u64 task, u32 /*thread*/) { body(task); });
 }
 
 Heartbeat::Heartbeat(std::function<void()> beat)

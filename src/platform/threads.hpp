@@ -22,6 +22,9 @@ void repeat_in_parallel(u32 threads, const std::function<bool(u32 thread)>& step
 /// Calls `body` with each task below `tasks`, which threads take in order as they become free.
 void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body);
 
+/// It also tells `body` the number of its thread.
+void parallel_for_each(u64 tasks, u32 threads, const std::function<void(u64 task, u32 thread)>& body);
+
 /// Calls `body` with each index below `size`. A thread takes `share` of them at a time.
 template <class Body>
 void parallel_for(u64 size, u64 share, u32 threads, const Body& body) {

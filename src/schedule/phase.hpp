@@ -27,14 +27,19 @@ template <class Total, class Part>
 void Scheduler::run(const Phase<Total, Part>& phase, Total& total) const {
   using serialization::pack;
   using serialization::unpack;
+  const auto start_and_note = [&](const Engine& own, Range indices) {
+    Worker<Part> worker = phase.start(own, indices);
+    if (&own == &engine()) note_plan(worker.plan);
+    return worker;
+  };
   if (is_plain()) {
     return run_plain(phase.spec, [&](const WorkUnit& all) {
-      phase.merge(total, phase.start(engine(), all.indices).run(all));
+      phase.merge(total, start_and_note(engine(), all.indices).run(all));
     });
   }
 
   const auto start = [&](const Engine& engine, Range indices) {
-    Worker<Part> worker = phase.start(engine, indices);
+    Worker<Part> worker = start_and_note(engine, indices);
     return Worker<files::Bytes>{
         [run = std::move(worker.run)](const WorkUnit& unit) { return pack(run(unit)); },
         worker.efficient_weight};
@@ -50,7 +55,7 @@ void Scheduler::run(const Phase<Total, Part>& phase, Total& total) const {
 }
 
 template <class Choice>
-Choice Scheduler::agree(const std::string& id, const std::function<Choice()>& choose) const {
+Choice Scheduler::agree(const std::string& id, const std::function<Choice()>& choose, bool is_saved) const {
   Choice choice{};
   const auto make_choice = [&](Choice& made, u8 /*nothing*/) {
     run_aside_if(resources_.spares_calling_thread, [&] { made = choose(); });
@@ -63,7 +68,7 @@ Choice Scheduler::agree(const std::string& id, const std::function<Choice()>& ch
   const auto start = [](const Engine& /*engine*/, Range /*indices*/) {
     return Worker<u8>{[](const WorkUnit& /*unit*/) { return u8{}; }};
   };
-  run(Phase<Choice, u8>{{.id = id, .share = 0}, start, make_choice}, choice);
+  run(Phase<Choice, u8>{{.id = id, .share = 0, .is_saved = is_saved}, start, make_choice}, choice);
   return choice;
 }
 

@@ -41,8 +41,8 @@ struct PhaseOutput {
   /// Takes the output of all units, in order. Pieces may be joined, but are never cut.
   files::ByteSink sink;
   double bytes_per_index = 0;
-  /// Whether a resumed job gives the sink all earlier bytes again. They must be pairs of u64, and
-  /// only one phase of a job may ask for this.
+  /// Whether a resumed job gives the sink all earlier bytes again. They come in pieces of a
+  /// mebibyte, to the first of its phases that resumes.
   bool is_replayed = false;
 };
 
@@ -57,6 +57,8 @@ struct PhaseSpec {
   PhaseOutput output;
   /// For progress: how much of the job's remaining time this phase is expected to take.
   double share = 1;
+  /// If not, a checkpoint knows nothing of it.
+  bool is_saved = true;
   /// Called before the total is stored, to flush what it speaks of.
   std::function<void()> before_saving;
   /// Called with the indices that a checkpoint says are done, to check the files that they rest on.
@@ -74,6 +76,8 @@ struct Worker {
   std::function<Part(const WorkUnit&)> run;
   /// The least weight of a unit that runs at full speed. On a GPU, about 10 ms of work.
   double efficient_weight = 1;
+  /// For reports: the way that it has chosen.
+  std::string plan;
 };
 
 /// A phase with its results as bytes, which is how they travel and are stored.

@@ -71,11 +71,12 @@ u32 Scheduler::workers() const {
          (cluster != nullptr ? cluster->place().ranks - 1 : 0);
 }
 
+bool Scheduler::is_follower() const {
+  return resources_.cluster != nullptr && !resources_.cluster->is_root();
+}
+
 void Scheduler::name_job(const std::string& question, WideRange range) const {
-  if (checkpoint() == nullptr) return;
-  if (range.narrow()) return checkpoint()->begin_job(question, *range.narrow());
-  // The file's own range has 64 bits.
-  checkpoint()->begin_job(fmt::format("{} {} {}", question, range.start, range.stop), {});
+  if (checkpoint() != nullptr) checkpoint()->begin_job(question, range);
 }
 
 void Scheduler::within_share(double share, const std::function<void()>& phases) const {
@@ -83,6 +84,11 @@ void Scheduler::within_share(double share, const std::function<void()>& phases) 
   progress_end_ = std::lerp(progress_.done, outer_end, share);
   phases();
   progress_end_ = outer_end;
+}
+
+void Scheduler::resume_share(double share) const {
+  const double more = share * (progress_end_ - progress_.done);
+  progress_ = {progress_.done + more, progress_.resumed + more};
 }
 
 void Scheduler::finish_on(const Engine& engine,
@@ -111,11 +117,11 @@ void Scheduler::run_packed(const PackedPhase& phase) const {
   const PhaseSpec& spec = phase.spec;
   const Assignment assignment{phase, ++phases_, resources_.spot_checks, spot_checks_};
   Cluster* const cluster = resources_.cluster;
-  if (cluster != nullptr && !cluster->is_root()) return follow(*cluster, engine(), assignment);
+  if (is_follower()) return follow(*cluster, engine(), assignment);
 
   name_job(spec.id, spec.indices);
   ProgressMeter meter(*this, spec);
-  WorkQueue queue(phase, workers(), checkpoint());
+  WorkQueue queue(phase, workers(), spec.is_saved ? checkpoint() : nullptr);
   if (const std::optional<Range> done = queue.resumed()) meter.resume_after(*done);
 
   if (workers() > 1 || resources_.spares_calling_thread) {

@@ -63,16 +63,24 @@ class Scheduler {
   const Engine& engine() const { return *resources_.engines.front(); }
   checkpoints::Checkpoint* checkpoint() const { return resources_.checkpoint; }
   u32 workers() const;
+  /// Whether this is another rank than 0, and so gets no output.
+  bool is_follower() const;
   u64 spot_checks() const { return spot_checks_; }
+
+  /// The plan of the first phase that had one, on the first engine.
+  const std::string& plan() const { return plan_; }
+  void note_plan(const std::string& plan) const {
+    if (plan_.empty()) plan_ = plan;
+  }
 
   /// Says which job the checkpoint belongs to. Only the first call counts, so one algorithm can use
   /// another. A job of one phase need not call it, and is named after that phase.
   void name_job(const std::string& question, WideRange range) const;
 
   /// For a choice that depends on the machine, and that later phases rest on. Rank 0 makes it, and
-  /// all other ranks and any resumed run get the same. It is in phase.hpp.
+  /// all other ranks get the same, as does any resumed run if it is saved. It is in phase.hpp.
   template <class Choice>
-  Choice agree(const std::string& id, const std::function<Choice()>& choose) const;
+  Choice agree(const std::string& id, const std::function<Choice()>& choose, bool is_saved = true) const;
 
   /// Merges all units into `total`, which a checkpoint may first replace. It is in phase.hpp.
   template <class Total, class Part>
@@ -87,6 +95,9 @@ class Scheduler {
 
   /// Runs `phases`, whose shares are then parts of this share of the job's remaining time.
   void within_share(double share, const std::function<void()>& phases) const;
+
+  /// Takes this share of the job's remaining time as supplied by a checkpoint.
+  void resume_share(double share) const;
 
   /// Runs the rest of the job on another engine alone, with progress but no checkpoint.
   void finish_on(const Engine& engine, const std::function<void(const Scheduler&)>& phases) const;
@@ -104,6 +115,7 @@ class Scheduler {
   // Running a phase changes only these records of it, so algorithms take a const scheduler.
   mutable Progress progress_;
   mutable double progress_end_ = 1;
+  mutable std::string plan_;
   mutable u64 phases_ = 0;
   mutable std::atomic<u64> spot_checks_ = 0;
 };

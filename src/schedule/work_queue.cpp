@@ -33,13 +33,14 @@ WorkQueue::WorkQueue(const PackedPhase& phase, u32 workers, checkpoints::Checkpo
 void WorkQueue::resume() {
   const Range all = spec_.indices;
   const checkpoints::PhaseRecord record = checkpoint_->begin_phase(
-      {spec_.id, all, all.start, 0, total_to_save()}, spec_.output.is_replayed);
+      {spec_.id, all, all.start, 0, total_to_save()});
+  if (spec_.output.is_replayed) checkpoint_->journal();
   try {
     phase_.restore_total(record.total);
   } catch (const DataError&) {
     checkpoints::refuse_as_damaged(checkpoint_->name(), "is damaged: its total makes no sense");
   }
-  resumed_bookmarks_ = record.bookmarks;
+  resumed_bookmarks_ = checkpoint_->bookmarks();
   if (record.is_finished != 0) {
     resumed_ = all;
   } else if (record.next != all.start) {
@@ -50,7 +51,7 @@ void WorkQueue::resume() {
   if (!resumed_) return;
 
   if (spec_.check_resumed) spec_.check_resumed(*resumed_);
-  if (spec_.output.is_replayed) checkpoint_->journal()->replay(spec_.output.sink);
+  if (spec_.output.is_replayed) checkpoint_->journal().replay(spec_.output.sink);
   unmerged_ = all.after(*resumed_);
 }
 
@@ -114,7 +115,7 @@ std::optional<Range> WorkQueue::accept(UnitResult result) {
 }
 
 void WorkQueue::take_output(std::span<const u8> bytes) {
-  if (checkpoint_ != nullptr && spec_.output.is_replayed) checkpoint_->journal()->append(bytes);
+  if (checkpoint_ != nullptr && spec_.output.is_replayed) checkpoint_->journal().append(bytes);
   spec_.output.sink(bytes);
 }
 

@@ -34,23 +34,9 @@ class Tiling {
   std::optional<Range> uncovered_;
 };
 
-// `start` takes a sink for the chunk's pieces.
-template <class Sink, class Start>
-Pending<void> start_tiled(Range chunk, const Sink& sink, Start start) {
-  const auto tiling = std::make_shared<Tiling>(chunk);
-  const Pending<void> finish = start([tiling, &sink](const auto& piece) {
-    tiling->add(piece.range);
-    sink(piece);
-  });
-  return [tiling, finish] {
-    finish();
-    tiling->require_whole();
-  };
-}
-
 }  // namespace
 
-void for_each_chunk(PreparedSieve& sieve, const Stretch& stretch, const Chunking& chunking,
+void for_each_chunk(PreparedSieve& sieve, const Stretch& stretch, Need need, const Limit& limit,
                     const std::function<Pending<void>(Range chunk)>& start) {
   struct Started {
     Range chunk;
@@ -60,8 +46,9 @@ void for_each_chunk(PreparedSieve& sieve, const Stretch& stretch, const Chunking
   std::optional<Range> remaining = stretch.range;
   while (remaining || !in_flight.empty()) {
     if (remaining && in_flight.size() < PreparedSieve::kChunksInFlight) {
-      Range chunk = sieve.next_chunk(chunking.limit ? chunking.limit(*remaining) : *remaining);
-      if (chunking.need == Need::kBits) chunk = cut_at_word(chunk, *remaining);
+      const Range allowed = within(limit)(*remaining);
+      Range chunk = sieve.next_chunk(allowed);
+      if (need == Need::kBits) chunk = cut_at_word(chunk, *remaining).overlap(allowed).value();
       in_flight.push_back({chunk, start(chunk)});
       remaining = remaining->after(chunk);
     } else {
@@ -78,48 +65,39 @@ void require_some_primes(Range chunk, u64 count) {
       fmt::format("the engine lost the primes from {} to {}", chunk.start, chunk.stop));
 }
 
-Pending<u64> start_count(PreparedSieve& sieve, Range chunk) {
-  return [chunk, pending = sieve.count(chunk)] {
-    const u64 count = pending();
-    require_some_primes(chunk, count);
-    return count;
-  };
+double usual_chunk_width(const PreparedSieve& sieve, Range range) {
+  const Range chunk = sieve.next_chunk({std::max(range.start, range.stop / 2), range.stop});
+  return std::max<double>(chunk.width(), kWordWidth);
 }
 
-Pending<void> start_fold(PreparedSieve& sieve, Range chunk, const Fold& fold,
-                         const FoldSink& sink) {
-  return start_tiled(chunk, sink,
-                     [&](FoldSink tiled) { return sieve.fold(chunk, fold, std::move(tiled)); });
+void count_primes(PreparedSieve& sieve, const Stretch& stretch, const Limit& limit,
+                  const CountSink& sink) {
+  for_each_chunk(sieve, stretch, Need::kCount, limit, [&](Range chunk) {
+    return [&sink, chunk, pending = sieve.count(chunk)] {
+      const u64 count = pending();
+      require_some_primes(chunk, count);
+      sink(chunk, count);
+    };
+  });
 }
 
 u64 count_primes(PreparedSieve& sieve, const Stretch& stretch) {
   u64 total = 0;
-  for_each_chunk(sieve, stretch, {Need::kCount}, [&](Range chunk) {
-    return [&total, count = start_count(sieve, chunk)] { total += count(); };
-  });
+  count_primes(sieve, stretch, {}, [&](Range /*piece*/, u64 count) { total += count; });
   return total;
 }
 
 void read_bits(PreparedSieve& sieve, const Stretch& stretch, const BitSink& sink) {
-  for_each_chunk(sieve, stretch, {}, [&](Range chunk) {
-    return start_tiled(chunk, sink,
-                       [&](BitSink tiled) { return sieve.bits(chunk, std::move(tiled)); });
-  });
-}
-
-void fold_primes(PreparedSieve& sieve, const Stretch& stretch, const Fold& fold,
-                 const FoldSink& sink) {
-  for_each_chunk(sieve, stretch, {},
-                 [&](Range chunk) { return start_fold(sieve, chunk, fold, sink); });
-}
-
-void select_primes(PreparedSieve& sieve, const Stretch& stretch, const Selector& selector,
-                   const SelectionSink& sink) {
-  for_each_chunk(sieve, stretch, {}, [&](Range chunk) {
-    return start_tiled(chunk, sink.pieces, [&](FoldSink tiled) {
-      return sieve.select(chunk, selector,
-                          {std::move(tiled), std::cref(sink.numbers), sink.needs_ends});
-    });
+  for_each_chunk(sieve, stretch, Need::kBits, {}, [&](Range chunk) {
+    const auto tiling = std::make_shared<Tiling>(chunk);
+    const auto take = [tiling, &sink](const PrimeBits& piece) {
+      tiling->add(piece.range);
+      sink(piece);
+    };
+    return [tiling, finish = sieve.bits(chunk, take)] {
+      finish();
+      tiling->require_whole();
+    };
   });
 }
 

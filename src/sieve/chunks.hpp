@@ -17,31 +17,30 @@ struct Stretch {
   Bookmarker* bookmarker = nullptr;
 };
 
-/// How a range is cut, beyond what the sieve asks for.
-struct Chunking {
-  Need need = Need::kBits;
-  /// Returns a prefix of `remaining` that the next chunk must lie within.
-  std::function<Range(Range remaining)> limit;
-};
+/// Returns a prefix of `remaining` that the next chunk must lie within. It may be empty.
+using Limit = std::function<Range(Range remaining)>;
+
+inline auto within(const Limit& limit) {
+  return [&limit](Range rest) { return limit ? limit(rest) : rest; };
+}
 
 /// Calls `start` for each chunk, and awaits the results in order. Chunks of bits meet at the edges
-/// of words.
-void for_each_chunk(PreparedSieve& sieve, const Stretch& stretch, const Chunking& chunking,
+/// of words, unless the limit cuts within one.
+void for_each_chunk(PreparedSieve& sieve, const Stretch& stretch, Need need, const Limit& limit,
                     const std::function<Pending<void>(Range chunk)>& start);
+
+/// The width of the chunks in which a sieve takes the upper half of a range.
+double usual_chunk_width(const PreparedSieve& sieve, Range range);
 
 /// Throws WrongResult if a chunk has no primes although it is wider than any gap.
 void require_some_primes(Range chunk, u64 count);
 
 // All of these throw WrongResult if a chunk was plainly lost, or came twice.
-Pending<u64> start_count(PreparedSieve& sieve, Range chunk);
-Pending<void> start_fold(PreparedSieve& sieve, Range chunk, const Fold& fold, const FoldSink& sink);
-
+using CountSink = std::function<void(Range piece, u64 count)>;
+void count_primes(PreparedSieve& sieve, const Stretch& stretch, const Limit& limit,
+                  const CountSink& sink);
 u64 count_primes(PreparedSieve& sieve, const Stretch& stretch);
 void read_bits(PreparedSieve& sieve, const Stretch& stretch, const BitSink& sink);
-void fold_primes(PreparedSieve& sieve, const Stretch& stretch, const Fold& fold,
-                 const FoldSink& sink);
-void select_primes(PreparedSieve& sieve, const Stretch& stretch, const Selector& selector,
-                   const SelectionSink& sink);
 
 // These prepare a sieve for the one call.
 u64 count_primes(const Engine& engine, Range range, const ProgressCallback& progress = {});

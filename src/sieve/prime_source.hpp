@@ -6,8 +6,7 @@
 #include <span>
 #include <string>
 
-#include "math/folds/fold_result.hpp"
-#include "math/folds/folds.hpp"
+#include "math/prime_bits.hpp"
 
 namespace warpsieve {
 
@@ -17,6 +16,10 @@ using Pending = std::function<T()>;
 
 /// Called with each finished piece of a range, in order. It may throw to end the work.
 using ProgressCallback = std::function<void(Range done)>;
+
+// A sink's arguments are valid only during the call.
+using BitSink = std::function<void(const PrimeBits&)>;
+using NumberSink = std::function<void(std::span<const u64>)>;
 
 /// What will be asked of a sieve. A bare count is quicker, as it never puts the primes in order.
 enum class Need { kCount, kBits };
@@ -39,26 +42,9 @@ class PreparedSieve {
 
   virtual Pending<u64> count(Range chunk) = 0;
 
-  /// These three need Need::kBits. The sink is called when the result is awaited, with one or more
+  /// It needs Need::kBits. The sink is called when the result is awaited, with one or more
   /// pieces of the chunk. The pieces come in order, and meet at the edges of words.
   virtual Pending<void> bits(Range chunk, BitSink sink) = 0;
-  virtual Pending<void> fold(Range chunk, const Fold& fold, FoldSink sink) = 0;
-  virtual Pending<void> select(Range chunk, const Selector& selector, SelectionSink sink) = 0;
-};
-
-/// A sieve whose bits are on the host, where the folds and selectors then run.
-class HostSieve : public PreparedSieve {
- public:
-  explicit HostSieve(u32 threads) : threads_(threads) {}
-
-  Pending<void> fold(Range chunk, const Fold& fold, FoldSink sink) final;
-  Pending<void> select(Range chunk, const Selector& selector, SelectionSink sink) final;
-
- protected:
-  u32 threads() const { return threads_; }
-
- private:
-  u32 threads_;
 };
 
 class PrimeSource {

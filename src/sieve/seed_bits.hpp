@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "math/folds/fold_result.hpp"
+#include "sieve/prime_source.hpp"
 #include "math/seed_primes.hpp"
 
 namespace warpsieve {

@@ -197,7 +197,7 @@ bool attempt_checkpoint(const std::string& input) {
   std::string bytes = input.substr(1);
   const auto read = [&] {
     const checkpoints::Record record = checkpoints::decode(files::bytes_of(bytes), "it");
-    require(static_cast<u8>(bytes[8]) < checkpoints::kFormatVersion ||
+    require(record.version < checkpoints::kFormatVersion ||
                 encode(record).size() == bytes.size(),
             "a checkpoint has no spare bytes");
   };

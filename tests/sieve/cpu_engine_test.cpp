@@ -8,7 +8,7 @@
 #include "schedule/scheduler.hpp"
 #include "sieve/cpu/cpu_sieve.hpp"
 #include "sieve/cpu/strong_tests.hpp"
-#include "sieve/host_folds.hpp"
+#include "sieve/cpu/vector_path.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/small_caches.hpp"
@@ -91,7 +91,7 @@ TEST_CASE("two sieves of one engine can be in use together") {
   const auto second = engine.source->prepare(high, Need::kBits);
   read_bits(*first, {low}, [&](const PrimeBits& bits) {
     CHECK(count_primes(*second, {high}) == expected_count(high));
-    CHECK(count_bits(bits) == expected_count(bits.range));
+    CHECK(cpu::count_bits(bits) == expected_count(bits.range));
   });
 }
 

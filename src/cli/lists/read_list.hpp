@@ -3,8 +3,10 @@
 
 #include <optional>
 #include <string>
+#include <functional>
+#include <span>
 
-#include "math/folds/fold_result.hpp"
+#include "math/integers.hpp"
 
 namespace warpsieve::lists {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "warpsieve/linear_form.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve::numbers {
 

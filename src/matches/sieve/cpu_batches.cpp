@@ -9,6 +9,7 @@
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/cpu/segment.hpp"
 #include "sieve/cpu/strong_tests.hpp"
+#include "matches/sieve/spread_sort.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -77,7 +78,7 @@ class RootTable {
   std::vector<u32> phases_;  // of each prime, for each member
 };
 
-class CpuBatches {
+class CpuBatches final : public Batches {
  public:
   CpuBatches(const Engine& engine, const SieveTables& tables, const Plan& plan)
       : tables_(tables), roots_(tables, plan, engine.threads) {
@@ -89,23 +90,26 @@ class CpuBatches {
       small_tables_.emplace_back(roots.period, roots.multiples, tables.wheel.modulus);
   }
 
-  u64 sieve(const Batch& batch, std::vector<u64>* found) {
+  void start_chunk(const Goal& goal) override {
+    goal_ = goal;
+    kept_.clear();
+    reduction_.reset();
+    if (goal.reducer != nullptr) reduction_.emplace(*goal.reducer, goal.piece, segments_.size());
+  }
+
+  u64 sieve(const Batch& batch) override {
     const RootSpan roots = roots_.up_to(batch.depth);
-    std::atomic<u64> next = batch.segments.start;
     std::atomic<u64> total = 0;
     std::mutex appending;
-
-    const auto threads =
-        static_cast<u32>(std::min<double>(segments_.size(), batch.segments.width()));
-    repeat_in_parallel(threads, [&](u32 thread) {
-      const u64 number = next++;
-      if (number > batch.segments.stop) return false;
+    const u64 count = batch.segments.stop - batch.segments.start + 1;
+    parallel_for_each(count, segments_.size(), [&](u64 task, u32 thread) {
       cpu::Segment& segment = segments_[thread];
-      const auto [first, size] = batch.grid.segment(number, tables_.wheel.residues.data());
+      const auto [first, size] =
+          batch.grid.segment(batch.segments.start + task, tables_.wheel.residues.data());
       segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
-      if (!batch.needs_tests && found == nullptr && batch.tally == nullptr) {
+      if (!batch.needs_tests && !goal_.keeps && !reduction_) {
         total += segment.count_survivors();
-        return true;
+        return;
       }
 
       std::vector<u64> group;
@@ -116,11 +120,13 @@ class CpuBatches {
                                             : keep_matches<Montgomery128>)(tables_.members, group);
         }
         total += group.size();
-        std::vector<IndexTally::Share> shares;
-        if (batch.tally != nullptr) shares = batch.tally->shares_of(group);
-        const std::lock_guard lock(appending);
-        if (batch.tally != nullptr) batch.tally->add(shares);
-        if (found != nullptr) found->insert(found->end(), group.begin(), group.end());
+        if (reduction_) {
+          goal_.numbering.apply(group);
+          reduction_->share_of(thread).add(group);
+        } else if (goal_.keeps) {
+          const std::lock_guard lock(appending);
+          kept_.insert(kept_.end(), group.begin(), group.end());
+        }
         group.clear();
       };
       segment.for_each_survivor([&](u64 index) {
@@ -128,9 +134,16 @@ class CpuBatches {
         if (group.size() == kGroupSize) pass_on();
       });
       pass_on();
-      return true;
     });
     return total;
+  }
+
+  void merge_into(files::Bytes& cells) override { reduction_->merge_into(cells); }
+
+  void pass_on(Range chunk, const ListSink& sink) override {
+    sort_spread(chunk, kept_, scratch_, segments_.size());
+    goal_.numbering.apply(kept_);
+    sink.on_host(kept_);
   }
 
  private:
@@ -138,6 +151,11 @@ class CpuBatches {
   RootTable roots_;
   std::vector<cpu::PatternTable> small_tables_;
   std::vector<cpu::Segment> segments_;  // one for each thread
+
+  Goal goal_;
+  std::optional<HostReduction> reduction_;
+  std::vector<u64> kept_;
+  std::vector<u64> scratch_;
 };
 
 }  // namespace
@@ -162,8 +180,8 @@ Machine cpu_machine(const Engine& engine) {
           .memory_cap = engine.memory_cap};
 }
 
-BatchSieve start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
-  return std::bind_front(&CpuBatches::sieve, std::make_shared<CpuBatches>(engine, tables, plan));
+std::unique_ptr<Batches> start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
+  return std::make_unique<CpuBatches>(engine, tables, plan);
 }
 
 }  // namespace warpsieve::patterns

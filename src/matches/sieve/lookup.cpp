@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "matches/sieve/tables.hpp"
-#include "matches/sieve_phase.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 
@@ -42,16 +41,17 @@ void for_each_on_wheel(const PatternWheel& wheel, Range indices, Visit visit) {
 
 class Tester final : public IndexSieve {
  public:
-  Tester(std::shared_ptr<PrimeSource> source, const Members& members, u32 wheel_limit)
-      : source_(std::move(source)), members_(members), wheel_(members, wheel_limit) {}
+  Tester(std::shared_ptr<PrimeSource> source, const Indexing& indexing, u32 wheel_limit)
+      : source_(std::move(source)), numbering_(indexing.numbering), members_(indexing.members.distinct()), wheel_(members_, wheel_limit) {}
 
-  void list(const Stretch& indices, const NumberSink& sink) override {
+  void list(const Stretch& indices, const ListSink& sink) override {
     for (std::optional<Range> rest = indices.range; rest;) {
       const Range block = rest->first(kBlockIndices);
       std::vector<u64> found;
       for_each_on_wheel(wheel_, block, [&](u64 index) { found.push_back(index); });
       for (const Member member : members_) keep_primes(member, found);
-      if (!found.empty()) sink(found);
+      numbering_.apply(found);
+      if (!found.empty()) sink.on_host(found);
       if (indices.progress) indices.progress(block);
       rest = rest->after(block);
     }
@@ -74,19 +74,19 @@ class Tester final : public IndexSieve {
   }
 
   std::shared_ptr<PrimeSource> source_;
+  Numbering numbering_;
   Members members_;
   PatternWheel wheel_;
 };
 
-// The latest bits of a sieve.
-struct Window {
+struct LatestBits {
   u64 origin = 0;
   std::vector<u64> words;
 
   bool holds(u64 number) const {
     static constexpr auto kBitOfOffset = [] {
       std::array<u64, kWordWidth> bits{};
-      for (u32 bit = 0; bit < 64; ++bit) bits[offset_of_bit(bit)] = u64{1} << bit;
+      for (u32 offset = 0; offset < kWordWidth; ++offset) bits[offset] = bit_of_offset(offset);
       return bits;
     }();
     return (words[(number - origin) / kWordWidth] & kBitOfOffset[(number - origin) % kWordWidth]) !=
@@ -102,19 +102,20 @@ struct Window {
 
 class BitLookup final : public IndexSieve {
  public:
-  BitLookup(const Engine& engine, const Members& members, Range indices)
+  BitLookup(const Engine& engine, Numbering numbering, const Members& members, Range indices)
       : source_(engine.source),
         sieve_(source_->prepare(numbers_at(members, indices), Need::kBits)),
+        numbering_(numbering),
         members_(members),
         wheel_(members, kLargestLookupWheelPrime),
         threads_(engine.threads),
         chunk_width_(usual_chunk_width(*sieve_, numbers_at(members, indices)) /
                      static_cast<double>(members.front().stride)) {}
 
-  void list(const Stretch& indices, const NumberSink& sink) override {
+  void list(const Stretch& indices, const ListSink& sink) override {
     const Range numbers = numbers_at(members_, indices.range);
     const Member greatest{members_.greatest_at(0), members_.front().stride};
-    Window window{round_down(numbers.start, kWordWidth)};
+    LatestBits window{round_down(numbers.start, kWordWidth)};
     std::optional<Range> rest = indices.range;
 
     read_bits(*sieve_, {numbers}, [&](const PrimeBits& piece) {
@@ -137,7 +138,7 @@ class BitLookup final : public IndexSieve {
   double chunk_width() const override { return chunk_width_; }
 
  private:
-  void look_up(const Window& window, Range indices, const NumberSink& sink) const {
+  void look_up(const LatestBits& window, Range indices, const ListSink& sink) const {
     std::vector<std::vector<u64>> blocks((indices.stop - indices.start) / kBlockIndices + 1);
     parallel_for(blocks.size(), threads_, [&](u64 block) {
       const Range own =
@@ -148,18 +149,19 @@ class BitLookup final : public IndexSieve {
       for_each_on_wheel(wheel_, own, [&](u64 index) {
         bool matches = true;
         for (const Member member : members_) matches &= window.holds(member.at(index));
-        found[size] = index;
+        found[size] = numbering_.at(index);
         size += matches ? 1 : 0;
       });
       blocks[block].assign(found.begin(), found.begin() + static_cast<i64>(size));
     });
     for (const std::vector<u64>& found : blocks) {
-      if (!found.empty()) sink(found);
+      if (!found.empty()) sink.on_host(found);
     }
   }
 
   std::shared_ptr<PrimeSource> source_;
   std::unique_ptr<PreparedSieve> sieve_;
+  Numbering numbering_;
   Members members_;
   PatternWheel wheel_;
   u32 threads_;
@@ -168,14 +170,16 @@ class BitLookup final : public IndexSieve {
 
 }  // namespace
 
-std::unique_ptr<IndexSieve> make_lookup(const Engine& engine, const Members& members,
+std::unique_ptr<IndexSieve> make_lookup(const Engine& engine, const Indexing& indexing,
                                         Range indices) {
-  if (share_bits(members, indices)) return std::make_unique<BitLookup>(engine, members, indices);
-  return std::make_unique<Tester>(engine.source, members, kLargestLookupWheelPrime);
+  const Members members = indexing.members.distinct();
+  if (share_bits(members, indices))
+    return std::make_unique<BitLookup>(engine, indexing.numbering, members, indices);
+  return std::make_unique<Tester>(engine.source, indexing, kLargestLookupWheelPrime);
 }
 
-std::unique_ptr<IndexSieve> make_tester(const Engine& engine, const Members& members) {
-  return std::make_unique<Tester>(engine.source, members, 1);
+std::unique_ptr<IndexSieve> make_tester(const Engine& engine, const Indexing& indexing) {
+  return std::make_unique<Tester>(engine.source, indexing, 1);
 }
 
 double lookup_seconds(const Engine& cpu, const Members& members, Range indices, Usage usage) {

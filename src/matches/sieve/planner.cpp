@@ -43,10 +43,10 @@ double reciprocals(double low, double high) {
 }
 
 // The share of the indices that match in the first chunk of a list, which is the densest.
-double densest_matching(const Density& density, Range indices) {
+double densest_matching(const Density& density, Range indices, double most_sorted) {
   double share = density.matches_in(indices) / indices.width();
-  for (int step = 0; step < 2 && share * indices.width() > kMostSortedMatches; ++step) {
-    const Range chunk = indices.first(static_cast<u64>(kMostSortedMatches / share));
+  for (int step = 0; step < 2 && share * indices.width() > most_sorted; ++step) {
+    const Range chunk = indices.first(static_cast<u64>(most_sorted / share));
     share = density.matches_in(chunk) / chunk.width();
   }
   return share;
@@ -77,12 +77,12 @@ class Planner {
         greatest_(members.greatest_at(indices.stop)),
         root_(wide_square_root(greatest_)),
         matching_(density_.matches_in(indices) / indices.width()),
-        most_matching_(densest_matching(density_, indices)),
+        most_matching_(densest_matching(density_, indices, machine.costs.most_sorted_matches)),
         spare_bytes_(std::min(machine.memory_cap.value_or(kMaxU64), machine.usable_bytes) /
                      usage.sieves) {
-    require_within_cap(usage.sieves * (machine.least_bytes + kLeastSpareBytes), machine.memory_cap);
-    spare_bytes_ =
-        std::max(spare_bytes_, machine.least_bytes + kLeastSpareBytes) - machine.least_bytes;
+    const u64 least = machine.least_bytes + usage.cell_bytes + usage.table.size();
+    require_within_cap(usage.sieves * (least + kLeastSpareBytes), machine.memory_cap);
+    spare_bytes_ = std::max(spare_bytes_, least + kLeastSpareBytes) - least;
   }
 
   Plan best(u64 most_depth) const {
@@ -152,7 +152,7 @@ class Planner {
     const double layer = static_cast<double>(wheel.modulus) * machine_.longest_segment;
     const double width_in_time =
         usage_.lists ? std::min(kListChunkSeconds * per_second,
-                                std::min(kMostSortedMatches, spare_bytes_ / 128) / most_matching_)
+                                std::min(machine_.costs.most_sorted_matches, spare_bytes_ / 128.0) / most_matching_)
                      : std::clamp(layer, kCountChunkSeconds * per_second,
                                   kMostCountChunkSeconds * per_second);
     if (usage_.plane_bytes != 0)
@@ -180,7 +180,10 @@ class Planner {
                                per_position * grid.length;
     const double chunks = indices_.width() / static_cast<double>(width);
     const double sieving = chunks * divide_up(grid.segments(), machine_.workers) * per_segment;
-    const double sorting = usage_.lists ? matching_ * indices_.width() * kSortCost : 0;
+    const double per_match = usage_.lists      ? machine_.costs.sorted_match
+                             : usage_.has_bins ? machine_.costs.reduced_match / machine_.workers
+                                               : 0;
+    const double passing_on = matching_ * indices_.width() * per_match;
 
     const double survivors = costs.survivors / wheel.share() * grid.length;
     const double most_survivors = std::min(kMostBatchSurvivors, spare_bytes_ / 64);
@@ -201,7 +204,8 @@ class Planner {
             .chunk_width = width,
             .batch_segments = static_cast<u64>(batch),
             .batch_survivors = static_cast<u64>(batch * survivors),
-            .seconds = 1e-9 * (costs.setup + kClassSetupCost * wheel.classes + sieving + sorting)};
+            .chunk_matches = usage_.lists ? static_cast<u64>(most_matching_ * width) : 0,
+            .seconds = 1e-9 * (costs.setup + kClassSetupCost * wheel.classes + sieving + passing_on)};
   }
 
   bool can_list_roots(WheelSize wheel) const {
@@ -228,7 +232,7 @@ class Planner {
                         reciprocals(visited, static_cast<double>(root_));
     const double bytes = kHitHeadroom * hits * sizeof(u32);
     const u64 most_bytes = std::min(spare_bytes_ / 4 * 3 - taken, kMostHitBytes);
-    const double most_matches = std::min(spare_bytes_, 2 * kMostHitBytes) / 128.0;
+    const double most_matches = std::min(spare_bytes_ / 128.0, machine_.costs.most_sorted_matches);
     const u64 layers = machine_.listed_segments / wheel.classes;
     Plan plan = plan_for(
         wheel, costs,

@@ -50,6 +50,7 @@ struct Plan {
   u64 chunk_width = 1;
   u64 batch_segments = 1;
   u64 batch_survivors = 0;  // as expected
+  u64 chunk_matches = 0;    // as expected, if they are kept
 
   double seconds = 0;
   double seconds_between_bookmarks = 0.5;

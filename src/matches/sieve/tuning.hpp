@@ -26,7 +26,6 @@ inline constexpr u64 kMostRootBytes = 256 * kMiB;
 /// A list sorts each chunk, so a chunk has a bounded number of matches, and ends soon. A count's
 /// chunk is longer only if its segments would be short, and a checkpoint then keeps bookmarks in
 /// it.
-inline constexpr u64 kMostSortedMatches = 1U << 20;
 inline constexpr double kListChunkSeconds = 0.2;
 inline constexpr double kCountChunkSeconds = 2;
 inline constexpr double kMostCountChunkSeconds = 8;
@@ -50,6 +49,9 @@ struct Costs {
   double lucas_test;               // of 64 bits
   std::array<double, 3> wide_bit;  // of a number of up to 83, 112 or 128 bits, against one of 64
   double prime_setup;              // once for each sieving prime, and not shared out
+  double reduced_match;
+  double sorted_match;  // for the whole engine
+  double most_sorted_matches;
 
   /// What testing a number costs, against one of 64 bits.
   double test_factor(u128 number) const {
@@ -62,10 +64,10 @@ struct Costs {
 };
 
 inline constexpr Costs kCpuCosts{2000, 0.012, 0.0012,          0.3, 0.8, 2.5,
-                                 130,  500,   {3.5, 3.5, 3.5}, 120};
+                                 130,  500,   {3.5, 3.5, 3.5}, 120, 4, 12, 1U << 20};
 
 /// As measured on an H100.
-inline constexpr Costs kGpuCosts{2400, 0.008, 0.0005, 0.024, 0.025, 0.25, 19, 42, {1.3, 2, 3}, 0.3};
+inline constexpr Costs kGpuCosts{2400, 0.008, 0.0005, 0.024, 0.025, 0.25, 19, 42, {1.3, 2, 3}, 0.3, 3, 0.1, 1U << 28};
 
 /// Twelve more bases, each with multiplications that base 2 does not need.
 inline constexpr double kTestsForProof = 20;
@@ -83,7 +85,6 @@ inline constexpr double kListingStartCost = 2e6;  // making the primes and the r
 
 /// On the host, in nanoseconds of one thread.
 inline constexpr double kClassSetupCost = 15;
-inline constexpr double kSortCost = 12;
 inline constexpr double kLookupCost = 6;
 
 }  // namespace warpsieve::patterns

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "matches/sieve/spread_sort.hpp"
 #include "platform/serialization.hpp"
 #include "platform/stopwatch.hpp"
 
@@ -13,36 +12,42 @@ namespace {
 struct Interim {
   u64 segments = 0;
   u64 count = 0;
-  std::vector<WideSum> totals;
+  files::Bytes cells;
 
-  void serialize(auto& archive) { archive(segments, count, totals); }
+  void serialize(auto& archive) { archive(segments, count, cells); }
 };
 
 class WheelSieve final : public IndexSieve {
  public:
-  WheelSieve(const Engine& engine, const Members& members, const Plan& plan)
+  WheelSieve(const Engine& engine, const Indexing& indexing, const Plan& plan,
+             std::span<const u8> table)
       : plan_(plan),
-        threads_(engine.threads),
-        tables_(members, plan),
-        sieve_batch_((engine.gpu ? start_on_gpu : start_on_cpu)(engine, tables_, plan)) {}
+        tables_(indexing.members.distinct(), plan),
+        batches_(engine.gpu ? start_on_gpu(engine, tables_, plan, table)
+                            : start_on_cpu(engine, tables_, plan)),
+        numbering_(indexing.numbering),
+        has_repeats_(tables_.members.size() != indexing.members.size()) {}
 
-  void list(const Stretch& indices, const NumberSink& sink) override {
+  void list(const Stretch& indices, const ListSink& sink) override {
     for_each_chunk(indices, [&](const Stretch& chunk) {
-      found_.clear();
-      sieve(chunk, &found_);
-      sort_spread(chunk.range, found_, scratch_, threads_);
-      if (!found_.empty()) sink(found_);
+      if (sieve({chunk.range, chunk.progress}, {numbering_, true}).count != 0)
+        batches_->pass_on(chunk.range, sink);
     });
   }
 
   u64 count(const Stretch& indices) override {
     u64 total = 0;
-    for_each_chunk(indices, [&](const Stretch& chunk) { total += sieve(chunk, nullptr); });
+    for_each_chunk(indices, [&](const Stretch& chunk) { total += sieve(chunk, {}).count; });
     return total;
   }
 
-  void add_to(const IndexTally& tally, const Stretch& indices) override {
-    for_each_chunk(indices, [&](const Stretch& chunk) { sieve(chunk, nullptr, &tally); });
+  void reduce(const Stretch& indices, const AnyReducer& reducer, Range piece,
+              files::Bytes& cells) override {
+    for_each_chunk(indices, [&](const Stretch& chunk) {
+      const Interim done = sieve(chunk, {numbering_, false, &reducer, piece, has_repeats_});
+      if (!done.cells.empty()) reducer.merge(piece, cells.data(), done.cells.data());
+      batches_->merge_into(cells);
+    });
   }
 
   double chunk_width() const override { return static_cast<double>(plan_.chunk_width); }
@@ -50,39 +55,39 @@ class WheelSieve final : public IndexSieve {
  private:
   template <class Visit>
   void for_each_chunk(const Stretch& indices, Visit visit) const {
-    for (std::optional<Range> rest = indices.range; rest;) {
-      const Range chunk = rest->first(plan_.chunk_width);
+    const auto cut = [&](Range rest) { return rest.first(plan_.chunk_width); };
+    for_each_piece(indices.range, cut, [&](Range chunk) {
       visit(Stretch{chunk, indices.progress, indices.bookmarker});
       if (indices.progress) indices.progress(chunk);
-      rest = rest->after(chunk);
-    }
+    });
   }
 
-  u64 sieve(const Stretch& chunk, std::vector<u64>* found, const IndexTally* tally = nullptr) {
+  // The cells of the result are those up to the last bookmark. The batches hold the rest.
+  Interim sieve(const Stretch& chunk, const Goal& goal) {
     const ClassGrid grid =
         ClassGrid::covering(chunk.range, tables_.wheel.modulus, tables_.wheel.residues.size(),
                             plan_.longest_segment, plan_.workers);
-    Bookmarker* const bookmarker = found == nullptr ? chunk.bookmarker : nullptr;
-    const std::string name = bookmarker != nullptr ? name_of(grid, tally) : "";
-    Interim done{.totals = std::vector<WideSum>(tally != nullptr ? tally->totals.size() : 0)};
+    const u64 bytes = goal.reducer != nullptr ? goal.reducer->needs(goal.piece).bytes : 0;
+    Bookmarker* const bookmarker = chunk.bookmarker;
+    const std::string name = bookmarker != nullptr ? name_of(grid, goal.piece, bytes) : "";
+    Interim done;
     if (bookmarker != nullptr && bookmarker->marks.contains(name)) {
-      const std::size_t bins = done.totals.size();
       done = serialization::unpack<Interim>(bookmarker->marks.at(name));
-      if (done.totals.size() != bins) serialization::refuse();
+      if (done.cells.size() != bytes) serialization::refuse();
     }
-    std::optional<IndexTally> own;
-    if (tally != nullptr) own.emplace(*tally).totals = done.totals;
 
+    batches_->start_chunk(goal);
     const u64 deepest = plan_.deepest();
     for (Stopwatch unmarked; done.segments < grid.segments();) {
       const Range segments = Range{done.segments, grid.segments() - 1}.first(plan_.batch_segments);
       const u128 greatest = tables_.members.greatest_at(grid.last_index(segments.stop));
       const u64 root = wide_square_root(greatest);
-      done.count += sieve_batch_({grid, segments, std::min(root, deepest), root > deepest, greatest,
-                                  own ? &*own : nullptr},
-                                 found);
+      done.count +=
+          batches_->sieve({grid, segments, std::min(root, deepest), root > deepest, greatest});
       done.segments = segments.stop + 1;
       if (bookmarker != nullptr && unmarked.seconds() >= plan_.seconds_between_bookmarks) {
+        done.cells.resize(bytes);
+        if (bytes != 0) batches_->merge_into(done.cells);
         bookmarker->marks[name] = serialization::pack(done);
         bookmarker->keep(bookmarker->marks);
         unmarked = {};
@@ -92,34 +97,29 @@ class WheelSieve final : public IndexSieve {
       if (share < 1 && chunk.progress)
         chunk.progress(chunk.range.first(static_cast<u64>(share * chunk.range.width()) + 1));
     }
-    for (std::size_t bin = 0; bin < done.totals.size(); ++bin)
-      tally->totals[bin] += done.totals[bin];
-    return done.count;
+    return done;
   }
 
-  // All that the results of a grid's first segments depend on.
-  std::string name_of(const ClassGrid& grid, const IndexTally* tally) const {
-    std::string name =
-        fmt::format("{} {} {} {}", grid.chunk.start, grid.chunk.stop, grid.modulus, grid.length);
-    for (const auto [first, stride] : tables_.members)
-      name += fmt::format(" {}+{}i", first, stride);
-    if (tally == nullptr) return name;
-    return fmt::format("{} into {} from {}", name, tally->totals.size(), tally->bins.first_end);
+  // All that the results of a grid's first segments depend on, within one job.
+  std::string name_of(const ClassGrid& grid, Range piece, u64 bytes) const {
+    std::string name = fmt::format("{} {} {} {} into {} {} {}", grid.chunk.start, grid.chunk.stop,
+                                   grid.modulus, grid.length, piece.start, piece.stop, bytes);
+    for (const auto [first, stride] : tables_.members) name += fmt::format(" {}+{}i", first, stride);
+    return name;
   }
 
   Plan plan_;
-  u32 threads_;
   SieveTables tables_;
-  BatchSieve sieve_batch_;
-  std::vector<u64> found_;
-  std::vector<u64> scratch_;
+  std::unique_ptr<Batches> batches_;
+  Numbering numbering_;
+  bool has_repeats_;
 };
 
 }  // namespace
 
-std::unique_ptr<IndexSieve> make_wheel_sieve(const Engine& engine, const Members& members,
-                                             const Plan& plan) {
-  return std::make_unique<WheelSieve>(engine, members, plan);
+std::unique_ptr<IndexSieve> make_wheel_sieve(const Engine& engine, const Indexing& indexing,
+                                             const Plan& plan, std::span<const u8> table) {
+  return std::make_unique<WheelSieve>(engine, indexing, plan, table);
 }
 
 }  // namespace warpsieve::patterns

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "matches/sieve/tables.hpp"
-#include "math/patterns/class_grid.hpp"
 
 namespace warpsieve::patterns {
 
@@ -14,19 +13,42 @@ struct Batch {
   u64 depth = 0;
   bool needs_tests = false;
   u128 greatest_member = 0;
-  const IndexTally* tally = nullptr;  // if it is given, it takes the matches
 };
 
-/// Returns the number of a batch's matches. It appends their indices, in any order, to `found`
-/// unless that is null.
-using BatchSieve = std::function<u64(const Batch& batch, std::vector<u64>* found)>;
+/// What becomes of a chunk's matches, beyond being counted.
+struct Goal {
+  Numbering numbering;
+  bool keeps = false;
+  const AnyReducer* reducer = nullptr;
+  Range piece;               // of the reducer
+  bool has_repeats = false;  // among the members, which the sieve has only once
+};
+
+/// One processor's side of the sieve.
+class Batches {
+ public:
+  Batches() = default;
+  Batches(const Batches&) = delete;
+  Batches& operator=(const Batches&) = delete;
+  virtual ~Batches() = default;
+
+  virtual void start_chunk(const Goal& goal) = 0;
+  /// Returns the number of the batch's matches.
+  virtual u64 sieve(const Batch& batch) = 0;
+  /// Moves what the batches so far have given the reducer into its cells.
+  virtual void merge_into(files::Bytes& cells) = 0;
+  /// Puts the matches that were kept in order, and passes them on.
+  virtual void pass_on(Range chunk, const ListSink& sink) = 0;
+};
 
 /// The tables must outlive the result.
-BatchSieve start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan);
-BatchSieve start_on_gpu(const Engine& engine, const SieveTables& tables, const Plan& plan);
+std::unique_ptr<Batches> start_on_cpu(const Engine& engine, const SieveTables& tables,
+                                      const Plan& plan);
+std::unique_ptr<Batches> start_on_gpu(const Engine& engine, const SieveTables& tables,
+                                      const Plan& plan, std::span<const u8> table);
 
 /// It serves the indices at which all members are at least the plan's least_member().
-std::unique_ptr<IndexSieve> make_wheel_sieve(const Engine& engine, const Members& members,
-                                             const Plan& plan);
+std::unique_ptr<IndexSieve> make_wheel_sieve(const Engine& engine, const Indexing& indexing,
+                                             const Plan& plan, std::span<const u8> table = {});
 
 }  // namespace warpsieve::patterns

@@ -87,7 +87,7 @@ SuspectSearch walking_everywhere(u32 least, u32 threads) {
 
 SuspectSearch sieving_a_class(const Engine& engine, Range range, const SearchPlan& plan) {
   const auto sieve = std::make_shared<cpu::CpuSieve>(
-      range, plan.cpu_sieve, std::make_shared<cpu::Workspace>(*engine.cpu), engine.threads);
+      range, plan.cpu_sieve, std::make_shared<cpu::Workspace>(*engine.cpu));
   const auto find = [sieve, least = plan.least, threads = engine.threads](WideRange piece) {
     Walks walks(piece, least);
     const auto walk_tiles = [&](const cpu::Planes& planes) {

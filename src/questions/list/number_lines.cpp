@@ -9,7 +9,6 @@ namespace warpsieve {
 namespace {
 
 constexpr u64 kMostPerPiece = 60'000;  // whose text fits the L2 cache
-constexpr u64 kLeastPerPiece = 6000;
 constexpr u64 kMostCharactersEach = 24;  // of 64 bits; a wide number counts as two
 
 constexpr auto kFourDigits = [] {
@@ -44,59 +43,52 @@ class DigitWriter {
   std::ptrdiff_t length_ = 1;
 };
 
-template <class Number>
-char* write_plain(std::span<const Number> numbers, char* out) {
-  DigitWriter<Number> digits;
-  for (const Number number : numbers) {
-    out = digits.write(number, out);
+char* write_indices(const MemberTable& /*members*/, std::span<const u64> indices, char* out) {
+  DigitWriter<u64> digits;
+  for (const u64 index : indices) {
+    out = digits.write(index, out);
     *out++ = '\n';
   }
   return out;
 }
 
 template <class Number>
-char* write_tuples(std::span<const Number> numbers, u32 per_line, char* out) {
-  DigitWriter<Number> digits;
-  for (std::size_t first = 0; first < numbers.size(); first += per_line) {
-    *out++ = '(';
-    for (const Number number : numbers.subspan(first, per_line)) {
-      out = digits.write(number, out);
-      *out++ = ',';
-      *out++ = ' ';
-    }
-    out[-2] = ')';
-    out[-1] = '\n';
+char* write_members(const MemberTable& members, std::span<const u64> indices, char* out) {
+  std::array<DigitWriter<Number>, kMostMembers> writers;
+  const bool has_several = members.size() > 1;
+  for (const u64 index : indices) {
+    if (has_several) *out++ = '(';
+    DigitWriter<Number>* digits = writers.data();
+    members.for_each<Number>(index, [&](Number member) {
+      out = std::copy_n(", ", 2, digits++->write(member, out));
+    });
+    out -= 2;
+    if (has_several) *out++ = ')';
+    *out++ = '\n';
   }
   return out;
 }
 
 }  // namespace
 
-NumberLines::NumberLines(u32 per_line, u32 threads)
-    : per_line_(per_line),
+NumberLines::NumberLines(const Window& window, u32 threads)
+    : members_(window),
+      write_lines_(window.has_members_as_indices() ? write_indices
+                   : window.origin                 ? write_members<u128>
+                                                   : write_members<u64>),
+      most_in_piece_(kMostPerPiece / members_.size() / (window.origin ? 2 : 1)),
       threads_(threads),
-      text_(threads, (kMostPerPiece + u64{2} * per_line) * kMostCharactersEach) {}
+      text_(threads, (kMostPerPiece + 2) * kMostCharactersEach) {}
 
-template <class Number>
-void NumberLines::write_pieces(std::span<const Number> numbers, const files::ByteSink& sink) {
+void NumberLines::write(std::span<const u64> indices, const files::ByteSink& sink) {
   // Every thread gets the same number of pieces.
-  const u64 pieces = round_up(numbers.size_bytes() / sizeof(u64) / kMostPerPiece + 1, threads_);
-  const u64 size = round_up(std::max(kLeastPerPiece, divide_up(numbers.size(), pieces)), per_line_);
+  const u64 pieces = round_up(indices.size() / most_in_piece_ + 1, threads_);
+  const u64 size = std::max(most_in_piece_ / 10, divide_up(indices.size(), pieces));
   const auto make = [&](u64 piece, u8* room) {
-    const auto own = numbers.subspan(piece * size, std::min(size, numbers.size() - piece * size));
-    char* const text = reinterpret_cast<char*>(room);
-    return room +
-           ((per_line_ == 1 ? write_plain(own, text) : write_tuples(own, per_line_, text)) - text);
+    const auto own = indices.subspan(piece * size, std::min(size, indices.size() - piece * size));
+    return reinterpret_cast<u8*>(write_lines_(members_, own, reinterpret_cast<char*>(room)));
   };
-  text_.write(divide_up(numbers.size(), size), make, sink);
-}
-
-void NumberLines::write(std::span<const u64> numbers, const files::ByteSink& sink) {
-  write_pieces(numbers, sink);
-}
-
-void NumberLines::write(std::span<const u128> numbers, const files::ByteSink& sink) {
-  write_pieces(numbers, sink);
+  text_.write(divide_up(indices.size(), size), make, sink);
 }
 
 }  // namespace warpsieve

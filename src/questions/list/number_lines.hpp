@@ -1,23 +1,21 @@
 #pragma once
 
 #include "platform/ordered_output.hpp"
+#include "matches/windows.hpp"
 
 namespace warpsieve {
 
-/// Writes ascending numbers as decimal lines: one to a line, or `per_line` of them as "(11, 13)".
+/// Writes matches as decimal lines, such as "11", or "(11, 13)" if they have several members.
 class NumberLines {
  public:
-  NumberLines(u32 per_line, u32 threads);
+  NumberLines(const Window& window, u32 threads);
 
-  /// Takes whole lines.
-  void write(std::span<const u64> numbers, const files::ByteSink& sink);
-  void write(std::span<const u128> numbers, const files::ByteSink& sink);
+  void write(std::span<const u64> indices, const files::ByteSink& sink);
 
  private:
-  template <class Number>
-  void write_pieces(std::span<const Number> numbers, const files::ByteSink& sink);
-
-  u32 per_line_;
+  MemberTable members_;
+  char* (*write_lines_)(const MemberTable&, std::span<const u64> indices, char* out);
+  u64 most_in_piece_;
   u32 threads_;
   OrderedOutput text_;
 };

@@ -1,123 +1,190 @@
-// Counts up to the likeliest place of the prime, and then on or back from there, until so few
-// primes are left that they can be listed. Only the first count may be by formula.
+// Counts up to the likeliest place of the match, and then on or back from there, until so few
+// matches are left that they can be listed. Only the first count may be by formula. Checkpoints
+// name the stretches by their ranges, so the estimates must never change.
 #include "questions/nth/nth.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "matches/matches.hpp"
 #include "math/estimates.hpp"
-#include "questions/tally/count.hpp"
-#include "warpsieve/errors.hpp"
+#include "questions/tally/method.hpp"
 
 namespace warpsieve {
 namespace {
 
 constexpr u64 kMostListed = 20'000;
 
-WideRange all_numbers(const NthQuery& query, const Coverage& coverage) {
-  return coverage.table.empty() ? WideRange(0, query.ceiling()) : coverage.range;
+WideRange near_end(WideRange open, u128 span, bool downwards) {
+  return downwards ? WideRange{open.stop - span, open.stop}
+                   : WideRange{open.start, open.start + span};
 }
 
-[[noreturn]] void run_out(const NthQuery& query, const std::string& how_many, WideRange coverage) {
-  const u128 end = query.before ? coverage.start : coverage.stop;
-  const std::string limit = end == 0 ? ""
-                            : end == query.ceiling()
-                                ? fmt::format(" and below 2^{}", query.bits)
-                                : fmt::format(" in the table, which ends at {}", end);
-  const bool is_one = how_many.ends_with(" 1");
-  throw RequestError(fmt::format("there {} {} {} {} {}{}", is_one ? "is" : "are", how_many,
-                                 is_one ? "prime" : "primes", query.before ? "before" : "after",
-                                 query.origin, limit));
-}
-
-// All numbers on the query's side of the origin.
-WideRange open_side(const NthQuery& query, WideRange coverage) {
-  if (query.before ? query.origin <= coverage.start : query.origin >= coverage.stop)
-    run_out(query, "no", coverage);
-  const WideRange side = query.before ? WideRange{coverage.start, query.origin - 1}
-                                      : WideRange{query.origin + 1, coverage.stop};
-  if (static_cast<double>(query.n) > most_primes(side))
-    run_out(query, query.n == 1 ? "no" : fmt::format("fewer than {}", query.n), coverage);
-  return side;
-}
-
-// The near end of `open` that should hold this many primes, or all of it.
-WideRange stretch_holding(double primes, WideRange open, bool before) {
-  const auto widest = static_cast<double>(open.stop - open.start);
-  const auto stretch = [&](double wanted_span) {
-    const u128 span = std::max(wanted_span, 0.0) < widest
-                          ? static_cast<u128>(std::max(wanted_span, 0.0))
-                          : open.stop - open.start;
-    return before ? WideRange{open.stop - span, open.stop}
-                  : WideRange{open.start, open.start + span};
-  };
-  // Newton's method. It is at its limit well before the last step.
-  WideRange found = stretch(0);
+// Newton's method. It is at its limit well before the last step.
+WideRange holding_primes(double primes, WideRange open, bool downwards) {
+  const u128 widest = open.stop - open.start;
+  WideRange found = near_end(open, 0, downwards);
   for (int step = 0; step < 8; ++step) {
-    const double spacing = std::log(static_cast<double>(before ? found.start : found.stop) + 3);
-    const WideRange better = stretch(found.width() + (primes - likeliest_primes(found)) * spacing);
+    const double spacing = std::log(static_cast<double>(downwards ? found.start : found.stop) + 3);
+    const double span = std::max(found.width() + (primes - likeliest_primes(found)) * spacing, 0.0);
+    const WideRange better = near_end(
+        open, span < static_cast<double>(widest) ? static_cast<u128>(span) : widest, downwards);
     if (std::exchange(found, better) == better) break;
   }
   return found;
 }
 
+struct Search {
+  const Selection& selection;
+  const NthQuery& query;
+  const Coverage& coverage;
+
+  WideRange range_of(WideRange starts) const { return {starts.start, starts.stop + selection.reach}; }
+  double expected(WideRange starts) const { return expected_matches(selection, range_of(starts)); }
+
+  std::string origin(std::string_view prefix) const {
+    if (!query.has_origin && !selection.is_primes()) return "";
+    return fmt::format("{}{} {}", prefix, query.before ? "before" : "after", query.origin);
+  }
+
+  [[noreturn]] void run_out(const std::string& how_many) const {
+    const bool is_one = how_many.ends_with(" 1");
+    const u64 end = query.before ? coverage.range.start : coverage.range.stop;
+    const std::string limit =
+        !coverage.table.empty() && end != 0 ? fmt::format(" in the table, which ends at {}", end)
+        : query.before ? ""
+                       : fmt::format(" {} below 2^{}", selection.is_primes() ? "and" : "with all members", query.bits);
+    throw RequestError(fmt::format("there {} {} {}{}{}", is_one ? "is" : "are", how_many,
+                                   selection.is_primes() ? (is_one ? "prime" : "primes")
+                                                         : (is_one ? "match" : "matches"),
+                                   origin(" "), limit));
+  }
+
+  // The n of all matches on the query's side of the origin.
+  WideRange side() const {
+    std::optional<WideRange> all = selection.range_within(coverage.range);
+    if (const std::optional<u128> last = selection.last_start(query.ceiling());
+        last && coverage.table.empty())
+      all = range_of({0, *last});
+    if (all && (query.has_origin || selection.is_primes())) {
+      if (query.before ? query.origin <= all->start : query.origin >= all->stop) run_out("no");
+      all = query.before ? WideRange(all->start, std::min(query.origin - 1, all->stop))
+                         : WideRange(query.origin + 1, all->stop);
+    }
+    if (all) all = selection.starts_in(*all);
+    if (!all) run_out("no");
+    // Far more than expected would overturn the conjecture of Hardy and Littlewood.
+    const double most = selection.is_primes() ? most_primes(*all) : 2 * expected(*all) + 1000;
+    if (static_cast<double>(query.n) > most)
+      run_out(query.n == 1 ? "no" : fmt::format("fewer than {}", query.n));
+    return *all;
+  }
+
+  // The near end of `open` that should hold this many matches, to one part in 4,000, or all of it.
+  WideRange holding(double matches, WideRange open, bool downwards) const {
+    if (selection.is_primes()) return holding_primes(matches, open, downwards);
+    const auto within = [&](u128 span) { return expected(near_end(open, span, downwards)); };
+    u128 low = 0;
+    u128 high = open.stop - open.start;
+    while (high - low > high / 4000 + 1) {
+      const auto middle = static_cast<u128>(std::sqrt((low + 1.0L) * high));
+      (within(middle) < matches ? low : high) = std::clamp(middle, low + 1, high - 1);
+    }
+    // Where the matches begin only far along, that part of the way can hold any number of them.
+    while (high - low > 1 && within(high) > 2 * matches + kMostListed) {
+      const u128 middle = low + (high - low) / 2;
+      (within(middle) < matches ? low : high) = middle;
+    }
+    return near_end(open, high, downwards);
+  }
+
+  // Primes are listed at one go. The last few of other matches are sought in short stretches, as a
+  // rare one may take long and come early.
+  double to_list(double left) const {
+    return selection.is_primes() ? left + 2 * std::sqrt(left) + 10 : left > 16 ? left : left / 4;
+  }
+};
+
 }  // namespace
 
-WideRange likely_range(const NthQuery& query) {
-  return stretch_holding(static_cast<double>(query.n), open_side(query, all_numbers(query, {})),
-                         query.before);
+WideRange likely_range(const Selection& selection, const NthQuery& query) {
+  const Search search{selection, query, {}};
+  return search.range_of(search.holding(static_cast<double>(query.n), search.side(), query.before));
 }
 
-void name_job(const Scheduler& scheduler, const NthQuery& query) {
+void name_job(const Scheduler& scheduler, const Selection& selection, const NthQuery& query) {
+  const Search search{selection, query, {}};
+  const std::string name = fmt::format("nth {}{}", query.n, search.origin(" --"));
+  if (!selection.is_primes()) return scheduler.name_job(name + " " + selection.options(), Range{});
   // Checkpoints hold the 64-bit numbers on the query's side, if it has any.
-  const WideRange side = open_side(query, all_numbers(query, {}));
+  const WideRange side = search.side();
   const bool is_narrow = query.origin < kMaxU64 || (query.before && query.origin == kMaxU64);
-  scheduler.name_job(
-      fmt::format("nth {} --{} {}", query.n, query.before ? "before" : "after", query.origin),
-      is_narrow ? WideRange(side.start, std::min<u128>(side.stop, kMaxU64)) : Range{});
+  scheduler.name_job(name, is_narrow ? WideRange(side.start, std::min<u128>(side.stop, kMaxU64)) : Range{});
 }
 
-u128 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method) {
-  name_job(scheduler, query);
-  const Coverage& coverage = scheduler.engine().coverage;
-  WideRange open = open_side(query, all_numbers(query, coverage));
-  if (open.start <= 2 && open.stop >= 2) open.start = 2;  // so that a table from 2 on will do
-  coverage.require(open);
+std::vector<u128> collect_matches(const Scheduler& scheduler, const Selection& selection,
+                                  WideRange range) {
+  using Members = std::vector<u128>;
+  const auto append = [](Members& all, const Members& more) { all.insert(all.end(), more.begin(), more.end()); };
+  Members all;
+  for_each_window(scheduler, selection, range, [&](const Window& window) {
+    const MemberTable table(window);
+    const auto collect = [&](const MatchUnit& unit) {
+      Members own;
+      unit.matches.list(unit.stretch, {[&](std::span<const u64> indices) {
+        for (const u64 index : indices) table.for_each<u128>(index, [&](u128 member) { own.push_back(member); });
+      }});
+      return own;
+    };
+    append(all, scheduler.run(match_phase(scheduler, {"collect " + window.name(), window, {.lists = true}}, collect, append)));
+  });
+  return all;
+}
 
-  // The prime is the one with this number in `open`, counted from its top or its bottom.
+std::vector<u128> find_nth(const Scheduler& scheduler, const Selection& selection,
+                           const NthQuery& query, Method method) {
+  const Search search{selection, query, scheduler.engine().coverage};
+  WideRange open = search.side();
+  name_job(scheduler, selection, query);
+  if (selection.is_primes()) {
+    if (open.start <= 2 && open.stop >= 2) open.start = 2;  // so that a table from 2 on will do
+    search.coverage.require(open);
+  }
+
+  // The match is the one with this number in `open`, counted from its top or its bottom.
   u64 left = query.n;
   bool downwards = query.before;
-  for (;; method = Method::kSieve) {
-    const auto wanted = static_cast<double>(left);
+  for (bool is_counted = false;; method = Method::kSieve) {
     const bool lists = left <= kMostListed && method == Method::kSieve;
-    const WideRange stretch =
-        stretch_holding(lists ? wanted + 2 * std::sqrt(wanted) + 10 : wanted, open, downwards);
+    const auto wanted = static_cast<double>(left);
+    WideRange starts = search.holding(lists ? search.to_list(wanted) : wanted, open, downwards);
+    // Counting all that is open again would gain nothing.
+    if (starts == open && is_counted && !lists)
+      starts = near_end(open, (open.stop - open.start) / 2, downwards);
+    const WideRange range = search.range_of(starts);
 
+    std::vector<u128> members;
     u128 passed = 0;
-    if (lists) {
-      const std::vector<u128> primes = collect_matches(scheduler, {}, stretch);
-      if (primes.size() >= left) return primes[downwards ? primes.size() - left : left - 1];
-      passed = primes.size();
-    } else if (method == Method::kSieve) {
-      scheduler.within_share(0.999, [&] { passed = count_wide_matches(scheduler, {}, stretch); });
-    } else {
-      scheduler.within_share(0.95, [&] { passed = count_by_formula(scheduler, stretch); });
+    scheduler.within_share(lists ? 0.5 : method == Method::kSieve ? 0.995 : 0.95, [&] {
+      if (lists) members = collect_matches(scheduler, selection, range);
+      passed = lists                      ? members.size() / selection.size()
+               : method == Method::kSieve ? count_matches(scheduler, selection, range)
+                                          : count_by_formula(scheduler, range);
+    });
+    if (passed >= left && lists) {
+      const u128* const own = &members[(downwards ? passed - left : left - 1) * selection.size()];
+      return {own, own + selection.size()};
     }
-
     if (passed >= left) {
-      open = stretch;
+      open = starts;
+      is_counted = true;
       left = static_cast<u64>(passed - left + 1);
       downwards = !downwards;
       continue;
     }
     left -= static_cast<u64>(passed);
-    if (stretch == open)
-      run_out(query, left == query.n ? "no" : fmt::format("only {}", query.n - left),
-              all_numbers(query, coverage));
-    open = downwards ? WideRange{open.start, stretch.start - 1}
-                     : WideRange{stretch.stop + 1, open.stop};
+    if (starts == open) search.run_out(left == query.n ? "no" : fmt::format("only {}", query.n - left));
+    open = downwards ? WideRange{open.start, starts.start - 1} : WideRange{starts.stop + 1, open.stop};
   }
 }
 

@@ -1,11 +1,11 @@
+// The n-th match after or before a number.
 #pragma once
 
-#include "schedule/scheduler.hpp"
-#include "warpsieve/method.hpp"
+#include "questions/tally/tally.hpp"
 
 namespace warpsieve {
 
-/// The n-th prime after, or before, an origin that is itself left out. n is at least 1.
+/// The origin is itself left out, and n is at least 1.
 struct NthQuery {
   u64 n = 1;
   u128 origin = 0;
@@ -19,13 +19,18 @@ struct NthQuery {
 };
 
 /// Names the job, for its checkpoint.
-void name_job(const Scheduler& scheduler, const NthQuery& query);
+void name_job(const Scheduler& scheduler, const Selection& selection, const NthQuery& query);
 
-/// About the range that must be counted. Throws RequestError if it is plain that the primes run
+/// About the range that must be counted. Throws RequestError if it is plain that the matches run
 /// out.
-WideRange likely_range(const NthQuery& query);
+WideRange likely_range(const Selection& selection, const NthQuery& query);
 
-/// Throws RequestError if the primes, or the engine's, run out.
-u128 nth_prime(const Scheduler& scheduler, const NthQuery& query, Method method = Method::kSieve);
+/// Returns the match's members. Throws RequestError if the matches, or the engine's, run out.
+std::vector<u128> find_nth(const Scheduler& scheduler, const Selection& selection,
+                           const NthQuery& query, Method method = Method::kSieve);
+
+/// The members of all matches of a range. A checkpoint keeps them, so they should be few.
+std::vector<u128> collect_matches(const Scheduler& scheduler, const Selection& selection,
+                                  WideRange range);
 
 }  // namespace warpsieve

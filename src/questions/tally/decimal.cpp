@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "questions/tally/sum.hpp"
+#include "questions/tally/tally.hpp"
 #include "questions/tally/terms.hpp"
 
 namespace warpsieve {

@@ -3,10 +3,6 @@
 #include <cmath>
 
 #include "formulas/gourdon/parameters.hpp"
-#include "matches/finder.hpp"
-#include "matches/windows.hpp"
-#include "schedule/checkpoints/checkpoint.hpp"
-#include "schedule/phase.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 
 namespace warpsieve {
@@ -20,8 +16,8 @@ constexpr double kLeastShareOfTwoThirdsPower = 1e-3;
 constexpr double kWidestUnaskedSieve = 1e22;
 
 double wide_sieve_seconds(const Engine& engine, WideRange range) {
-  return patterns::estimate_over_windows({}, range, [&](const Selection& own, Range starts) {
-    return patterns::estimated_seconds(engine, own, starts, {});
+  return estimate_over_windows({}, range, [&](const Window& window) {
+    return plan_matches(engine, window, {}).seconds();
   });
 }
 
@@ -94,17 +90,12 @@ void CountingJob::require_room(Method method, const Engine& engine) const {
   }
 }
 
-Method choose_method(const Scheduler& scheduler, const CountingJob& job, Method asked,
-                     const std::string& sieve_phase) {
-  const Method settled = job.settled_method(asked);
+Method CountingJob::agreed_method(const Scheduler& scheduler, Method asked) const {
+  const Method settled = settled_method(asked);
   if (settled != Method::kAuto) return settled;
-  const std::string id =
-      "whether to sieve" + (job.continues ? fmt::format(" from {}", job.range.start) : "");
-  const bool sieves = scheduler.agree<bool>(id, [&] {
-    checkpoints::Checkpoint* const checkpoint = scheduler.checkpoint();
-    return (checkpoint != nullptr && checkpoint->has_phase(sieve_phase)) ||
-           job.quickest_method(scheduler.engine()) == Method::kSieve;
-  });
+  const bool sieves = scheduler.agree<bool>(
+      "whether to sieve" + (continues ? fmt::format(" from {}", range.start) : ""),
+      [&] { return quickest_method(scheduler.engine()) == Method::kSieve; });
   return sieves ? Method::kSieve : Method::kCombinatorial;
 }
 

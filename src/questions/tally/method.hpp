@@ -1,10 +1,25 @@
-// Choosing between the sieve and Gourdon's formula.
+// Counts of all primes by Gourdon's formula, and the choice between that and the sieve.
 #pragma once
 
-#include "schedule/scheduler.hpp"
-#include "warpsieve/method.hpp"
+#include "questions/tally/tally.hpp"
 
 namespace warpsieve {
+
+/// π(x), for x up to 1e27.
+u128 prime_pi(const Scheduler& scheduler, u128 x);
+
+/// The formula's parameter y is this share of the best.
+u128 prime_pi_with(const Scheduler& scheduler, u128 x, double share_of_y);
+
+using Pi = u128 (*)(const Scheduler&, u128 x);
+
+/// π(stop) - π(start - 1).
+u128 count_by_formula(const Scheduler& scheduler, WideRange range, Pi pi = prime_pi);
+
+/// Gives the count from `first` up to each x of the tally's rows that is not below it. Returns the
+/// sum of the digests of those rows. Without a sink, a checkpoint keeps that sum instead.
+u64 count_rows_by_formula(const Scheduler& scheduler, const Tally& tally, u128 first, Pi pi,
+                          const PairSink& row);
 
 /// The primes from the start of a range up to so many evenly spread places in it.
 struct CountingJob {
@@ -26,13 +41,11 @@ struct CountingJob {
   /// Throws MachineError if an engine lacks the memory.
   void require_room(Method method, const Engine& engine) const;
 
+  /// The method for all workers and all runs of the job, which has been named.
+  Method agreed_method(const Scheduler& scheduler, Method asked) const;
+
  private:
   Need need() const { return places > 1 ? Need::kBits : Need::kCount; }
 };
-
-/// The method for all workers and all runs of a job, which has been named. kAuto keeps to the sieve
-/// if the checkpoint has the phase `sieve_phase`.
-Method choose_method(const Scheduler& scheduler, const CountingJob& job, Method asked,
-                     const std::string& sieve_phase = "");
 
 }  // namespace warpsieve

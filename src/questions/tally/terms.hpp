@@ -6,7 +6,7 @@
 
 #include "math/bits.hpp"
 #include "math/wide_sum.hpp"
-#include "warpsieve/sums.hpp"
+#include "warpsieve/types.hpp"
 
 namespace warpsieve::sums {
 
@@ -125,19 +125,5 @@ auto with_summand(Summand summand, Use use) {
   if (summand == Summand::kReciprocal) return use.template operator()<Summand::kReciprocal>();
   return use.template operator()<Summand::kLogarithm>();
 }
-
-/// A sum as 32-bit limbs that many threads can add to without carries.
-struct LimbSums {
-  std::array<u64, 8> limbs;
-
-  WideSum joined() const {
-    WideSum sum;
-    for (u32 i = 0; i < 4; ++i) {
-      sum += shifted(u128{limbs[i]}, 32 * i);
-      sum.high += u128{limbs[i + 4]} << 32 * i;
-    }
-    return sum;
-  }
-};
 
 }  // namespace warpsieve::sums

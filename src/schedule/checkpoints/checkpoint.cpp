@@ -59,15 +59,22 @@ void Checkpoint::require_same_job(const std::string& question, Range range) cons
   }
 }
 
-void Checkpoint::begin_job(std::string question, Range range) {
+// The file's own range has 64 bits.
+std::pair<std::string, Range> Checkpoint::stored_job(std::string question, WideRange range) const {
+  if (!range.narrow()) question += fmt::format(" {} {}", range.start, range.stop);
+  if (target_) question += " -o " + std::filesystem::path(target_->path).filename().string();
+  return {question, range.narrow().value_or(Range{})};
+}
+
+void Checkpoint::begin_job(const std::string& job, WideRange wide_range) {
   const std::scoped_lock locks(saving_, noting_);
   if (has_begun_) return;
-  if (target_) question += " -o " + std::filesystem::path(target_->path).filename().string();
+  const auto [question, range] = stored_job(job, wide_range);
 
   if (record_) {
     require_same_job(question, range);
   } else {
-    const Record first{std::move(question), range};
+    const Record first{question, range};
     file_.replace(encode(first));
     record_ = first;
   }
@@ -104,45 +111,51 @@ std::vector<u64> Checkpoint::begin_additive_job(const std::string& question, Ran
   return stops;
 }
 
-PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh, bool has_journal) {
-  const std::scoped_lock locks(saving_, noting_);
+PhaseRecord Checkpoint::begin_phase(PhaseRecord fresh) {
+  const std::lock_guard lock(noting_);
   std::vector<PhaseRecord>& phases = record_->phases;
   const auto is_same = [&](const PhaseRecord& phase) {
     return phase.id == fresh.id && phase.indices == fresh.indices;
   };
   latest_phase_ = std::ranges::find_if(phases, is_same) - phases.begin();
-  const bool is_new = latest_phase_ == phases.size();
-
-  has_journal &= !journal_;  // a job's phases share one
-  const std::string path = name() + ".rows";
-  if (is_new && has_journal && record_->journal.bytes != 0) {
-    throw RequestError(name() +
-                       " holds rows that were counted in another way\nResume it with the --method, "
-                       "--engine and --double-check that it had, or name another checkpoint.");
-  }
-  // The mark of an empty journal has a checksum too, so one that has none was never opened.
-  if (is_new && has_journal && record_->journal.checksum == 0 && std::filesystem::exists(path) &&
-      !std::filesystem::is_empty(path)) {
-    throw RequestError(
-        fmt::format("{} holds rows that {} does not know\nName another checkpoint.", path, name()));
-  }
-  if (is_new) {
+  if (latest_phase_ == phases.size()) {
     phases.push_back(std::move(fresh));
     is_saved_ = false;
-  }
-  if (has_journal) {
-    if (is_new) {
-      record_->journal.checksum = files::checksum_of({});
-      file_.replace(encode(*record_));  // so that a later run knows the rows as its own
-    }
-    journal_.emplace(path, record_->journal);
   }
   return phases[latest_phase_];
 }
 
-bool Checkpoint::has_phase(const std::string& id) {
+Journal& Checkpoint::journal() {
+  if (journal_) return *journal_;
+  const std::scoped_lock locks(saving_, noting_);
+  const std::string path = name() + ".rows";
+  // The mark of an empty journal has a checksum too, so one that has none was never opened.
+  if (record_->journal.checksum == 0) {
+    if (std::filesystem::exists(path) && !std::filesystem::is_empty(path)) {
+      throw RequestError(fmt::format("{} holds rows that {} does not know\nName another checkpoint.",
+                                     path, name()));
+    }
+    record_->journal.checksum = files::checksum_of({});
+    file_.replace(encode(*record_));  // so that a later run knows the rows as its own
+  }
+  return journal_.emplace(path, record_->journal, record_->journal_start);
+}
+
+void Checkpoint::migrate(const std::string& earlier, const std::string& question, WideRange range,
+                         const std::function<void(Record&)>& change) {
+  if (!record_ || record_->version == kFormatVersion ||
+      std::pair(record_->question, record_->range) != stored_job(earlier, range))
+    return;
+  Record changed = *record_;
+  changed.question = stored_job(question, range).first;
+  change(changed);
+  journal_.reset();
+  record_ = std::move(changed);
+}
+
+std::vector<UnitBookmarks> Checkpoint::bookmarks() {
   const std::lock_guard lock(noting_);
-  return record_ && std::ranges::count(record_->phases, id, &PhaseRecord::id) != 0;
+  return record_->bookmarks;
 }
 
 void Checkpoint::note(std::optional<Range> rest, files::Bytes total) {
@@ -152,7 +165,7 @@ void Checkpoint::note(std::optional<Range> rest, files::Bytes total) {
   phase.next = rest ? rest->start : phase.indices.stop;
   phase.is_finished = rest ? 0 : 1;
   phase.total = std::move(total);
-  std::erase_if(phase.bookmarks,
+  std::erase_if(record_->bookmarks,
                 [&](const UnitBookmarks& own) { return !rest || own.unit.start < rest->start; });
   if (journal_) record_->journal = journal_->mark();
   if (partial_) record_->output = partial_->mark();
@@ -162,7 +175,7 @@ void Checkpoint::note(std::optional<Range> rest, files::Bytes total) {
 
 void Checkpoint::note_bookmarks(UnitBookmarks latest) {
   const std::lock_guard lock(noting_);
-  std::vector<UnitBookmarks>& all = record_->phases[latest_phase_].bookmarks;
+  std::vector<UnitBookmarks>& all = record_->bookmarks;
   std::erase_if(all, [&](const UnitBookmarks& own) { return own.unit == latest.unit; });
   all.push_back(std::move(latest));
   is_saved_ = false;

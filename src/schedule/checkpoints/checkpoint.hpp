@@ -26,7 +26,7 @@ class Checkpoint {
 
   /// Throws RequestError, and changes nothing, if the file belongs to another job. Only the first
   /// call counts.
-  void begin_job(std::string question, Range range);
+  void begin_job(const std::string& job, WideRange wide_range);
 
   /// The same for a job whose results add up. Once it is finished, it may be asked for again with a
   /// larger stop. Returns the stops below this one that it was finished for, in order.
@@ -34,17 +34,22 @@ class Checkpoint {
 
   /// Returns how far the phase with this id and these indices had come, or `fresh` if it is new.
   /// Phases that the job no longer asks for are kept.
-  PhaseRecord begin_phase(PhaseRecord fresh, bool has_journal);
+  PhaseRecord begin_phase(PhaseRecord fresh);
 
-  bool has_phase(const std::string& id);
+  /// If the file has an earlier format, and holds the job that was then called `earlier`, gives it
+  /// that job's name and lets `change` rewrite it. The job has not begun.
+  void migrate(const std::string& earlier, const std::string& question, WideRange range,
+               const std::function<void(Record&)>& change);
 
-  /// Each is null unless it was asked for.
-  Journal* journal() { return journal_ ? &*journal_ : nullptr; }
+  /// The job's rows. Throws RequestError if their file is another job's.
+  Journal& journal();
+  /// Null unless the job makes a file.
   PartialOutput* output() { return partial_ ? &*partial_ : nullptr; }
 
   /// Notes that only `rest` is left of the latest phase. Throws what an earlier save threw.
   void note(std::optional<Range> rest, files::Bytes total);
 
+  std::vector<UnitBookmarks> bookmarks();
   void note_bookmarks(UnitBookmarks latest);
 
   /// Bars all later runs from the results so far.
@@ -57,6 +62,7 @@ class Checkpoint {
   void finish();
 
  private:
+  std::pair<std::string, Range> stored_job(std::string question, WideRange range) const;
   void require_same_job(const std::string& question, Range range) const;
   void keep_saving(const std::stop_token& stop);
 

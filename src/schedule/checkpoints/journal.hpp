@@ -10,9 +10,9 @@ namespace warpsieve::checkpoints {
 class Journal {
  public:
   /// Throws DataError unless the file starts with the marked bytes.
-  Journal(const std::string& path, Mark mark);
+  Journal(const std::string& path, Mark mark, u64 start);
 
-  /// Gives the bytes of earlier runs, in pieces whose sizes are multiples of 16 if the whole is.
+  /// Gives the bytes of earlier runs from the start on, in pieces whose sizes are multiples of 16 if the whole is.
   /// Only the first call gives any.
   void replay(const files::ByteSink& sink);
 
@@ -23,6 +23,7 @@ class Journal {
  private:
   files::Descriptor file_;
   u64 bytes_;
+  u64 start_;
   u64 unplayed_bytes_;
   files::RunningChecksum checksum_;
 };

@@ -38,7 +38,6 @@ Record from_version_1(Version1 stored) {
       stored.phase.id.starts_with("export") && !stored.phase.id.ends_with(" --raw");
   if (stored.phase.id == record.question || is_table) {
     record.phases = {stored.phase};
-    record.has_output_checksum = !is_table;
   } else {
     record.output = {};
   }

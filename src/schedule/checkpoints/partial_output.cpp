@@ -37,7 +37,8 @@ PartialOutput::PartialOutput(files::Target target, const Record& record)
   }
 
   file_->copy_to([this](std::span<const u8> bytes) { add(bytes); }, 0, saved.bytes);
-  if (saved.bytes != 0 && record.has_output_checksum && checksum_.value() != saved.checksum)
+  // Of the outputs of version 1, only a table is kept, and its own index vouches for it.
+  if (saved.bytes != 0 && record.version != 1 && checksum_.value() != saved.checksum)
     refuse_as_changed();
 }
 

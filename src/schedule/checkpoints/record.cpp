@@ -23,6 +23,8 @@ constexpr u64 kTailBytes = 8;
 
 std::optional<Record> parse(std::span<const u8> body, u64 version) try {
   Record record = version == kFormatVersion ? unpack<Record>(body) : migrate(body, version);
+  record.version = version;
+  if (record.journal_start > record.journal.bytes) return std::nullopt;
   for (const PhaseRecord& phase : record.phases) {
     if (!phase.indices.contains(phase.next)) return std::nullopt;
   }

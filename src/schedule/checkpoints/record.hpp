@@ -35,9 +35,8 @@ struct PhaseRecord {
   u64 next = 0;  // the first index that is not done, unless all are
   u64 is_finished = 0;
   files::Bytes total;
-  std::vector<UnitBookmarks> bookmarks;  // of units that are under way
 
-  void serialize(auto& archive) { archive(id, indices, next, is_finished, total, bookmarks); }
+  void serialize(auto& archive) { archive(id, indices, next, is_finished, total); }
 };
 
 struct Record {
@@ -47,13 +46,15 @@ struct Record {
   Mark journal;
   Mark output;
   std::string fault;  // a wrong result that a check found, if one did
+  u64 journal_start = 0;  // the rows before this have an earlier format
+  std::vector<UnitBookmarks> bookmarks;  // of the units that are under way
   u64 is_done = 0;    // the job has once come to its end
 
-  /// If not, the output is a table, whose own index must vouch for it.
-  bool has_output_checksum = true;
+  /// Of the file that this was read from. encode() always writes the newest.
+  u64 version = kFormatVersion;
 
   void serialize(auto& archive) {
-    archive(question, range, phases, journal, output, fault, is_done);
+    archive(question, range, phases, journal, output, fault, journal_start, bookmarks, is_done);
   }
 };
 

@@ -30,7 +30,7 @@ class CpuSource final : public PrimeSource {
     Tuning tuning = settings_.tuning;
     if (workspace->was_used() && range.stop <= Workspace::kLastKeptStop) tuning.new_prime_cost = 0;
     const JobPlan plan = plan_job(range, need, threads_, memory_cap_, tuning);
-    return std::make_unique<CpuSieve>(range, plan, std::move(workspace), threads_);
+    return std::make_unique<CpuSieve>(range, plan, std::move(workspace));
   }
 
   void test(std::span<const u64> numbers, std::span<u8> answers) override {

@@ -12,9 +12,8 @@
 
 namespace warpsieve::cpu {
 
-CpuSieve::CpuSieve(Range range, const JobPlan& plan, std::shared_ptr<Workspace> workspace,
-                   u32 fold_threads)
-    : HostSieve(fold_threads), workspace_(std::move(workspace)), plan_(plan) {
+CpuSieve::CpuSieve(Range range, const JobPlan& plan, std::shared_ptr<Workspace> workspace)
+    : workspace_(std::move(workspace)), plan_(plan) {
   if (range.stop <= kSeedLimit) return;
   segments_ = workspace_->segments(plan.threads);
   primes_ = &workspace_->primes(plan.modulus, plan.visited_limit, plan.threads);
@@ -53,10 +52,7 @@ void CpuSieve::sieve(const SegmentGrid& grid, Use use) {
   const bool has_large = large_primes_ && limit > plan_.visited_limit;
   if (has_large) large_primes_->mark(grid, {plan_.visited_limit + u64{1}, limit}, segments_);
 
-  std::atomic<u32> next = 0;
-  repeat_in_parallel(plan_.threads, [&](u32 thread) {
-    const u32 index = next++;
-    if (index >= grid.segments()) return false;
+  parallel_for_each(grid.segments(), plan_.threads, [&](u32 index, u32 thread) {
     Segment& segment = segments_[thread];
     const u64 first_word = u64{index} * grid.length / 64;
     segment.sieve(grid.progression(residues_[index / grid.layers], index % grid.layers), *primes_,
@@ -64,7 +60,6 @@ void CpuSieve::sieve(const SegmentGrid& grid, Use use) {
     if (has_large) segment.absorb(large_primes_->bitmap() + first_word);
     if (plan_.tests_survivors) segment.cross_off_composites();
     use(segment, first_word);
-    return true;
   });
 }
 

@@ -15,12 +15,10 @@ struct Planes {
 };
 
 /// A bit-packed wheel sieve for the host. Like the GPU's, each segment is one progression.
-class CpuSieve final : public HostSieve {
+class CpuSieve final : public PreparedSieve {
  public:
-  /// `fold_threads` may be more than the plan needs for sieving. No other sieve may use the
-  /// workspace meanwhile.
-  CpuSieve(Range range, const JobPlan& plan, std::shared_ptr<Workspace> workspace,
-           u32 fold_threads);
+  /// No other sieve may use the workspace meanwhile.
+  CpuSieve(Range range, const JobPlan& plan, std::shared_ptr<Workspace> workspace);
 
   Range next_chunk(Range remaining) const override;
   Pending<u64> count(Range chunk) override;

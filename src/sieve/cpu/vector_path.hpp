@@ -54,4 +54,8 @@ extern const VectorPath kPortablePath;
 /// The paths that this processor can run, the fastest first.
 std::vector<VectorPath> available_paths();
 
+/// Both take the quickest path, and leave out 2, 3 and 5, which have no bits.
+u64 count_bits(const PrimeBits& bits);
+u64* write_primes(const PrimeBits& bits, u64* out);  // returns their end
+
 }  // namespace warpsieve::cpu

@@ -53,4 +53,15 @@ void Downloader::download_slices(DeviceSpan<const u32> starts, u32 item_bytes,
   download(cuts.size() - 1, pack, receive);
 }
 
+void download_bits(const PrimeBits& bits, Downloader& downloader, const BitSink& sink) {
+  const u64 words = downloader.staging_bytes() / sizeof(u64);
+  const auto pack = [&](u64 piece, void* /*room*/, StreamHandle /*stream*/) {
+    const PrimeBits own = words_of(bits, piece * words, words);
+    return DeviceSpan<const u8>{reinterpret_cast<const u8*>(own.words), own.size() * sizeof(u64)};
+  };
+  downloader.download(divide_up(bits.size(), words), pack, [&](u64 piece, std::span<const u8> bytes) {
+    sink({words_of(bits, piece * words, words).range, reinterpret_cast<const u64*>(bytes.data())});
+  });
+}
+
 }  // namespace warpsieve::gpu

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/runtime/memory.hpp"
+#include "sieve/prime_source.hpp"
 
 namespace warpsieve::gpu {
 
@@ -49,5 +50,7 @@ class Downloader {
 
   std::array<StagingBuffer, 2> buffers_;
 };
+
+void download_bits(const PrimeBits& bits, Downloader& downloader, const BitSink& sink);
 
 }  // namespace warpsieve::gpu

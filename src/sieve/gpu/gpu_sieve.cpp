@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sieve/host_folds.hpp"
 #include "sieve/memory_cap.hpp"
 #include "sieve/seed_bits.hpp"
 
@@ -98,7 +97,7 @@ Pending<u64> GpuSieve::count(Range chunk) {
   };
 }
 
-Pending<void> GpuSieve::with_bits(Range chunk, const UseBits& use) {
+Pending<void> GpuSieve::with_bits(Range chunk, const UseBits& use, bool needs_order) {
   if (chunk.stop <= kSeedLimit) {
     context_.select();
     StreamSlot& slot = workspace_->slots[chunks_started_++ % kChunksInFlight];
@@ -107,52 +106,16 @@ Pending<void> GpuSieve::with_bits(Range chunk, const UseBits& use) {
       collect();
     };
   }
-  return run(chunk, [this, use](StreamSlot& slot, const ChunkPlan& plan) {
-    return [collect = use(slot.start_bits(plan, workspace_->primes))](u64 /*count*/) { collect(); };
+  return run(chunk, [this, use, needs_order](StreamSlot& slot, const ChunkPlan& plan) {
+    const ChunkBits bits = slot.start_bits(plan, workspace_->primes, needs_order);
+    return [collect = use(bits)](u64 /*count*/) { collect(); };
   });
-}
-
-void GpuSieve::use_bits(const Stretch& stretch, const UseBits& use,
-                        const std::function<Range(Range remaining)>& limit) {
-  for_each_chunk(*this, stretch, {Need::kBits, limit},
-                 [&](Range chunk) { return with_bits(chunk, use); });
 }
 
 Pending<void> GpuSieve::bits(Range chunk, BitSink sink) {
   if (chunk.stop <= kSeedLimit) return [chunk, sink] { give_seed_bits(chunk, sink); };
-  return with_bits(chunk, [this, sink](const ChunkBits& bits) {
-    return [this, sink, bits] { download_bits(bits, workspace_->downloader(), sink); };
-  });
-}
-
-Pending<void> GpuSieve::fold(Range chunk, const Fold& fold, FoldSink sink) {
-  if (chunk.stop <= kSeedLimit)
-    return bits(chunk, [fold, sink](const PrimeBits& bits) { sink(fold_on_host(bits, fold, 1)); });
-  return run(chunk, [this, fold, sink](StreamSlot& slot, const ChunkPlan& plan) {
-    if (needs_order(fold)) {
-      queue_fold(slot.start_bits(plan, workspace_->primes), fold, context_.limits);
-    } else {
-      queue_fold(slot.start_planes(plan, workspace_->primes), fold, context_.limits);
-    }
-    const ChunkBits done{{plan.grid.range}, slot.memory(), slot.stream().handle()};
-    return [this, done, fold, sink](u64 /*count*/) {
-      download_fold(done, fold, fold_result_);
-      sink(fold_result_);
-    };
-  });
-}
-
-Pending<void> GpuSieve::select(Range chunk, const Selector& selector, SelectionSink sink) {
-  if (chunk.stop <= kSeedLimit) {
-    return bits(chunk, [selector, sink](const PrimeBits& bits) {
-      select_on_host(bits, selector, 1, sink);
-    });
-  }
-  return with_bits(chunk, [this, selector, sink](const ChunkBits& bits) {
-    queue_selection(bits, selector, context_.limits);
-    return [this, bits, selector, sink] {
-      download_selection(bits, selector, workspace_->downloader(), sink);
-    };
+  return with_bits(chunk, [this, sink](const ChunkBits& own) {
+    return [this, sink, bits = own.bits] { download_bits(bits, downloader(), sink); };
   });
 }
 

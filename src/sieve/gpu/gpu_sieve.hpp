@@ -17,20 +17,16 @@ class GpuSieve final : public PreparedSieve {
   Range next_chunk(Range remaining) const override;
   Pending<u64> count(Range chunk) override;
   Pending<void> bits(Range chunk, BitSink sink) override;
-  Pending<void> fold(Range chunk, const Fold& fold, FoldSink sink) override;
-  Pending<void> select(Range chunk, const Selector& selector, SelectionSink sink) override;
 
   /// Queues work on a chunk's bits, and returns what to call once the stream has finished it.
   using UseBits = std::function<std::function<void()>(const ChunkBits& bits)>;
 
-  /// For work that reads the bits on the device. If the chunk's hits
-  /// overflow, what `use` returned is never called, and `use` is called again for each half.
-  Pending<void> with_bits(Range chunk, const UseBits& use);
+  /// For work that reads the bits on the device. If the chunk's hits overflow, what `use` returned
+  /// is never called, and `use` is called again for each half. Work that needs no order may get
+  /// the planes instead, which saves interleaving them.
+  Pending<void> with_bits(Range chunk, const UseBits& use, bool needs_order = true);
 
-  /// The same for each chunk of a stretch. A chunk lies within what `limit` returns, if that is
-  /// given.
-  void use_bits(const Stretch& stretch, const UseBits& use,
-                const std::function<Range(Range remaining)>& limit = {});
+  Downloader& downloader() { return workspace_->downloader(); }
 
  private:
   // Queues a chunk's work on a slot, and returns what takes its result once the slot is done.
@@ -52,7 +48,6 @@ class GpuSieve final : public PreparedSieve {
   Context& context_;
   std::shared_ptr<Workspace> workspace_;
   Planner planner_;
-  FoldResult fold_result_;  // is kept, as a million counters are slow to allocate
   u32 slots_in_use_ = kChunksInFlight;
   u64 chunks_started_ = 0;
 };

@@ -24,8 +24,7 @@ class StreamSlot {
   u8* memory() const { return memory_.data(); }
 
   void start_count(const ChunkPlan& plan, const PrimeStore& primes);
-  ChunkPlanes start_planes(const ChunkPlan& plan, const PrimeStore& primes);
-  ChunkBits start_bits(const ChunkPlan& plan, const PrimeStore& primes);
+  ChunkBits start_bits(const ChunkPlan& plan, const PrimeStore& primes, bool needs_order);
 
   /// The same for a chunk that ends by kSeedLimit. It needs no finish().
   ChunkBits upload_seed_bits(Range chunk);

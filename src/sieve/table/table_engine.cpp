@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sieve/host_folds.hpp"
+#include "sieve/cpu/vector_path.hpp"
 
 namespace warpsieve::tables {
 namespace {
@@ -11,10 +11,10 @@ u64 block_width(const Header& header) { return header.block_bytes * byte_width(h
 
 Coverage coverage_of(const TableFile& file) { return {file.header().range, file.name()}; }
 
-class TableReader final : public HostSieve {
+class TableReader final : public PreparedSieve {
  public:
   TableReader(TableFile& file, const Codec& codec, Need need, u32 threads)
-      : HostSieve(threads), file_(file), header_(file.header()), codec_(codec), need_(need) {}
+      : threads_(threads), file_(file), header_(file.header()), codec_(codec), need_(need) {}
 
   Range next_chunk(Range remaining) const override {
     constexpr u64 kChunkWords = kMiB;
@@ -54,12 +54,12 @@ class TableReader final : public HostSieve {
     const u64 first = block_of(range.start);
     const u64 blocks = block_of(range.stop) - first + 1;
     bytes_.resize(std::max(bytes_.size(), blocks * header_.block_bytes + 2 * margin));
-    file_.read_blocks(first, blocks, &bytes_[margin], threads());
+    file_.read_blocks(first, blocks, &bytes_[margin], threads_);
 
     const u64 first_byte = range_of(first).start / byte_width(header_.layout);
     words_.resize(words_covering(range));
     codec_.decode(&bytes_[margin + range.start / kWordWidth * margin - first_byte], words_,
-                  threads());
+                  threads_);
     clear_outside(range, words_.data());
     return {range, words_.data()};
   }
@@ -69,6 +69,7 @@ class TableReader final : public HostSieve {
            count_primes_without_bits(range);
   }
 
+  u32 threads_;
   TableFile& file_;
   const Header& header_;
   const Codec& codec_;

@@ -1,7 +1,6 @@
 // The pattern sieve on a GPU. A batch is one launch of the sieve, and one of each test that
 // follows.
 #include "matches/sieve/gpu/device_sieve.hpp"
-#include "questions/tally/sum_kernels.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -17,7 +16,7 @@ constexpr u32 kLongestPeriod = 350;
 struct Counters {
   DeviceSieve::Counters sieve;
   std::array<u64, 1 + 2 * kMostMembers> sizes;  // of the survivors, and of each pass's list
-  sums::LimbSums sum;
+  alignas(16) std::array<u8, 32> cells;  // of a reducer that takes the survivors
 };
 
 // A single segment must fit, however many survive it.
@@ -25,67 +24,161 @@ u64 list_capacity(const Plan& plan) {
   return std::max<u64>(plan.batch_survivors * 5 / 4, plan.longest_segment);
 }
 
-bool sums_in_sieve(const Batch& batch) {
-  return batch.tally->summand && batch.tally->totals.size() == 1 &&
-         batch.greatest_member <= kMaxU64;
+// Old contents are lost, and freed first.
+template <class T>
+void grow_to(DeviceBuffer<T>& buffer, u64 size) {
+  if (buffer.size() >= size) return;
+  buffer = {};
+  buffer = DeviceBuffer<T>(size);
 }
 
-class GpuBatches {
+class GpuBatches final : public Batches {
  public:
-  GpuBatches(Context& context, const SieveTables& tables, const Plan& plan)
+  GpuBatches(Context& context, const SieveTables& tables, const Plan& plan,
+             std::span<const u8> table)
       : context_(context),
         members_(tables.members),
         plan_(plan),
         capacity_(list_capacity(plan)),
-        sieve_(context, tables, plan, 2 * capacity_ * sizeof(u64)) {}
+        sieve_(context, tables, plan, 2 * (capacity_ + plan.chunk_matches) * sizeof(u64)),
+        device_members_(tables.members, stream()) {
+    if (!table.empty()) table_ = {table, stream()};
+  }
 
-  u64 sieve(const Batch& batch, std::vector<u64>* found) {
+  void start_chunk(const Goal& goal) override {
     context_.select();
+    goal_ = goal;
+    kept_size_ = 0;
+    has_device_cells_ = false;
+    if (goal.reducer != nullptr) needs_ = goal.reducer->needs(goal.piece);
+    sieved_cells_.assign(goal.reducer != nullptr && needs_.takes_survivors ? needs_.bytes : 0, 0);
+  }
+
+  u64 sieve(const Batch& batch) override {
+    context_.select();
+    const bool reduces_survivors = !sieved_cells_.empty() && !goal_.has_repeats &&
+                                   !batch.needs_tests && batch.greatest_member <= kMaxU64;
     const bool collects =
-        batch.needs_tests || found != nullptr || (batch.tally != nullptr && !sums_in_sieve(batch));
-    if (collects && lists_.size() == 0) lists_ = DeviceBuffer<u64>(2 * capacity_);
-    const PatternLaunch launch = queue_sieve(batch, collects);
+        !reduces_survivors && (batch.needs_tests || goal_.keeps || goal_.reducer != nullptr);
+    if (collects) grow_to(lists_, (batch.needs_tests ? 2 : 1) * capacity_);
+
+    counters_.zero(stream());
+    const PatternLaunch launch = sieve_.start(batch, &counters_.data()->sieve);
+    if (collects) {
+      collect_pattern_survivors(launch, list_after(0), stream());
+    } else if (reduces_survivors) {
+      DevicePiece piece = piece_for(goal_.piece, &counters_.data()->cells, {});
+      piece.sieve = &launch;
+      goal_.reducer->queue(piece);
+    } else {
+      count_pattern_survivors(launch, list_after(0).size, stream());
+    }
     const u32 last_pass = batch.needs_tests ? queue_tests(batch) : 0;
 
-    const Counters counters = counters_.read(0, sieve_.stream());
+    const Counters counters = counters_.read(0, stream());
     if (!DeviceSieve::is_whole(launch, counters.sieve) ||
         (collects && counters.sizes.front() > capacity_))
-      return sieve_halves(batch, found);
+      return sieve_halves(batch);
+    const DeviceSpan<const u64> found{list_after(last_pass).indices, counters.sizes[last_pass]};
+    if (reduces_survivors) {
+      goal_.reducer->merge(goal_.piece, sieved_cells_.data(), counters.cells.data());
+    } else if (goal_.reducer != nullptr && found.size != 0) {
+      if (!std::exchange(has_device_cells_, true)) clear_cells(needs_.bytes);
+      goal_.reducer->queue(piece_for(goal_.piece, cells_.data(), found));
+    } else if (goal_.keeps && found.size != 0) {
+      keep(found);
+    }
+    return found.size;
+  }
 
-    if (batch.tally != nullptr) {
-      if (collects) {
-        tally_list(batch, last_pass);
-      } else {
-        batch.tally->totals.front() += counters.sum.joined();
-      }
+  void merge_into(files::Bytes& cells) override {
+    const auto merge = [&](const files::Bytes& more) {
+      goal_.reducer->merge(goal_.piece, cells.data(), more.data());
+    };
+    if (!sieved_cells_.empty()) merge(std::exchange(sieved_cells_, files::Bytes(needs_.bytes)));
+    if (std::exchange(has_device_cells_, false)) merge(download_cells(needs_.bytes));
+  }
+
+  void pass_on(Range chunk, const ListSink& sink) override {
+    context_.select();
+    const DeviceSpan<u64> list{kept_.data(), kept_size_};
+    grow_to(lists_, sort_scratch_words(list.size));
+    sort_spread(list, chunk, goal_.numbering.first, goal_.numbering.step, lists_.data(),
+                context_.limits, stream());
+    synchronize(stream());
+    if (sink.reducer != nullptr) {
+      const Range ends{kept_.read(0, stream()), kept_.read(list.size - 1, stream())};
+      const u64 bytes = sink.reducer->needs(ends).bytes;
+      clear_cells(bytes);
+      sink.reducer->queue(piece_for(ends, cells_.data(), {list.data, list.size}));
+      sink.reducer->take({ends, ends}, download_cells(bytes).data());
+    } else if (sink.on_device) {
+      sink.on_device(list.size, [&](u64* to, StreamHandle on) {
+        queue_copy(to, list.data, list.size * sizeof(u64), on);
+      });
+    } else {
+      download(list, sink.on_host);
     }
-    const u64 count = counters.sizes[last_pass];
-    if (found != nullptr && count != 0) {
-      found->resize(found->size() + count);
-      copy_bytes(&(*found)[found->size() - count], list_after(last_pass).indices,
-                 count * sizeof(u64), sieve_.stream());
-    }
-    return count;
   }
 
  private:
+  StreamHandle stream() const { return sieve_.stream(); }
+
+  DevicePiece piece_for(Range range, void* cells, DeviceSpan<const u64> list) const {
+    return {.range = range,
+            .limits = context_.limits,
+            .cells = cells,
+            .table = table_.data(),
+            .chunk = {.stream = stream()},
+            .list = list,
+            .numbering = goal_.numbering,
+            .members = {device_members_.data(), device_members_.size()}};
+  }
+
+  void clear_cells(u64 bytes) {
+    grow_to(cells_, bytes);
+    zero_bytes(cells_.data(), bytes, stream());
+  }
+
+  const files::Bytes& download_cells(u64 bytes) {
+    downloaded_cells_.resize(bytes);
+    copy_bytes(downloaded_cells_.data(), cells_.data(), bytes, stream());
+    return downloaded_cells_;
+  }
+
+  void keep(DeviceSpan<const u64> found) {
+    if (kept_size_ + found.size > kept_.size()) {
+      DeviceBuffer<u64> larger(std::max(plan_.chunk_matches, kept_size_ + found.size) * 9 / 8);
+      if (kept_size_ != 0)
+        copy_bytes(larger.data(), kept_.data(), kept_size_ * sizeof(u64), stream());
+      kept_ = std::move(larger);
+    }
+    queue_copy(kept_.data() + kept_size_, found.data, found.size * sizeof(u64), stream());
+    kept_size_ += found.size;
+  }
+
+  // A plan whose lists are long has memory to spare for the downloader.
+  void download(DeviceSpan<u64> list, const NumberSink& sink) {
+    const u64 piece_size = context_.tuning.staging_bytes / sizeof(u64);
+    if (list.size <= piece_size) {
+      std::vector<u64> indices(list.size);
+      copy_bytes(indices.data(), list.data, list.size * sizeof(u64), stream());
+      return sink(indices);
+    }
+    const auto pack = [&](u64 piece, void* /*room*/, StreamHandle /*stream*/) {
+      const u64 first = piece * piece_size;
+      return DeviceSpan<const u8>{reinterpret_cast<const u8*>(list.data + first),
+                                  std::min(piece_size, list.size - first) * sizeof(u64)};
+    };
+    sieve_.downloader().download(divide_up(list.size, piece_size), pack,
+                                 [&](u64 /*piece*/, std::span<const u8> bytes) {
+                                   sink(files::values_in<u64>(bytes));
+                                 });
+  }
+
   // The passes read and write two lists in turn.
   IndexList list_after(u32 pass) const {
     return {lists_.data() + pass % 2 * capacity_, capacity_, &counters_.data()->sizes[pass]};
-  }
-
-  PatternLaunch queue_sieve(const Batch& batch, bool collects) {
-    counters_.zero(sieve_.stream());
-    const PatternLaunch launch = sieve_.start(batch, &counters_.data()->sieve);
-    if (collects) {
-      collect_pattern_survivors(launch, list_after(0), sieve_.stream());
-    } else if (batch.tally != nullptr) {
-      sum_pattern_survivors(launch, sums_for(*batch.tally, &counters_.data()->sum),
-                            sieve_.stream());
-    } else {
-      count_pattern_survivors(launch, list_after(0).size, sieve_.stream());
-    }
-    return launch;
   }
 
   // Returns the number of passes.
@@ -94,40 +187,15 @@ class GpuBatches {
     for (const MemberTest test : {MemberTest::kStrong, MemberTest::kFinal}) {
       for (const Member member : members_) {
         keep_passers(test, member, batch.greatest_member, list_after(pass), list_after(pass + 1),
-                     context_.limits, sieve_.stream());
+                     context_.limits, stream());
         ++pass;
       }
     }
     return pass;
   }
 
-  MemberSums sums_for(const IndexTally& tally, sums::LimbSums* totals) {
-    summed_members_.upload(tally.members, sieve_.stream());
-    return {{summed_members_.data(), tally.members.size()}, tally.summand, totals};
-  }
-
-  // The other list is free by now, and holds the totals.
-  void tally_list(const Batch& batch, u32 pass) {
-    const IndexTally& tally = *batch.tally;
-    auto* const totals = reinterpret_cast<sums::LimbSums*>(list_after(pass + 1).indices);
-    const Range indices{batch.grid.first_index(batch.segments.start),
-                        batch.grid.last_index(batch.segments.stop)};
-    for (std::optional<Range> rest = tally.bins.of(indices); rest;) {
-      const Range held = rest->first(capacity_ * sizeof(u64) / sizeof(*totals));
-      limb_sums_.resize(held.stop - held.start + 1);
-      const u64 bytes = std::span(limb_sums_).size_bytes();
-      zero_bytes(totals, bytes, sieve_.stream());
-      sum_by_bin(list_after(pass), sums_for(tally, totals), tally.bins, held, batch.greatest_member,
-                 context_.limits, sieve_.stream());
-      copy_bytes(limb_sums_.data(), totals, bytes, sieve_.stream());
-      for (u64 i = 0; i < limb_sums_.size(); ++i)
-        tally.totals[held.start + i] += limb_sums_[i].joined();
-      rest = rest->after(held);
-    }
-  }
-
   // Roots are listed for a whole chunk, so there it is the chunk that is halved.
-  u64 sieve_halves(const Batch& batch, std::vector<u64>* found) {
+  u64 sieve_halves(const Batch& batch) {
     ++context_.split_chunks;
     const Range whole = sieve_.lists_roots(batch) ? batch.grid.chunk : batch.segments;
     const Range lower = whole.first((whole.stop - whole.start + 1) / 2);
@@ -140,7 +208,7 @@ class GpuBatches {
                                         batch.grid.length, plan_.workers);
         part.segments = {0, part.grid.segments() - 1};
       }
-      count += sieve(part, found);
+      count += sieve(part);
     }
     return count;
   }
@@ -150,10 +218,19 @@ class GpuBatches {
   Plan plan_;
   u64 capacity_;
   DeviceSieve sieve_;
+  DeviceBuffer<Member> device_members_;
+  DeviceBuffer<u8> table_;
   DeviceBuffer<u64> lists_;
-  DeviceBuffer<Member> summed_members_{kMostMembers};
   DeviceBuffer<Counters> counters_{1};
-  std::vector<sums::LimbSums> limb_sums_;
+
+  Goal goal_;
+  AnyReducer::Needs needs_{};
+  DeviceBuffer<u8> cells_;
+  bool has_device_cells_ = false;
+  files::Bytes downloaded_cells_;
+  files::Bytes sieved_cells_;  // of the batches whose survivors were reduced within the sieve
+  DeviceBuffer<u64> kept_;
+  u64 kept_size_ = 0;
 };
 
 }  // namespace
@@ -177,10 +254,10 @@ Machine gpu_machine(const Engine& engine) {
           .listed_segments = most_root_segments(context.limits)};
 }
 
-BatchSieve start_on_gpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
-  Context& context = *engine.gpu;
-  context.select();  // before the stream is made
-  return std::bind_front(&GpuBatches::sieve, std::make_shared<GpuBatches>(context, tables, plan));
+std::unique_ptr<Batches> start_on_gpu(const Engine& engine, const SieveTables& tables,
+                                      const Plan& plan, std::span<const u8> table) {
+  engine.gpu->select();  // before the stream is made
+  return std::make_unique<GpuBatches>(*engine.gpu, tables, plan, table);
 }
 
 }  // namespace warpsieve::patterns

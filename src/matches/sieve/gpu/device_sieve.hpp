@@ -19,6 +19,7 @@ class DeviceSieve {
 
   gpu::StreamHandle stream() const { return stream_.handle(); }
 
+  gpu::Downloader& downloader() const { return workspace_->downloader(); }
   bool lists_roots(const Batch& batch) const { return batch.depth > visited_depth_; }
 
   /// Queues the listing of roots, if there is one, and returns the launch that must follow it.

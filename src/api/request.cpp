@@ -1,0 +1,77 @@
+#include "api/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "warpsieve/errors.hpp"
+
+namespace warpsieve {
+
+void require_within(std::string_view name, u64 value, Range allowed) {
+  if (allowed.contains(value)) return;
+  throw RequestError(
+      fmt::format("{} is {}, and must be from {} to {}", name, value, allowed.start, allowed.stop));
+}
+
+void refuse_both(std::string_view one, std::string_view other) {
+  throw RequestError(fmt::format("{} and {} cannot be used together; drop one", one, other));
+}
+
+std::string Request::spelled(std::string_view option) const {
+  std::string name(option);
+  if (!is_command_line) return name;
+  std::ranges::replace(name, '_', '-');
+  return "--" + name;
+}
+
+Selection Request::selection() const {
+  const auto needs = [&](const char* given, const char* reason, const char* missing) {
+    throw RequestError(fmt::format("{} {}; give {} too", spelled(given), reason, spelled(missing)));
+  };
+  if (tuplet && pattern) refuse_both(spelled("tuplet"), spelled("pattern"));
+  if (residue && !mod) needs("residue", "needs a modulus", "mod");
+  if (mod && !residue) needs("mod", "needs the class to take", "residue");
+  if (tuplet) require_within(spelled("tuplet"), *tuplet, {1, kLongestTuplet});
+  if (mod) require_within(spelled("mod"), *mod, {1, kMaxU64});
+
+  const Selection all = pattern ? Selection::of_pattern(*pattern)
+                                : Selection::of_tuplets(tuplet.value_or(1), by_first);
+  return mod ? all.within({*mod, *residue}) : all;
+}
+
+Selection Request::checked(const Takes& takes) const {
+  const auto refuse_if = [&](bool is_given, const char* option) {
+    if (is_given) throw RequestError(fmt::format("{} takes no {}", takes.question, spelled(option)));
+  };
+  Selection asked = selection();
+  refuse_if(!takes.selection && asked.tuplet != 1U, pattern ? "pattern" : "tuplet");
+  refuse_if(!takes.selection && !asked.is_primes(), "residue");
+  refuse_if(!takes.bins && every, "every");
+  refuse_if(!takes.bins && by_residue, "mod");
+  refuse_if(!takes.double_check && double_check, "double_check");
+  if (by_first && !tuplet && !pattern && !takes.bare_by_first) {
+    throw RequestError(fmt::format("{} says where a tuplet belongs; give {} too",
+                                   spelled("by_first"), spelled("tuplet")));
+  }
+  if (!takes.checkpoint && checkpoint) {
+    throw RequestError(
+        "results that go to a callback or an array cannot be resumed; leave out the checkpoint");
+  }
+  if (!takes.wide_range && !is_empty() && !range.narrow())
+    throw RequestError(fmt::format("the stop is above 2^64-1, the limit of {}", takes.question));
+  if (every == 0U) throw RequestError("the step is 0, and must be at least 1");
+  if (by_residue) require_within("the modulus", *by_residue, {1, kLargestModulus});
+
+  if (method < Method::kAuto || method > Method::kCombinatorial)
+    throw RequestError("the method must be auto, sieve or combinatorial");
+  if (method == Method::kCombinatorial && (!takes.formula || !asked.is_primes() || by_residue)) {
+    const std::string cause = !takes.formula        ? takes.question
+                              : asked.tuplet == 1U ? spelled("mod")
+                                                    : spelled(pattern ? "pattern" : "tuplet");
+    refuse_both(cause, spelled("method combinatorial"));
+  }
+  return asked;
+}
+
+}  // namespace warpsieve

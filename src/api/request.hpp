@@ -1,0 +1,63 @@
+// All that a front end says about one call. It is checked here alone, so the program, Python, C++
+// and C accept and refuse the same things.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "matches/selection.hpp"
+#include "math/range.hpp"
+#include "schedule/scheduler.hpp"
+#include "warpsieve/types.hpp"
+
+namespace warpsieve {
+
+/// The options that a question takes. A request that has any other is refused.
+struct Takes {
+  const char* question;  // as messages name it
+  bool selection = true;
+  bool wide_range = true;
+  bool bins = false;  // `every` and `by_residue`
+  bool formula = false;
+  bool double_check = false;
+  bool checkpoint = true;
+  bool bare_by_first = false;  // without a tuplet, as for the gap that starts at a prime
+};
+
+struct Request {
+  /// It is empty if its start is the larger.
+  WideRange range{0, 0};
+
+  std::optional<u64> tuplet;
+  std::optional<Pattern> pattern;
+  bool by_first = false;
+  /// The class that a match's n must lie in.
+  std::optional<u64> mod;
+  std::optional<u64> residue;
+
+  /// The step of running rows, and the modulus by which the n are told apart.
+  std::optional<u128> every;
+  std::optional<u64> by_residue;
+
+  Method method = Method::kAuto;
+  bool double_check = false;
+  std::optional<std::string> checkpoint;
+  ProgressSink progress;
+
+  /// Whether messages spell an option as --by-first, and not as by_first.
+  bool is_command_line = false;
+
+  bool is_empty() const { return range.start > range.stop; }
+  std::string spelled(std::string_view option) const;
+
+  // Both throw RequestError, and the second also for an option that the question does not take.
+  Selection selection() const;
+  Selection checked(const Takes& takes) const;
+};
+
+/// Throws RequestError unless the value is allowed.
+void require_within(std::string_view name, u64 value, Range allowed);
+[[noreturn]] void refuse_both(std::string_view one, std::string_view other);
+
+}  // namespace warpsieve

@@ -1,0 +1,102 @@
+#include "questions/list/list.hpp"
+
+namespace warpsieve {
+namespace {
+
+// Above here, a sieve takes long enough to prepare that a reader would notice. So a short phase
+// goes first, with enough lines to fill a pipe.
+constexpr u64 kLeastStartForHead = 100'000'000'000'000;
+constexpr u64 kHeadWords = 2048;
+
+constexpr u64 kBatchMatches = 1U << 14;
+
+template <class Number>
+void list_as(const Scheduler& scheduler, const Selection& selection, WideRange range,
+             const std::function<void(std::span<const Number>)>& sink) {
+  for_each_window(scheduler, selection, range, [&](const Window& window) {
+    run_list_phase(
+        scheduler, "members " + window.name(), window, sizeof(Number),
+        [&](std::span<const u8> bytes) { sink(files::values_in<Number>(bytes)); },
+        std::bind_front(write_members<Number>, window));
+  });
+}
+
+}  // namespace
+
+template <class Number>
+u64 write_members(const Window& window, const MatchUnit& unit) {
+  const MemberTable table(window);
+  std::vector<Number> members;
+  u64 count = 0;
+  unit.matches.list(unit.stretch, {[&](std::span<const u64> indices) {
+    count += indices.size();
+    if (sizeof(Number) == sizeof(u64) && window.has_members_as_indices())
+      return unit.output(files::bytes_of(indices));
+    for (u64 first = 0; first < indices.size(); first += kBatchMatches) {
+      const auto batch = indices.subspan(first, std::min(kBatchMatches, indices.size() - first));
+      members.resize(batch.size() * table.size());
+      table.write(batch, members.data());
+      unit.output(files::bytes_of(members));
+    }
+  }});
+  return count;
+}
+
+template u64 write_members<u64>(const Window&, const MatchUnit&);
+
+u64 run_list_phase(const Scheduler& scheduler, const std::string& id, const Window& window,
+                   double member_bytes, const files::ByteSink& sink,
+                   const std::function<u64(const MatchUnit&)>& work) {
+  const double bytes = member_bytes * window.selection.size() * expected_density(window);
+  Phase<u64> phase = match_phase(scheduler, {id, window, {.lists = true}, {sink, bytes}}, work);
+  const Range whole = window.indices;
+  u64 total = 0;
+  if (scheduler.checkpoint() == nullptr && whole.start >= kLeastStartForHead &&
+      words_covering(whole) > 1000 * kHeadWords) {
+    Phase<u64> head = phase;
+    head.spec.indices = first_words(whole, kHeadWords);
+    head.spec.share = head.spec.indices.width() / whole.width();
+    total = scheduler.run(head);
+    phase.spec.indices = whole.after(head.spec.indices).value();
+  }
+  return total + scheduler.run(phase);
+}
+
+void list_matches(const Scheduler& scheduler, const Selection& selection, Range range,
+                  const NumberSink& sink) {
+  list_as<u64>(scheduler, selection, range, sink);
+}
+
+void list_matches(const Scheduler& scheduler, const Selection& selection, WideRange range,
+                  const WideNumberSink& sink) {
+  list_as<u128>(scheduler, selection, range, sink);
+}
+
+void list_bits(const Scheduler& scheduler, Range range, const BitSink& sink) {
+  Range rest = range;
+  const auto take = [&](std::span<const u8> bytes) {
+    const std::span<const u64> words = files::values_in<u64>(bytes);
+    if (words.empty()) return;
+    const Range piece = first_words(rest, words.size());
+    sink({piece, words.data()});
+    rest.start = piece.stop + 1;
+  };
+  const SieveJob job{"bits", range, Need::kBits, {take, 1.0 / kByteWidth}};
+  scheduler.run(sieve_phase(job, [](const SieveUnit& unit) {
+    read_bits(unit.sieve, unit.stretch, [&](const PrimeBits& bits) {
+      unit.output(files::bytes_of(bits.words, bits.size()));
+    });
+    return NoResult{};
+  }));
+}
+
+// The CPU takes part only in spot checks, which compare the members themselves.
+void fill_device_list(const Scheduler& scheduler, const Selection& selection, Range range,
+                      DeviceList& list) {
+  const Window window = Window::of(selection, range);
+  scheduler.run(match_phase(scheduler, {"to_device", window, {.lists = true}}, [&](const MatchUnit& unit) {
+    return unit.engine.gpu ? append_on_device(window, unit, list) : write_members<u64>(window, unit);
+  }));
+}
+
+}  // namespace warpsieve
