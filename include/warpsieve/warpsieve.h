@@ -1,8 +1,8 @@
 /* The C interface, for any language. It works as warpsieve.hpp does, which says more.
  *
  * A range includes both ends, and is empty if `start` is the larger. Each function that returns an
- * int returns a status, and writes its result only if that is WARPSIEVE_OK. Where it takes a sieve,
- * NULL stands for a new one with the default options. A sieve serves one call at a time. */
+ * int returns a status, and writes its result only if that is WARPSIEVE_OK. NULL options stand for
+ * the defaults, and a NULL sieve for a new one with those. A sieve serves one call at a time. */
 #ifndef WARPSIEVE_WARPSIEVE_H
 #define WARPSIEVE_WARPSIEVE_H
 
@@ -30,11 +30,29 @@ enum { WARPSIEVE_SIEVE = 1, WARPSIEVE_COMBINATORIAL = 2 };
 /* What a sum adds up for each prime p: p itself, 1/p or log p. */
 enum { WARPSIEVE_VALUE = 0, WARPSIEVE_RECIPROCAL = 1, WARPSIEVE_LOGARITHM = 2 };
 
+/* The number high * 2^64 + low. Primes above 3.3e24 are probable. */
+typedef struct {
+  uint64_t high;
+  uint64_t low;
+} warpsieve_uint128;
+
+static inline warpsieve_uint128 warpsieve_number(uint64_t low) {
+  const warpsieve_uint128 number = {0, low};
+  return number;
+}
+
 /* A sum in decimal notation, which lies within `error_bound` of the true one. */
 typedef struct {
   char digits[96];
   double error_bound;
 } warpsieve_decimal_sum;
+
+/* One size of gap, and the prime at which such a gap first starts. */
+typedef struct {
+  warpsieve_uint128 size;
+  uint64_t count;
+  warpsieve_uint128 first_prime;
+} warpsieve_gap;
 
 /* The even numbers that have the same least Goldbach prime. */
 typedef struct {
@@ -43,177 +61,184 @@ typedef struct {
   uint64_t first_number;
 } warpsieve_goldbach_class;
 
-/* The number high * 2^64 + low. */
+/* The member (a_high * 2^64 + a) * n + (b_high * 2^64 + b) of a pattern. */
 typedef struct {
-  uint64_t high;
-  uint64_t low;
-} warpsieve_uint128;
+  uint64_t a;
+  int64_t b;
+  uint64_t a_high;
+  int64_t b_high;
+} warpsieve_linear_form;
+
+/* The residues that make one side of a race. */
+typedef struct {
+  const uint64_t* residues;
+  size_t count;
+} warpsieve_race_side;
+
+/* In both kinds of options, a field that is 0 or NULL has its default. */
+typedef struct {
+  int processor;
+  const int* devices;
+  size_t device_count;
+  unsigned threads;
+  uint64_t memory_bytes;
+  const char* table; /* the sieve answers from this file */
+  void (*warn)(const char* warning, void* context);
+  void* warn_context;
+} warpsieve_sieve_options;
+
+typedef struct {
+  const warpsieve_linear_form* pattern;
+  size_t pattern_size;
+  unsigned tuplet;
+  int by_first;
+  uint64_t mod;
+  uint64_t residue;
+  int from_zero;
+  int method;
+  int double_check;
+  const char* checkpoint;
+  int (*progress)(double done, void* context); /* any result but 0 cancels */
+  void* progress_context;
+} warpsieve_call_options;
 
 typedef struct warpsieve_sieve warpsieve_sieve;
 typedef struct warpsieve_iterator warpsieve_iterator;
 
-typedef struct {
-  uint64_t size;
-  uint64_t count;
-  uint64_t first_prime;
-} warpsieve_gap;
-
-typedef struct {
-  warpsieve_uint128 size;
-  uint64_t count;
-  warpsieve_uint128 first_prime;
-} warpsieve_gap128;
-
-/* The member a * n + b of a pattern. */
-typedef struct {
-  uint64_t a;
-  int64_t b;
-} warpsieve_linear_form;
-
-/* Callbacks are called in order, and their arrays last only for the call. Any result but 0 cancels.
- * A progress callback is told, from 0 to 1, how much of a call is done. */
-typedef int (*warpsieve_visitor)(const uint64_t* primes, size_t count, void* context);
-typedef int (*warpsieve_pair_visitor)(uint64_t first, uint64_t second, void* context);
+/* Visitors are called in order, and their arrays last only until they return. Any result but 0
+ * cancels. In the first, number i is high[i] * 2^64 + low[i], and `high` is NULL unless the range
+ * or a member of the pattern passes 2^64 - 1. */
+typedef int (*warpsieve_visitor)(const uint64_t* high, const uint64_t* low, size_t count,
+                                 void* context);
+typedef int (*warpsieve_pair_visitor)(warpsieve_uint128 first, warpsieve_uint128 second,
+                                      void* context);
+typedef int (*warpsieve_row_visitor)(warpsieve_uint128 x, const uint64_t* counts, size_t count,
+                                     void* context);
+typedef int (*warpsieve_sum_visitor)(warpsieve_uint128 x, const warpsieve_decimal_sum* sums,
+                                     size_t count, void* context);
 typedef int (*warpsieve_factor_visitor)(uint64_t number, const uint64_t* factors, size_t count,
                                         void* context);
-typedef int (*warpsieve_row_visitor)(uint64_t x, const uint64_t* counts, size_t count,
-                                     void* context);
-typedef int (*warpsieve_visitor128)(const warpsieve_uint128* primes, size_t count, void* context);
-typedef int (*warpsieve_pair_visitor128)(warpsieve_uint128 first, warpsieve_uint128 second,
-                                         void* context);
-typedef int (*warpsieve_sum_visitor)(warpsieve_uint128 x, const warpsieve_decimal_sum* sum,
-                                     void* context);
-typedef int (*warpsieve_progress)(double done, void* context);
 
 /* The cause of this thread's last failure. It lasts until the next one. */
 const char* warpsieve_last_error(void);
 
-/* `threads` and `memory_bytes` are 0 for no limit. `devices` and `table` may be NULL. */
-int warpsieve_open(int processor, unsigned threads, warpsieve_sieve** sieve);
-int warpsieve_open_table(const char* path, warpsieve_sieve** sieve);
-int warpsieve_open_with(int processor, unsigned threads, uint64_t memory_bytes, const int* devices,
-                        size_t device_count, const char* table, warpsieve_sieve** sieve);
+int warpsieve_open(const warpsieve_sieve_options* options, warpsieve_sieve** sieve);
 void warpsieve_close(warpsieve_sieve* sieve);
 
-/* These apply to the sieve's later calls, so it may not be NULL. A NULL `progress` or `path` turns
- * the option off. */
-int warpsieve_set_progress(warpsieve_sieve* sieve, warpsieve_progress progress, void* context);
-int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path);
-int warpsieve_set_method(warpsieve_sieve* sieve, int method);
-int warpsieve_set_double_check(warpsieve_sieve* sieve, int is_on);
+/* Releases an array from warpsieve_to_array(), warpsieve_gaps() or warpsieve_goldbach_histogram().
+ */
+void warpsieve_free(void* array);
 
-/* These put the matches of a pattern, or those of one class, in the place of the primes. No
- * members, and a modulus of 1, stand for all primes again. Iterators always give all primes. */
-int warpsieve_set_pattern(warpsieve_sieve* sieve, const warpsieve_linear_form* members,
-                          size_t count);
-int warpsieve_set_tuplet(warpsieve_sieve* sieve, unsigned k, int by_first);
-int warpsieve_set_residue_class(warpsieve_sieve* sieve, uint64_t modulus, uint64_t residue);
-
-int warpsieve_count(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* count);
+int warpsieve_count(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                    const warpsieve_call_options* options, warpsieve_uint128* count);
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,
                             uint64_t* count);
 
 /* `counts` has room for `modulus` numbers. */
-int warpsieve_count_residues(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
-                             uint32_t modulus, uint64_t* counts);
+int warpsieve_count_residues(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                             warpsieve_uint128 stop, uint64_t modulus,
+                             const warpsieve_call_options* options, uint64_t* counts);
 
 /* The pairs are x and the count up to x. */
-int warpsieve_count_every(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t step,
+int warpsieve_count_every(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                          warpsieve_uint128 step, const warpsieve_call_options* options,
                           warpsieve_pair_visitor visit, void* context);
-int warpsieve_count_residues_every(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
-                                   uint32_t modulus, uint64_t step, warpsieve_row_visitor visit,
-                                   void* context);
+int warpsieve_count_residues_every(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                                   warpsieve_uint128 stop, uint64_t modulus, warpsieve_uint128 step,
+                                   const warpsieve_call_options* options,
+                                   warpsieve_row_visitor visit, void* context);
 
-int warpsieve_nth(warpsieve_sieve* sieve, uint64_t n, uint64_t after, uint64_t* prime);
-int warpsieve_nth_before(warpsieve_sieve* sieve, uint64_t n, uint64_t before, uint64_t* prime);
+/* The sum is high * 2^128 + low. */
+int warpsieve_sum(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                  const warpsieve_call_options* options, warpsieve_uint128* high,
+                  warpsieve_uint128* low);
+int warpsieve_sum_of(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                     warpsieve_uint128 stop, const warpsieve_call_options* options,
+                     warpsieve_decimal_sum* sum);
 
-/* The sum is high * 2^64 + low. */
-int warpsieve_sum(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* high,
-                  uint64_t* low);
+/* `sums` has room for `modulus` sums. */
+int warpsieve_sum_residues(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                           warpsieve_uint128 stop, uint64_t modulus,
+                           const warpsieve_call_options* options, warpsieve_decimal_sum* sums);
 
-/* Sets each answer to 1 if its number is prime, and to 0 if not. */
-int warpsieve_are_prime(warpsieve_sieve* sieve, const uint64_t* numbers, size_t count,
-                        uint8_t* answers);
+/* The first gives one sum at each x, and the second one for each residue. */
+int warpsieve_sum_every(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                        warpsieve_uint128 stop, warpsieve_uint128 step,
+                        const warpsieve_call_options* options, warpsieve_sum_visitor visit,
+                        void* context);
+int warpsieve_sum_residues_every(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                                 warpsieve_uint128 stop, uint64_t modulus, warpsieve_uint128 step,
+                                 const warpsieve_call_options* options, warpsieve_sum_visitor visit,
+                                 void* context);
 
-/* These two give an array that the caller passes to warpsieve_free(). */
-int warpsieve_to_array(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t** primes,
-                       size_t* count);
-int warpsieve_gaps(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, warpsieve_gap** gaps,
-                   size_t* count);
-void warpsieve_free(void* array);
+/* The number that they start from is itself left out. */
+int warpsieve_nth(warpsieve_sieve* sieve, uint64_t n, warpsieve_uint128 after,
+                  const warpsieve_call_options* options, warpsieve_uint128* prime);
+int warpsieve_nth_before(warpsieve_sieve* sieve, uint64_t n, warpsieve_uint128 before,
+                         const warpsieve_call_options* options, warpsieve_uint128* prime);
 
-int warpsieve_for_each(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
-                       warpsieve_visitor visit, void* context);
-int warpsieve_for_each_tuplet(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, unsigned k,
-                              warpsieve_visitor visit, void* context);
+int warpsieve_for_each(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                       const warpsieve_call_options* options, warpsieve_visitor visit,
+                       void* context);
+int warpsieve_to_array(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                       const warpsieve_call_options* options, uint64_t** members, size_t* count);
 
-/* The pairs are a gap of at least `least`, and the prime before it. */
-int warpsieve_for_each_gap(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t least,
-                           warpsieve_pair_visitor visit, void* context);
+/* `members` is device memory, and `stream` is a cudaStream_t. */
+int warpsieve_to_device(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* members,
+                        size_t capacity, void* stream, const warpsieve_call_options* options,
+                        size_t* count);
 
-/* As the functions without "128", for numbers and members up to 2^128 - 1. Primes above 3.3e24 are
- * probable. A sum is high * 2^128 + low. */
-int warpsieve_count128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
-                       warpsieve_uint128* count);
-int warpsieve_sum128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
-                     warpsieve_uint128* high, warpsieve_uint128* low);
-int warpsieve_nth128(warpsieve_sieve* sieve, uint64_t n, warpsieve_uint128 after,
-                     warpsieve_uint128* prime);
-int warpsieve_nth_before128(warpsieve_sieve* sieve, uint64_t n, warpsieve_uint128 before,
-                            warpsieve_uint128* prime);
-int warpsieve_is_prime128(warpsieve_sieve* sieve, warpsieve_uint128 number, int* is_prime);
-int warpsieve_for_each128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
-                          warpsieve_visitor128 visit, void* context);
-int warpsieve_gaps128(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
-                      warpsieve_gap128** gaps, size_t* count);
-int warpsieve_for_each_gap128(warpsieve_sieve* sieve, warpsieve_uint128 start,
-                              warpsieve_uint128 stop, uint64_t least,
-                              warpsieve_pair_visitor128 visit, void* context);
+int warpsieve_gaps(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                   const warpsieve_call_options* options, warpsieve_gap** gaps, size_t* count);
 
 /* The pairs are a gap and the prime before it. */
-int warpsieve_for_each_record_gap(warpsieve_sieve* sieve, warpsieve_uint128 start,
-                                  warpsieve_uint128 stop, warpsieve_pair_visitor128 visit,
-                                  void* context);
+int warpsieve_for_each_gap(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                           uint64_t least, const warpsieve_call_options* options,
+                           warpsieve_pair_visitor visit, void* context);
 int warpsieve_for_each_gap_by_merit(warpsieve_sieve* sieve, warpsieve_uint128 start,
-                                    warpsieve_uint128 stop, double least_merit,
-                                    warpsieve_pair_visitor128 visit, void* context);
+                                    warpsieve_uint128 stop, double merit,
+                                    const warpsieve_call_options* options,
+                                    warpsieve_pair_visitor visit, void* context);
+int warpsieve_for_each_record_gap(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                                  warpsieve_uint128 stop, const warpsieve_call_options* options,
+                                  warpsieve_pair_visitor visit, void* context);
 
-int warpsieve_sum_of(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
-                     warpsieve_uint128 stop, warpsieve_decimal_sum* sum);
-int warpsieve_sum_every(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
-                        warpsieve_uint128 stop, warpsieve_uint128 step, warpsieve_sum_visitor visit,
-                        void* context);
-
-/* The pairs are a prime at which the lead changes, and the residue that takes it. `lead` is the
- * first class's count less the second's. */
-int warpsieve_race(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint32_t modulus,
-                   uint32_t first_residue, uint32_t second_residue, warpsieve_pair_visitor visit,
+/* The pairs are a prime at which the lead changes, and the first residue of the side that takes it.
+ * `lead` is the first side's count less the second's. */
+int warpsieve_race(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t modulus,
+                   warpsieve_race_side first, warpsieve_race_side second,
+                   const warpsieve_call_options* options, warpsieve_pair_visitor visit,
                    void* context, int64_t* lead);
 
-/* The pairs are an even number and its least prime. The array is for warpsieve_free(). */
+/* The pairs are an even number and its least prime. */
 int warpsieve_for_each_goldbach_record(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                                       const warpsieve_call_options* options,
                                        warpsieve_pair_visitor visit, void* context);
 int warpsieve_goldbach_histogram(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
+                                 const warpsieve_call_options* options,
                                  warpsieve_goldbach_class** classes, size_t* count);
 
+/* Sets each answer to 1 if high[i] * 2^64 + low[i] is prime, and to 0 if not. `high` may be NULL.
+ */
+int warpsieve_are_prime(warpsieve_sieve* sieve, const uint64_t* high, const uint64_t* low,
+                        size_t count, uint8_t* answers);
+int warpsieve_is_prime(warpsieve_sieve* sieve, warpsieve_uint128 number, int* is_prime);
+
 int warpsieve_factor(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
-                     warpsieve_factor_visitor visit, void* context);
+                     const warpsieve_call_options* options, warpsieve_factor_visitor visit,
+                     void* context);
 int warpsieve_prime_factors(warpsieve_sieve* sieve, uint64_t number, uint64_t factors[64],
                             size_t* count);
 
-/* Only the second replaces a file that exists. */
-int warpsieve_export_table(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, const char* path);
-int warpsieve_replace_table(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
-                            const char* path);
+/* A file that exists is refused, unless `replace` is not 0. */
+int warpsieve_export_table(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, const char* path,
+                           int replace, const warpsieve_call_options* options);
 
-/* `primes` is device memory, and `stream` is a cudaStream_t. */
-int warpsieve_to_device(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, uint64_t* primes,
-                        size_t capacity, void* stream, size_t* count);
-
-/* An iterator sieves only a little ahead. It copies the sieve's options, and may outlive it.
- * After the last prime, warpsieve_next() gives 0. */
+/* An iterator sieves only a little ahead. It copies the options of the sieve and of the call, and
+ * may outlive both. After the last prime, warpsieve_next() gives 0. */
 int warpsieve_open_iterator(const warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
-                            int direction, warpsieve_iterator** iterator);
+                            int direction, const warpsieve_call_options* options,
+                            warpsieve_iterator** iterator);
 int warpsieve_next(warpsieve_iterator* iterator, uint64_t* prime);
 void warpsieve_close_iterator(warpsieve_iterator* iterator);
 

@@ -1,57 +1,123 @@
 // Primes below 2^128, on a GPU or the CPU. This header needs no CUDA.
 //
-// A range includes both `start` and `stop`, and is empty if `start` is the larger. Errors are
-// thrown as the types of errors.hpp, or as std::bad_alloc. What a callback throws passes through
-// unchanged. No call changes the thread's current CUDA device, not even for a callback.
+// A range includes both `start` and `stop`, and is empty if `start` is the larger. A call gives
+// 64-bit numbers, or 128-bit ones if the type of a bound has 128 bits. Nothing is truncated: a
+// number that does not fit is an error.
+//
+// Errors are thrown as the types of errors.hpp, or as std::bad_alloc. What a callback throws passes
+// through unchanged. No call changes the thread's current CUDA device, not even for a callback.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
+#include <type_traits>
 #include <vector>
 
 #include "warpsieve/device.hpp"
 #include "warpsieve/errors.hpp"
 #include "warpsieve/types.hpp"
-#include "warpsieve/types.hpp"
-#include "warpsieve/types.hpp"
 
 namespace warpsieve {
 
-namespace detail {
-class PrimeSource;
-struct SieveState;
-}  // namespace detail
+class Solver;
 
 /// kAuto takes a GPU only for work that repays starting it. kGpu never falls back to the CPU.
 enum class Processor { kAuto, kGpu, kCpu };
 
-/// Compiled programs depend on its size, so it never gains a field. Later options are the `set_`
-/// functions of Sieve.
-struct Options {
+/// What a Sieve may use.
+struct SieveOptions {
   Processor processor = Processor::kAuto;
   std::vector<int> devices{};      // the GPUs that share the work; by default, the current one
   unsigned threads = 0;            // the most CPU threads; 0 for all
   std::uint64_t memory_bytes = 0;  // the most for each engine; 0 for no limit
 
-  /// Told, from 0 to 1, how much of a call is done. If it returns false, the call throws Cancelled.
+  /// Is told why a call will be much slower than it could be, as when a GPU cannot be used.
+  std::function<void(const std::string& warning)> warn{};
+};
+
+/// The options of one call, as in `sieve.count(a, b, {.tuplet = 2})`. A call throws RequestError
+/// for one that it cannot take.
+struct CallOptions {
+  /// These put matches in the place of primes. A match is an n for which all members of a pattern
+  /// are prime. It is counted, found and classified as that n, and summed and listed as its
+  /// members.
+  ///
+  /// A pattern has up to 32 members, and its matches lie in a range if their n does. A k-tuplet has
+  /// up to 12, and lies in a range if they all do, or with `by_first`, if the first does.
+  std::vector<LinearForm> pattern{};
+  std::optional<std::uint64_t> tuplet{};
+  bool by_first = false;  // it also puts a gap in the range in which it starts
+
+  /// Together, these keep only the n of one residue class.
+  std::optional<std::uint64_t> mod{};
+  std::optional<std::uint64_t> residue{};
+
+  /// Makes a race start with the lead of all matches before the range.
+  bool from_zero = false;
+
+  Method method = Method::kAuto;
+
+  /// Has the answer worked out again by another route. The call throws DataError if the two differ.
+  bool double_check = false;
+
+  /// The call saves its progress in this file, and resumes from it. A file belongs to one question.
+  /// A call that gives primes or factors to a callback or an array cannot resume.
+  std::filesystem::path checkpoint{};
+
+  /// Is told, from 0 to 1, how much is done. If it returns false, the call throws Cancelled.
   std::function<bool(double done)> progress{};
 };
 
-/// One size of gap between neighbouring primes.
-struct Gap {
-  std::uint64_t size = 0;
-  std::uint64_t count = 0;
-  std::uint64_t first_prime = 0;  // where such a gap first starts
+/// A whole number of any arithmetic type. Making one throws RequestError if the number is negative,
+/// or is a floating-point one that has a fraction or is not below 2^64.
+struct Natural {
+  template <std::convertible_to<__uint128_t> Number>
+  Natural(Number number) {  // NOLINT(google-explicit-constructor)
+    if (number <= Number{} && number != Number{})
+      throw RequestError("a number is negative, and must be at least 0");
+    if constexpr (std::is_floating_point_v<Number>) {
+      if (!(number < 0x1p64) || static_cast<Number>(static_cast<std::uint64_t>(number)) != number)
+        throw RequestError("a floating-point number must be whole, and below 2^64");
+    }
+    value = static_cast<__uint128_t>(number);
+  }
+
+  __uint128_t value = 0;
 };
 
-struct Gap128 {
-  __uint128_t size = 0;
+template <class... Bounds>
+inline constexpr bool kHas128Bits =
+    ((std::is_same_v<Bounds, __uint128_t> || std::is_same_v<Bounds, __int128_t>) || ...);
+
+/// The type of the numbers that a call gives for bounds of these types.
+template <class... Bounds>
+using NumberFor = std::conditional_t<kHas128Bits<Bounds...>, __uint128_t, std::uint64_t>;
+
+/// One size of gap between neighbouring primes.
+template <class Number>
+struct BasicGap {
+  Number size = 0;
   std::uint64_t count = 0;
-  __uint128_t first_prime = 0;
+  Number first_prime = 0;  // where such a gap first starts
+};
+using Gap = BasicGap<std::uint64_t>;
+
+/// One side of a race: a residue such as 1, or several such as {1, 4}.
+struct RaceSide {
+  // NOLINTBEGIN(google-explicit-constructor)
+  RaceSide(std::uint64_t residue) : residues{residue} {}
+  RaceSide(std::initializer_list<std::uint64_t> all) : residues(all) {}
+  RaceSide(std::vector<std::uint64_t> all) : residues(std::move(all)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::vector<std::uint64_t> residues;
 };
 
 /// The even numbers that have the same least Goldbach prime.
@@ -76,153 +142,249 @@ inline constexpr __uint128_t kFirstProbablePrime =
 /// throws RequestError.
 class Sieve {
  public:
-  /// Numbers in order. They last only for the call.
+  /// Numbers in order. Like every span that a callback gets, they last only until it returns.
   using Batch = std::span<const std::uint64_t>;
 
-  explicit Sieve(Options options = {});
+  template <class... Arguments>
+  using Visitor = std::function<void(Arguments...)>;
+  template <class... Bounds>
+  using PairVisitor = Visitor<NumberFor<Bounds...>, NumberFor<Bounds...>>;
+
+  explicit Sieve(const SieveOptions& options = {});
 
   /// Answers from a stored table. A question about numbers outside it throws RequestError.
-  static Sieve from_table(const std::filesystem::path& table, Options options = {});
+  static Sieve from_table(const std::filesystem::path& table, const SieveOptions& options = {});
 
   Sieve(Sieve&& other) noexcept;
   Sieve& operator=(Sieve&& other) noexcept;
   ~Sieve();
 
-  /// Later calls save their progress in this file, and resume from it. A file belongs to one
-  /// question, and an empty path turns this off. A call that gives primes or factors to a callback
-  /// or an array cannot resume, and throws RequestError while a file is set.
-  void set_checkpoint(const std::filesystem::path& file);
+  template <class Start, class Stop>
+  NumberFor<Start, Stop> count(Start start, Stop stop, const CallOptions& options = {}) {
+    return fitted<NumberFor<Start, Stop>>(total_count(start, stop, options));
+  }
 
-  /// Replaces Options::progress.
-  void set_progress(std::function<bool(double done)> progress);
+  template <class Start, class Stop>
+  NumberFor<Start, Stop> count_tuplets(Start start, Stop stop, std::uint64_t k) {
+    return count(start, stop, {.tuplet = k});
+  }
 
-  /// The method of count(), count128(), count_every(), nth() and nth_before().
-  void set_method(Method method);
+  /// How many leave each residue. The modulus is 1 to 1,000,000.
+  std::vector<std::uint64_t> count_residues(Natural start, Natural stop, std::uint64_t modulus,
+                                            const CallOptions& options = {});
 
-  /// Makes each count and n-th prime be worked out again by another route. A call throws DataError
-  /// if the two differ.
-  void set_double_check(bool is_on);
+  /// Calls `visit(x, count)` with the count from `start` up to each multiple x of the step above
+  /// it, and up to `stop`.
+  template <class Start, class Stop>
+  void count_every(Start start, Stop stop, Natural step, const PairVisitor<Start, Stop>& visit,
+                   const CallOptions& options = {}) {
+    count_rows(start, stop, step, fitting(visit), options);
+  }
 
-  /// These two put matches in the place of primes, for the counts, the sums, nth(), nth_before(),
-  /// to_vector() and for_each(). A match is an n for which all members of the pattern are prime. It
-  /// is counted, found and classified as that n, and summed and listed as its members.
-  ///
-  /// A pattern has up to 32 members, and its matches lie in a range if their n does. An empty one
-  /// stands for the primes again.
-  void set_pattern(const std::vector<LinearForm>& members);
+  /// Calls `visit(x, counts)` at the x of count_every(), with the count of each residue.
+  template <class Start, class Stop>
+  void count_residues_every(Start start, Stop stop, std::uint64_t modulus, Natural step,
+                            const Visitor<NumberFor<Start, Stop>, Batch>& visit,
+                            const CallOptions& options = {}) {
+    count_residue_rows(start, stop, modulus, step, fitting(visit), options);
+  }
 
-  /// The same for the k-tuplets, up to k = 12. They lie in a range if all their members do, or with
-  /// `by_first`, if the first does.
-  void set_tuplet(unsigned k, bool by_first = false);
+  /// The sum of the primes has twice the bits of the bounds: it is a __uint128_t, or a Sum256.
+  template <class Start, class Stop>
+  auto sum(Start start, Stop stop, const CallOptions& options = {}) {
+    const Sum256 total = total_sum(start, stop, options);
+    if constexpr (kHas128Bits<Start, Stop>) {
+      return total;
+    } else {
+      if (total.high != 0) throw RequestError("the sum needs bounds of type __uint128_t");
+      return total.low;
+    }
+  }
 
-  /// Keeps the same calls, and those for gaps and tuplets, to the n of one residue class. A modulus
-  /// of 1 takes all again.
-  void set_residue_class(std::uint64_t modulus, std::uint64_t residue);
+  /// The sum of p, 1/p or log p.
+  DecimalSum sum_of(Summand summand, Natural start, Natural stop, const CallOptions& options = {});
 
-  std::uint64_t count(std::uint64_t start, std::uint64_t stop);
+  /// The sum_of() each residue. A match's members go to the residue of its n.
+  std::vector<DecimalSum> sum_residues(Summand summand, Natural start, Natural stop,
+                                       std::uint64_t modulus, const CallOptions& options = {});
 
-  /// The k-tuplets that lie wholly in the range, from primes (1) and twins (2) up to k = 12.
-  std::uint64_t count_tuplets(std::uint64_t start, std::uint64_t stop, unsigned k);
+  /// Calls `visit(x, sum)` at the x of count_every().
+  template <class Start, class Stop>
+  void sum_every(Summand summand, Start start, Stop stop, Natural step,
+                 const Visitor<NumberFor<Start, Stop>, const DecimalSum&>& visit,
+                 const CallOptions& options = {}) {
+    const auto row = [&](Wide x, Sums sums) { fitting(visit)(x, sums.front()); };
+    sum_rows(summand, start, stop, std::nullopt, step, row, options);
+  }
 
-  /// How many primes leave each residue. The modulus is 1 to 1,000,000.
-  std::vector<std::uint64_t> count_residues(std::uint64_t start, std::uint64_t stop,
-                                            std::uint32_t modulus);
+  /// Calls `visit(x, sums)` at the x of count_every(), with the sum of each residue.
+  template <class Start, class Stop>
+  void sum_residues_every(Summand summand, Start start, Stop stop, std::uint64_t modulus,
+                          Natural step,
+                          const Visitor<NumberFor<Start, Stop>, std::span<const DecimalSum>>& visit,
+                          const CallOptions& options = {}) {
+    sum_rows(summand, start, stop, modulus, step, fitting(visit), options);
+  }
 
-  /// The count from `start` up to each multiple x of the step above it, and up to `stop`.
-  void count_every(std::uint64_t start, std::uint64_t stop, std::uint64_t step,
-                   const std::function<void(std::uint64_t x, std::uint64_t count)>& visit);
+  /// The n-th prime, where n is at least 1. All members of a match must fit the result's type.
+  template <class N>
+  NumberFor<N> nth(N n, const CallOptions& options = {}) {
+    return fitted<NumberFor<N>>(find(n, std::nullopt, false, kHas128Bits<N>, options));
+  }
 
-  /// Both at once: at each x, the count of every residue.
-  void count_residues_every(std::uint64_t start, std::uint64_t stop, std::uint32_t modulus,
-                            std::uint64_t step,
-                            const std::function<void(std::uint64_t x, Batch counts)>& visit);
+  /// The n-th prime after, or before, a number that is itself left out.
+  template <class N, std::convertible_to<Natural> After>
+  NumberFor<N, After> nth(N n, After after, const CallOptions& options = {}) {
+    return fitted<NumberFor<N, After>>(find(n, after, false, kHas128Bits<N, After>, options));
+  }
+  template <class N, class Before>
+  NumberFor<N, Before> nth_before(N n, Before before, const CallOptions& options = {}) {
+    return fitted<NumberFor<N, Before>>(find(n, before, true, kHas128Bits<N, Before>, options));
+  }
 
-  __uint128_t sum(std::uint64_t start, std::uint64_t stop);
+  /// Gives `visit` all primes, or all members of the matches, in batches of whole matches.
+  template <class Start, class Stop>
+  void for_each(Start start, Stop stop,
+                const Visitor<std::span<const NumberFor<Start, Stop>>>& visit,
+                const CallOptions& options = {}) {
+    list(start, stop, visit, options);
+  }
 
-  /// The n-th prime after, or before, a number that is itself left out. n is at least 1.
-  std::uint64_t nth(std::uint64_t n, std::uint64_t after = 0);
-  std::uint64_t nth_before(std::uint64_t n, std::uint64_t before);
+  /// Throws MachineError, before any work, if the primes would not fit in the free memory.
+  template <class Start, class Stop>
+  std::vector<NumberFor<Start, Stop>> to_vector(Start start, Stop stop,
+                                                const CallOptions& options = {}) {
+    std::vector<NumberFor<Start, Stop>> all;
+    all.reserve(room_for(start, stop, sizeof(all.front()), options));
+    const auto append = [&](auto more) { all.insert(all.end(), more.begin(), more.end()); };
+    for_each(start, stop, append, options);
+    return all;
+  }
 
-  bool is_prime(std::uint64_t number);
+  /// Sieves on the current device, and writes the primes, or the members of the matches, to
+  /// `members` on `stream`, after that stream's earlier work. Returns how many it wrote once they
+  /// are there. They never pass through the host. Throws RequestError if they do not fit.
+  std::size_t to_device(Natural start, Natural stop, DeviceSpan<std::uint64_t> members,
+                        CudaStream stream, const CallOptions& options = {});
+
+  /// Each size of gap between the range's primes, or between its matches' n, smallest first.
+  template <class Start, class Stop>
+  std::vector<BasicGap<NumberFor<Start, Stop>>> gaps(Start start, Stop stop,
+                                                     const CallOptions& options = {}) {
+    using Number = NumberFor<Start, Stop>;
+    std::vector<BasicGap<Number>> all;
+    for (const BasicGap<Wide>& gap : gap_histogram(start, stop, options))
+      all.push_back({fitted<Number>(gap.size), gap.count, fitted<Number>(gap.first_prime)});
+    return all;
+  }
+
+  /// Calls `visit(size, first prime)` in order, for each gap of at least `least`.
+  template <class Start, class Stop>
+  void for_each_gap(Start start, Stop stop, std::uint64_t least,
+                    const PairVisitor<Start, Stop>& visit, const CallOptions& options = {}) {
+    list_gaps(start, stop, least, 0, fitting(visit), options);
+  }
+
+  /// Visits each gap whose size over the natural logarithm of its first prime is at least `merit`.
+  template <class Start, class Stop>
+  void for_each_gap_by_merit(Start start, Stop stop, double merit,
+                             const PairVisitor<Start, Stop>& visit,
+                             const CallOptions& options = {}) {
+    list_gaps(start, stop, 0, merit, fitting(visit), options);
+  }
+
+  /// Visits each gap that is larger than all before it in the range.
+  template <class Start, class Stop>
+  void for_each_record_gap(Start start, Stop stop, const PairVisitor<Start, Stop>& visit,
+                           const CallOptions& options = {}) {
+    list_record_gaps(start, stop, fitting(visit), options);
+  }
+
+  /// Calls `visit(prime, residue)` wherever a side goes strictly ahead, having not been the last to
+  /// lead, with that side's first residue. Returns the first side's count less the second's. The
+  /// modulus is 2 to 1,000,000.
+  std::int64_t race(Natural start, Natural stop, std::uint64_t modulus, const RaceSide& first,
+                    const RaceSide& second, const PairVisitor<>& visit,
+                    const CallOptions& options = {});
+
+  /// Of each even n from 4 on, these take the least prime p for which n - p is prime. The first
+  /// calls `visit(n, p)` where p beats all before it in the range, and the second gives each p,
+  /// smallest first. They throw DataError for an n that has none.
+  void for_each_goldbach_record(Natural start, Natural stop, const PairVisitor<>& visit,
+                                const CallOptions& options = {});
+  std::vector<GoldbachClass> goldbach_histogram(Natural start, Natural stop,
+                                                const CallOptions& options = {});
+
+  bool is_prime(Natural number);
 
   /// Sets each answer to 1 if its number is prime, and to 0 if not. There are as many of each.
   void are_prime(Batch numbers, std::span<std::uint8_t> answers);
+  void are_prime(std::span<const __uint128_t> numbers, std::span<std::uint8_t> answers);
 
   /// In ascending order. 0 and 1 have none.
-  std::vector<std::uint64_t> prime_factors(std::uint64_t number);
+  std::vector<std::uint64_t> prime_factors(Natural number);
 
-  /// Each size of gap between the range's primes, smallest first.
-  std::vector<Gap> gaps(std::uint64_t start, std::uint64_t stop);
-
-  /// Each gap of at least `least`, in order.
-  void for_each_gap(std::uint64_t start, std::uint64_t stop, std::uint64_t least,
-                    const std::function<void(std::uint64_t size, std::uint64_t prime)>& visit);
-
-  /// Throws MachineError, before any work, if they would not fit in the free memory.
-  std::vector<std::uint64_t> to_vector(std::uint64_t start, std::uint64_t stop);
-
-  /// All primes, or all members of the k-tuplets, in batches of whole tuplets.
-  void for_each(std::uint64_t start, std::uint64_t stop, const std::function<void(Batch)>& visit);
-  void for_each_tuplet(std::uint64_t start, std::uint64_t stop, unsigned k,
-                       const std::function<void(Batch)>& visit);
-
-  /// As the calls without "128", for numbers and members up to 2^128 - 1.
-  __uint128_t count128(__uint128_t start, __uint128_t stop);
-  Sum256 sum128(__uint128_t start, __uint128_t stop);
-  __uint128_t nth128(std::uint64_t n, __uint128_t after = 0);
-  __uint128_t nth_before128(std::uint64_t n, __uint128_t before);
-  bool is_prime128(__uint128_t number);
-  void for_each128(__uint128_t start, __uint128_t stop,
-                   const std::function<void(std::span<const __uint128_t>)>& visit);
-  std::vector<Gap128> gaps128(__uint128_t start, __uint128_t stop);
-  void for_each_gap128(__uint128_t start, __uint128_t stop, std::uint64_t least,
-                       const std::function<void(__uint128_t size, __uint128_t prime)>& visit);
-
-  /// Each gap that is larger than all before it in the range.
-  void for_each_record_gap(__uint128_t start, __uint128_t stop,
-                           const std::function<void(__uint128_t size, __uint128_t prime)>& visit);
-
-  /// Each gap whose size over the natural logarithm of its first prime is at least `least_merit`.
-  void for_each_gap_by_merit(__uint128_t start, __uint128_t stop, double least_merit,
-                             const std::function<void(__uint128_t size, __uint128_t prime)>& visit);
-
-  /// The sum of p, 1/p or log p. The second gives it at the same x as count_every().
-  DecimalSum sum_of(Summand summand, __uint128_t start, __uint128_t stop);
-  void sum_every(Summand summand, __uint128_t start, __uint128_t stop, __uint128_t step,
-                 const std::function<void(__uint128_t x, const DecimalSum& sum)>& visit);
-
-  /// Each prime at which one of two classes goes strictly ahead, having not been the last to lead.
-  /// Returns the first class's count less the second's. The modulus is 2 to 1,000,000.
-  std::int64_t race(std::uint64_t start, std::uint64_t stop, std::uint32_t modulus,
-                    std::uint32_t first_residue, std::uint32_t second_residue,
-                    const std::function<void(std::uint64_t prime, std::uint64_t residue)>& visit);
-
-  /// Of each even n from 4 on, these take the least prime p for which n - p is prime. The first
-  /// gives each n whose p beats all before it in the range, and the second each p, smallest first.
-  /// They throw DataError for an n that has none.
-  void for_each_goldbach_record(std::uint64_t start, std::uint64_t stop,
-                                const std::function<void(std::uint64_t n, std::uint64_t p)>& visit);
-  std::vector<GoldbachClass> goldbach_histogram(std::uint64_t start, std::uint64_t stop);
-
-  /// Each number with its prime factors. The calls come in order, but perhaps on other threads.
-  void factor(std::uint64_t start, std::uint64_t stop,
-              const std::function<void(std::uint64_t number, Batch factors)>& visit);
+  /// Calls `visit(number, its prime factors)` in order, but perhaps on other threads.
+  void factor(Natural start, Natural stop, const Visitor<std::uint64_t, Batch>& visit,
+              const CallOptions& options = {});
 
   /// Writes a table, which appears whole or not at all. The range may not be empty.
-  void export_table(std::uint64_t start, std::uint64_t stop, const std::filesystem::path& table,
-                    bool replace = false);
-
-  /// Sieves on the current device, writes the primes to `primes` on `stream`, after that stream's
-  /// earlier work, and returns their number once they are there. They never pass through the host.
-  /// Throws RequestError if they do not fit; count() says how many there are.
-  std::size_t to_device(std::uint64_t start, std::uint64_t stop, DeviceSpan<std::uint64_t> primes,
-                        CudaStream stream);
+  void export_table(Natural start, Natural stop, const std::filesystem::path& table,
+                    bool replace = false, const CallOptions& options = {});
 
  private:
-  friend detail::SieveState;
+  using Wide = __uint128_t;
+  using Sums = std::span<const DecimalSum>;
 
-  std::unique_ptr<detail::SieveState> state_;
+  template <class Number>
+  static Number fitted(Wide number) {
+    const auto fit = static_cast<Number>(number);
+    if (fit != number) throw RequestError("a result needs bounds of type __uint128_t");
+    return fit;
+  }
+
+  // Passes on the library's 128-bit numbers as the type that a callback takes.
+  template <class Number, class Second>
+  static auto fitting(const Visitor<Number, Second>& visit) {
+    return [&visit](Wide first, const auto& second) {
+      if constexpr (std::is_same_v<Second, Number>) {
+        visit(fitted<Number>(first), fitted<Number>(second));
+      } else {
+        visit(fitted<Number>(first), second);
+      }
+    };
+  }
+
+  Wide total_count(Natural start, Natural stop, const CallOptions& options);
+  Sum256 total_sum(Natural start, Natural stop, const CallOptions& options);
+  void count_rows(Natural start, Natural stop, Natural step, const PairVisitor<Wide>& visit,
+                  const CallOptions& options);
+  void count_residue_rows(Natural start, Natural stop, std::uint64_t modulus,
+                          std::optional<Natural> step, const Visitor<Wide, Batch>& visit,
+                          const CallOptions& options);
+  void sum_rows(Summand summand, Natural start, Natural stop, std::optional<std::uint64_t> modulus,
+                std::optional<Natural> step, const Visitor<Wide, Sums>& visit,
+                const CallOptions& options);
+  Wide find(Natural n, std::optional<Natural> origin, bool is_before, bool is_wide,
+            const CallOptions& options);
+  void list(Natural start, Natural stop, const Visitor<Batch>& visit, const CallOptions& options);
+  void list(Natural start, Natural stop, const Visitor<std::span<const Wide>>& visit,
+            const CallOptions& options);
+  static std::size_t room_for(Natural start, Natural stop, std::size_t member_bytes,
+                              const CallOptions& options);
+  std::vector<BasicGap<Wide>> gap_histogram(Natural start, Natural stop,
+                                            const CallOptions& options);
+  void list_gaps(Natural start, Natural stop, std::uint64_t least, double merit,
+                 const PairVisitor<Wide>& visit, const CallOptions& options);
+  void list_record_gaps(Natural start, Natural stop, const PairVisitor<Wide>& visit,
+                        const CallOptions& options);
+
+  std::unique_ptr<Solver> solver_;
 };
+
+namespace detail {
+class PrimeWalk;
+}
 
 /// What primes() returns. Each begin() starts afresh, and sieves only a little ahead.
 class PrimeRange {
@@ -236,7 +398,7 @@ class PrimeRange {
     std::uint64_t operator*() const { return *next_; }
     Iterator& operator++() {
       if (++next_ == end_) [[unlikely]] {
-        take(next_batch(*source_));
+        take(next_batch(*walk_));
       }
       return *this;
     }
@@ -246,7 +408,7 @@ class PrimeRange {
    private:
     friend PrimeRange;
 
-    static Sieve::Batch next_batch(detail::PrimeSource& source);
+    static Sieve::Batch next_batch(detail::PrimeWalk& walk);
     void take(Sieve::Batch batch) {
       next_ = batch.data();
       end_ = batch.data() + batch.size();
@@ -254,60 +416,54 @@ class PrimeRange {
 
     const std::uint64_t* next_ = nullptr;
     const std::uint64_t* end_ = nullptr;
-    std::shared_ptr<detail::PrimeSource> source_;
+    std::shared_ptr<detail::PrimeWalk> walk_;
   };
 
-  class Reversed;
+  PrimeRange(Natural start, Natural stop, CallOptions selection, SieveOptions options)
+      : start_(start),
+        stop_(stop),
+        selection_(std::move(selection)),
+        options_(std::move(options)) {}
 
-  Iterator begin() const { return first_of(open()); }
-  std::default_sentinel_t end() const { return {}; }
-
-  /// The same primes from `stop` down to `start`.
-  Reversed reversed() const;
-
- private:
-  friend PrimeRange primes(std::uint64_t start, std::uint64_t stop, Options options);
-
-  PrimeRange(std::uint64_t start, std::uint64_t stop, Options options)
-      : start_(start), stop_(stop), options_(std::move(options)) {}
-
-  std::shared_ptr<detail::PrimeSource> open() const;
-  std::shared_ptr<detail::PrimeSource> open_reversed() const;
-
-  static Iterator first_of(std::shared_ptr<detail::PrimeSource> source) {
+  Iterator begin() const {
     Iterator first;
-    first.source_ = std::move(source);
-    first.take(Iterator::next_batch(*first.source_));
+    first.walk_ = open();
+    first.take(Iterator::next_batch(*first.walk_));
     return first;
   }
-
-  std::uint64_t start_;
-  std::uint64_t stop_;
-  Options options_;
-};
-
-class PrimeRange::Reversed {
- public:
-  Iterator begin() const { return first_of(range_.open_reversed()); }
   std::default_sentinel_t end() const { return {}; }
 
- private:
-  friend PrimeRange;
-  explicit Reversed(PrimeRange range) : range_(std::move(range)) {}
+  /// The same numbers in the opposite order.
+  PrimeRange reversed() const {
+    PrimeRange opposite = *this;
+    opposite.descends_ = !descends_;
+    return opposite;
+  }
 
-  PrimeRange range_;
+ private:
+  std::shared_ptr<detail::PrimeWalk> open() const;
+
+  Natural start_;
+  Natural stop_;
+  CallOptions selection_;
+  SieveOptions options_;
+  bool descends_ = false;
 };
 
-inline PrimeRange::Reversed PrimeRange::reversed() const { return Reversed(*this); }
-
-/// The primes in order, as in `for (auto p : primes(a, b))`. The loop is slower than any sieve, so
-/// this takes a GPU only if told to. It reports no progress.
-inline PrimeRange primes(std::uint64_t start, std::uint64_t stop, Options options = {}) {
-  return {start, stop, std::move(options)};
+/// The primes below 2^64 in order, as in `for (auto p : primes(a, b))`, or the members of a
+/// selection's matches. The loop is slower than any sieve, so this takes a GPU only if told to. It
+/// reports no progress.
+inline PrimeRange primes(Natural start, Natural stop, CallOptions selection = {},
+                         SieveOptions options = {}) {
+  return {start, stop, std::move(selection), std::move(options)};
+}
+inline PrimeRange primes(Natural start, Natural stop, SieveOptions options) {
+  return {start, stop, {}, std::move(options)};
 }
 
-inline std::uint64_t count(std::uint64_t start, std::uint64_t stop) {
-  return Sieve().count(start, stop);
+template <class Start, class Stop>
+NumberFor<Start, Stop> count(Start start, Stop stop, const CallOptions& options = {}) {
+  return Sieve().count(start, stop, options);
 }
 
 }  // namespace warpsieve

@@ -2,6 +2,7 @@
 #include "kernels/runtime/stream.hpp"
 #include "support/device_arrays.hpp"
 #include "support/platform.hpp"
+#include "verify/oracles.hpp"
 #include "warpsieve/stages.h"
 #include "warpsieve/warpsieve.hpp"
 
@@ -26,6 +27,28 @@ TEST_CASE("a range's primes are left on the device, after the stream's earlier w
   }
 }
 
+TEST_CASE("the members of a selection's matches are left on the device") {
+  constexpr u64 kStop = 300'000;
+  const auto check = [](const CallOptions& selection, const std::vector<LinearForm>& forms) {
+    std::vector<u64> expected;
+    for (u64 n = selection.residue.value_or(0); n <= kStop; n += selection.mod.value_or(1)) {
+      std::vector<u64> members;
+      for (const auto [a, b] : forms) members.push_back(static_cast<u64>(a * n + b));
+      if (std::ranges::all_of(members, [](u64 member) { return verify::is_prime_by_gmp(member); }))
+        expected.insert(expected.end(), members.begin(), members.end());
+    }
+    gpu::DeviceBuffer<u64> members(expected.size());
+    CHECK(Sieve().to_device(0, kStop, members.span(), nullptr, selection) == expected.size());
+    CHECK((download(members) == expected));
+    CHECK_THROWS_AS(
+        Sieve().to_device(0, kStop, {members.data(), expected.size() - 1}, nullptr, selection),
+        RequestError);
+  };
+  check({.mod = 4, .residue = 1}, {{1, 0}});
+  check({.tuplet = 2, .by_first = true}, {{1, 0}, {1, 2}});
+  check({.pattern = {{1, 0}, {2, 1}}, .mod = 10, .residue = 9}, {{1, 0}, {2, 1}});
+}
+
 TEST_CASE("an array that is too short is refused, and nothing is written past it") {
   const auto primes = upload(std::vector<u64>(78'498));
   Sieve sieve;
@@ -45,7 +68,8 @@ TEST_CASE("a C caller sieves to the device, and runs the stages there") {
   const auto words = upload(std::vector<u32>{9, 8});
   std::size_t count = 0;
   std::size_t bytes = 0;
-  REQUIRE(warpsieve_to_device(nullptr, 0, 10, primes.data(), 4, nullptr, &count) == WARPSIEVE_OK);
+  REQUIRE(warpsieve_to_device(nullptr, 0, 10, primes.data(), 4, nullptr, nullptr, &count) ==
+          WARPSIEVE_OK);
   REQUIRE(warpsieve_search_scratch_bytes(count, WARPSIEVE_SORTED, 2, &bytes) == WARPSIEVE_OK);
   const gpu::DeviceBuffer<u8> scratch(bytes);
   const warpsieve_queue queue{nullptr, scratch.data(), bytes};

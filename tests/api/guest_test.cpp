@@ -10,10 +10,8 @@ namespace warpsieve::test {
 namespace {
 
 bool counts_rightly(Sieve& sieve) {
-  sieve.set_method(Method::kSieve);
-  if (sieve.count(0, 1'000'000'000) != 50'847'534) return false;
-  sieve.set_method(Method::kCombinatorial);
-  return sieve.count(0, 1'000'000'000'000) == 37'607'912'018;
+  return sieve.count(0, 1'000'000'000, {.method = Method::kSieve}) == 50'847'534 &&
+         sieve.count(0, 1'000'000'000'000, {.method = Method::kCombinatorial}) == 37'607'912'018;
 }
 
 TEST_CASE("a forked child counts, with its parent's sieve or a new one") {
@@ -37,8 +35,9 @@ TEST_CASE("without threads, a call works on one or throws MachineError") {
     Sieve sieve({.threads = 4});
     sieve.export_table(0, 100'000'000, folder / "table");
     if (!counts_rightly(sieve) || sieve.to_vector(0, 100'000'000).size() != 5'761'455) return false;
-    sieve.set_checkpoint(folder / "c");
-    return message_of<MachineError>([&] { sieve.sum(0, 9); }).starts_with("cannot start a thread");
+    const CallOptions saved{.checkpoint = folder / "c"};
+    return message_of<MachineError>([&] { sieve.sum(0, 9, saved); })
+        .starts_with("cannot start a thread");
   }));
 }
 #endif

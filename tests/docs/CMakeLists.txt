@@ -13,6 +13,7 @@ extract_code(table-format.md python read_table.py)
 extract_code(stages.md cpp stages_example.cpp)
 extract_code(library.md cpp library_example.cpp)
 extract_code(library.md cuda device_example.cpp)
+extract_code(library.md "c[+][+]" options_example.cpp)
 
 target_sources(host_tests PRIVATE docs_test.cpp)
 target_compile_definitions(host_tests PRIVATE
@@ -21,6 +22,13 @@ target_compile_definitions(host_tests PRIVATE
 add_executable(library_example ${CMAKE_CURRENT_BINARY_DIR}/library_example.cpp)
 target_link_libraries(library_example PRIVATE warpsieve::warpsieve)
 add_dependencies(host_tests library_example)
+
+add_executable(options_example ${CMAKE_CURRENT_BINARY_DIR}/options_example.cpp)
+target_link_libraries(options_example PRIVATE warpsieve::warpsieve)
+add_dependencies(host_tests options_example)
+add_test(NAME options_example COMMAND options_example)
+set_tests_properties(options_example PROPERTIES PASS_REGULAR_EXPRESSION
+  "^8169\n7746\n39175\n36\n515\n26861\n26879\n3 5 5 7 11 13 \n13\n$")
 
 # The tests run these on the shim. With CUDA, they are also built as a user would build them.
 foreach(example stages_example device_example)

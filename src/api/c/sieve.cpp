@@ -1,261 +1,444 @@
-// Each function passes its call on to the C++ interface.
+// The C interface. Each function passes its call on to the C++ one.
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
 #include <utility>
 
-#include "api/c/calls.hpp"
+#include "api/c/status.hpp"
+#include "api/cpp/options.hpp"
+#include "api/room.hpp"
 
-struct warpsieve_iterator {  // NOLINT(readability-identifier-naming): C's
+// NOLINTBEGIN(readability-identifier-naming): C's
+struct warpsieve_sieve {
+  warpsieve::SieveOptions options;
+  warpsieve::Sieve sieve;
+};
+
+struct warpsieve_iterator {
   warpsieve::PrimeRange::Iterator position;
   bool has_given_prime = false;
   bool has_failed = false;
 };
-
-namespace warpsieve {
-namespace {
-
-PairSink pair_sink(warpsieve_pair_visitor visit, void* context) {
-  return [visit = required(visit), context](u64 first, u64 second) {
-    cancel_unless_zero(visit(first, second, context));
-  };
-}
-
-NumberSink batch_sink(warpsieve_visitor visit, void* context) {
-  return [visit = required(visit), context](Sieve::Batch numbers) {
-    cancel_unless_zero(visit(numbers.data(), numbers.size(), context));
-  };
-}
-
-}  // namespace
-}  // namespace warpsieve
+// NOLINTEND(readability-identifier-naming)
 
 using namespace warpsieve;
 
-int warpsieve_open_with(int processor, unsigned threads, u64 memory_bytes, const int* devices,
-                        size_t device_count, const char* table, warpsieve_sieve** sieve) {
-  static_assert(WARPSIEVE_GPU == static_cast<int>(Processor::kGpu) &&
-                WARPSIEVE_CPU == static_cast<int>(Processor::kCpu));
+namespace {
+
+static_assert(WARPSIEVE_GPU == static_cast<int>(Processor::kGpu) &&
+              WARPSIEVE_CPU == static_cast<int>(Processor::kCpu) &&
+              WARPSIEVE_SIEVE == static_cast<int>(Method::kSieve) &&
+              WARPSIEVE_COMBINATORIAL == static_cast<int>(Method::kCombinatorial) &&
+              WARPSIEVE_RECIPROCAL == static_cast<int>(Summand::kReciprocal) &&
+              WARPSIEVE_LOGARITHM == static_cast<int>(Summand::kLogarithm));
+
+u128 joined(warpsieve_uint128 number) { return u128{number.high} << 64 | number.low; }
+
+warpsieve_uint128 split(u128 number) {
+  return {static_cast<u64>(number >> 64), static_cast<u64>(number)};
+}
+
+// No sum has as many as 80 characters.
+warpsieve_decimal_sum copied(const DecimalSum& sum) {
+  warpsieve_decimal_sum copy{{}, sum.error_bound};
+  sum.digits.copy(copy.digits, sizeof(copy.digits) - 1);
+  return copy;
+}
+
+template <class T>
+std::vector<T> vector_at(const T* data, std::size_t size) {
+  const std::span<const T> array = array_at(data, size);
+  return {array.begin(), array.end()};
+}
+
+LinearForm form_of(const warpsieve_linear_form& form) {
+  LinearForm whole{joined({form.a_high, form.a})};
+  if (__builtin_add_overflow(i128{form.b_high} << 64, form.b, &whole.b))
+    throw RequestError("in a member a*n+b of a pattern, b must be at least -2^127");
+  return whole;
+}
+
+CallOptions call_options(const warpsieve_call_options* given) {
+  if (given == nullptr) return {};
+  CallOptions options{.by_first = given->by_first != 0,
+                      .from_zero = given->from_zero != 0,
+                      .method = Method{given->method},
+                      .double_check = given->double_check != 0};
+  for (const warpsieve_linear_form& form : array_at(given->pattern, given->pattern_size))
+    options.pattern.push_back(form_of(form));
+  if (given->tuplet != 0) options.tuplet = given->tuplet;
+  if (given->mod != 0) options.mod = given->mod;
+  if (given->mod != 0 || given->residue != 0) options.residue = given->residue;
+  if (given->checkpoint != nullptr) options.checkpoint = given->checkpoint;
+  if (given->progress != nullptr) {
+    options.progress = [progress = given->progress, context = given->progress_context](
+                           double done) { return progress(done, context) == 0; };
+  }
+  return options;
+}
+
+// Calls `action(sieve, options)`, and returns the status.
+template <class Action>
+int with(warpsieve_sieve* given, const warpsieve_call_options* options, Action action) {
   return status_of([&] {
-    required(sieve);
-    const std::span<const int> gpus = array_at(devices, device_count);
-    const Options options{Processor{processor}, {gpus.begin(), gpus.end()}, threads, memory_bytes};
-    *sieve = new warpsieve_sieve{
-        options, table != nullptr ? Sieve::from_table(table, options) : Sieve(options)};
+    std::optional<Sieve> own;
+    action(given != nullptr ? given->sieve : own.emplace(), call_options(options));
   });
 }
 
-int warpsieve_open(int processor, unsigned threads, warpsieve_sieve** sieve) {
-  return warpsieve_open_with(processor, threads, 0, nullptr, 0, nullptr, sieve);
+// Writes what `ask(sieve, options)` returns to `result`, and returns the status.
+template <class Result, class Ask>
+int store(warpsieve_sieve* given, const warpsieve_call_options* options, Result* result, Ask ask) {
+  return with(given, options, [&](Sieve& sieve, const CallOptions& call) {
+    required(result);
+    *result = ask(sieve, call);
+  });
 }
 
-int warpsieve_open_table(const char* path, warpsieve_sieve** sieve) {
-  if (path == nullptr) return status_of([&] { required(path); });
-  return warpsieve_open_with(WARPSIEVE_AUTO, 0, 0, nullptr, 0, path, sieve);
+// A C visitor with its context. It throws Cancelled for any result but 0.
+template <class Visit>
+auto bound(Visit visit, void* context) {
+  return [visit = required(visit), context](auto... arguments) {
+    if (visit(arguments..., context) != 0) throw Cancelled();
+  };
+}
+
+auto pair_visitor(warpsieve_pair_visitor visit, void* context) {
+  return [give = bound(visit, context)](u128 first, u128 second) {
+    give(split(first), split(second));
+  };
+}
+
+// An array that warpsieve_free() releases.
+template <class T>
+class GrowingArray {
+ public:
+  explicit GrowingArray(std::size_t capacity) { reserve(capacity + 1); }
+
+  void append(std::span<const T> more) {
+    if (size_ + more.size() > capacity_) reserve(2 * (size_ + more.size()));
+    std::ranges::copy(more, items_.get() + size_);
+    size_ += more.size();
+  }
+
+  /// Returns its size.
+  std::size_t release_to(T** array) {
+    *array = items_.release();
+    return size_;
+  }
+
+ private:
+  void reserve(std::size_t capacity) {
+    auto* const larger = static_cast<T*>(std::malloc(capacity * sizeof(T)));
+    if (larger == nullptr) throw std::bad_alloc();
+    std::copy_n(items_.get(), size_, larger);
+    items_.reset(larger);
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<T, void (*)(void*)> items_{nullptr, warpsieve_free};
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace
+
+int warpsieve_open(const warpsieve_sieve_options* options, warpsieve_sieve** sieve) {
+  return status_of([&] {
+    required(sieve);
+    const warpsieve_sieve_options given = options != nullptr ? *options : warpsieve_sieve_options{};
+    SieveOptions own{Processor{given.processor}, vector_at(given.devices, given.device_count),
+                     given.threads, given.memory_bytes};
+    if (given.warn != nullptr)
+      own.warn = [given](const std::string& text) { given.warn(text.c_str(), given.warn_context); };
+    *sieve = new warpsieve_sieve{
+        own, given.table != nullptr ? Sieve::from_table(given.table, own) : Sieve(own)};
+  });
 }
 
 void warpsieve_close(warpsieve_sieve* sieve) { delete sieve; }
 
-int warpsieve_set_progress(warpsieve_sieve* sieve, warpsieve_progress progress, void* context) {
-  return status_of([&] {
-    if (progress == nullptr) return required(sieve)->sieve.set_progress({});
-    required(sieve)->sieve.set_progress([=](double done) { return progress(done, context) == 0; });
+void warpsieve_free(void* array) { std::free(array); }
+
+int warpsieve_count(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                    const warpsieve_call_options* options, warpsieve_uint128* count) {
+  return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
+    return split(own.count(joined(start), joined(stop), call));
   });
-}
-
-int warpsieve_set_checkpoint(warpsieve_sieve* sieve, const char* path) {
-  return status_of([&] { required(sieve)->sieve.set_checkpoint(path != nullptr ? path : ""); });
-}
-
-int warpsieve_set_method(warpsieve_sieve* sieve, int method) {
-  static_assert(WARPSIEVE_SIEVE == static_cast<int>(Method::kSieve) &&
-                WARPSIEVE_COMBINATORIAL == static_cast<int>(Method::kCombinatorial));
-  return status_of([&] { required(sieve)->sieve.set_method(Method{method}); });
-}
-
-int warpsieve_set_double_check(warpsieve_sieve* sieve, int is_on) {
-  return status_of([&] { required(sieve)->sieve.set_double_check(is_on != 0); });
-}
-
-int warpsieve_set_pattern(warpsieve_sieve* sieve, const warpsieve_linear_form* members,
-                          size_t count) {
-  return status_of([&] {
-    Pattern pattern;
-    for (const auto [a, b] : array_at(members, count)) pattern.push_back({a, b});
-    required(sieve)->sieve.set_pattern(pattern);
-  });
-}
-
-int warpsieve_set_tuplet(warpsieve_sieve* sieve, unsigned k, int by_first) {
-  return status_of([&] { required(sieve)->sieve.set_tuplet(k, by_first != 0); });
-}
-
-int warpsieve_set_residue_class(warpsieve_sieve* sieve, u64 modulus, u64 residue) {
-  return status_of([&] { required(sieve)->sieve.set_residue_class(modulus, residue); });
-}
-
-int warpsieve_count(warpsieve_sieve* sieve, u64 start, u64 stop, u64* count) {
-  return store(sieve, count, [&](Sieve& own) { return own.count(start, stop); });
 }
 
 int warpsieve_count_tuplets(warpsieve_sieve* sieve, u64 start, u64 stop, unsigned k, u64* count) {
-  return store(sieve, count, [&](Sieve& own) { return own.count_tuplets(start, stop, k); });
+  return store(sieve, nullptr, count, [&](Sieve& own, const CallOptions& /*call*/) {
+    return own.count_tuplets(start, stop, k);
+  });
 }
 
-int warpsieve_count_residues(warpsieve_sieve* sieve, u64 start, u64 stop, u32 modulus,
-                             u64* counts) {
-  return with(sieve, [&](Sieve& own) {
+int warpsieve_count_residues(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                             warpsieve_uint128 stop, u64 modulus,
+                             const warpsieve_call_options* options, u64* counts) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
     required(counts);
-    std::ranges::copy(own.count_residues(start, stop, modulus), counts);
+    std::ranges::copy(own.count_residues(joined(start), joined(stop), modulus, call), counts);
   });
 }
 
-int warpsieve_count_every(warpsieve_sieve* sieve, u64 start, u64 stop, u64 step,
+int warpsieve_count_every(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                          warpsieve_uint128 step, const warpsieve_call_options* options,
                           warpsieve_pair_visitor visit, void* context) {
-  return with(sieve,
-              [&](Sieve& own) { own.count_every(start, stop, step, pair_sink(visit, context)); });
-}
-
-int warpsieve_count_residues_every(warpsieve_sieve* sieve, u64 start, u64 stop, u32 modulus,
-                                   u64 step, warpsieve_row_visitor visit, void* context) {
-  return with(sieve, [&](Sieve& own) {
-    required(visit);
-    own.count_residues_every(start, stop, modulus, step, [&](u64 x, Sieve::Batch counts) {
-      cancel_unless_zero(visit(x, counts.data(), counts.size(), context));
-    });
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    own.count_every(joined(start), joined(stop), joined(step), pair_visitor(visit, context), call);
   });
 }
 
-int warpsieve_nth(warpsieve_sieve* sieve, u64 n, u64 after, u64* prime) {
-  return store(sieve, prime, [&](Sieve& own) { return own.nth(n, after); });
+int warpsieve_count_residues_every(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                                   warpsieve_uint128 stop, u64 modulus, warpsieve_uint128 step,
+                                   const warpsieve_call_options* options,
+                                   warpsieve_row_visitor visit, void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    const auto row = [give = bound(visit, context)](u128 x, Sieve::Batch counts) {
+      give(split(x), counts.data(), counts.size());
+    };
+    own.count_residues_every(joined(start), joined(stop), modulus, joined(step), row, call);
+  });
 }
 
-int warpsieve_nth_before(warpsieve_sieve* sieve, u64 n, u64 before, u64* prime) {
-  return store(sieve, prime, [&](Sieve& own) { return own.nth_before(n, before); });
-}
-
-int warpsieve_sum(warpsieve_sieve* sieve, u64 start, u64 stop, u64* high, u64* low) {
-  return store(sieve, low, [&](Sieve& own) {
+int warpsieve_sum(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                  const warpsieve_call_options* options, warpsieve_uint128* high,
+                  warpsieve_uint128* low) {
+  return store(sieve, options, low, [&](Sieve& own, const CallOptions& call) {
     required(high);
-    const u128 sum = own.sum(start, stop);
-    *high = static_cast<u64>(sum >> 64);
-    return static_cast<u64>(sum);
+    const Sum256 sum = own.sum(joined(start), joined(stop), call);
+    *high = split(sum.high);
+    return split(sum.low);
   });
 }
 
-int warpsieve_are_prime(warpsieve_sieve* sieve, const u64* numbers, size_t count, u8* answers) {
-  return with(sieve, [&](Sieve& own) {
-    own.are_prime(array_at(numbers, count), array_at(answers, count));
+int warpsieve_sum_of(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                     warpsieve_uint128 stop, const warpsieve_call_options* options,
+                     warpsieve_decimal_sum* sum) {
+  return store(sieve, options, sum, [&](Sieve& own, const CallOptions& call) {
+    return copied(own.sum_of(Summand{summand}, joined(start), joined(stop), call));
   });
 }
 
-int warpsieve_to_array(warpsieve_sieve* sieve, u64 start, u64 stop, u64** primes, size_t* count) {
-  return store(sieve, count, [&](Sieve& own) {
-    required(primes);
+int warpsieve_sum_residues(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                           warpsieve_uint128 stop, u64 modulus,
+                           const warpsieve_call_options* options, warpsieve_decimal_sum* sums) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    required(sums);
+    std::ranges::transform(
+        own.sum_residues(Summand{summand}, joined(start), joined(stop), modulus, call), sums,
+        copied);
+  });
+}
+
+int warpsieve_sum_every(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                        warpsieve_uint128 stop, warpsieve_uint128 step,
+                        const warpsieve_call_options* options, warpsieve_sum_visitor visit,
+                        void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    const auto row = [give = bound(visit, context)](u128 x, const DecimalSum& sum) {
+      const warpsieve_decimal_sum copy = copied(sum);
+      give(split(x), &copy, 1U);
+    };
+    own.sum_every(Summand{summand}, joined(start), joined(stop), joined(step), row, call);
+  });
+}
+
+int warpsieve_sum_residues_every(warpsieve_sieve* sieve, int summand, warpsieve_uint128 start,
+                                 warpsieve_uint128 stop, u64 modulus, warpsieve_uint128 step,
+                                 const warpsieve_call_options* options, warpsieve_sum_visitor visit,
+                                 void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    std::vector<warpsieve_decimal_sum> copies;
+    const auto row = [&, give = bound(visit, context)](u128 x, std::span<const DecimalSum> sums) {
+      copies.resize(sums.size());
+      std::ranges::transform(sums, copies.begin(), copied);
+      give(split(x), copies.data(), copies.size());
+    };
+    own.sum_residues_every(Summand{summand}, joined(start), joined(stop), modulus, joined(step),
+                           row, call);
+  });
+}
+
+int warpsieve_nth(warpsieve_sieve* sieve, u64 n, warpsieve_uint128 after,
+                  const warpsieve_call_options* options, warpsieve_uint128* prime) {
+  return store(sieve, options, prime, [&](Sieve& own, const CallOptions& call) {
+    return split(own.nth(n, joined(after), call));
+  });
+}
+
+int warpsieve_nth_before(warpsieve_sieve* sieve, u64 n, warpsieve_uint128 before,
+                         const warpsieve_call_options* options, warpsieve_uint128* prime) {
+  return store(sieve, options, prime, [&](Sieve& own, const CallOptions& call) {
+    return split(own.nth_before(n, joined(before), call));
+  });
+}
+
+int warpsieve_for_each(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                       const warpsieve_call_options* options, warpsieve_visitor visit,
+                       void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    const auto give = bound(visit, context);
+    const Request request = request_for(joined(start), joined(stop), call);
+    if (!request.is_empty() && has_narrow_members(request)) {
+      const auto batch = [&](Sieve::Batch low) { give(nullptr, low.data(), low.size()); };
+      return own.for_each(start.low, stop.low, batch, call);
+    }
+    std::vector<u64> high;
+    std::vector<u64> low;
+    const auto batch = [&](std::span<const u128> members) {
+      high.resize(members.size());
+      low.resize(members.size());
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        high[i] = split(members[i]).high;
+        low[i] = split(members[i]).low;
+      }
+      give(high.data(), low.data(), low.size());
+    };
+    own.for_each(joined(start), joined(stop), batch, call);
+  });
+}
+
+int warpsieve_to_array(warpsieve_sieve* sieve, u64 start, u64 stop,
+                       const warpsieve_call_options* options, u64** members, size_t* count) {
+  return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
+    required(members);
+    const Request request = request_for(start, stop, call);
     GrowingArray<u64> array(
-        start > stop ? 0
-                     : detail::room_for_members(detail::SieveState::of(own).query, {start, stop}));
-    own.for_each(start, stop, [&](Sieve::Batch more) { array.append(more); });
-    return array.release_to(primes);
+        request.is_empty() ? 0 : room_for_members(request.selection(), request.range));
+    const auto append = [&](Sieve::Batch more) { array.append(more); };
+    own.for_each(start, stop, append, call);
+    return array.release_to(members);
   });
 }
 
-int warpsieve_gaps(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_gap** gaps,
-                   size_t* count) {
-  return store(sieve, count, [&](Sieve& own) {
+int warpsieve_to_device(warpsieve_sieve* sieve, u64 start, u64 stop, u64* members, size_t capacity,
+                        void* stream, const warpsieve_call_options* options, size_t* count) {
+  return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
+    return own.to_device(start, stop, {array_at(members, capacity).data(), capacity},
+                         static_cast<CudaStream>(stream), call);
+  });
+}
+
+int warpsieve_gaps(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                   const warpsieve_call_options* options, warpsieve_gap** gaps, size_t* count) {
+  return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
     required(gaps);
     GrowingArray<warpsieve_gap> array(0);
-    for (const Gap& gap : own.gaps(start, stop))
-      array.append(std::array{warpsieve_gap{gap.size, gap.count, gap.first_prime}});
+    for (const BasicGap<u128>& gap : own.gaps(joined(start), joined(stop), call))
+      array.append(std::array{warpsieve_gap{split(gap.size), gap.count, split(gap.first_prime)}});
     return array.release_to(gaps);
   });
 }
 
-void warpsieve_free(void* array) { std::free(array); }
-
-int warpsieve_for_each(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_visitor visit,
-                       void* context) {
-  return with(sieve, [&](Sieve& own) { own.for_each(start, stop, batch_sink(visit, context)); });
-}
-
-int warpsieve_for_each_tuplet(warpsieve_sieve* sieve, u64 start, u64 stop, unsigned k,
-                              warpsieve_visitor visit, void* context) {
-  return with(sieve,
-              [&](Sieve& own) { own.for_each_tuplet(start, stop, k, batch_sink(visit, context)); });
-}
-
-int warpsieve_for_each_gap(warpsieve_sieve* sieve, u64 start, u64 stop, u64 least,
+int warpsieve_for_each_gap(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
+                           u64 least, const warpsieve_call_options* options,
                            warpsieve_pair_visitor visit, void* context) {
-  return with(sieve,
-              [&](Sieve& own) { own.for_each_gap(start, stop, least, pair_sink(visit, context)); });
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    own.for_each_gap(joined(start), joined(stop), least, pair_visitor(visit, context), call);
+  });
 }
 
-int warpsieve_race(warpsieve_sieve* sieve, u64 start, u64 stop, u32 modulus, u32 first_residue,
-                   u32 second_residue, warpsieve_pair_visitor visit, void* context, i64* lead) {
-  return store(sieve, lead, [&](Sieve& own) {
-    return own.race(start, stop, modulus, first_residue, second_residue, pair_sink(visit, context));
+int warpsieve_for_each_gap_by_merit(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                                    warpsieve_uint128 stop, double merit,
+                                    const warpsieve_call_options* options,
+                                    warpsieve_pair_visitor visit, void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    own.for_each_gap_by_merit(joined(start), joined(stop), merit, pair_visitor(visit, context),
+                              call);
+  });
+}
+
+int warpsieve_for_each_record_gap(warpsieve_sieve* sieve, warpsieve_uint128 start,
+                                  warpsieve_uint128 stop, const warpsieve_call_options* options,
+                                  warpsieve_pair_visitor visit, void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    own.for_each_record_gap(joined(start), joined(stop), pair_visitor(visit, context), call);
+  });
+}
+
+int warpsieve_race(warpsieve_sieve* sieve, u64 start, u64 stop, u64 modulus,
+                   warpsieve_race_side first, warpsieve_race_side second,
+                   const warpsieve_call_options* options, warpsieve_pair_visitor visit,
+                   void* context, i64* lead) {
+  return store(sieve, options, lead, [&](Sieve& own, const CallOptions& call) {
+    return own.race(start, stop, modulus, vector_at(first.residues, first.count),
+                    vector_at(second.residues, second.count), pair_visitor(visit, context), call);
   });
 }
 
 int warpsieve_for_each_goldbach_record(warpsieve_sieve* sieve, u64 start, u64 stop,
+                                       const warpsieve_call_options* options,
                                        warpsieve_pair_visitor visit, void* context) {
-  return with(sieve, [&](Sieve& own) {
-    own.for_each_goldbach_record(start, stop, pair_sink(visit, context));
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    own.for_each_goldbach_record(start, stop, pair_visitor(visit, context), call);
   });
 }
 
 int warpsieve_goldbach_histogram(warpsieve_sieve* sieve, u64 start, u64 stop,
+                                 const warpsieve_call_options* options,
                                  warpsieve_goldbach_class** classes, size_t* count) {
-  return store(sieve, count, [&](Sieve& own) {
+  return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
     required(classes);
     GrowingArray<warpsieve_goldbach_class> array(0);
-    for (const GoldbachClass& row : own.goldbach_histogram(start, stop))
+    for (const GoldbachClass& row : own.goldbach_histogram(start, stop, call))
       array.append(std::array{warpsieve_goldbach_class{row.prime, row.count, row.first_number}});
     return array.release_to(classes);
   });
 }
 
-int warpsieve_factor(warpsieve_sieve* sieve, u64 start, u64 stop, warpsieve_factor_visitor visit,
+int warpsieve_are_prime(warpsieve_sieve* sieve, const u64* high, const u64* low, size_t count,
+                        u8* answers) {
+  return with(sieve, nullptr, [&](Sieve& own, const CallOptions& /*call*/) {
+    const Sieve::Batch lows = array_at(low, count);
+    if (high == nullptr) return own.are_prime(lows, array_at(answers, count));
+    std::vector<u128> numbers(count);
+    for (std::size_t i = 0; i < count; ++i) numbers[i] = joined({high[i], lows[i]});
+    own.are_prime(numbers, array_at(answers, count));
+  });
+}
+
+int warpsieve_is_prime(warpsieve_sieve* sieve, warpsieve_uint128 number, int* is_prime) {
+  return store(sieve, nullptr, is_prime, [&](Sieve& own, const CallOptions& /*call*/) {
+    return own.is_prime(joined(number)) ? 1 : 0;
+  });
+}
+
+int warpsieve_factor(warpsieve_sieve* sieve, u64 start, u64 stop,
+                     const warpsieve_call_options* options, warpsieve_factor_visitor visit,
                      void* context) {
-  return with(sieve, [&](Sieve& own) {
-    required(visit);
-    own.factor(start, stop, [&](u64 number, Sieve::Batch factors) {
-      cancel_unless_zero(visit(number, factors.data(), factors.size(), context));
-    });
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    const auto row = [give = bound(visit, context)](u64 number, Sieve::Batch factors) {
+      give(number, factors.data(), factors.size());
+    };
+    own.factor(start, stop, row, call);
   });
 }
 
 int warpsieve_prime_factors(warpsieve_sieve* sieve, u64 number, u64 factors[64], size_t* count) {
-  return store(sieve, count, [&](Sieve& own) {
+  return store(sieve, nullptr, count, [&](Sieve& own, const CallOptions& /*call*/) {
     const std::vector<u64> found = own.prime_factors(number);
     std::ranges::copy(found, required(factors));
     return found.size();
   });
 }
 
-int warpsieve_export_table(warpsieve_sieve* sieve, u64 start, u64 stop, const char* path) {
-  return with(sieve, [&](Sieve& own) { own.export_table(start, stop, required(path)); });
-}
-
-int warpsieve_replace_table(warpsieve_sieve* sieve, u64 start, u64 stop, const char* path) {
-  return with(sieve, [&](Sieve& own) { own.export_table(start, stop, required(path), true); });
-}
-
-int warpsieve_to_device(warpsieve_sieve* sieve, u64 start, u64 stop, u64* primes, size_t capacity,
-                        void* stream, size_t* count) {
-  return store(sieve, count, [&](Sieve& own) {
-    return own.to_device(start, stop, {array_at(primes, capacity).data(), capacity},
-                         static_cast<CudaStream>(stream));
+int warpsieve_export_table(warpsieve_sieve* sieve, u64 start, u64 stop, const char* path,
+                           int replace, const warpsieve_call_options* options) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    own.export_table(start, stop, required(path), replace != 0, call);
   });
 }
 
 int warpsieve_open_iterator(const warpsieve_sieve* sieve, u64 start, u64 stop, int direction,
-                            warpsieve_iterator** iterator) {
+                            const warpsieve_call_options* options, warpsieve_iterator** iterator) {
   return status_of([&] {
     required(iterator);
     if (direction != WARPSIEVE_UPWARDS && direction != WARPSIEVE_DOWNWARDS)
       throw RequestError("the direction must be WARPSIEVE_UPWARDS or WARPSIEVE_DOWNWARDS");
-    const PrimeRange range = primes(start, stop, sieve != nullptr ? sieve->options : Options{});
+    const PrimeRange range = primes(start, stop, call_options(options),
+                                    sieve != nullptr ? sieve->options : SieveOptions{});
     *iterator = new warpsieve_iterator{direction == WARPSIEVE_UPWARDS ? range.begin()
                                                                       : range.reversed().begin()};
   });

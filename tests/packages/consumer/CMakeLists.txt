@@ -7,7 +7,7 @@ if(FROM_GIT)
   FetchContent_Declare(warpsieve GIT_REPOSITORY ${FROM_GIT} GIT_TAG ${GIT_TAG})
   FetchContent_MakeAvailable(warpsieve)
 else()
-  find_package(warpsieve 1.0 REQUIRED)
+  find_package(warpsieve 2.0 REQUIRED)
 endif()
 
 add_executable(in_cpp main.cpp)

@@ -3,8 +3,8 @@
 #include <warpsieve/warpsieve.h>
 
 int main(void) {
-  uint64_t prime = 0;
-  const int status = warpsieve_nth(NULL, 1000, 0, &prime);
-  printf("%" PRIu64 "\n", prime);
+  warpsieve_uint128 prime = {0, 0};
+  const int status = warpsieve_nth(NULL, 1000, warpsieve_number(0), NULL, &prime);
+  printf("%" PRIu64 "\n", prime.low);
   return status;
 }

@@ -2,7 +2,9 @@
 // little.
 #include <algorithm>
 
-#include "api/sieve_state.hpp"
+#include "api/cpp/options.hpp"
+#include "api/solver.hpp"
+#include "matches/windows.hpp"
 #include "sieve/chunks.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/word_reader.hpp"
@@ -10,15 +12,60 @@
 namespace warpsieve {
 namespace detail {
 
-class PrimeSource {
+class PrimeWalk {
  public:
-  PrimeSource(Range range, Options options, bool descends)
-      : state_(on_cpu_unless_told(std::move(options))), descends_(descends) {
-    if (range.start <= range.stop) unsieved_ = range;
+  PrimeWalk(const Request& request, SolverOptions options, bool descends)
+      : request_(request),
+        selection_(request.checked(
+            {.question = "a lazy range", .wide_range = false, .checkpoint = false})),
+        most_bytes_(std::min(64 * kMiB, options.memory_bytes.value_or(kMaxU64) / 4)),
+        solver_(std::move(options)),
+        descends_(descends) {
+    if (request.progress) throw RequestError("a lazy range takes no progress");
+    if (request.is_empty()) return;
+    // A stretch has the matches that start in it, so that none is lost between two.
+    request_.by_first = request.tuplet.has_value();
+    if (const std::optional<WideRange> starts = selection_.starts_in(request.range))
+      unsieved_ = starts->narrow();
   }
 
   /// It is empty only at the end.
   Sieve::Batch next_batch() {
+    const std::span<u64> batch = selection_.is_primes() ? next_primes() : next_members();
+    if (descends_) std::ranges::reverse(batch);
+    return batch;
+  }
+
+ private:
+  static constexpr u64 kBatchWords = 128;  // whose primes stay in the L1 cache
+  static constexpr u64 kGrowth = 8;
+  static constexpr u64 kMostWords = u64{1} << 48;
+
+  std::span<u64> next_members() {
+    for (batch_.clear(); batch_.empty() && unsieved_;) {
+      request_.range = take_stretch_of_matches();
+      solver_.list(with_narrow_members(request_), [&](Sieve::Batch members) {
+        batch_.insert(batch_.end(), members.begin(), members.end());
+      });
+    }
+    return batch_;
+  }
+
+  // All its members are held at once, so it is shortened until they should fit.
+  Range take_stretch_of_matches() {
+    for (;; stretch_words_ /= 2) {
+      std::optional<Range> rest = unsieved_;
+      const Range stretch = descends_ ? take_last_words(rest, stretch_words_)
+                                      : take_first_words(rest, stretch_words_);
+      const double members = selection_.size() * expected_matches(selection_.by_first(), stretch);
+      if (members * sizeof(u64) > most_bytes_ && stretch_words_ > 1) continue;
+      unsieved_ = rest;
+      stretch_words_ = std::min(kGrowth * stretch_words_, kMostWords);
+      return stretch;
+    }
+  }
+
+  std::span<u64> next_primes() {
     u64* end = batch_.data();
     while (end == batch_.data()) {
       const std::optional<PrimeBits> bits = descends_ ? next_bits_down() : next_bits_up();
@@ -28,23 +75,13 @@ class PrimeSource {
       }
       end = path_.write_primes(*bits, end);
     }
-    if (descends_) std::reverse(batch_.data(), end);
     return {batch_.data(), end};
-  }
-
- private:
-  static constexpr u64 kBatchWords = 128;  // whose primes stay in the L1 cache
-  static constexpr u64 kGrowth = 8;
-
-  static Options on_cpu_unless_told(Options options) {
-    if (options.processor == Processor::kAuto) options.processor = Processor::kCpu;
-    return options;
   }
 
   std::optional<PrimeBits> next_bits_up() {
     if (reader_ && reader_->holds_words()) return reader_->next(kBatchWords);
     std::optional<PrimeBits> bits;
-    state_.solver.with_engine({}, [&](const Engine& engine) {
+    solver_.with_engine({}, [&](const Engine& engine) {
       if (reader_) bits = reader_->next(kBatchWords);
       if (!bits && unsieved_) bits = start_stretch_up(engine).next(kBatchWords);
     });
@@ -52,13 +89,21 @@ class PrimeSource {
   }
 
   WordReader& start_stretch_up(const Engine& engine) {
-    const Range stretch = first_words(*unsieved_, stretch_words_);
+    std::optional<Range> rest = unsieved_;
+    const Range stretch = take_first_words(rest, stretch_words_);
     reader_.reset();
     sieve_.reset();  // first, so that the next sieve can have its memory
     sieve_ = engine.source->prepare(stretch, Need::kBits);
-    unsieved_ = unsieved_->after(stretch);
-    stretch_words_ = std::min(kGrowth * stretch_words_, u64{1} << 48);
+    unsieved_ = rest;
+    stretch_words_ = std::min(kGrowth * stretch_words_, kMostWords);
     return reader_.emplace(*sieve_, stretch);
+  }
+
+  // Removes the first words of a range, and returns them.
+  static Range take_first_words(std::optional<Range>& range, u64 words) {
+    const Range first = first_words(*range, words);
+    range = range->after(first);
+    return first;
   }
 
   // Removes the last words of a range, and returns them.
@@ -73,8 +118,7 @@ class PrimeSource {
 
   std::optional<PrimeBits> next_bits_down() {
     if (!untaken_ && !unsieved_) return std::nullopt;
-    if (!untaken_)
-      state_.solver.with_engine({}, [&](const Engine& engine) { hold_stretch(engine); });
+    if (!untaken_) solver_.with_engine({}, [&](const Engine& engine) { hold_stretch(engine); });
     return held_.within(take_last_words(untaken_, kBatchWords));
   }
 
@@ -98,7 +142,10 @@ class PrimeSource {
     stretch_words_ = std::min(kGrowth * stretch_words_, most_bytes / sizeof(u64) + 1);
   }
 
-  SieveState state_;
+  Request request_;
+  Selection selection_;
+  u64 most_bytes_;  // of the members of a stretch
+  Solver solver_;
   bool descends_;
   cpu::VectorPath path_ = cpu::available_paths().front();
   std::optional<Range> unsieved_;
@@ -117,16 +164,13 @@ class PrimeSource {
 
 }  // namespace detail
 
-std::shared_ptr<detail::PrimeSource> PrimeRange::open() const {
-  return std::make_shared<detail::PrimeSource>(Range{start_, stop_}, options_, false);
+std::shared_ptr<detail::PrimeWalk> PrimeRange::open() const {
+  SolverOptions options = solver_options(options_);
+  if (options.engine == EngineChoice::kAuto) options.engine = EngineChoice::kCpu;
+  return std::make_shared<detail::PrimeWalk>(request_for(start_, stop_, selection_),
+                                             std::move(options), descends_);
 }
 
-std::shared_ptr<detail::PrimeSource> PrimeRange::open_reversed() const {
-  return std::make_shared<detail::PrimeSource>(Range{start_, stop_}, options_, true);
-}
-
-Sieve::Batch PrimeRange::Iterator::next_batch(detail::PrimeSource& source) {
-  return source.next_batch();
-}
+Sieve::Batch PrimeRange::Iterator::next_batch(detail::PrimeWalk& walk) { return walk.next_batch(); }
 
 }  // namespace warpsieve

@@ -1,0 +1,23 @@
+// What the public options mean to a Solver.
+#pragma once
+
+#include "api/request.hpp"
+#include "api/solver_options.hpp"
+#include "warpsieve/warpsieve.hpp"
+
+namespace warpsieve {
+
+/// Throws RequestError if an option makes no sense.
+SolverOptions solver_options(const SieveOptions& options);
+
+/// The request refers to the options' callback, so it may not outlive them. A race reads
+/// `from_zero` itself, and any other call refuses it here.
+Request request_for(Natural start, Natural stop, const CallOptions& options, bool is_race = false);
+
+/// Whether the request's range, and all members of its matches, fit 64 bits.
+bool has_narrow_members(const Request& request);
+
+/// Returns the request, or throws RequestError if a list of its members needs more than 64 bits.
+const Request& with_narrow_members(const Request& request);
+
+}  // namespace warpsieve
