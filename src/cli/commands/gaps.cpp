@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "cli/pattern_arguments.hpp"
 #include "cli/plot_file.hpp"
 #include "cli/plots/plots.hpp"
 #include "cli/range_command.hpp"
@@ -8,10 +7,17 @@
 namespace warpsieve::cli {
 namespace {
 
-plots::Chart chart_of(WideRange range, ResidueClass among, std::span<const WideGapClass> classes) {
-  plots::Chart chart = plots::gap_chart(range, classes);
-  if (!among.is_all())
-    chart.title += fmt::format(" that are {} modulo {}", among.residue, among.modulus);
+plots::Chart chart_of(const Request& request, std::span<const GapClass> classes) {
+  plots::Chart chart = plots::gap_chart(request.range, classes);
+  const Selection selection = request.selection();
+  const auto [modulus, residue] = selection.residue_class;
+  if (modulus != 1) chart.title += fmt::format(" that are {} modulo {}", residue, modulus);
+  if (selection.tuplet == 1U) return chart;
+  const std::string matches = selection.tuplet
+                                  ? fmt::format("{}-tuplets", *selection.tuplet)
+                                  : "matches of " + to_text(selection.patterns.front());
+  constexpr std::string_view kPrimes = "primes";
+  chart.title.replace(chart.title.find(kPrimes), kPrimes.size(), matches);
   return chart;
 }
 
@@ -27,15 +33,12 @@ class GapsCommand final : public LongCommand {
     refuse_more_than_one({{"--histogram", histogram_}, {"--min-merit", least_merit_.has_value()}});
     if (plot_ && !histogram_) throw RequestError("--plot draws --histogram; give that too");
     if (plot_ && plot_ == output_.path) throw RequestError("-o and --plot name the same file");
-    const ResidueClass among = patterns_.query().residue_class;
     PlotFile file(plot_, output_.force, checkpoint_);
     Run run = start();
-    const WideRange asked = run.wide_range(range_);
-    const WideRange range = by_first_ ? with_last_gap(asked, among) : asked;
-    const Controls controls = run.controls(range.width());
+    const Request asked = run.request(run.wide_range(range_));
+    asked.selection();  // so that a refusal comes before any output
 
-    JsonObject head = patterns_.described(json_of(asked));
-    if (by_first_) head.flag("by_first", true);
+    const JsonObject head = described(json_of(asked.range), asked);
     const bool has_file = output_.path.value_or("-") != "-";
     Rows& rows = has_file ? run.rows({*output_.path, output_.force}, columns())
                           : run.rows(head, "gaps", columns());
@@ -44,14 +47,14 @@ class GapsCommand final : public LongCommand {
     };
 
     if (histogram_) {
-      std::vector<WideGapClass> classes = run.solver().gap_histogram(range, among, controls);
-      std::erase_if(classes, [&](const WideGapClass& row) { return row.gap < filter.size; });
-      if (file) file.save(chart_of(asked, among, classes));
+      std::vector<GapClass> classes = run.solver().gap_histogram(asked);
+      std::erase_if(classes, [&](const GapClass& row) { return row.gap < filter.size; });
+      if (file) file.save(chart_of(asked, classes));
       for (const auto [gap, count, prime] : classes) add_row(rows, {gap, count, prime}, gap, prime);
     } else if (least_ || least_merit_) {
-      run.solver().list_gaps(range, among, filter, add_gap, controls);
+      run.solver().list_gaps(asked, filter, add_gap);
     } else {
-      run.solver().list_record_gaps(range, among, add_gap, controls);
+      run.solver().list_record_gaps(asked, add_gap);
     }
     run.finish("", has_file ? head : JsonObject());
     return ExitStatus::kDone;
@@ -67,10 +70,10 @@ class GapsCommand final : public LongCommand {
         {"--merit", "", "Add each gap over the logarithm of its first prime", &merit_});
     options.push_back({"--min-merit", "M", "Print every gap of at least that merit, with its merit",
                        &least_merit_});
-    options.push_back(
-        {"--by-first", "", "A gap belongs to the range of its first prime", &by_first_});
     options.push_back({"--plot", "FILE.svg", "Draw the result of --histogram", &plot_});
-    patterns_.declare_class(options);
+    selection_.declare(options);
+    std::ranges::find(options, "--by-first", &Option::names)->help =
+        "A gap belongs to the range of its first prime";
     output_.declare(options);
     report_.declare_header(options);
   }
@@ -94,8 +97,6 @@ class GapsCommand final : public LongCommand {
   std::optional<std::string> least_;
   std::optional<std::string> least_merit_;
   bool merit_ = false;
-  bool by_first_ = false;
-  PatternArguments patterns_;
   bool histogram_ = false;
   std::optional<std::string> plot_;
   FileArguments output_ = output_arguments();

@@ -1,30 +1,26 @@
+// Large gaps among all primes. A work unit finds all that start in it, as tests soon reach the end
+// of its last. So it may search for them, and need not find every prime.
 #pragma once
 
+#include "questions/gaps/reader.hpp"
 #include "questions/gaps/suspects.hpp"
 
 namespace warpsieve::gaps {
 
-struct GapEnds {
-  u128 prime = 0;
-  u128 next = 0;
-
-  u64 size() const { return static_cast<u64>(next - prime); }
-  bool operator==(const GapEnds&) const = default;
-  void serialize(auto& archive) { archive(prime, next); }
-};
-
 /// The gaps of at least `least` that start in a window of primes, and end by `last`.
 struct GapQuery {
-  Selection window;
-  Range indices;
+  Window window;
   u64 least = 0;
   u128 last = 0;
+
+  GapQuery within(Range indices) const { return {window.within(indices), least, last}; }
 };
 
 struct GapFinder {
   /// Gives the gaps that start in a stretch of the indices, in order.
-  std::function<void(const Stretch&, const std::function<void(std::span<const GapEnds>)>&)> find;
+  std::function<void(const Stretch&, const GapSink&)> find;
   double chunk_width = 1;
+  std::string plan;
 };
 
 /// The quickest way for an engine, which must outlive the result.
@@ -37,7 +33,12 @@ GapFinder make_quick_finder(const Engine& engine, const GapQuery& query, const S
 /// About how long the quickest way takes on a CPU or GPU engine.
 double estimated_seconds(const Engine& engine, const GapQuery& query);
 
-/// The first prime above a number, in steps of `step`, unless that is above `last`.
-std::optional<u128> next_prime(u128 number, u128 last, u64 step = 1);
+/// Calls `visit(gap, first prime)` in order, for each gap of at least the filter's size, but for
+/// some of too little merit.
+void search_gaps(const Scheduler& scheduler, WideRange range, GapFilter filter,
+                 const PairSink& visit);
+
+/// Calls `visit(gap, first prime)` for each record, as soon as it is found.
+void search_records(const Scheduler& scheduler, WideRange range, const PairSink& visit);
 
 }  // namespace warpsieve::gaps

@@ -11,27 +11,36 @@ namespace warpsieve::test {
 namespace {
 
 using namespace gaps;
+
+struct GapEnds {
+  u128 prime = 0;
+  u128 next = 0;
+
+  bool operator==(const GapEnds&) const = default;
+};
 using Gaps = std::vector<GapEnds>;
 
 Engine usual_engine() { return engines_under_test().front().engine; }
 
 GapQuery query_for(WideRange starts, u64 least) {
-  if (starts.narrow()) return {{}, *starts.narrow(), least, kMaxU128};
-  return {
-      {.origin = starts.start}, {0, static_cast<u64>(starts.stop - starts.start)}, least, kMaxU128};
+  if (starts.narrow()) return {Window::of({}, *starts.narrow()), least, kMaxU128};
+  const Range indices{0, static_cast<u64>(starts.stop - starts.start)};
+  return {{{}, indices, indices, starts.start}, least, kMaxU128};
 }
 
-Gaps found_by(const GapFinder& finder, Range indices) {
+// By default, in all of the query's window.
+Gaps found_by(const GapFinder& finder, const GapQuery& query, std::optional<Range> indices = {}) {
   Gaps all;
-  finder.find({indices}, [&](std::span<const GapEnds> more) {
-    all.insert(all.end(), more.begin(), more.end());
+  finder.find({indices.value_or(query.window.indices)}, [&](std::span<const gaps::Gap> more) {
+    for (const auto [index, size] : more)
+      all.push_back({query.window.start_at(index), query.window.start_at(index) + size});
   });
   return all;
 }
 
 Gaps listed(const Engine& engine, WideRange range, u64 least) {
   Gaps all;
-  list_gaps(engine, range, least, [&](u128 size, u128 prime) {
+  list_gaps(engine, {}, range, {least}, [&](u128 size, u128 prime) {
     all.push_back({prime, prime + size});
   });
   return all;
@@ -73,7 +82,7 @@ TEST_CASE("each published maximal gap is found in a window around it") {
     for (const u32 modulus : {0, 10}) {
       if (modulus != 0 && !on_whole_gpu() && (engine.gpu || gap.prime >> 52 != 0)) continue;
       const SearchPlan plan = forced_plan(engine, starts, size, modulus);
-      CHECK((found_by(make_quick_finder(engine, query, plan), query.indices) == Gaps{gap}));
+      CHECK((found_by(make_quick_finder(engine, query, plan), query) == Gaps{gap}));
     }
   }
 }
@@ -95,10 +104,10 @@ TEST_CASE("the quick search finds what the complete one does, wherever its units
     CAPTURE(round, modulus, bits, least);
 
     const GapQuery query = query_for(starts, least);
-    const Gaps expected = found_by(make_complete_finder(cpu, query), query.indices);
+    const Gaps expected = found_by(make_complete_finder(cpu, query), query);
     const GapFinder quick = make_quick_finder(
         engine, query, forced_plan(engine, starts, least, modulus, round % 4 == 0 ? 400 : kMiB));
-    CHECK((found_by(quick, query.indices) == expected));
+    CHECK((found_by(quick, query) == expected));
     total += expected.size();
     if (expected.size() < 3) continue;
 
@@ -106,9 +115,9 @@ TEST_CASE("the quick search finds what the complete one does, wherever its units
     const GapEnds middle = expected[expected.size() / 2];
     const u128 last =
         middle.prime - 1 + random() % 3 * (round % 2 == 0 ? 1 : (middle.next - middle.prime) / 2);
-    const Range head = query.indices.first(static_cast<u64>(last - start) + 1);
-    Gaps joined = found_by(quick, head);
-    for (const GapEnds gap : found_by(quick, query.indices.after(head).value()))
+    const Range head = query.window.indices.first(static_cast<u64>(last - start) + 1);
+    Gaps joined = found_by(quick, query, head);
+    for (const GapEnds gap : found_by(quick, query, query.window.indices.after(head).value()))
       joined.push_back(gap);
     CHECK((joined == expected));
   }
@@ -121,6 +130,7 @@ TEST_CASE_IF(on_cpu(),
   small.tuning.segment_bytes = small.tuning.block_bytes = 2048;
   small.tuning.dense_limit = 1000;
   small.tuning.least_bitmap_bytes = small.tuning.most_bitmap_bytes = 64 * kKiB;
+  const Engine whole = usual_engine();
   u64 total = 0;
   for (const auto& [start, least] : {std::pair{u64{1} << 44, 212U},
                                      {u64{1} << 50, 300},
@@ -128,7 +138,7 @@ TEST_CASE_IF(on_cpu(),
                                      {2'614'941'710'599 - 30'000'000, 640}}) {
     const Range starts{start, start + 40'000'000};
     const GapQuery query = query_for(starts, least);
-    const Gaps expected = found_by(make_complete_finder(usual_engine(), query), starts);
+    const Gaps expected = found_by(make_complete_finder(whole, query), query);
     REQUIRE(!expected.empty());
     total += expected.size();
     for (const Engine& engine : {cpu::make_engine(2), cpu::make_engine(3, {}, small)}) {
@@ -137,8 +147,9 @@ TEST_CASE_IF(on_cpu(),
         const GapFinder quick =
             make_quick_finder(engine, query, forced_plan(engine, starts, least, modulus));
         const Range head{start, static_cast<u64>(expected.front().prime) + modulus % 4};
-        Gaps found = found_by(quick, head);
-        std::ranges::copy(found_by(quick, starts.after(head).value()), std::back_inserter(found));
+        Gaps found = found_by(quick, query, head);
+        std::ranges::copy(found_by(quick, query, starts.after(head).value()),
+                          std::back_inserter(found));
         CHECK((found == expected));
       }
     }
@@ -159,7 +170,7 @@ TEST_CASE("a strong pseudoprime hides no gap") {
     const WideRange starts(gap.prime, pseudoprime);
     const GapQuery query = query_for(starts, size);
     CHECK((found_by(make_quick_finder(engine, query, forced_plan(engine, starts, size, 0)),
-                    query.indices) == Gaps{gap}));
+                    query) == Gaps{gap}));
   }
 }
 
@@ -179,7 +190,7 @@ TEST_CASE("gaps and their records are right across 2^64, and up to the last prim
     }
     CHECK((listed(engine, range, 72) == large));
     Gaps found;
-    list_record_gaps(engine, range, [&](u128 size, u128 prime) {
+    list_record_gaps(engine, {}, range, [&](u128 size, u128 prime) {
       found.push_back({prime, prime + size});
     });
     CHECK((found == records));
@@ -188,7 +199,7 @@ TEST_CASE("gaps and their records are right across 2^64, and up to the last prim
 
 TEST_CASE_IF(on_whole_gpu(), "a GPU's search for records finds the published ones") {
   Gaps found;
-  list_record_gaps(usual_engine(), {0, 10'000'000'000'000}, [&](u128 size, u128 prime) {
+  list_record_gaps(usual_engine(), {}, {0, 10'000'000'000'000}, [&](u128 size, u128 prime) {
     found.push_back({prime, prime + size});
   });
   Gaps published;
