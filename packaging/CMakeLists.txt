@@ -21,8 +21,15 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpsieve.pc DESTINATION ${CMAKE_INSTA
 
 if(WARPSIEVE_PROGRAM)
   install(TARGETS warpsieve)
-  install(FILES warpsieve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-  install(FILES completion.bash RENAME warpsieve
+  # These two are templates, into which the program fills its commands and options.
+  set(filled ${CMAKE_CURRENT_BINARY_DIR}/filled)
+  foreach(file warpsieve.1 completion.bash)
+    add_custom_command(OUTPUT ${filled}-${file} DEPENDS warpsieve ${file} VERBATIM
+      COMMAND warpsieve --fill-template ${CMAKE_CURRENT_SOURCE_DIR}/${file} > ${filled}-${file})
+  endforeach()
+  add_custom_target(warpsieve_manuals ALL DEPENDS ${filled}-warpsieve.1 ${filled}-completion.bash)
+  install(FILES ${filled}-warpsieve.1 RENAME warpsieve.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${filled}-completion.bash RENAME warpsieve
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 if(TARGET warpsieve_mpi)

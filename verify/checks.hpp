@@ -12,37 +12,36 @@ struct Subject {
   std::optional<u64> table;
   /// The reference cannot be its own oracle, so GMP is.
   bool is_reference = false;
+  /// With none, all primes.
+  std::optional<Selection> selection;
+
+  /// Whether a range's bits are compared, and not its list.
+  bool has_bits(WideRange range) const { return !selection && range.narrow(); }
 };
 
-/// An oracle that has found the sieving primes for all of the range.
-Engine oracle_for(const Subject& subject, const Engine& engine, Range range);
-
-/// Ties a phase that reads `numbers` to its table. It is a check itself, and has no spot checks.
-PhaseSpec spec_for(const Subject& subject, Range numbers, PhaseSpec spec);
-
-/// Every bit and the count, and with `all_answers` every other kind of answer too.
-Comparison check_range(const Subject& subject, Range range, bool all_answers);
-
-/// The list and the count of a range past 2^64, and every other kind of answer too.
-Comparison check_wide_answers(const Subject& subject, WideRange range);
+/// The bits or the list, and the count. With `all_answers`, every other kind of answer too.
+Comparison check_range(const Subject& subject, WideRange range, bool all_answers);
 
 /// A range cut into equal parts, with a window at a seeded random place in each.
 struct Sample {
   /// Wide enough that every engine sieves it in earnest.
   static constexpr u64 kWindowWidth = 100'000'000;
 
-  /// Past 2^64 there is no reference sieve, and GMP tests each number.
+  /// Past 2^64 there is no reference sieve, and GMP tests each number. A window also has at least
+  /// so many numbers of a residue class.
   static constexpr u64 kWideWindowWidth = 1'000'000;
 
   WideRange range;
   u64 windows = 1;  // at most one for each number
   u64 seed = 0;
 
+  static Sample of(WideRange range, u64 most_windows, u64 seed);
+
   WideRange part(u64 index) const;
-  WideRange window(u64 index) const;
+  WideRange window(u64 index, const Selection& selection = {}) const;
 };
 
-/// Every bit and the count of each window, or its list and its count past 2^64.
+/// The bits or the list of each window, and its count.
 Comparison check_sample(const Subject& subject, const Sample& sample);
 
 /// Each published π(x) in a range that starts at 0.

@@ -1,12 +1,14 @@
 #include "verify/compare.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "sieve/cpu/vector_path.hpp"
+#include "platform/popcount_clones.hpp"
 #include "sieve/word_reader.hpp"
 #include "verify/oracles.hpp"
+#include "verify/plain_matches.hpp"
 
 namespace warpsieve::verify {
 namespace {
@@ -19,6 +21,12 @@ Mismatch describe_bit(u64 number, bool engine_says_prime, Range range) {
           is_prime_by_gmp(number) == engine_says_prime
               ? fmt::format("{} by the engine and by GMP, so the reference is wrong", claim)
               : fmt::format("{} by the engine, which GMP shows to be wrong", claim)};
+}
+
+WARPSIEVE_POPCOUNT_CLONES u64 ones_in(const PrimeBits& bits) {
+  u64 ones = 0;
+  for (const u64 word : std::span(bits.words, bits.size())) ones += std::popcount(word);
+  return ones;
 }
 
 void add_names(std::string& names, const std::string& more) {
@@ -71,8 +79,7 @@ Comparison compare_bits(const Engine& engine, const Engine& oracle, const Stretc
                   }
                   ++word;
                 }
-                comparison.oracle_primes +=
-                    fold_on_host(truth, FindEnds{}, oracle.threads).summary.primes;
+                comparison.oracle_primes += ones_in(truth);
                 if (stretch.progress) stretch.progress(truth.range);
               }
               comparison.bits += u64{64} * bits.size();
@@ -82,6 +89,48 @@ Comparison compare_bits(const Engine& engine, const Engine& oracle, const Stretc
   comparison.against = describe(oracle);
   comparison.primes =
       count_primes(*engine.source->prepare(job.value_or(range), Need::kCount), {range});
+  return comparison;
+}
+
+Comparison compare_lists(Matches& matches, const Engine& oracle, const Window& window,
+                         const Stretch& stretch) {
+  Comparison comparison;
+  const std::optional<Range> own =
+      window.starts ? window.starts->overlap(stretch.range) : std::nullopt;
+  if (!own) return comparison;
+  PlainMatches expected(oracle, window.selection, window.starts_at(*own));
+  expected.progress = [&](WideRange done) {
+    const auto last = static_cast<u64>((done.stop - window.start_at(0)) / window.stride);
+    if (stretch.progress) stretch.progress({own->start, last});
+  };
+
+  std::vector<u128> listed;
+  const auto note = [&](const std::vector<u128>& members, const char* fault) {
+    ++comparison.checks;
+    comparison.fail([&] { return Mismatch{fmt::format("({})", fmt::join(members, ", ")), fault}; });
+  };
+  const auto pass_missed = [&] {
+    for (; expected.peek() != nullptr && (listed.empty() || *expected.peek() < listed);
+         expected.drop(), ++comparison.oracle_primes)
+      note(*expected.peek(), "a match that the engine misses");
+  };
+  const MemberTable table(window);
+  const auto compare = [&](std::span<const u64> indices) {
+    for (const u64 index : indices) {
+      table.for_each<u128>(index, [&](u128 member) { listed.push_back(member); });
+      pass_missed();
+      if (expected.peek() != nullptr && *expected.peek() == listed) {
+        expected.drop();
+        ++comparison.checks;
+        ++comparison.oracle_primes;
+      } else {
+        note(listed, "listed by the engine, but no match at this place");
+      }
+      listed.clear();
+    }
+  };
+  matches.list({*own}, {compare});
+  pass_missed();
   return comparison;
 }
 

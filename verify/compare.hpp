@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "matches/matches.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/chunks.hpp"
 
@@ -53,5 +54,10 @@ struct Comparison {
 /// for `job`, if that is given, so that it sieves a part as it would sieve the whole.
 Comparison compare_bits(const Engine& engine, const Engine& oracle, const Stretch& stretch,
                         std::optional<Range> job = {});
+
+/// Compares the members of each match in a stretch of a window with a plain loop over every n. It
+/// takes the oracle's count, and not the engine's.
+Comparison compare_lists(Matches& matches, const Engine& oracle, const Window& window,
+                         const Stretch& stretch);
 
 }  // namespace warpsieve::verify

@@ -1,19 +1,19 @@
 #include "verify/compare_answers.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <cmath>
 #include <sstream>
 
-#include "matches/matches.hpp"
 #include "questions/factors/factors.hpp"
+#include "questions/list/list.hpp"
 #include "questions/nth/nth.hpp"
 #include "questions/race/race.hpp"
-#include "questions/tally/running_counts.hpp"
-#include "questions/tally/sum.hpp"
+#include "questions/tally/tally.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"
 #include "verify/plain_matches.hpp"
-#include "verify/plain_sums.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::verify {
@@ -22,95 +22,145 @@ namespace {
 // Engines count residues in one way for each of these, which all divide the last.
 constexpr std::array<u32, 3> kModuli{30, 1009, PlainAnswers::kModulus};
 
-// The small gaps are picked from all primes, and a search may jump to the large ones.
+// The small gaps are picked from all matches, and a search may jump to the large ones.
 constexpr u64 kLeastSmallGap = 30;
 constexpr double kLeastLargeMerit = 11;
+constexpr double kLeastLargeSpacings = 5;
+
+// The sums of 1/p and log p have only a few rows, as a plain logarithm is slow.
+constexpr u64 kRows = 1000;
+constexpr u64 kStepsInLongStep = 250;
+
+// Where fewer matches than this are expected, a search for the n-th may look far beyond the range.
+constexpr double kLeastExpectedForNth = 0.01;
 
 constexpr u64 kFactoredNumbers = 20'000;
 
-void for_each_prime(const Engine& oracle, WideRange range, const ProgressCallback& progress,
-                    const std::function<void(u128)>& visit) {
-  if (!range.narrow()) {
-    const Selection primes;
-    for (PlainMatches plain(oracle, primes, range); plain.peek() != nullptr; plain.drop())
-      visit(plain.peek()->front());
-    return;
-  }
-  for (const u64 prime : {2, 3, 5}) {
-    if (range.narrow()->contains(prime)) visit(prime);
-  }
-  read_bits(oracle, {*range.narrow(), progress}, [&](const PrimeBits& bits) {
-    for (u32 word = 0; word < bits.size(); ++word) {
-      for (u64 left = bits.words[word]; left != 0; left &= left - 1)
-        visit(bits.number_at(word, lowest_one(left)));
+void add_matches(const Engine& oracle, const ProgressCallback& progress, PlainAnswers& plain) {
+  const std::optional<Range> narrow = plain.range.narrow();
+  if (plain.selection.is_primes() && narrow) {
+    const auto add = [&](const u128 prime) { plain.add(prime, {&prime, 1}); };
+    for (const u64 prime : {2, 3, 5}) {
+      if (narrow->contains(prime)) add(prime);
     }
-  });
+    read_bits(oracle, {*narrow, progress}, [&](const PrimeBits& bits) {
+      for (u32 word = 0; word < bits.size(); ++word)
+        for_each_one(bits.words[word], [&](u32 bit) { add(bits.number_at(word, bit)); });
+    });
+  } else if (plain.range.stop - plain.range.start >= plain.selection.reach) {
+    PlainMatches matches(oracle, plain.selection,
+                         {plain.range.start, plain.range.stop - plain.selection.reach});
+    matches.progress = [&](WideRange done) {
+      if (progress) progress(done.narrow().value_or(Range{}));
+    };
+    for (; matches.peek() != nullptr; matches.drop()) plain.add(matches.start(), *matches.peek());
+  }
+  plain.finish();
 }
 
-WidePairSink adding_to(Digest& digest) {
+PairSink adding_to(Digest& digest) {
   return [&digest](u128 first, u128 second) { digest.add({first, second}); };
 }
 
-void compare_tuplets(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
-  for (u32 k = 1; k <= plain.tuplets.size(); ++k) {
-    const Selection query = Selection::of_tuplets(k);
-    const Digest& expected = plain.tuplets[k - 1];
-    comparison.record(fmt::format("count --tuplet {}", k),
-                      static_cast<u64>(count_wide_matches(engine, query, plain.range)),
-                      expected.length / k);
-
-    Digest listed;
-    const auto add = [&](auto members) {
-      for (const u128 member : members) listed.add(member);
-    };
-    plain.range.narrow() ? list_matches(engine, query, *plain.range.narrow(), add)
-                         : list_wide_matches(engine, query, plain.range, add);
-    comparison.record(fmt::format("list --tuplet {}", k), listed.text(), expected.text());
-  }
+// The forms of one question are one check. Checkpoints hold the number of checks, so it must not
+// change.
+void record_as_one(const Comparison& forms, Comparison& comparison) {
+  ++comparison.checks;
+  if (!forms.agrees()) comparison.fail([&] { return forms.mismatches.front(); });
 }
 
-void compare_residues(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
-  for (const u32 modulus : kModuli) {
-    std::vector<u64> expected(modulus);
-    for (u32 residue = 0; residue < plain.residues.size(); ++residue) {
-      expected[residue % modulus] += plain.residues[residue];
+void compare_list(const Engine& engine, const Selection& selection, WideRange range,
+                  const Digest& expected, Comparison& comparison) {
+  comparison.record("count " + selection.options(),
+                    static_cast<u64>(count_matches(engine, selection, range)),
+                    expected.length / selection.size());
+  Digest listed;
+  const auto add = [&](auto members) {
+    for (const u128 member : members) listed.add(member);
+  };
+  if (is_narrow(selection, range)) {
+    list_matches(engine, selection, range.narrow().value(), NumberSink(add));
+  } else {
+    list_matches(engine, selection, range, WideNumberSink(add));
+  }
+  comparison.record("list " + selection.options(), listed.text(), expected.text());
+}
+
+// Records only what differs. The tally's modulus divides the plain row's.
+void compare_row(const Tally& tally, const Row& row, const PlainRow& plain, Comparison& found) {
+  const auto record = [&](u32 residue, const std::string& own, const std::string& expected) {
+    found.record(fmt::format("{}, residue {} up to {}", tally.name(), residue, row.x), own,
+                 expected);
+  };
+  for (u32 residue = 0; residue < tally.residues(); ++residue) {
+    if (const Summand summand = tally.summand.value_or(Summand::kValue);
+        summand != Summand::kValue) {
+      PlainSums sums;
+      for (u64 i = residue; i < plain.sums.size(); i += tally.residues()) sums += plain.sums[i];
+      const DecimalSum own = to_decimal(row.total(residue), summand);
+      record(residue, own.digits, sums.in_digits_of(own, summand));
+      continue;
     }
-    const std::vector<u64> found = count_match_residues(engine, {}, plain.range, modulus);
-    const u64 wrong =
-        std::min<u64>(std::ranges::mismatch(found, expected).in1 - found.begin(), modulus - 1);
-    comparison.record(fmt::format("count --mod {}, residue {}", modulus, wrong), found[wrong],
-                      expected[wrong]);
+    WideSum total;
+    for (u64 i = residue; i < plain.bins.size(); i += tally.residues())
+      total += tally.summand ? plain.bins[i].sum : WideSum{plain.bins[i].count};
+    if (row.total(residue) != total) record(residue, row.total(residue).decimal(), total.decimal());
   }
 }
 
-void compare_totals(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
-  comparison.record("sum", sum_wide_matches(engine, {}, plain.range).decimal(),
-                    plain.sum.decimal());
-
-  const Steps steps{plain.range, plain.step};
-  Digest counts;
-  count_every(engine, steps, adding_to(counts));
-  comparison.record(steps.question(), counts.text(), plain.running_counts.text());
-
-  Digest sums;
-  sum_terms_every(engine, {}, steps, Summand::kValue, [&](u128 x, const WideSum& sum) {
-    sums.add({x, sum.low, sum.high});
+void compare_tally(const Engine& engine, const PlainAnswers& plain, const Tally& tally,
+                   Comparison& found) {
+  std::vector<const PlainRow*> expected;
+  for (const PlainRow& row : plain.rows) {
+    if (row.x == plain.range.stop || (tally.step && row.x % *tally.step == 0))
+      expected.push_back(&row);
+  }
+  u64 rows = 0;
+  run_tally(engine, tally, Method::kSieve, [&](const Row& row) {
+    const PlainRow& own = *expected[std::min<u64>(rows++, expected.size() - 1)];
+    if (row.x == own.x) return compare_row(tally, row, own, found);
+    found.record(tally.name() + ", an x", fmt::to_string(row.x), fmt::to_string(own.x));
   });
-  comparison.record(fmt::format("sum --every {}", plain.step), sums.text(),
-                    plain.running_sums.text());
+  found.record(tally.name() + ", the rows", rows, expected.size());
+}
+
+void compare_tallies(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  struct Bins {
+    std::optional<Summand> summand;
+    std::optional<u128> step;
+    std::optional<u32> modulus;
+  };
+  const auto compare = [&](std::initializer_list<Bins> forms) {
+    Comparison found;
+    for (const auto& [summand, step, modulus] : forms)
+      compare_tally(engine, plain, {plain.selection, plain.range, summand, step, modulus}, found);
+    record_as_one(found, comparison);
+  };
+  constexpr Summand kValue = Summand::kValue;
+  for (const Summand summand : {Summand::kReciprocal, Summand::kLogarithm})
+    compare({{summand}, {summand, kStepsInLongStep * plain.step, plain.rows.back().sums.size()}});
+  compare({{kValue}});
+  compare({{{}, plain.step}, {{}, plain.step, PlainAnswers::kRunningModulus}});
+  compare({{kValue, plain.step}, {kValue, plain.step, 6}});
+  for (const u32 modulus : kModuli) compare({{{}, {}, modulus}, {kValue, {}, modulus}});
 }
 
 void compare_gaps(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   Digest found;
   Digest expected;
-  for (const WideGapClass& row : class_gap_histogram(engine, {}, plain.range))
+  for (const GapClass& row : gap_histogram(engine, plain.selection, plain.range))
     found.add({row.gap, row.count, row.first_prime});
   for (const auto& [gap, row] : plain.gaps) expected.add({gap, row.count, row.first_prime});
-  comparison.record("gaps --histogram", found.text(), expected.text());
+  Digest records;
+  list_record_gaps(engine, plain.selection, plain.range, adding_to(records));
+  Comparison forms;
+  forms.record("gaps --histogram", found.text(), expected.text());
+  forms.record("gaps", records.text(), plain.record_gaps.text());
+  record_as_one(forms, comparison);
 
   for (std::size_t i = 0; i < plain.least_gaps.size(); ++i) {
     Digest listed;
-    list_gaps(engine, plain.range, plain.least_gaps[i], adding_to(listed));
+    list_gaps(engine, plain.selection, plain.range, {plain.least_gaps[i]}, adding_to(listed));
     comparison.record(fmt::format("gaps --min {}", plain.least_gaps[i]), listed.text(),
                       plain.large_gaps[i].text());
   }
@@ -118,29 +168,39 @@ void compare_gaps(const Engine& engine, const PlainAnswers& plain, Comparison& c
 
 void compare_nth(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
   if (plain.count < 2) return;
-  const u128 last = plain.latest.back();
+  const auto text = [](const std::vector<u128>& members) {
+    return fmt::to_string(fmt::join(members, ", "));
+  };
   const auto answer = [&](u128 origin, bool before) -> std::string {
     try {
-      return fmt::to_string(nth_prime(
-          engine, {.n = plain.count - 1, .origin = origin, .before = before, .bits = 128}));
+      return text(
+          find_nth(engine, plain.selection,
+                   {.n = plain.count - 1, .origin = origin, .before = before, .bits = 128}));
     } catch (const RequestError& error) {
-      return error.what();  // an engine that misses primes may run out of them
+      return error.what();  // an engine that misses matches may run out of them
     }
   };
-  comparison.record("nth --after", answer(plain.first, false), fmt::to_string(last));
-  comparison.record("nth --before", answer(last, true), fmt::to_string(plain.first));
+  comparison.record("nth --after", answer(plain.first, false), text(plain.last_members));
+  comparison.record("nth --before", answer(plain.latest.back() + plain.selection.reach, true),
+                    text(plain.first_members));
 }
 
-void compare_race(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
-  if (!plain.range.narrow()) return;
+void compare_races(const Engine& engine, const PlainAnswers& plain, Comparison& comparison) {
+  const std::optional<Range> range = plain.range.narrow();
+  if (!range) return;
   const auto text = [](const Digest& changes, i64 lead) {
     return fmt::format("{} and a lead of {}", changes.text(), lead);
   };
-  Digest changes;
-  const i64 lead =
-      run_race(engine, *plain.range.narrow(), {3, 1, 2}, adding_to(changes)).back().lead;
-  comparison.record("race --mod 3 --between 1 2", text(changes, lead),
-                    text(plain.changes_of_lead, plain.lead));
+  Comparison forms;
+  for (const PlainRace& race : plain.races) {
+    Digest changes;
+    const std::vector<Lead> leads =
+        run_race(engine, plain.selection, *range, {race.modulus, race.sides}, adding_to(changes));
+    forms.record(fmt::format("race --mod {} --between {} {}", race.modulus,
+                             fmt::join(race.sides[0], ","), fmt::join(race.sides[1], ",")),
+                 text(changes, leads.back().lead), text(race.changes, race.lead));
+  }
+  record_as_one(forms, comparison);
 }
 
 // A line is right if its factors are primes, in order, whose product is the number.
@@ -159,27 +219,24 @@ bool is_right(const std::string& line, u64 number) {
 }  // namespace
 
 void compare_answers(const Engine& engine, const Engine& oracle, WideRange range,
-                     const ProgressCallback& progress, Comparison& comparison) {
-  PlainAnswers plain(range, static_cast<u64>((range.stop - range.start) / 1000 + 1),
-                     {kLeastSmallGap, least_gap_for({.merit = kLeastLargeMerit}, range.stop)});
-  PlainSums sums;
-  for_each_prime(oracle, range, progress, [&](u128 prime) {
-    plain.add(prime);
-    sums.add(prime);
-  });
-  plain.finish();
+                     const ProgressCallback& progress, Comparison& comparison,
+                     const Selection& selection) {
+  const double expected =
+      selection.is_primes() ? range.width() : expected_matches(selection, range);
+  const double large_gap =
+      std::max(kLeastLargeMerit * std::log(static_cast<double>(range.stop) + 2),
+               kLeastLargeSpacings * range.width() / (expected + 1));
+  PlainAnswers plain(selection, range, (range.stop - range.start) / kRows + 1,
+                     {kLeastSmallGap, static_cast<u64>(std::min(large_gap, 1e19))});
+  add_matches(oracle, progress, plain);
 
-  for (const Summand summand : {Summand::kReciprocal, Summand::kLogarithm}) {
-    const DecimalSum found = to_decimal(sum_terms(engine, {}, range, summand), summand);
-    comparison.record(fmt::format("sum --of {}", name_of(summand)), found.digits,
-                      sums.in_digits_of(found, summand));
-  }
-  compare_race(engine, plain, comparison);
-  compare_tuplets(engine, plain, comparison);
-  compare_totals(engine, plain, comparison);
-  compare_residues(engine, plain, comparison);
+  compare_list(engine, selection, range, plain.tuplets.front(), comparison);
+  for (u32 k = 2; k <= plain.tuplets.size() && selection.is_primes(); ++k)
+    compare_list(engine, Selection::of_tuplets(k), range, plain.tuplets[k - 1], comparison);
+  compare_tallies(engine, plain, comparison);
   compare_gaps(engine, plain, comparison);
-  compare_nth(engine, plain, comparison);
+  compare_races(engine, plain, comparison);
+  if (expected >= kLeastExpectedForNth) compare_nth(engine, plain, comparison);
 }
 
 void compare_factors(const Engine& engine, Range range, Comparison& comparison) {

@@ -5,10 +5,10 @@
 namespace warpsieve::verify {
 
 /// Puts every kind of question to the engine, and works each answer out again from the oracle's
-/// primes, one prime at a time and with none of the folds' code. Adds the checks to `comparison`.
-/// Progress is reported only below 2^64.
+/// primes. Adds the checks to `comparison`. Past 2^64, progress is reported without a place.
 void compare_answers(const Engine& engine, const Engine& oracle, WideRange range,
-                     const ProgressCallback& progress, Comparison& comparison);
+                     const ProgressCallback& progress, Comparison& comparison,
+                     const Selection& selection = {});
 
 /// Checks the least Goldbach primes of the range's last two million numbers.
 void compare_goldbach(const Engine& engine, const Engine& oracle, Range range,

@@ -58,7 +58,7 @@ void compare_goldbach(const Engine& engine, const Engine& oracle, Range range,
   }
 
   Digest records;
-  list_goldbach_records(engine, range, [&](u64 number, u64 prime) {
+  list_goldbach_records(engine, range, [&](u128 number, u128 prime) {
     records.add({number, prime});
   });
   comparison.record(fmt::format("goldbach {} {}", range.start, range.stop), records.text(),

@@ -1,6 +1,7 @@
 #include "verify/formula_checks.hpp"
 
-#include "questions/tally/count.hpp"
+#include "formulas/gourdon/parameters.hpp"
+#include "questions/tally/method.hpp"
 #include "schedule/phase.hpp"
 #include "verify/known_values.hpp"
 #include "verify/oracles.hpp"
@@ -95,11 +96,14 @@ Comparison check_formula_on_known(const Scheduler& scheduler, u128 stop) {
   scheduler.name_job("verify --method combinatorial --known", {0, stop});
   const std::vector<KnownValue> values = known_values(stop, Method::kCombinatorial);
   double work_left = 0;
-  for (const KnownValue& known : values) work_left += pi_work(known.x);
+  for (const KnownValue& known : values) work_left += gourdon::cpu_seconds(known.x, 1);
 
   Comparison total = start_comparison(scheduler, describe_known_values());
   for (const KnownValue& known : values) {
-    total.formula_primes = pi_within(scheduler, known.x, {}, work_left);
+    const double work = gourdon::cpu_seconds(known.x, 1);
+    scheduler.within_share(work / std::max(work_left, work),
+                           [&] { total.formula_primes = prime_pi(scheduler, known.x); });
+    work_left -= work;
     total.record(fmt::format("pi({})", known.x), fmt::to_string(total.formula_primes),
                  fmt::to_string(known.primes));
   }

@@ -8,7 +8,7 @@ namespace warpsieve::verify {
 /// The count of a range, beside the reference's, or GMP's past 2^64.
 Comparison check_formula(const Scheduler& scheduler, WideRange range);
 
-/// The same for each window.
+/// The count of each window, beside the reference's or GMP's.
 Comparison check_formula(const Scheduler& scheduler, const Sample& sample);
 
 /// Each published π(x) up to `stop`.

@@ -1,3 +1,4 @@
+// Every answer for a selection, worked out one match at a time with none of the questions' code.
 #pragma once
 
 #include <array>
@@ -6,6 +7,7 @@
 
 #include "math/wide_sum.hpp"
 #include "questions/gaps/gaps.hpp"
+#include "verify/plain_sums.hpp"
 
 namespace warpsieve::verify {
 
@@ -29,41 +31,64 @@ struct Digest {
   std::string text() const;
 };
 
-/// The answers for a range, from its primes in order.
+struct PlainBin {
+  u64 count = 0;
+  WideSum sum;  // of all members
+};
+
+/// The totals up to x, by the residue of n.
+struct PlainRow {
+  u128 x = 0;
+  std::vector<PlainBin> bins;
+  std::array<PlainSums, 3> sums;
+};
+
+struct PlainRace {
+  u32 modulus;
+  std::array<std::vector<u64>, 2> sides;
+  i64 lead = 0;
+  std::optional<u64> leader;
+  Digest changes;
+
+  void add(u128 n, u32 residue);
+};
+
 struct PlainAnswers {
-  /// The residues are counted modulo this, and two of its classes modulo 3 run a race.
+  /// The last row has its bins modulo the first of these, and all others modulo the second.
   static constexpr u32 kModulus = 30 * 1009;
+  static constexpr u32 kRunningModulus = 30;
 
-  PlainAnswers(WideRange whole, u64 step_size, std::array<u64, 2> least_listed_gaps);
+  PlainAnswers(Selection own, WideRange whole, u128 step_size,
+               std::array<u64, 2> least_listed_gaps);
 
-  void add(u128 prime);
+  /// Takes the matches in order.
+  void add(u128 n, std::span<const u128> members);
   void finish();
 
+  Selection selection;
   WideRange range;
-  u64 step;
+  u128 step;
   std::array<u64, 2> least_gaps;
 
   u64 count = 0;
-  WideSum sum;
   u128 first = 0;
-  std::array<Digest, 6> tuplets;  // the members of all 1-tuplets, 2-tuplets, ...
-  std::vector<u64> residues = std::vector<u64>(kModulus);
-  Digest running_counts;
-  Digest running_sums;
-  std::map<u128, WideGapClass> gaps;
+  std::vector<u128> first_members;
+  std::vector<u128> last_members;
+  std::array<u128, 6> latest{};   // the last n, oldest first
+  std::array<Digest, 6> tuplets;  // all members, and for all primes those of each kind of tuplet
+  std::vector<PlainRow> rows;     // at each multiple of the step above the start, and at the stop
+  std::map<u128, GapClass> gaps;
   std::array<Digest, 2> large_gaps;
-  Digest changes_of_lead;
-  i64 lead = 0;
-  std::array<u128, 6> latest{};  // the last primes, oldest first
+  Digest record_gaps;
+  std::array<PlainRace, 2> races{{{3, {{{1}, {2}}}}, {5, {{{4, 1}, {2, 3}}}}}};
 
  private:
-  void add_row(u128 x);
   void pass_multiples_below(u128 limit);
-  void add_gap(u128 gap, u128 prime);
-  void add_to_race(u128 prime, u32 residue);
+  void add_gap(u128 gap, u128 n);
+  void add_tuplets();
 
-  u128 last_multiple_;
-  u32 leader_ = 0;
+  PlainRow running_;  // its x is the last multiple that was passed
+  std::vector<PlainBin> bins_ = std::vector<PlainBin>(kModulus);
 };
 
 }  // namespace warpsieve::verify

@@ -11,23 +11,8 @@ constexpr u64 kBlockStarts = 1U << 21;
 
 // Numbers that lie farther apart than this are tested, and not sieved.
 constexpr u64 kWidestSievedSpacing = 200;
-// The same for a stretch so short that the sieving primes would take most of the time.
+// So are those of a stretch so short that the sieving primes would take most of the time.
 constexpr u64 kRootsPerTest = 2000;
-
-// 0 for a member that is negative or too large, as no match has such a member.
-u128 member_at(LinearForm form, u128 n) {
-  u128 product = 0;
-  u128 member = 0;
-  if (!__builtin_mul_overflow(form.a, n, &product))
-    return __builtin_add_overflow(product, form.b, &member) ? 0 : member;
-  // A product that is too large may still leave room, once b is taken off it.
-  if (form.b >= 0) return 0;
-  const u128 turns = -static_cast<u128>(form.b) / form.a + 1;
-  const u128 rest = turns * form.a + form.b;
-  const bool is_outside = __builtin_mul_overflow(form.a, n - turns, &product) ||
-                          __builtin_add_overflow(product, rest, &member);
-  return is_outside ? 0 : member;
-}
 
 bool is_plainly_composite(u128 number) {
   return number > 5 && (number % 2 == 0 || number % 3 == 0 || number % 5 == 0);
@@ -58,24 +43,38 @@ std::vector<u8> ask_oracle(const Engine& oracle, const std::vector<u128>& number
 
 }  // namespace
 
-PlainMatches::PlainMatches(const Engine& oracle, const Selection& query, WideRange starts)
-    : oracle_(oracle), query_(query), rest_(starts) {}
+u128 member_at(LinearForm form, u128 n) {
+  u128 product = 0;
+  u128 member = 0;
+  if (!__builtin_mul_overflow(form.a, n, &product))
+    return __builtin_add_overflow(product, form.b, &member) ? 0 : member;
+  // A product that is too large may still leave room, once b is taken off it.
+  if (form.b >= 0) return 0;
+  const u128 turns = -static_cast<u128>(form.b) / form.a + 1;
+  const u128 rest = turns * form.a + form.b;
+  const bool is_outside = __builtin_mul_overflow(form.a, n - turns, &product) ||
+                          __builtin_add_overflow(product, rest, &member);
+  return is_outside ? 0 : member;
+}
+
+PlainMatches::PlainMatches(const Engine& oracle, const Selection& selection, WideRange starts)
+    : oracle_(oracle), selection_(selection), rest_(starts) {}
 
 const std::vector<u128>* PlainMatches::peek() {
   while (found_.empty() && rest_) {
-    const u128 width = u128{kBlockStarts} * query_.residue_class.modulus;
+    const u128 width = u128{kBlockStarts} * selection_.residue_class.modulus;
     const WideRange block(rest_->start,
                           rest_->start + std::min(width - 1, rest_->stop - rest_->start));
     rest_ = block == rest_ ? std::nullopt : std::optional(WideRange(block.stop + 1, rest_->stop));
     search(block);
     if (progress) progress(block);
   }
-  return found_.empty() ? nullptr : &found_.front();
+  return found_.empty() ? nullptr : &found_.front().second;
 }
 
 void PlainMatches::search(WideRange block) {
-  const auto [modulus, residue] = query_.residue_class;
-  for (const Pattern& pattern : query_.patterns) {
+  const auto [modulus, residue] = selection_.residue_class;
+  for (const Pattern& pattern : selection_.patterns) {
     std::vector<u128> starts;
     const u128 base = round_down(block.start, modulus);
     for (u128 offset = residue; offset <= block.stop - base; offset += modulus) {
@@ -87,7 +86,7 @@ void PlainMatches::search(WideRange block) {
     }
     for (const LinearForm form : pattern) keep_primes(form, starts);
     for (const u128 n : starts) {
-      std::vector<u128>& members = found_.emplace_back();
+      std::vector<u128>& members = found_.emplace_back(n, std::vector<u128>()).second;
       for (const LinearForm form : pattern) members.push_back(member_at(form, n));
     }
   }

@@ -28,13 +28,20 @@ void PlainSums::add(u128 prime) {
   prime_ = static_cast<u64>(prime >> 64);
   prime_ <<= 64;
   prime_ += static_cast<u64>(prime);
+  numerator_ *= prime_;
+  numerator_ += product_;
   product_ *= prime_;
-  prime_ = 1 / prime_;
-  reciprocals_ += prime_;
+}
+
+PlainSums& PlainSums::operator+=(const PlainSums& more) {
+  numerator_ = numerator_ * more.product_ + more.numerator_ * product_;
+  product_ *= more.product_;
+  return *this;
 }
 
 std::string PlainSums::in_digits_of(const DecimalSum& found, Summand summand) const {
-  const mpf_class sum = summand == Summand::kReciprocal ? reciprocals_ : logarithm(product_);
+  const mpf_class sum =
+      summand == Summand::kReciprocal ? mpf_class(numerator_ / product_) : logarithm(product_);
   if (abs(mpf_class(found.digits, kPrecision) - sum) <= found.error_bound) return found.digits;
   mp_exp_t exponent = 0;
   const std::string digits = sum.get_str(exponent, 10, 22);

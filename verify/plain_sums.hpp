@@ -11,6 +11,7 @@ namespace warpsieve::verify {
 class PlainSums {
  public:
   void add(u128 prime);
+  PlainSums& operator+=(const PlainSums& more);
 
   /// The digits that were found, if they lie within their bound of this sum, and else this sum's.
   std::string in_digits_of(const DecimalSum& found, Summand summand) const;
@@ -18,7 +19,7 @@ class PlainSums {
  private:
   static constexpr u32 kPrecision = 128;
 
-  mpf_class reciprocals_{0, kPrecision};
+  mpf_class numerator_{0, kPrecision};  // over the product, it is the sum of the reciprocals
   mpf_class product_{1, kPrecision};
   mpf_class prime_{0, kPrecision};
 };

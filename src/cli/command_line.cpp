@@ -8,12 +8,11 @@
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
 #include "cli/suggestion.hpp"
+#include "cli/templates.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 namespace {
-
-using Commands = std::vector<std::unique_ptr<Command>>;
 
 Commands named_commands() {
   Commands commands;
@@ -55,6 +54,11 @@ std::vector<std::string> without_help_command(const std::vector<std::string>& ar
 ExitStatus run_command_line(const std::vector<std::string>& given) {
   const std::vector<std::string> arguments = without_help_command(given);
   const Commands commands = named_commands();
+  // The build makes the man page and the completion with this.
+  if (arguments.size() == 2 && arguments.front() == "--fill-template") {
+    print_result(filled_template(arguments.back(), commands));
+    return ExitStatus::kDone;
+  }
   std::vector<std::string> names{"help"};
   for (const auto& command : commands) {
     names.push_back(command->text().name);

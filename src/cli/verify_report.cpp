@@ -6,13 +6,13 @@
 namespace warpsieve::cli {
 namespace {
 
-std::string line_for(std::string_view label, const verify::FindingOf<u128>& finding) {
+std::string line_for(std::string_view label, const verify::Finding& finding) {
   if (finding.count == 0) return "";
   return fmt::format("{:<11}{}: {}{}\n", label, finding.count, fmt::join(finding.examples, ", "),
                      finding.count > finding.examples.size() ? ", ..." : "");
 }
 
-JsonObject json_for(const verify::FindingOf<u128>& finding) {
+JsonObject json_for(const verify::Finding& finding) {
   return JsonObject().exact("count", finding.count).exacts("first", finding.examples);
 }
 
@@ -25,8 +25,8 @@ std::string VerifyReport::text() const {
     report += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
   }
   if (comparison.agrees())
-    return report +
-           fmt::format("OK: {} {}, and no difference in {}\n", primes(), counted, compared);
+    return report + fmt::format("OK: {} {}, and no difference in {}\n", primes(),
+                                has_matches ? "matches" : "primes", compared);
   return report + fmt::format("MISMATCH in {} of {}\n", comparison.failed_checks, compared);
 }
 
@@ -46,20 +46,24 @@ JsonObject VerifyReport::json() const {
 std::string AuditReport::text() const {
   std::string report = fmt::format("range      {} to {}\nagainst    {}\nentries    {}\n",
                                    range.start, range.stop, engine, audit.entries);
+  if (has_matches) report += fmt::format("read as    {}\n", had_members ? "members" : "n");
+  const char* const wrong = has_matches ? "no match" : "not prime";
   if (audit.outside != 0)
     report += fmt::format("unchecked  {}, which lie outside the range\n", audit.outside);
-  report += line_for("not prime", audit.not_prime) + line_for("missing", audit.missing) +
+  report += line_for(wrong, audit.not_prime) + line_for("missing", audit.missing) +
             line_for("repeated", audit.repeated);
   if (audit.is_clean())
-    return report + fmt::format("OK: each of the {} primes is listed once\n", audit.primes);
-  return report + fmt::format("MISMATCH: {} not prime, {} missing, {} repeated\n",
-                              audit.not_prime.count, audit.missing.count, audit.repeated.count);
+    return report + fmt::format("OK: each of the {} {} is listed once\n", audit.primes,
+                                has_matches ? "matches" : "primes");
+  return report + fmt::format("MISMATCH: {} {}, {} missing, {} repeated\n", audit.not_prime.count,
+                              wrong, audit.missing.count, audit.repeated.count);
 }
 
 JsonObject AuditReport::json() const {
   JsonObject json;
   json.flag("ok", audit.is_clean()).exact("start", range.start).exact("stop", range.stop);
   json.exact("count", audit.primes).exact("entries", audit.entries).exact("outside", audit.outside);
+  if (has_matches) json.text("read_as", had_members ? "members" : "n");
   json.object("not_prime", json_for(audit.not_prime)).object("missing", json_for(audit.missing));
   return json.object("repeated", json_for(audit.repeated));
 }

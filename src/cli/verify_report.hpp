@@ -13,7 +13,7 @@ struct VerifyReport {
   std::string compared;
   verify::Comparison comparison;
   std::optional<verify::Sample> sample;
-  std::string counted = "primes";
+  bool has_matches = false;
 
   bool is_ok() const { return comparison.agrees(); }
   u128 primes() const { return comparison.primes + comparison.formula_primes; }
@@ -24,7 +24,9 @@ struct VerifyReport {
 struct AuditReport {
   WideRange range;
   std::string engine;
-  verify::WideAudit audit;
+  verify::Audit audit;
+  bool had_members = false;
+  bool has_matches = false;
 
   bool is_ok() const { return audit.is_clean(); }
   std::string text() const;

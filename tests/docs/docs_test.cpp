@@ -121,7 +121,9 @@ TEST_CASE("the examples of the library print what their comments say") {
 }
 
 TEST_CASE("the man page has every command and every option") {
-  const std::string page = run("sed 's/\\\\-/-/g' " WARPSIEVE_ROOT "/packaging/warpsieve.1").out;
+  const std::string page =
+      run("warpsieve --fill-template " WARPSIEVE_ROOT "/packaging/warpsieve.1 | sed 's/\\\\-/-/g'")
+          .out;
   std::istringstream names(run("commands=$(warpsieve --help | sed -n '/^Commands/,/^$/s/^  "
                                "\\([a-z]*\\) .*/\\1/p'); echo $commands; "
                                "for command in '' $commands; do warpsieve $command --help; done | "
@@ -133,6 +135,52 @@ TEST_CASE("the man page has every command and every option") {
     CHECK(std::regex_search(page, std::regex("(^|[^-a-zA-Z]|\\\\f[A-Z])" + name + "(?![-a-z])")));
   }
   CHECK(checked > 40);
+  CHECK(contains(page, ".SH EXIT STATUS"));
+  // An option that many commands have is described once, and named under each.
+  CHECK(page.find("Save the progress there") == page.rfind("Save the progress there"));
+  CHECK(std::regex_search(page,
+                          std::regex("Shared options: .*--checkpoint.*\n.PP\n.* warpsieve gaps")));
+}
+
+// What bash offers for the last word of a command line.
+std::string completions(const std::string& words) {
+  const Folder folder;
+  const std::string script =
+      folder.write("script", "source <(warpsieve --fill-template " WARPSIEVE_ROOT
+                             "/packaging/completion.bash)\n"
+                             "COMP_WORDS=(warpsieve \"$@\") COMP_CWORD=$#\n"
+                             "_warpsieve warpsieve \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"\n"
+                             "echo -n \"${COMPREPLY[*]}\"\n");
+  return run(fmt::format("LC_ALL=C bash {} {}", script, words)).out;
+}
+
+TEST_CASE("the completion offers the commands, and the options of each") {
+  for (const auto& [words, offered] : Cases{{"is", "isprime"},
+                                            {"help go", "goldbach"},
+                                            {"gaps --hi", "--histogram"},
+                                            {"count --hi", ""},
+                                            {"--nth", "--nth-prime --nthprime"},
+                                            {"1e9 --ver", "--version"},
+                                            {"count --device ''", "all"},
+                                            {"count --table ''", ""}}) {
+    CAPTURE(words);
+    CHECK(completions(words) == offered);
+  }
+}
+
+TEST_CASE("the completion offers just the values that an option takes") {
+  for (const std::string words :
+       {"count 9 --engine", "count 9 --kernel", "count 9 --method", "sum 9 --of", "list 9 --format",
+        "export 9 -o - --layout", "verify --list /dev/null --entries"}) {
+    CAPTURE(words);
+    const std::string taken =
+        run(fmt::format("warpsieve {} x 2>&1 | sed -n 's/.*choose from //p' | "
+                        "tr -s ', ' '\\n' | LC_ALL=C sort | xargs",
+                        words))
+            .out;
+    CHECK(contains(taken, " "));
+    CHECK(completions(words + " ''") + "\n" == taken);
+  }
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "api/solver.hpp"
+#include "cli/expectations.hpp"
 #include "cli/verify_report.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
@@ -50,7 +51,9 @@ TEST_CASE("the reference gives the published values") {
 TEST_CASE("the reference is checked by GMP, and every other engine by the reference") {
   const auto oracle_of = [](EngineChoice engine, std::optional<u64> cap = {},
                             Range range = {0, 99}) {
-    return Solver({.engine = engine, .memory_bytes = cap}).verify_range(range, false).against;
+    return Solver({.engine = engine, .memory_bytes = cap})
+        .verify_range({.range = range}, false)
+        .against;
   };
   CHECK(oracle_of(EngineChoice::kReference).starts_with("GMP"));
   CHECK(oracle_of(EngineChoice::kCpu).starts_with("reference"));
@@ -79,6 +82,44 @@ TEST_CASE("one missed prime fails each answer that it bears on") {
   verify::Comparison comparison;
   verify::compare_answers(engine, oracle, {0, 9999}, {}, comparison);
   CHECK(comparison.failed_checks == comparison.checks - 2);  // all but the two lists of gaps
+}
+
+TEST_CASE("one missed match fails each answer that it bears on") {
+  const Engine engine = wrapped_engine(1000, 43);
+  const Engine oracle = wrapped_engine(1000);
+  for (const Selection& selection :
+       {Selection::of_tuplets(2), Selection::of_pattern({{1, 0}, {1, 4}}),
+        Selection{}.within({4, 3})}) {
+    CAPTURE(selection.options());
+    verify::Comparison comparison;
+    verify::compare_answers(engine, oracle, {0, 9999}, {}, comparison, selection);
+    CHECK(comparison.checks == 16);
+    CHECK(comparison.failed_checks >= comparison.checks - 2);  // a list of gaps may not change
+    CHECK(verify::check_sample({engine, {}, false, selection}, {{0, 9999}, 4}).failed_checks == 2);
+  }
+}
+
+TEST_CASE("the count of a check is that of the range, even if a tuplet spans two stretches") {
+  check_outputs({
+      // 10000139 and 10000141 are twins.
+      {"warpsieve verify 140 10001000 --tuplet 2 --folds | tail -1 | cut -d, -f1",
+       "OK: " + run("warpsieve count 140 10001000 --tuplet 2 | tr -d '\\n'").out + " matches\n"},
+      {"warpsieve verify 1000 --tuplet 2 --sample 500 | tail -1",
+       "OK: 35 matches, and no difference in the lists and the counts of 500 windows (seed 0)\n"},
+  });
+}
+
+TEST_CASE("a sample's window has enough numbers of a class, and few if GMP must test them") {
+  const verify::Sample sample{{0, kMaxU64}, 3};
+  CHECK(sample.window(1, Selection{}.within({1'000'000, 1})).width() == 1e12);
+  CHECK(sample.window(2, Selection::of_pattern({{1, 0}, {2, 1}})).width() == 1e6);
+  CHECK(sample.window(0, Selection::of_pattern({{1, 0}, {2, 1}})).width() == 1e8);
+}
+
+TEST_CASE("verify refuses what does not apply to a selection") {
+  check_refusals(2, {{"warpsieve verify --known --tuplet 2", "--known takes no --tuplet"},
+                     {"warpsieve verify 99 --tuplet 2 --method combinatorial", "drop one"},
+                     {"warpsieve verify 99 --entries n", "give --list FILE too"}});
 }
 
 TEST_CASE("one missed prime fails every published value from there on") {

@@ -1,18 +1,11 @@
 #include <fmt/format.h>
 
-#include "cli/pattern_arguments.hpp"
 #include "cli/range_command.hpp"
 #include "cli/ranks.hpp"
 #include "cli/verify_report.hpp"
 
 namespace warpsieve::cli {
 namespace {
-
-template <class Report>
-ExitStatus finish(Run& run, const Report& report) {
-  run.finish(report.text(), report.json());
-  return report.is_ok() ? ExitStatus::kDone : ExitStatus::kWrongData;
-}
 
 class VerifyCommand final : public LongCommand {
  public:
@@ -25,16 +18,10 @@ class VerifyCommand final : public LongCommand {
     refuse_more_than_one({{"--known", known_},
                           {"--folds", folds_},
                           {"--sample", sample_.has_value()},
-                          {"--list", file.has_value()},
-                          {"a pattern or a class", patterns_.given()}});
+                          {"--list", file.has_value()}});
     if (seed_ && !sample_)
       throw RequestError("--seed places the windows of --sample; give that too");
-    method_.require_sieve_for("--folds", folds_);
-    method_.require_sieve_for("--list", file.has_value());
-    // Past 2^64, the primes are the matches of a pattern of one member.
-    const bool is_plain = !file && !known_ && !sample_ && !folds_ && !checks_formula();
-    if (patterns_.given() || (is_plain && range_.given() && !range_.wide_range().narrow()))
-      return check_matches();
+    if (entries_ && !file) throw RequestError("--entries describes a file; give --list FILE too");
     return file ? audit(*file) : known_ ? check_known() : sample_ ? check_sample() : check_range();
   }
 
@@ -47,12 +34,22 @@ class VerifyCommand final : public LongCommand {
         {"--known", "", "Check published values of pi(x), up to STOP if given", &known_});
     options.push_back(
         {"--folds", "", "Also check tuplets, sums, gaps and every other kind of answer", &folds_});
-    patterns_.declare(options);
+    selection_.declare(options);
     list_.declare(options);
+    options.push_back({"--entries", "n|members",
+                       "What that file has of each match; by default, its numbers tell",
+                       &entries_});
     method_.declare(options);
   }
 
-  bool checks_formula() const { return method_.method(engine_) == Method::kCombinatorial; }
+  bool checks_formula() const { return method_.method() == Method::kCombinatorial; }
+
+  template <class Report>
+  ExitStatus finish(Run& run, Report report) const {
+    report.has_matches = !request().selection().is_primes();
+    run.finish(report.text(), described(report.json(), request()));
+    return report.is_ok() ? ExitStatus::kDone : ExitStatus::kWrongData;
+  }
 
   ExitStatus check_known() const {
     Run run = start();
@@ -64,83 +61,75 @@ class VerifyCommand final : public LongCommand {
       stop = range.stop;
     }
     const auto [found, last] =
-        run.solver().verify_known(stop, run.controls(static_cast<double>(stop.value_or(0))));
+        run.solver().verify_known(run.request({0, stop.value_or(0)}, stop.has_value()), stop);
     return finish(run, VerifyReport{{0, last}, fmt::format("{} values", found.checks), found});
   }
 
   ExitStatus check_range() const {
     Run run = start();
     const WideRange range = run.wide_range(range_);
-    const verify::Comparison found =
-        run.solver().verify_range(range, folds_, run.controls(range.width()));
-    if (checks_formula()) return finish(run, VerifyReport{range, "the count", found});
-    if (!range.narrow())
-      return finish(run,
-                    VerifyReport{range, "their list, their count and the other answers", found});
-    const std::string compared = folds_ ? fmt::format("{} bits, the count and {} other answers",
-                                                      found.bits, found.checks - found.bits - 1)
-                                        : fmt::format("{} bits and the count", found.bits);
+    const verify::Comparison found = run.solver().verify_range(run.request(range), folds_);
+    const u64 others = found.checks - found.bits - 1;
+    const std::string compared =
+        checks_formula()            ? "the count"
+        : found.bits == 0 && folds_ ? "their list, their count and the other answers"
+        : found.bits == 0           ? "their list and their count"
+        : folds_ ? fmt::format("{} bits, the count and {} other answers", found.bits, others)
+                 : fmt::format("{} bits and the count", found.bits);
     return finish(run, VerifyReport{range, compared, found});
-  }
-
-  ExitStatus check_matches() const {
-    const Selection query = patterns_.query();
-    method_.require_sieve_for("a pattern or a class", true);
-    Run run = start();
-    const WideRange range = run.wide_range(range_, query);
-    const verify::Comparison found =
-        run.solver().verify_matches(range, query, run.controls(range.width()));
-    const VerifyReport report{
-        range, "their list and their count", found, {}, patterns_.given() ? "matches" : "primes"};
-    run.finish(report.text(), patterns_.described(report.json()));
-    return report.is_ok() ? ExitStatus::kDone : ExitStatus::kWrongData;
   }
 
   ExitStatus check_sample() const {
     const u64 asked = number_for("--sample", *sample_, {1, kMaxU64});
     Run run = start();
-    const WideRange range = run.wide_range(range_);
-    const verify::Sample sample{
-        range, static_cast<u64>(std::min<u128>(asked - 1, range.stop - range.start)) + 1,
-        seed_ ? number_for("--seed", *seed_) : 0};
+    const auto sample =
+        verify::Sample::of(run.wide_range(range_), asked, seed_ ? number_for("--seed", *seed_) : 0);
     const verify::Comparison found =
-        run.solver().verify_sample(sample, run.controls(range.width()));
+        run.solver().verify_sample(run.request(sample.range), sample.windows, sample.seed);
     const std::string compared =
         fmt::format("{}the counts of {} windows (seed {})",
-                    checks_formula() ? ""
-                    : range.narrow() ? fmt::format("{} bits and ", found.bits)
-                                     : "the lists and ",
+                    checks_formula()  ? ""
+                    : found.bits != 0 ? fmt::format("{} bits and ", found.bits)
+                                      : "the lists and ",
                     sample.windows, sample.seed);
-    return finish(run, VerifyReport{range, compared, found, sample});
+    return finish(run, VerifyReport{sample.range, compared, found, sample});
   }
 
   ExitStatus audit(const lists::ListFile& file) const {
-    engine_.options();  // so that a bad option is refused before a long list is read
+    // A bad option is refused before a long list is read.
+    engine_.options();
+    const Selection selection = request().checked({.question = "--list"});
     std::optional<WideRange> range =
         range_.given() ? std::optional(range_.wide_range()) : std::nullopt;
     if (file.path == "-" && cluster() != nullptr)
       throw RequestError("every rank must read the list, so give --list a file");
     verify::ListEntries entries;
+    if (entries_) {
+      entries.form = choice_for<verify::ListForm>(
+          "--entries", *entries_,
+          {{"n", verify::ListForm::kStarts}, {"members", verify::ListForm::kMembers}});
+    }
     lists::read_list(file, [&](std::span<const u128> more) {
       for (const u128 entry : more) entries.add(entry);
     });
-    if (!range) range = verify::range_of_list(entries);
+    entries.reduce_to_starts(selection);
+    const bool had_members = entries.misfits.has_value();
+    if (!range) range = verify::range_of_list(entries, selection);
 
     Run run = start();
-    const verify::WideAudit audit =
-        run.solver().audit(*range, std::move(entries), run.controls(range->width()));
+    const verify::Audit audit = run.solver().audit(run.request(*range), std::move(entries));
     const SolverReport& used = run.solver().report();
-    return finish(run,
-                  AuditReport{*range, fmt::format("{} ({})", used.engine, used.kernel), audit});
+    const std::string engine = fmt::format("{} ({})", used.engine, used.kernel);
+    return finish(run, AuditReport{*range, engine, audit, had_members});
   }
 
   std::optional<std::string> sample_;
   std::optional<std::string> seed_;
-  PatternArguments patterns_;
+  std::optional<std::string> entries_;
   bool known_ = false;
   bool folds_ = false;
-  ListArguments list_{"--list",
-                      "Audit a list of primes, from its least entry to its greatest by default"};
+  ListArguments list_{
+      "--list", "Audit a list of primes or matches, from its least to its greatest by default"};
 };
 
 }  // namespace
