@@ -12,15 +12,14 @@ class GoldbachCommand final : public LongCommand {
   ExitStatus run() override {
     Run run = start();
     const Range range = run.range(range_);
-    const Controls controls = run.controls(range.width());
+    const Request request = run.request(range);
     if (histogram_) {
       Rows& rows = run.rows(json_of(range), "least_primes", {"least_prime", "count", "first_n"});
-      for (const auto [prime, count, first] : run.solver().goldbach_histogram(range, controls))
+      for (const auto [prime, count, first] : run.solver().goldbach_histogram(request))
         rows.add({prime, count, first});
     } else {
       Rows& rows = run.rows(json_of(range), "records", {"n", "least_prime"});
-      const auto add_row = [&](u64 number, u64 prime) { rows.add({number, prime}); };
-      run.solver().list_goldbach_records(range, add_row, controls);
+      run.solver().list_goldbach_records(request, std::bind_front(&Rows::add_pair, &rows));
     }
     run.finish();
     return ExitStatus::kDone;

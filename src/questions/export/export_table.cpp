@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matches/sieve_phase.hpp"
+#include "matches/phases.hpp"
 #include "platform/files/background_writer.hpp"
 #include "platform/files/checksum.hpp"
 #include "questions/export/indexer.hpp"

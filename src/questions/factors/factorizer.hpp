@@ -2,7 +2,7 @@
 // formats of math/factorization.hpp.
 #pragma once
 
-#include "matches/sieve_phase.hpp"
+#include "matches/phases.hpp"
 #include "questions/factors/factorization.hpp"
 
 namespace warpsieve::factors {

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "matches/sieve_phase.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
+#include "platform/popcount_clones.hpp"
 #include "questions/goldbach/least_primes.hpp"
-#include "questions/goldbach/searcher.hpp"
 #include "sieve/wrong_result.hpp"
 
 namespace warpsieve {
@@ -17,6 +16,8 @@ namespace {
 using namespace goldbach;
 
 constexpr u64 kFirstEven = 4;
+constexpr Usage kSearchUsage{
+    .lists = true, .cell_bytes = sizeof(Findings), .takes_bare_bits = true};
 
 u64 evens_in(Range range) { return range.stop / 2 - (range.start - 1) / 2; }
 
@@ -58,29 +59,53 @@ Histogram histogram_of(Range piece, const Findings& findings) {
   return histogram;
 }
 
-// `work` takes a unit, and a function that searches it for a sink.
-template <class Part, class Work>
-Part run_search(const Scheduler& scheduler, const SieveJob& job, double nanoseconds, Work work) {
-  scheduler.engine().coverage.require(job.range);
-  scheduler.name_job(job.id, job.range);
-  if (job.range.stop < kFirstEven) return {};
-  PhaseSpec spec = sieve_spec(job);
-  spec.indices.start = std::max(spec.indices.start, kFirstEven);
-  spec.cost.cpu_seconds = [=, sieving = spec.cost.cpu_seconds](Range range, const Engine& cpu) {
-    return sieving(range, cpu) + 1e-9 * nanoseconds * range.width() / cpu.threads;
-  };
+WARPSIEVE_POPCOUNT_CLONES void search_words(const PrimeBits& bits, u32 begin, u32 end, u32 rounds,
+                                            Findings& findings) {
+  std::array<PlaneWord, kMarginWords + HostReduction::kTaskWords / 4 * kGroupWords> held;
+  const u32 groups = divide_up(end - begin, 4U);
+  for (u32 group = 0; group < kMarginGroups + groups; ++group)
+    fill_group(bits, begin, group, held.data());
 
-  const auto start = [&](const Engine& engine, Range indices) {
-    const Searcher searcher = (engine.gpu ? start_on_gpu : start_on_host)(engine, indices);
-    const auto run = [searcher, work](const WorkUnit& unit) {
-      return work(unit, std::bind_front(searcher.run, Stretch{unit.indices, unit.progress}));
-    };
-    return Worker<Part>{run, usual_chunk_width(*searcher.sieve, indices)};
+  const Search search(bits, words_of(bits, begin, end - begin).range, kTrials, rounds);
+  u64 evens = 0;
+  for (u32 word = 0; word < groups * kGroupWords; ++word) {
+    evens += search.run(&held[kMarginWords + word],
+                        u64{begin} * kWordWidth + u64{word} * kPlaneWordWidth, findings);
+  }
+  findings.evens += evens;
+}
+
+// Gives `take` the histogram of each piece of a unit. It may raise the record.
+void search_unit(const MatchUnit& unit, const std::optional<u64>& record,
+                 const std::function<void(Histogram)>& take) {
+  unit.matches.reduce<LeastPrimes>(
+      unit.stretch, [&](Range /*piece*/) { return LeastPrimes{record}; },
+      [&](const Piece& piece, const LeastPrimes& /*reducer*/, const Findings* findings) {
+        take(histogram_of(piece.range, *findings));
+      });
+}
+
+template <class Work>
+auto run_search(const Scheduler& scheduler, const std::string& id, Range range, PhaseOutput output,
+                double nanoseconds, Work work) -> std::invoke_result_t<Work, const MatchUnit&> {
+  scheduler.engine().coverage.require(range);
+  scheduler.name_job(id, range);
+  if (range.stop < kFirstEven) return {};
+
+  const Window evens = Window::of(Selection(), {std::max(range.start, kFirstEven), range.stop});
+  auto phase = match_phase(scheduler, {id, evens, kSearchUsage, std::move(output)}, work);
+  CostModel& cost = phase.spec.cost;
+  cost.cpu_seconds = [=, finding = cost.cpu_seconds](Range unit, const Engine& cpu) {
+    return finding(unit, cpu) + 1e-9 * nanoseconds * unit.width() / cpu.threads;
   };
-  return scheduler.run(Phase<Part>{spec, start});
+  return scheduler.run(phase);
 }
 
 }  // namespace
+
+void LeastPrimes::add_words(const PrimeBits& bits, u32 begin, u32 end, Findings* findings) const {
+  search_words(bits, begin, end, quick_rounds(record.value_or(0)), *findings);
+}
 
 // A unit's output is its own records, of which those that beat all earlier units are the range's.
 void list_goldbach_records(const Scheduler& scheduler, Range range, const PairSink& record) {
@@ -88,40 +113,35 @@ void list_goldbach_records(const Scheduler& scheduler, Range range, const PairSi
   const auto keep_records = [&](u64 number, u64 prime) {
     if (prime > greatest) record(number, greatest = prime);
   };
-  const auto work = [](const WorkUnit& unit, const auto& search) {
-    u64 own_record = 0;
-    const auto take = [&](Range piece, const Findings& findings) {
-      std::vector<LeastPrimeClass> classes = histogram_of(piece, findings).classes;
-      std::ranges::sort(classes, {}, &LeastPrimeClass::first_number);
-      for (const LeastPrimeClass& row : classes) {
+  const auto work = [](const MatchUnit& unit) {
+    std::optional<u64> own_record = 0;
+    search_unit(unit, own_record, [&](Histogram piece) {
+      std::ranges::sort(piece.classes, {}, &LeastPrimeClass::first_number);
+      for (const LeastPrimeClass& row : piece.classes) {
         if (row.prime > own_record)
-          unit.output(files::bytes_of(std::array{row.first_number, own_record = row.prime}));
+          unit.output(files::bytes_of(std::array{row.first_number, own_record.emplace(row.prime)}));
       }
-    };
-    search(FindingsSink{[&] { return own_record; }, take});
+    });
     return NoResult{};
   };
-  const SieveJob job{"goldbach", range, Need::kBits, {reading_pairs(keep_records), 0, true}};
-  run_search<NoResult>(scheduler, job, kNanosecondsForGoldbachRecords, work);
+  run_search(scheduler, "goldbach", range, {reading_pairs(keep_records), 0, true},
+             kNanosecondsForGoldbachRecords, work);
 }
 
 std::vector<LeastPrimeClass> goldbach_histogram(const Scheduler& scheduler, Range range) {
-  const auto work = [](const WorkUnit& unit, const auto& search) {
+  const auto work = [](const MatchUnit& unit) {
     Histogram part;
-    search(FindingsSink{
-        [] { return std::nullopt; },
-        [&](Range piece, const Findings& findings) { part += histogram_of(piece, findings); }});
+    search_unit(unit, std::nullopt, [&](const Histogram& piece) { part += piece; });
     u64 counted = 0;
     for (const LeastPrimeClass& row : part.classes) counted += row.count;
-    if (counted != evens_in(unit.indices)) {
-      throw WrongResult(
-          fmt::format("the least primes from {} to {} do not add up to its even numbers",
-                      unit.indices.start, unit.indices.stop));
+    if (const Range own = unit.stretch.range; counted != evens_in(own)) {
+      throw WrongResult(fmt::format(
+          "the least primes from {} to {} do not add up to its even numbers", own.start, own.stop));
     }
     return part;
   };
-  return run_search<Histogram>(scheduler, {"goldbach --histogram", range},
-                               kNanosecondsForGoldbachHistogram, work)
+  return run_search(scheduler, "goldbach --histogram", range, {}, kNanosecondsForGoldbachHistogram,
+                    work)
       .classes;
 }
 

@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "matches/pairs.hpp"
-#include "schedule/scheduler.hpp"
+#include "matches/phases.hpp"
 
 namespace warpsieve {
 

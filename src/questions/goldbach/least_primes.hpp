@@ -4,6 +4,7 @@
 // whose n - p lies below the bits or is 3 or 5, since no later p can then settle it either.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "questions/goldbach/planes.hpp"
@@ -97,21 +98,19 @@ WARPSIEVE_PORTABLE u32 left_after_quick_rounds(const PlaneWord* at, u32 left, u3
   }
 }
 
-/// The search of some bits. Numbers are given as their offsets from the origin of the bits.
+/// The search of a part of some bits. Numbers are given as their offsets from the bits' origin.
 class Search {
  public:
-  WARPSIEVE_PORTABLE Search(const PrimeBits& bits, const Trials& trials, u32 rounds)
-      : offsets_{bits.range.start - bits.origin(), bits.range.stop - bits.origin()},
+  WARPSIEVE_PORTABLE Search(const PrimeBits& bits, Range part, const Trials& trials, u32 rounds)
+      : offsets_{part.start - bits.origin(), part.stop - bits.origin()},
         trials_(trials),
         quick_rounds_(rounds) {}
 
-  /// Takes the even numbers of one of a tile's words, and returns how many lie in the range.
+  /// Takes the even numbers of the plane word at `offset`, and returns how many lie in the part.
   /// It calls `tally.add(prime index, count, first offset)` for the least primes beyond the quick
   /// rounds, and `tally.add_hard(offset)`.
   template <class Tally>
-  WARPSIEVE_PORTABLE u32 run(const HeldTile& held, u32 tile, u32 word, Tally& tally) const {
-    const PlaneWord* const at = held.data() + kMarginWords + word;
-    const u64 offset = (u64{tile} * kTileWords + word) * kPlaneWordWidth;
+  WARPSIEVE_PORTABLE u32 run(const PlaneWord* at, u64 offset, Tally& tally) const {
     std::array<u32, 3> left{kMaxU32, kMaxU32, kMaxU32};
     u32 evens = kPlaneWordWidth / 2;
     if (offset < offsets_.start || offset + kPlaneWordWidth > offsets_.stop) {
@@ -127,7 +126,7 @@ class Search {
   }
 
  private:
-  // Which of the numbers first, first + 6, … lie in the range.
+  // Which of the numbers first, first + 6, … lie in the part.
   WARPSIEVE_PORTABLE u32 within_range(u64 first) const {
     const auto below = [first](u64 end) {
       const u64 count = end > first ? divide_up(end - first, 6U) : 0;
@@ -162,12 +161,43 @@ struct Findings {
   /// The bits' start gives at most half as many, and the primes' own course hardly any.
   static constexpr u32 kMostHardCases = kRounds * kPlaneWordWidth;
 
+  void add(u32 index, u64 count, u64 first) {
+    counts[index] += count;
+    first_complements[index] = std::max(first_complements[index], ~first);
+  }
+
+  void add_hard(u64 offset) {
+    if (hard_count < kMostHardCases) hard_cases[hard_count] = offset;
+    ++hard_count;
+  }
+
+  Findings& operator+=(const Findings& more) {
+    for (u32 index = 0; index < kTriedPrimes; ++index)
+      add(index, more.counts[index], ~more.first_complements[index]);
+    for (u32 i = 0; i < more.hard_count; ++i)
+      add_hard(more.hard_cases[std::min(i, kMostHardCases - 1)]);
+    evens += more.evens;
+    return *this;
+  }
+
   std::array<u64, kTriedPrimes> counts;
   std::array<u64, kTriedPrimes> first_complements;  // of the offsets, so that they merge by maxima
   u64 evens;
   u32 record;  // among the first few tiles, on a GPU
   u32 hard_count;
   std::array<u64, kMostHardCases> hard_cases;
+};
+
+/// The reducer. It takes only the bare bits of all primes.
+struct LeastPrimes {
+  using Cell = Findings;
+  static constexpr bool kNeedsOrder = true;
+
+  /// The greatest least prime before the piece. If it is given, those up to it may be left out.
+  std::optional<u64> record;
+
+  static constexpr u64 size() { return 1; }
+  void add_words(const PrimeBits& bits, u32 begin, u32 end, Findings* findings) const;
 };
 
 }  // namespace warpsieve::goldbach

@@ -18,17 +18,9 @@ struct alignas(8) PlaneWord {
 /// Four words of PrimeBits make a group of five words of the planes.
 inline constexpr u32 kGroupWords = 5;
 
-/// A tile's groups follow a margin, which holds the primes just below them.
-inline constexpr u32 kHeldGroups = 256;
+/// A search reads a margin of groups below its own.
 inline constexpr u32 kMarginGroups = 7;
 inline constexpr u32 kMarginWords = kMarginGroups * kGroupWords;
-inline constexpr u32 kTileWords = (kHeldGroups - kMarginGroups) * kGroupWords;
-
-using HeldTile = std::array<PlaneWord, std::size_t{kHeldGroups} * kGroupWords>;
-
-constexpr u32 tile_count(const PrimeBits& bits) {
-  return divide_up(bits.size(), 4 * (kHeldGroups - kMarginGroups));
-}
 
 /// The 20 bits of one plane from four bytes of PrimeBits.
 constexpr u32 plane_bits(u32 bytes, u32 plane) {
@@ -40,9 +32,10 @@ constexpr u32 plane_bits(u32 bytes, u32 plane) {
   return (tens & 0x3ff) | (tens >> 6 & 0xffc00);
 }
 
-/// Writes one of the groups that a tile holds. Beyond both ends of the bits, it has no primes.
-WARPSIEVE_PORTABLE void fill_group(const PrimeBits& bits, u32 tile, u32 group, HeldTile& held) {
-  const u32 first = 4 * (tile * (kHeldGroups - kMarginGroups) + group - kMarginGroups);
+/// Writes one group of `held`, whose margin ends at the bits' word `begin`. Beyond both ends of the
+/// bits, it has no primes.
+WARPSIEVE_PORTABLE void fill_group(const PrimeBits& bits, u32 begin, u32 group, PlaneWord* held) {
+  const u32 first = begin + 4 * (group - kMarginGroups);
   std::array<u64, 4> words{};
   for (u32 i = 0; i < 4; ++i) words[i] = first + i < bits.size() ? bits.words[first + i] : 0;
 

@@ -1,8 +1,7 @@
 // A block holds the planes of one tile at a time, and each thread takes a word of them.
 #include "kernels/block/block.cuh"
-#include "kernels/runtime/launch.cuh"
+#include "matches/reducer.cuh"
 #include "questions/goldbach/least_primes.hpp"
-#include "questions/goldbach/search.hpp"
 
 namespace warpsieve::gpu {
 namespace {
@@ -10,6 +9,11 @@ namespace {
 using namespace goldbach;
 
 __device__ constexpr Trials kDeviceTrials;
+
+// A tile's groups, and those with its margin.
+constexpr u32 kHeldGroups = 256;
+constexpr u32 kTileGroups = kHeldGroups - kMarginGroups;
+constexpr u32 kTileWords = kTileGroups * kGroupWords;
 
 // Enough to repay clearing and reading a block's tally.
 constexpr u32 kBlockTiles = 8;
@@ -23,7 +27,7 @@ constexpr u32 kColumns = 4;
 using Atomic = unsigned long long;
 
 struct BlockMemory {
-  HeldTile held;
+  std::array<PlaneWord, std::size_t{kHeldGroups} * kGroupWords> held;
   std::array<u32, kTriedPrimes> first_complements;  // of the offsets from the block's start
   std::array<u32, std::size_t{kTriedPrimes} * kColumns> counts;
 };
@@ -49,7 +53,7 @@ __global__ void __launch_bounds__(kHeldGroups)
                  Findings* findings) {
   BlockMemory& memory = *shared_memory<BlockMemory>();
   block_clear(&memory, sizeof(memory));
-  const Search search(bits, kDeviceTrials,
+  const Search search(bits, bits.range, kDeviceTrials,
                       follows ? std::max(rounds, quick_rounds(findings->record)) : rounds);
   const Range own =
       Range{tiles.start + u64{blockIdx.x} * kBlockTiles, tiles.stop}.first(kBlockTiles);
@@ -58,10 +62,12 @@ __global__ void __launch_bounds__(kHeldGroups)
   for (auto tile = static_cast<u32>(own.start); tile <= own.stop; ++tile) {
     __syncthreads();
     for (u32 group = threadIdx.x; group < kHeldGroups; group += blockDim.x)
-      fill_group(bits, tile, group, memory.held);
+      fill_group(bits, 4 * kTileGroups * tile, group, memory.held.data());
     __syncthreads();
-    for (u32 word = threadIdx.x; word < kTileWords; word += blockDim.x)
-      evens += search.run(memory.held, tile, word, tally);
+    for (u32 word = threadIdx.x; word < kTileWords; word += blockDim.x) {
+      evens += search.run(memory.held.data() + kMarginWords + word,
+                          (u64{tile} * kTileWords + word) * kPlaneWordWidth, tally);
+    }
   }
   __syncthreads();
 
@@ -78,23 +84,23 @@ __global__ void __launch_bounds__(kHeldGroups)
   }
 }
 
-}  // namespace
-
-void find_least_primes(const PrimeBits& bits, std::optional<u64> record, Findings* findings,
-                       const DeviceLimits& limits, StreamHandle stream) {
-  const u32 rounds = quick_rounds(record.value_or(0));
+void queue_search(const LeastPrimes& reducer, const DevicePiece& piece) {
+  const u32 rounds = quick_rounds(reducer.record.value_or(0));
   const auto search = [&](Range tiles, bool leads, bool follows) {
-    const u64 blocks = (tiles.stop - tiles.start) / kBlockTiles + 1;
-    launch(search_tiles,
-           {blocks, std::min(limits.threads_per_block, kHeldGroups), sizeof(BlockMemory)}, stream,
-           bits, tiles, rounds, leads, follows, findings);
+    const Grid grid{(tiles.stop - tiles.start) / kBlockTiles + 1,
+                    std::min(piece.limits.threads_per_block, kHeldGroups), sizeof(BlockMemory)};
+    launch(search_tiles, grid, piece.chunk.stream, piece.chunk.bits, tiles, rounds, leads, follows,
+           static_cast<Findings*>(piece.cells));
   };
 
-  const u32 tiles = tile_count(bits);
-  if (!record || rounds >= kMostQuickRounds / 2 || tiles <= kLeadingTiles)
+  const u32 tiles = divide_up(piece.chunk.bits.size(), 4 * kTileGroups);
+  if (!reducer.record || rounds >= kMostQuickRounds / 2 || tiles <= kLeadingTiles)
     return search({0, tiles - 1}, false, false);
   search({0, kLeadingTiles - 1}, true, false);
   search({kLeadingTiles, tiles - 1}, false, true);
 }
 
+const bool is_search_known = run_on_device<LeastPrimes>(queue_search);
+
+}  // namespace
 }  // namespace warpsieve::gpu

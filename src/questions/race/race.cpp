@@ -1,18 +1,16 @@
-// A unit does not know the lead that it starts with, so each stage of a race has two phases. The
+// A unit does not know the lead that it starts with, so each leg of a race has two phases. The
 // first finds how far each tile can move the lead. That leaves a few close stretches in which the
 // lead may pass zero, and the second walks through those.
 #include "questions/race/race.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
-#include <numeric>
+#include <cmath>
 
-#include "matches/sieve_phase.hpp"
-#include "matches/stages.hpp"
-#include "math/wheel.hpp"
 #include "questions/race/walk.hpp"
-#include "questions/tally/residues.hpp"
+#include "questions/tally/tally.hpp"
 #include "sieve/wrong_result.hpp"
 
 namespace warpsieve {
@@ -20,23 +18,10 @@ namespace {
 
 using namespace races;
 
-constexpr Staging kStaging{.first_width = u64{1} << 32, .growth = 8};
+constexpr Widening kLegs{.first_width = u64{1} << 32, .growth = 8};
 constexpr u64 kSamples = 1024;
-constexpr u64 kMostStageTiles = 1U << 14;
-
-std::vector<ClassMask> masks_for(const Race& race) {
-  std::vector<ClassMask> masks(race.modulus / std::gcd(race.modulus, kWordWidth));
-  const auto set_class = [&](u64 residue, u64 ClassMask::*mask) {
-    for (u64 number = residue; number < masks.size() * kWordWidth; number += race.modulus) {
-      const auto offset = static_cast<u32>(number % kWordWidth);
-      if (is_on_wheel(offset, kByteWidth))
-        masks[number / kWordWidth].*mask |= u64{1} << first_bit_from(offset);
-    }
-  };
-  set_class(race.first, &ClassMask::first);
-  set_class(race.second, &ClassMask::second);
-  return masks;
-}
+constexpr u64 kMostLegTiles = 1U << 14;
+constexpr u64 kMostPieceTiles = 1U << 16;
 
 struct CloseStretch {
   Range range;
@@ -62,75 +47,101 @@ struct Course {
   void serialize(auto& archive) { archive(lead, close, samples); }
 };
 
-class Stage {
+class Leg {
  public:
-  Stage(const Race& race, std::span<const ClassMask> masks, Range job, Range own)
+  Leg(const Race& race, std::span<const SideMasks> table, Range job, const Window& window)
       : race_(race),
-        masks_(masks),
-        range_(own),
+        table_(files::bytes_of(table)),
+        sides_(race, table.data()),
+        window_(window),
         sample_words_(std::bit_floor(divide_up(words_covering(job), kSamples))),
-        tile_words_(std::min(
-            sample_words_,
-            std::max<u64>(std::bit_ceil(words_covering(own) / kMostStageTiles), kMostTileWords))) {}
+        tile_words_(std::min(sample_words_,
+                             std::max(std::bit_ceil(words_covering(window.indices) / kMostLegTiles),
+                                      Tiles::kMostWords))),
+        short_words_(
+            std::min(tile_words_, window.is_primes() ? Tiles::kMostWords : rough_words())) {}
 
-  Phase<Course, UnitSwings> first_phase(const std::string& question) const {
-    PhaseSpec spec = sieve_spec({question, range_});
-    spec.grain = tile_words_ * kWordWidth;
-    spec.share = 0.98;
-    return {spec, std::bind_front(&Stage::start_swings, this),
-            std::bind_front(&Stage::merge, this)};
+  Phase<Course, UnitSwings> first_phase(const Scheduler& scheduler,
+                                        const std::string& question) const {
+    MatchJob job{question, window_, race_usage(window_.selection)};
+    job.usage.table = table_;
+    const auto find = [this](const MatchUnit& unit) {
+      return window_.is_primes() ? swings_of<FineSwings>(unit) : swings_of<RoughSwings>(unit);
+    };
+    auto phase = match_phase<Course>(scheduler, job, find, std::bind_front(&Leg::merge, this));
+    phase.spec.grain = tile_words_ * kWordWidth;
+    phase.spec.share = 0.98;
+    return phase;
   }
 
   // Its indices are those of the stretches.
   Phase<NoResult> second_phase(const std::string& question, std::span<const CloseStretch> close,
                                const files::ByteSink& sink) const {
     const auto start = [this, close](const Engine& engine, Range indices) {
-      const SwingFinder finder = (engine.gpu ? start_on_gpu : start_on_host)(
-          engine, {close[indices.start].range.start, close[indices.stop].range.stop}, masks_,
-          Walk::kTileWords);
-      return Worker<NoResult>{[this, close, finder](const WorkUnit& unit) {
+      const Range all{close[indices.start].range.start, close[indices.stop].range.stop};
+      Usage usage{.lists = true, .widest_stretch = 0, .table = table_};
+      for (const CloseStretch& own : close)
+        usage.widest_stretch = std::max(usage.widest_stretch, own.range.width());
+      const std::shared_ptr matches = plan_matches(engine, window_.within(all), usage).start();
+      return Worker<NoResult>{[this, close, matches](const WorkUnit& unit) {
         for (u64 index = unit.indices.start; index <= unit.indices.stop; ++index)
-          walk(finder, close[index], unit, index);
+          walk(*matches, close[index], unit, index);
         return NoResult{};
       }};
     };
-    return {{.id = fmt::format("{}, close from {}", question, range_.start),
+    return {{.id = fmt::format("{}, close from {}", question, window_.indices.start),
              .indices = {0, close.size() - 1},
              .output = {sink, 1024, true}},
             start};
   }
 
  private:
-  Worker<UnitSwings> start_swings(const Engine& engine, Range indices) const {
-    const auto short_words = static_cast<u32>(std::min<u64>(tile_words_, kMostTileWords));
-    const SwingFinder finder =
-        (engine.gpu ? start_on_gpu : start_on_host)(engine, indices, masks_, short_words);
+  // The lead is usually about the square root of the matches. A rough swing should be far less.
+  u64 rough_words() const {
+    const double width = window_.indices.width();
+    const double tiles = 16 * std::sqrt(width * expected_density(window_)) + 1;
+    return std::bit_floor(static_cast<u64>(width / kWordWidth / tiles) + 1);
+  }
 
-    const auto run = [=, this](const WorkUnit& unit) {
-      UnitSwings part{unit.indices, std::vector<Swing>(tile_count(unit.indices, tile_words_))};
-      for (const u64 prime : kPrimesWithoutBits) {
-        const int step = unit.indices.contains(prime) ? race_.step_for(prime) : 0;
-        part.tiles.front().append(ShortSwing{step, std::min(step, 0), std::max(step, 0)});
-      }
-      const u64 first_tile = unit.indices.start / kWordWidth / tile_words_;
-      const int shift = std::countr_zero(tile_words_ / short_words);
-      const SwingSink take = [&](const SwingPiece& piece) {
-        u64 index = piece.range.start / kWordWidth / short_words;
-        for (const ShortSwing& swing : piece.tiles)
-          part.tiles[(index++ >> shift) - first_tile].append(swing);
-      };
-      finder.run({unit.indices, unit.progress}, take);
-      return part;
+  // A tile is made of short tiles in order. Rough cells add up to those, however the pieces are
+  // cut.
+  template <class R>
+  UnitSwings swings_of(const MatchUnit& unit) const {
+    const Tiles tiles(unit.stretch.range, tile_words_);
+    const int short_shift = std::countr_zero(short_words_);
+    const u64 cell_words =
+        unit.matches.gives_bits() ? std::min(short_words_, Tiles::kMostWords) : short_words_;
+    UnitSwings part{tiles.range, std::vector<Swing>(tiles.size())};
+
+    u64 word = tiles.range.start / kWordWidth;  // one of the open short tile's
+    ShortSwing open;
+    const auto close = [&] {
+      part.tiles[(word >> tiles.shift) - tiles.first()].append(std::exchange(open, {}));
     };
-    return {run, usual_chunk_width(*finder.sieve, indices)};
+    const auto take = [&](const Piece& /*piece*/, const R& reducer, const ShortSwing* cells) {
+      u64 next = reducer.tiles.first() * cell_words;
+      for (const ShortSwing& cell : std::span(cells, reducer.size())) {
+        if (std::is_same_v<R, FineSwings> || next >> short_shift != word >> short_shift) close();
+        word = std::exchange(next, next + cell_words);
+        open += cell;
+      }
+    };
+    const auto limit = [&](Range rest) {
+      const Tiles cells(rest, cell_words);
+      return Range{rest.start, cells.at(std::min(cells.size(), kMostPieceTiles) - 1).stop};
+    };
+    const auto make = [&](Range piece) { return R{RoughSwings{sides_, {piece, cell_words}}}; };
+    unit.matches.reduce<R>(unit.stretch, make, take, limit);
+    close();
+    return part;
   }
 
   void merge(Course& course, const UnitSwings& part) const {
     // Starting a sieve anew costs about as much as going on for this many numbers.
-    const u64 joined_within = u64{64} * square_root(range_.stop);
-    Range rest = part.range;
-    for (const Swing& swing : part.tiles) {
-      const Range tile = first_words(rest, tile_words_ - rest.start / kWordWidth % tile_words_);
+    const u64 joined_within = u64{64} * square_root(window_.indices.stop);
+    const Tiles tiles(part.range, tile_words_);
+    for (u64 place = 0; const Swing& swing : part.tiles) {
+      const Range tile = tiles.at(place++);
       if (!swing.keeps_sign_of(course.lead)) {
         if (course.close.empty() || tile.start - course.close.back().range.stop > joined_within)
           course.close.push_back({tile, course.lead});
@@ -138,22 +149,17 @@ class Stage {
         course.close.back().lead_after = course.lead + swing.net;
       }
       course.lead += swing.net;
-      if (tile.stop == range_.stop || ((tile.stop / kWordWidth + 1) & (sample_words_ - 1)) == 0)
+      if (tile.stop == window_.indices.stop || (tile.stop / kWordWidth + 1) % sample_words_ == 0)
         course.samples.push_back({tile.stop, course.lead});
-      rest.start = tile.stop + 1;
     }
   }
 
-  void walk(const SwingFinder& finder, const CloseStretch& close, const WorkUnit& unit,
-            u64 index) const {
-    Walk walk(race_, masks_, close.lead_before);
+  void walk(Matches& matches, const CloseStretch& close, const WorkUnit& unit, u64 index) const {
+    Walk walk(race_, sides_, close.lead_before);
     const auto report = [&](Range /*done*/) {
       if (unit.progress) unit.progress({index, index});
     };
-    finder.run({close.range, report}, [&](const SwingPiece& piece) {
-      if (const std::vector<u64> changes = walk.pass(piece); !changes.empty())
-        unit.output(files::bytes_of(changes));
-    });
+    walk.pass(matches, {close.range, report}, unit.output);
     if (walk.lead() != close.lead_after) {
       throw WrongResult(fmt::format("two sieves of {} to {} gave different leads",
                                     close.range.start, close.range.stop));
@@ -161,49 +167,112 @@ class Stage {
   }
 
   const Race& race_;
-  std::span<const ClassMask> masks_;
-  Range range_;
-  u64 sample_words_;  // both are powers of two
+  std::span<const u8> table_;
+  Sides sides_;
+  Window window_;
+  u64 sample_words_;  // all three are powers of two
   u64 tile_words_;
+  u64 short_words_;
 };
+
+// How many of a range's matches each side has.
+std::array<u64, 2> count_sides(const Scheduler& scheduler, const Selection& selection, Range starts,
+                               const Race& race) {
+  std::array<u64, 2> counts{};
+  const Tally tally{.selection = selection.by_first(),
+                    .range = starts,
+                    .modulus = static_cast<u32>(race.modulus)};
+  run_tally(scheduler, tally, Method::kSieve, [&](const Row& row) {
+    for (std::size_t side = 0; side < counts.size(); ++side) {
+      for (const u64 residue : race.sides[side]) counts[side] += row.total(residue).low;
+    }
+  });
+  return counts;
+}
+
+// Where a race from zero is taken up, and the lead just before that. A tie does not tell who led
+// last, so then it goes back beyond a match of either side.
+Lead take_up(const Scheduler& scheduler, const Window& window, u64 start, const Race& race) {
+  if (start == 0 || !window.starts) return {start, 0};
+  const Range earlier = window.starts->first(start);
+  const auto [first, second] = count_sides(scheduler, window.selection, earlier, race);
+  if (first != second || first == 0) return {start, static_cast<i64>(first - second)};
+  for (u128 back = 1U << 16;; back *= 8) {
+    const Range latest{earlier.stop - static_cast<u64>(std::min<u128>(back, earlier.stop)),
+                       earlier.stop};
+    const auto [gained, lost] = count_sides(scheduler, window.selection, latest, race);
+    if (gained + lost != 0 || latest.start == 0)
+      return {latest.start, static_cast<i64>(lost - gained)};
+  }
+}
 
 }  // namespace
 
-Race::Race(u64 given_modulus, u64 first_residue, u64 second_residue)
-    : modulus(static_cast<u32>(given_modulus)),
-      first(static_cast<u32>(first_residue)),
-      second(static_cast<u32>(second_residue)) {
-  if (given_modulus < 2 || given_modulus > kLargestModulus) {
-    throw RequestError(fmt::format("the modulus of a race is {}, and must be from 2 to {}",
-                                   given_modulus, kLargestModulus));
+void Race::check() const {
+  if (modulus < 2 || modulus > kLargestModulus) {
+    throw RequestError(fmt::format("the modulus of a race is {}, and must be from 2 to {}", modulus,
+                                   kLargestModulus));
   }
-  if (const u64 larger = std::max(first_residue, second_residue); larger >= given_modulus)
-    throw RequestError(fmt::format("the residue {} must be below the modulus {}", larger, modulus));
-  if (first == second) throw RequestError("a race needs two different residues");
+  std::vector<bool> is_named(modulus);
+  for (const std::vector<u64>& side : sides) {
+    if (side.empty()) throw RequestError("each side of a race needs a residue");
+    for (const u64 residue : side) {
+      if (residue >= modulus) {
+        throw RequestError(
+            fmt::format("the residue {} must be below the modulus {}", residue, modulus));
+      }
+      if (is_named[residue])
+        throw RequestError(
+            fmt::format("a race needs different residues, and has {} twice", residue));
+      is_named[residue] = true;
+    }
+  }
 }
 
-std::vector<Lead> run_race(const Scheduler& scheduler, Range range, const Race& race,
-                           const PairSink& change) {
+std::string Race::name_of(std::size_t side) const {
+  return fmt::to_string(fmt::join(sides[side], ","));
+}
+
+Usage race_usage(const Selection& selection) {
+  return {.lists = selection.is_primes(),
+          .has_bins = true,
+          .cell_bytes = kMostPieceTiles * sizeof(ShortSwing)};
+}
+
+std::vector<Lead> run_race(const Scheduler& scheduler, const Selection& selection, Range range,
+                           const Race& race, const PairSink& change) {
   const std::string question =
-      fmt::format("race --mod {} --between {} {}", race.modulus, race.first, race.second);
-  scheduler.engine().coverage.require(range);
+      fmt::format("race --mod {} --between {} {}{}{}", race.modulus, race.name_of(0),
+                  race.name_of(1), race.from_zero ? " --from-zero" : "",
+                  selection.is_primes() ? "" : ", of " + selection.options());
+  const Window window = Window::of(selection, {race.from_zero ? 0 : range.start, range.stop});
+  match_spec(scheduler, {question, window});  // a table that is too short is refused before any row
   scheduler.name_job(question, range);
-  const std::vector<ClassMask> masks = masks_for(race);
+
+  Lead before{range.start, 0};
+  if (race.from_zero) {
+    scheduler.within_share(1 - range.width() / window.indices.width(),
+                           [&] { before = take_up(scheduler, window, range.start, race); });
+  }
 
   // A stretch does not know who led last before it.
-  std::optional<u64> leader;
-  const files::ByteSink sink = reading_pairs([&](u64 prime, u64 residue) {
-    if (std::exchange(leader, residue) != residue) change(prime, residue);
+  std::optional<u128> leader;
+  if (before.lead != 0) leader = race.sides[before.lead > 0 ? 0 : 1].front();
+  const files::ByteSink sink = reading_pairs([&](u128 n, u128 residue) {
+    if (std::exchange(leader, residue) != residue && n >= range.start) change(n, residue);
   });
 
+  const Range followed{before.x, range.stop};
+  const std::vector<SideMasks> table = make_side_table(race, has_bits(window));
   std::vector<Lead> samples;
-  for_each_stage(scheduler, range, kStaging, [&](WideRange own) {
-    const Stage stage(race, masks, range, own.narrow().value());
-    Course course{.lead = samples.empty() ? 0 : samples.back().lead};
-    scheduler.run(stage.first_phase(question), course);
-    if (!course.close.empty()) scheduler.run(stage.second_phase(question, course.close, sink));
+  for_each_leg(scheduler, followed, kLegs, [&](WideRange own) {
+    const Leg leg(race, table, followed, window.within(own.narrow().value()));
+    Course course{.lead = samples.empty() ? before.lead : samples.back().lead};
+    scheduler.run(leg.first_phase(scheduler, question), course);
+    if (!course.close.empty()) scheduler.run(leg.second_phase(question, course.close, sink));
     samples.insert(samples.end(), course.samples.begin(), course.samples.end());
   });
+  std::erase_if(samples, [&](Lead sample) { return sample.x < range.start; });
   return samples;
 }
 

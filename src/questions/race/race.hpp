@@ -1,28 +1,28 @@
-// Prime races: which of two residue classes has more primes, counted from a range's start.
+// Prime races: which of two sets of residue classes has more matches, counted by their n.
 #pragma once
 
+#include <array>
 #include <vector>
 
-#include "matches/pairs.hpp"
-#include "schedule/scheduler.hpp"
+#include "matches/phases.hpp"
 
 namespace warpsieve {
 
 struct Race {
-  /// Throws RequestError unless these are two classes of a modulus up to kLargestModulus.
-  Race(u64 given_modulus, u64 first_residue, u64 second_residue);
+  u64 modulus = 0;
+  /// The residues of each side.
+  std::array<std::vector<u64>, 2> sides;
+  /// Whether the matches below the range count too. Only the range's changes are reported.
+  bool from_zero = false;
 
-  /// What a prime adds to the first class's lead.
-  int step_for(u64 prime) const {
-    return prime % modulus == first ? 1 : prime % modulus == second ? -1 : 0;
-  }
+  /// Throws RequestError unless each side has a class, and no class is named twice.
+  void check() const;
 
-  u32 modulus;
-  u32 first;
-  u32 second;
+  /// Such as "1,4". Checkpoints store this, so it must never change.
+  std::string name_of(std::size_t side) const;
 };
 
-/// The first class's count up to x, less the second's.
+/// The first side's count up to x, less the second's.
 struct Lead {
   u64 x = 0;
   i64 lead = 0;
@@ -30,9 +30,13 @@ struct Lead {
   void serialize(auto& archive) { archive(x, lead); }
 };
 
-/// Calls `change(prime, residue)` for each prime at which a class goes strictly ahead, having not
-/// been the last to lead. Returns the lead at about a thousand places, the last of them the stop.
-std::vector<Lead> run_race(const Scheduler& scheduler, Range range, const Race& race,
-                           const PairSink& change);
+/// What a race asks of the source of matches, but for its table.
+Usage race_usage(const Selection& selection);
+
+/// Calls `change(n, residue)` for each match at which a side goes strictly ahead, having not been
+/// the last to lead. The residue is that side's first. Returns the lead at about a thousand places,
+/// the last of them the stop.
+std::vector<Lead> run_race(const Scheduler& scheduler, const Selection& selection, Range range,
+                           const Race& race, const PairSink& change);
 
 }  // namespace warpsieve

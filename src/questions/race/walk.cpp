@@ -4,48 +4,64 @@
 
 namespace warpsieve::races {
 
-std::vector<u64> Walk::pass(const SwingPiece& piece) {
-  for (const u64 prime : kPrimesWithoutBits) {
-    if (piece.range.contains(prime)) pass_prime(prime);
+void Walk::pass(Matches& matches, const Stretch& stretch, const files::ByteSink& output) {
+  const auto flush = [&] {
+    if (!changes_.empty()) output(files::bytes_of(changes_));
+    changes_.clear();
+  };
+  if (!matches.gives_bits()) {
+    const auto pass_list = [&](std::span<const u64> list) {
+      for (const u64 n : list) pass_match(n);
+      flush();
+    };
+    return matches.list(stretch, {pass_list});
   }
+  constexpr u64 kTileWords = 256;
+  matches.reduce<FineSwings>(
+      stretch,
+      [&](Range piece) {
+        return FineSwings{{sides_, {piece, kTileWords}}};
+      },
+      [&](const Piece& piece, const FineSwings& reducer, const ShortSwing* swings) {
+        // A match that has no bit is a piece of its own.
+        piece.bits_of ? pass_tiles(piece, reducer.tiles, swings) : pass_match(piece.range.start);
+        flush();
+      });
+}
 
-  // Neighbouring close tiles are fetched together, up to this many.
-  constexpr u64 kMostRunWords = u64{64} * kTileWords;
-  Range rest = piece.range;
-  for (std::size_t tile = 0; tile < piece.tiles.size();) {
-    u64 words = 0;
-    i64 lead = lead_;
-    const bool is_close = !piece.tiles[tile].keeps_sign_of(lead);
-    for (; tile < piece.tiles.size() && piece.tiles[tile].keeps_sign_of(lead) != is_close &&
-           (!is_close || words < kMostRunWords);
-         ++tile, words += kTileWords)
-      lead += piece.tiles[tile].net;
-
-    const Range run = first_words(rest, words - rest.start / kWordWidth % kTileWords);
-    is_close ? pass_words(piece.bits_of(run)) : void(lead_ = lead);
-    rest.start = run.stop + 1;
+void Walk::pass_tiles(const Piece& piece, const Tiles& tiles, const ShortSwing* swings) {
+  constexpr u64 kMostFetchedTiles = 64;
+  for (u64 place = 0, size = tiles.size(); place < size;) {
+    const u64 first = place;
+    for (i64 lead = lead_;
+         place < std::min(size, first + kMostFetchedTiles) && !swings[place].keeps_sign_of(lead);)
+      lead += swings[place++].net;
+    if (place == first) {
+      lead_ += swings[place++].net;
+    } else {
+      pass_words(piece.bits_of({tiles.at(first).start, tiles.at(place - 1).stop}));
+    }
   }
-  return std::exchange(changes_, {});
 }
 
 void Walk::pass_words(const PrimeBits& bits) {
-  std::size_t phase = bits.range.start / kWordWidth % masks_.size();
+  u32 phase = bits.range.start / kWordWidth % sides_.period;
   for (u32 word = 0; word < bits.size(); ++word) {
-    const ClassMask mask = masks_[phase];
-    if (const ShortSwing swing = mask.swing_of(bits.words[word]); swing.keeps_sign_of(lead_)) {
+    const SideMasks masks = sides_.word_masks()[phase];
+    if (const ShortSwing swing = masks.swing_of(bits.words[word]); swing.keeps_sign_of(lead_)) {
       lead_ += swing.net;
     } else {
-      for_each_one(bits.words[word] & (mask.first | mask.second),
-                   [&](u32 bit) { pass_prime(bits.number_at(word, bit)); });
+      for_each_one(bits.words[word] & (masks.first | masks.second),
+                   [&](u32 bit) { pass_match(bits.number_at(word, bit)); });
     }
-    phase = phase + 1 == masks_.size() ? 0 : phase + 1;
+    phase = phase + 1 == sides_.period ? 0 : phase + 1;
   }
 }
 
-void Walk::pass_prime(u64 prime) {
-  const int step = race_.step_for(prime);
+void Walk::pass_match(u64 n) {
+  const int step = sides_.step_at(n);
   if (lead_ == 0 && step != 0 && std::exchange(leader_, step) != step)
-    changes_.insert(changes_.end(), {prime, step > 0 ? race_.first : race_.second});
+    changes_.insert(changes_.end(), {n, race_.sides[step > 0 ? 0 : 1].front()});
   lead_ += step;
 }
 

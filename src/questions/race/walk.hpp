@@ -1,31 +1,27 @@
 #pragma once
 
-#include "questions/race/race.hpp"
 #include "questions/race/swings.hpp"
 
 namespace warpsieve::races {
 
-/// Follows the lead from a known value. It passes over the tiles, and then the words, in which the
-/// lead keeps its sign, and takes the others prime by prime.
+/// Follows the lead from a known value. Among bits, it passes over the tiles, and then the words,
+/// in which the lead keeps its sign. It takes all other matches one by one.
 class Walk {
  public:
-  static constexpr u32 kTileWords = 256;
+  Walk(const Race& race, Sides sides, i64 lead) : race_(race), sides_(sides), lead_(lead) {}
 
-  Walk(const Race& race, std::span<const ClassMask> masks, i64 lead)
-      : race_(race), masks_(masks), lead_(lead) {}
-
-  /// Takes the pieces in order. Returns pairs of a prime at which a class goes ahead, and that
-  /// class.
-  std::vector<u64> pass(const SwingPiece& piece);
+  /// Gives the output pairs of an n at which a side goes ahead, and that side's first residue.
+  void pass(Matches& matches, const Stretch& stretch, const files::ByteSink& output);
 
   i64 lead() const { return lead_; }
 
  private:
+  void pass_tiles(const Piece& piece, const Tiles& tiles, const ShortSwing* swings);
   void pass_words(const PrimeBits& bits);
-  void pass_prime(u64 prime);
+  void pass_match(u64 n);
 
   const Race& race_;
-  std::span<const ClassMask> masks_;
+  Sides sides_;
   i64 lead_;
   int leader_ = 0;
   std::vector<u64> changes_;
