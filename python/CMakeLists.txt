@@ -8,9 +8,20 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 # From Python 3.12 on, one build serves all later versions.
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
-  src/checks.cpp src/column.cpp src/counts.cpp src/host_stages.cpp src/lists.cpp src/module.cpp
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE
+  src/checks.cpp src/column.cpp src/host_stages.cpp src/lists.cpp src/module.cpp src/rows.cpp
   src/$<IF:$<BOOL:${WARPSIEVE_HAS_CUDA}>,gpu_arrays,no_gpu>.cpp)
+# These two only pass calls on, so more optimization would just slow the build. So would reading
+# their headers once for each file, which only the linter needs.
+get_target_property(nanobind_library _core LINK_LIBRARIES)
+foreach(target IN ITEMS _core ${nanobind_library})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endforeach()
+set_target_properties(${nanobind_library} PROPERTIES UNITY_BUILD ON)
+if(NOT WARPSIEVE_TESTS)
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON)
+endif()
 target_compile_definitions(_core PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE warpsieve_solver warpsieve_input ${WARPSIEVE_GPU_LIBRARIES})
 if(WARPSIEVE_HAS_CUDA)

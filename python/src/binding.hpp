@@ -1,4 +1,4 @@
-// What the files of the extension share. The package checks all arguments before they get here.
+// What the files of the extension share. The package converts each argument to its type.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -12,6 +12,7 @@
 
 #include "api/solver.hpp"
 #include "python/src/column.hpp"
+#include "schedule/mailbox.hpp"
 
 namespace warpsieve::python {
 
@@ -27,28 +28,43 @@ std::span<T> span_of(const HostArray<T>& array) {
   return {array.data(), array.size()};
 }
 
-/// One job, as another thread follows or cancels it. No Python code runs on the job's own thread.
-struct Call {
-  Call(std::optional<std::string> checkpoint, Method method, bool double_checks)
-      : controls{[this](Progress progress) { advance(progress.done); }, std::move(checkpoint),
-                 method, double_checks} {}
+using Words = HostArray<const u64>;
+
+/// An array's numbers come as their low words, and their high words if any has one.
+inline u128 number_at(const Words& lows, const std::optional<Words>& highs, std::size_t index) {
+  return (highs ? u128{highs->data()[index]} << 64 : 0) | lows.data()[index];
+}
+
+/// A request, whose job another thread follows or cancels. No Python code runs on the job's thread.
+struct Call : Request {
+  /// Throws RequestError if no question would take the request.
+  explicit Call(Request request);
 
   void advance(double share) {
     if (is_cancelled) throw Cancelled();
     done = share;
   }
 
-  Controls controls;
+  Selection selected;
   std::atomic<bool> is_cancelled = false;
   std::atomic<double> done = 0;
 };
 
-/// About how many numbers a list of the matches has.
-double expected_members(WideRange range, const Selection& query);
+/// A solver, and its warnings until the thread that made the call issues them.
+struct Worker {
+  explicit Worker(SolverOptions options);
 
-void bind_counts(nb::class_<Solver>& solver);
-void bind_lists(nb::module_& module, nb::class_<Solver>& solver);
-void bind_checks(nb::module_& module, nb::class_<Solver>& solver);
+  Mailbox<std::string> warnings;
+  std::optional<u32> threads;
+  Solver solver;
+};
+
+/// How many numbers a list of the call's matches can be expected to fit in.
+double room_for(const Call& call);
+
+void bind_rows(nb::class_<Worker>& solver);
+void bind_lists(nb::class_<Worker>& solver);
+void bind_checks(nb::class_<Worker>& solver);
 void bind_host_stages(nb::module_& module);
 void bind_device(nb::module_& module);
 
@@ -76,37 +92,6 @@ struct type_caster<warpsieve::u128> {
     if (number >> 64 == 0) return low.release();
     return (int_(static_cast<std::uint64_t>(number >> 64)) << int_(64) | low).release();
   }
-};
-
-template <>
-struct type_caster<warpsieve::i128> {
-  NB_TYPE_CASTER(warpsieve::i128, const_name("int"))
-
-  static handle from_cpp(warpsieve::i128 number, rv_policy /*policy*/, cleanup_list* /*cleanup*/) {
-    const int_ high(static_cast<std::int64_t>(number >> 64));
-    return (high << int_(64) | int_(static_cast<std::uint64_t>(number))).release();
-  }
-};
-
-/// A range is a pair of ints.
-template <>
-struct type_caster<warpsieve::WideRange> {
-  using Value = warpsieve::WideRange;
-  static constexpr auto Name = const_name("tuple[int, int]");
-  template <class T>
-  using Cast = Value;
-  template <class T>
-  static constexpr bool can_cast() {
-    return true;
-  }
-
-  bool from_python(handle source, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    return try_cast(source, ends);
-  }
-
-  explicit operator Value() const { return {ends.first, ends.second}; }
-
-  std::pair<warpsieve::u128, warpsieve::u128> ends;
 };
 
 /// NumPy takes over a column's memory. A wide column has a row of two words for each number.

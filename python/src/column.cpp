@@ -51,7 +51,7 @@ void Column::reallocate(std::size_t words) {
 
 Table::Table(std::initializer_list<u128> greatest, double rows) {
   double bytes = 0;
-  for (const u128 bound : greatest) bytes += Column::bytes_for(bound, rows);
+  for (const u128 bound : greatest) bytes += rows * (bound > kMaxU64 ? 16 : 8);
   require_free_bytes(bytes);
   for (const u128 bound : greatest) columns.emplace_back(bound, rows);
 }

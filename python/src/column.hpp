@@ -29,10 +29,6 @@ class Column {
     reserve(static_cast<std::size_t>(room) * (is_wide_ ? 2 : 1));
   }
 
-  static double bytes_for(u128 greatest, double size) {
-    return size * (greatest > kMaxU64 ? 16 : 8);
-  }
-
   bool is_wide() const { return is_wide_; }
   std::size_t size() const { return used_ / (is_wide_ ? 2 : 1); }
 
@@ -64,6 +60,8 @@ class Column {
   bool is_wide_ = false;
 };
 
+using Columns = std::vector<Column>;
+
 /// Columns that are filled row by row.
 class Table {
  public:
@@ -78,7 +76,7 @@ class Table {
     return [this](u128 first, u128 second) { add({first, second}); };
   }
 
-  std::vector<Column> columns;
+  Columns columns;
 };
 
 }  // namespace warpsieve::python

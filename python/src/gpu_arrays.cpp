@@ -7,7 +7,6 @@
 
 #include "kernels/lists/lists.hpp"
 #include "kernels/runtime/memory.hpp"
-#include "math/estimates.hpp"
 #include "python/src/binding.hpp"
 #include "python/src/gpu_integers.hpp"
 #include "sieve/gpu_access.hpp"
@@ -134,19 +133,28 @@ auto on_device(int device, Work work) {
   return result;
 }
 
-DeviceMemory primes(Solver& solver, const Call& call, WideRange range, int device) {
-  return on_device(device, [&] {
-    const double room = with_headroom(expected_primes(range));
+DeviceMemory members_on(Worker& worker, const Call& call, int device) {
+  const u32 size =
+      call.checked({.question = "a list", .wide_range = false, .checkpoint = false}).size();
+  const auto fill = [&](double room) {
     if (room > 0x1p50) throw TooLarge("no GPU holds the primes of this range; take it in parts");
     DeviceMemory result = allocate<u64>({static_cast<std::size_t>(room)});
     DeviceList list{result.span<u64>(), kStream};
-    solver.fill_device_list(range.narrow().value(), list, call.controls);
-    result.shape = {list.size};
+    worker.solver.fill_device_list(call, list);
+    result.shape = size == 1 ? Shape{list.size} : Shape{list.size / size, size};
     return result;
+  };
+  return on_device(device, [&] {
+    if (call.selected.is_primes()) return fill(room_for(call));
+    try {
+      return fill(1.02 * room_for(call));
+    } catch (const RequestError&) {  // an unusual pattern has more matches than are expected
+      return fill(size * static_cast<double>(worker.solver.count(call)));
+    }
   });
 }
 
-DeviceMemory test(const Given& numbers) {
+DeviceMemory test_each(const Given& numbers) {
   return on_device(numbers.device_id(), [&] {
     const Numbers<u64> tested(numbers, "the numbers");
     DeviceMemory answers = allocate<bool>(shape_of(numbers));
@@ -244,8 +252,8 @@ void bind_device(nb::module_& module) {
             });
           },
           WithoutGil());
-  module.def("device_primes", &primes, WithoutGil())
-      .def("device_test", &test, WithoutGil())
+  module.def("device_members", &members_on, WithoutGil())
+      .def("device_test", &test_each, WithoutGil())
       .def("device_scatter_bits", &scatter, WithoutGil())
       .def("device_lower_bounds", &search<u32>, WithoutGil())
       .def("device_find_members", &search<bool>, WithoutGil())

@@ -5,7 +5,6 @@
 namespace warpsieve::python {
 
 void bind_host_stages(nb::module_& module) {
-  using Keys = HostArray<const u64>;
   module.def(
       "scatter_bits",
       [](const HostArray<const u32>& indices, const HostArray<u32>& words, u64 bit_count) {
@@ -14,13 +13,13 @@ void bind_host_stages(nb::module_& module) {
       WithoutGil());
   module.def(
       "lower_bounds",
-      [](const Keys& keys, const Keys& queries, const HostArray<u32>& bounds) {
+      [](const Words& keys, const Words& queries, const HostArray<u32>& bounds) {
         lower_bounds(span_of(keys), KeyOrder::kSorted, span_of(queries), span_of(bounds));
       },
       WithoutGil());
   module.def(
       "find_members",
-      [](const Keys& keys, const Keys& queries, const HostArray<bool>& found) {
+      [](const Words& keys, const Words& queries, const HostArray<bool>& found) {
         find_members(span_of(keys), KeyOrder::kSorted, span_of(queries),
                      {reinterpret_cast<u8*>(found.data()), found.size()});
       },

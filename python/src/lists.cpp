@@ -1,38 +1,33 @@
 // The questions that fill arrays or files: primes, tests, factors and tables.
 #include <cmath>
 
-#include "matches/density.hpp"
+#include "matches/bit_matches.hpp"
 #include "matches/windows.hpp"
 #include "math/estimates.hpp"
 #include "platform/processor.hpp"
 #include "python/src/binding.hpp"
-#include "questions/list/host_list.hpp"
 
 namespace warpsieve::python {
 namespace {
 
-Column list(Solver& solver, const Call& call, WideRange range, const Selection& query,
-            std::optional<u32> threads) {
-  const std::optional<Range> narrow = patterns::narrow_range(query, range);
-  const u128 greatest = narrow ? kMaxU64 : kMaxU128;
-  const double room = range.width() < 1e5 ? 0 : with_headroom(expected_members(range, query));
-  require_free_bytes(Column::bytes_for(greatest, room));
-  Column members(greatest, room);
-  if (!narrow) {
-    const auto add = [&](std::span<const u128> more) {
-      for (const u128 member : more) members.add(member);
-    };
-    solver.list_wide(range, query, add, call.controls);
-  } else if (query.is_primes()) {
-    const u32 writers = range.width() < 1e7 ? 1 : usable_threads(threads);
-    const auto add = [&](const PrimeBits& bits) {
-      append_primes(bits, writers, [&](u64 count) { return members.grow(count); });
-    };
-    solver.list_bits(*narrow, add, call.controls);
+Column members(Worker& worker, const Call& call) {
+  const double width = call.range.width();
+  const u128 greatest = is_narrow(call.selected, call.range) ? kMaxU64 : kMaxU128;
+  Table table({greatest}, width < 1e5 ? 0 : room_for(call));
+  Column& found = table.columns.front();
+  if (found.is_wide()) {
+    worker.solver.list_wide(call, [&](std::span<const u128> more) {
+      for (const u128 member : more) found.add(member);
+    });
+  } else if (call.selected.is_primes()) {
+    const u32 writers = width < 1e7 ? 1 : usable_threads(worker.threads);
+    worker.solver.list_bits(call, [&](const PrimeBits& bits) {
+      append_primes(bits, writers, [&](u64 count) { return found.grow(count); });
+    });
   } else {
-    solver.list(*narrow, query, std::bind_front(&Column::append, &members), call.controls);
+    worker.solver.list(call, [&](std::span<const u64> more) { found.append(more); });
   }
-  return members;
+  return std::move(found);
 }
 
 // Calls `use(first, count)` for each slice of an array, so that the job can be cancelled.
@@ -43,83 +38,61 @@ void for_each_slice(Call& call, std::size_t size, std::size_t most, auto use) {
   }
 }
 
-void test(Solver& solver, Call& call, const HostArray<const u64>& numbers,
+void test(Worker& worker, Call& call, const Words& lows, const std::optional<Words>& highs,
           const HostArray<bool>& answers) {
-  for_each_slice(call, numbers.size(), 1U << 22, [&](std::size_t first, std::size_t count) {
-    solver.test(span_of(numbers).subspan(first, count),
-                {reinterpret_cast<u8*>(answers.data()) + first, count});
-  });
-}
-
-void test_wide(Solver& solver, Call& call, const HostArray<const u64>& lows,
-               const HostArray<const u64>& highs, const HostArray<bool>& answers) {
-  for_each_slice(call, lows.size(), 1U << 18, [&](std::size_t first, std::size_t count) {
+  const std::size_t most = highs ? 1U << 18 : 1U << 22;
+  for_each_slice(call, lows.size(), most, [&](std::size_t first, std::size_t count) {
+    const std::span own(reinterpret_cast<u8*>(answers.data()) + first, count);
+    if (!highs) return worker.solver.test(span_of(lows).subspan(first, count), own);
     std::vector<u128> numbers(count);
-    for (std::size_t i = 0; i < count; ++i)
-      numbers[i] = u128{highs.data()[first + i]} << 64 | lows.data()[first + i];
-    solver.test_wide(numbers, {reinterpret_cast<u8*>(answers.data()) + first, count});
+    for (std::size_t i = 0; i < count; ++i) numbers[i] = number_at(lows, highs, first + i);
+    worker.solver.test_wide(numbers, own);
   });
 }
 
-// The factors of number i lie from offset i up to offset i + 1.
-class FactorLists {
- public:
-  FactorLists(double numbers, u64 greatest) {
-    // Hardy and Ramanujan's mean number of prime factors.
-    const double factors =
-        with_headroom(numbers * (std::log(std::log(static_cast<double>(greatest) + 16)) + 1.04));
-    require_free_bytes(sizeof(u64) * (numbers + factors));
-    columns = {Column(0, numbers + 1), Column(0, factors)};
-    columns.first.add(0);
+// Factors the numbers, or else the call's range. The factors of number i lie from offset i up to
+// offset i + 1.
+Columns factor(Worker& worker, Call& call, const std::optional<Words>& numbers) {
+  const double size = numbers ? static_cast<double>(numbers->size()) : call.range.width();
+  // Hardy and Ramanujan's mean number of prime factors.
+  const double mean = std::log(std::log(static_cast<double>(call.range.stop) + 16)) + 1.04;
+  const double room = with_headroom(size * mean);
+  require_free_bytes(sizeof(u64) * (size + room));
+  Columns columns(2);
+  Column& offsets = columns[0] = Column(0, size + 1);
+  Column& values = columns[1] = Column(0, room);
+  offsets.add(0);
+  const FactorSink add = [&](u64 /*number*/, std::span<const u64> factors) {
+    values.append(factors);
+    offsets.add(values.size());
+  };
+  if (numbers) {
+    for_each_slice(call, numbers->size(), 1U << 13, [&](std::size_t first, std::size_t count) {
+      worker.solver.factor(span_of(*numbers).subspan(first, count), add);
+    });
+  } else {
+    worker.solver.factor(call, add);
   }
-
-  FactorSink sink() {
-    return [this](u64 /*number*/, std::span<const u64> factors) {
-      columns.second.append(factors);
-      columns.first.add(columns.second.size());
-    };
-  }
-
-  std::pair<Column, Column> columns;
-};
-
-std::pair<Column, Column> factor_range(Solver& solver, const Call& call, WideRange range) {
-  FactorLists lists(range.width(), static_cast<u64>(range.stop));
-  solver.factor(range.narrow().value(), lists.sink(), call.controls);
-  return std::move(lists.columns);
+  return columns;
 }
 
-std::pair<Column, Column> factor_each(Solver& solver, Call& call,
-                                      const HostArray<const u64>& numbers) {
-  FactorLists lists(static_cast<double>(numbers.size()), 0);
-  for_each_slice(call, numbers.size(), 1U << 13, [&](std::size_t first, std::size_t count) {
-    solver.factor(span_of(numbers).subspan(first, count), lists.sink());
-  });
-  return std::move(lists.columns);
-}
-
-void export_table(Solver& solver, const Call& call, WideRange range, const nb::bytes& path,
-                  tables::Layout layout, bool is_raw, bool replace) {
+void export_table(Worker& worker, const Call& call, const nb::bytes& path, tables::Layout layout,
+                  bool is_raw, bool replace) {
   const files::Target target{std::string(path.c_str(), path.size()), replace};
   const nb::gil_scoped_release released;
-  solver.export_table(range.narrow().value(), {layout, is_raw}, target, call.controls);
+  worker.solver.export_table(call, {layout, is_raw}, target);
 }
 
 }  // namespace
 
-double expected_members(WideRange range, const Selection& query) {
-  return query.size() * patterns::estimate_over_windows(query, range, patterns::expected_matches);
+double room_for(const Call& call) {
+  return call.selected.size() * with_headroom(expected_matches(call.selected, call.range));
 }
 
-void bind_lists(nb::module_& module, nb::class_<Solver>& solver) {
-  module.def("expected_members", &expected_members);
-  solver
-      .def("members", &list, nb::arg("call"), nb::arg("span"), nb::arg("query"),
-           nb::arg("threads").none(), WithoutGil())
+void bind_lists(nb::class_<Worker>& solver) {
+  solver.def("members", &members, WithoutGil())
       .def("test", &test, WithoutGil())
-      .def("test_wide", &test_wide, WithoutGil())
-      .def("factor_range", &factor_range, WithoutGil())
-      .def("factor_each", &factor_each, WithoutGil())
+      .def("factor", &factor, WithoutGil())
       .def("export", &export_table);
 }
 

@@ -1,10 +1,10 @@
-// The extension warpsieve._core: the solver, its arguments and its errors.
+// The extension warpsieve._core: the request, the solver and their errors.
 #include "api/small_questions.hpp"
 #include "cli/numbers/expression.hpp"
 #include "cli/numbers/pattern.hpp"
+#include "matches/windows.hpp"
 #include "math/primality/is_prime.hpp"
 #include "python/src/binding.hpp"
-#include "schedule/mailbox.hpp"
 
 namespace warpsieve::python {
 namespace {
@@ -32,24 +32,25 @@ std::optional<std::string> path_of(const std::optional<nb::bytes>& path) {
   return path ? std::optional(std::string(path->c_str(), path->size())) : std::nullopt;
 }
 
-// The a and b of each member a·n + b, of all the query's patterns.
-nb::list forms_of(const Selection& query) {
+// The matches' size, reach and modulus, and the a and b of each member a·n + b of all patterns.
+nb::tuple selection_of(const Call& call) {
+  const Selection& selected = call.selected;
   nb::list forms;
-  for (const Pattern& pattern : query.patterns) {
-    for (const auto [a, b] : pattern) forms.append(nb::make_tuple(a, b));
+  for (const Pattern& pattern : selected.patterns) {
+    for (const auto [a, b] : pattern)
+      forms.append(nb::make_tuple(a, b < 0 ? -nb::cast(-u128(b)) : nb::cast(u128(b))));
   }
-  return forms;
+  return nb::make_tuple(selected.size(), selected.reach, selected.residue_class.modulus, forms);
 }
 
-// A solver's warnings, until the thread that made the call issues them. Copies share them.
-struct Warnings {
-  void operator()(const std::string& text) const { unread->put(text); }
-  std::optional<std::string> take() const { return unread->take({}); }
-
-  std::shared_ptr<Mailbox<std::string>> unread = std::make_shared<Mailbox<std::string>>();
-};
-
 void bind_arguments(nb::module_& module) {
+  struct Members {
+    Pattern pattern;
+  };
+  nb::class_<Members>(module, "Pattern")
+      .def("__init__", [](Members* place, const std::string& text) {
+        new (place) Members{numbers::parse_pattern(text)};
+      });
   module.def("parse_number",
              [](const std::string& text) { return numbers::parse_wide_number(text); });
   module.def("parse_bytes", [](const std::string& text) { return numbers::parse_byte_size(text); });
@@ -72,43 +73,67 @@ void bind_arguments(nb::module_& module) {
       .value("mod6", tables::Layout::kMod6)
       .value("odd", tables::Layout::kOdd);
 
-  nb::class_<Selection>(module, "Query")
-      .def_static("of_tuplets", &Selection::of_tuplets)
-      .def_static("of_pattern",
-                  [](const std::string& text) {
-                    return Selection::of_pattern(numbers::parse_pattern(text));
-                  })
-      .def("within",
-           [](const Selection& query, u64 modulus, u64 residue) {
-             return query.within({modulus, residue});
+  using Number = std::optional<u64>;
+  const auto make = [](Call* place, u128 start, u128 stop, Number tuplet,
+                       const std::optional<Members>& members, bool by_first, Number mod,
+                       Number residue, std::optional<u128> every, Number by_residue, Method method,
+                       bool double_check, const std::optional<nb::bytes>& checkpoint) {
+    const auto pattern = members ? std::optional(members->pattern) : std::nullopt;
+    new (place) Call({{start, stop},
+                      tuplet,
+                      pattern,
+                      by_first,
+                      mod,
+                      residue,
+                      every,
+                      by_residue,
+                      method,
+                      double_check,
+                      path_of(checkpoint)});
+  };
+  nb::class_<Call>(module, "Request")
+      .def("__init__", make)
+      .def("move_to",
+           [](Call& call, u128 start, u128 stop) {
+             call.range = {start, stop};
            })
-      .def("by_first",
-           [](Selection query) {
-             query.reach = 0;
-             return query;
-           })
-      .def_ro("reach", &Selection::reach)
-      .def_prop_ro("forms", &forms_of)
-      .def_prop_ro("modulus", [](const Selection& query) { return query.residue_class.modulus; })
-      .def_prop_ro("size", &Selection::size)
-      .def_prop_ro("is_primes", &Selection::is_primes);
-
-  nb::class_<Call>(module, "Call")
-      .def(
-          "__init__",
-          [](Call* call, const std::optional<nb::bytes>& checkpoint, Method method,
-             bool double_checks) { new (call) Call(path_of(checkpoint), method, double_checks); },
-          nb::arg("checkpoint").none(), nb::arg("method"), nb::arg("double_check"))
+      .def("selection", &selection_of)
+      .def("expected_matches",
+           [](const Call& call) { return expected_matches(call.selected, call.range); })
       .def("cancel", [](Call& call) { call.is_cancelled = true; })
-      .def_prop_ro("done", [](const Call& call) { return call.done.load(); });
+      .def("done", [](const Call& call) { return call.done.load(); });
 }
 
 void bind_small_questions(nb::module_& module) {
   module.def("is_prime", [](u128 number) { return count_if_small({number, number}) == 1U; });
-  module.def("count_if_small", &count_if_small);
+  module.def("count_if_small", [](u128 start, u128 stop) { return count_if_small({start, stop}); });
   module.def("nth_if_small", [](u64 n, u128 origin, bool before) {
     return nth_if_small({.n = n, .origin = origin, .before = before, .bits = 128});
   });
+}
+
+void bind_solver(nb::module_& module) {
+  const auto make = [](Worker* place, EngineChoice engine, std::optional<u32> threads,
+                       std::optional<u64> memory, const std::vector<u64>& devices,
+                       const std::optional<nb::bytes>& table) {
+    new (place) Worker({.engine = engine,
+                        .table = path_of(table),
+                        .devices = {devices.begin(), devices.end()},
+                        .threads = threads,
+                        .memory_bytes = memory,
+                        .is_guest = true});
+  };
+  const auto coverage = [](Worker& worker) {
+    const Range range = worker.solver.coverage();
+    return std::pair{range.start, range.stop};
+  };
+  nb::class_<Worker> solver(module, "Solver");
+  solver.def("__init__", make)
+      .def("coverage", coverage, WithoutGil())
+      .def("take_warning", [](Worker& worker) { return worker.warnings.take({}); });
+  bind_rows(solver);
+  bind_lists(solver);
+  bind_checks(solver);
 }
 
 void bind(nb::module_& module) {
@@ -119,38 +144,29 @@ void bind(nb::module_& module) {
   module.attr("FIRST_PROBABLE_PRIME") = kFirstUnproved;
   bind_arguments(module);
   bind_small_questions(module);
-
-  nb::class_<Warnings>(module, "Warnings").def(nb::init<>()).def("take", &Warnings::take);
-  nb::class_<Solver> solver(module, "Solver");
-  solver.def(
-      "__init__",
-      [](Solver* place, EngineChoice engine, std::optional<u32> threads, std::optional<u64> memory,
-         std::vector<int> devices, const std::optional<nb::bytes>& table,
-         const Warnings& warnings) {
-        new (place) Solver({.engine = engine,
-                            .table = path_of(table),
-                            .devices = std::move(devices),
-                            .threads = threads,
-                            .memory_bytes = memory,
-                            .is_guest = true,
-                            .warn = warnings});
-      },
-      nb::arg("engine"), nb::arg("threads").none(), nb::arg("memory").none(), nb::arg("devices"),
-      nb::arg("table").none(), nb::arg("warnings"));
-  solver.def(
-      "coverage",
-      [](Solver& own) {
-        return std::pair{own.coverage().start, own.coverage().stop};
-      },
-      WithoutGil());
-  bind_counts(solver);
-  bind_lists(module, solver);
-  bind_checks(module, solver);
+  bind_solver(module);
   bind_host_stages(module);
   bind_device(module);
 }
 
 }  // namespace
+
+Call::Call(Request request)
+    : Request(std::move(request)),
+      selected(checked({.question = "a request",
+                        .bins = true,
+                        .formula = true,
+                        .double_check = true,
+                        .bare_by_first = true})) {
+  progress = [this](Progress reported) { advance(reported.done); };
+}
+
+Worker::Worker(SolverOptions options)
+    : threads(options.threads), solver([&] {
+        options.warn = [this](const std::string& text) { warnings.put(text); };
+        return std::move(options);
+      }()) {}
+
 }  // namespace warpsieve::python
 
 NB_MODULE(_core, module) { warpsieve::python::bind(module); }

@@ -5,7 +5,7 @@ namespace warpsieve::python {
 
 void bind_device(nb::module_& module) {
   for (const char* const name :
-       {"device_primes", "device_test", "device_scatter_bits", "device_lower_bounds",
+       {"device_members", "device_test", "device_scatter_bits", "device_lower_bounds",
         "device_find_members", "device_sort_columns"}) {
     module.def(name, [](const nb::args& /*arguments*/) {
       throw MachineError("warpsieve was built without CUDA");

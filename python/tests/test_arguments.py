@@ -59,6 +59,7 @@ TAKES_A_NUMBER = {
     "size": lambda n: len(list(ws.chunks(100, size=n))),
     "min": lambda n: ws.gaps(100, min=n)["gap"].tolist(),
     "between": lambda n: ws.race(100, mod=4, between=(1, n))["prime"].tolist(),
+    "side": lambda n: ws.race(100, mod=5, between=([1, n], 2))["prime"].tolist(),
     "sample": lambda n: ws.verify(100, sample=n, seed=n).ok,
     "bit_count": lambda n: ws.stages.scatter_bits([2], n).tolist(),
     "threads": lambda n: ws.Sieve(threads=n).count(100),
@@ -86,6 +87,7 @@ TAKES_A_FLAG = {
         lambda **flag: ws.gap_histogram(100, **flag),
     ],
     "double_check": [lambda **flag: ws.count(100, **flag), lambda **flag: ws.nth(9, **flag)],
+    "from_zero": [lambda **flag: ws.race(50, 100, mod=4, between=(1, 3), **flag)],
     "merit": [lambda **flag: ws.gaps(100, **flag)],
     "folds": [lambda **flag: ws.verify(100, **flag)],
     "known": [lambda **flag: ws.verify(100, **flag)],
@@ -364,7 +366,7 @@ def test_bad_arrays_are_refused():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"pattern": (0, 2), "tuplet": 2}, "not both"),
+        ({"pattern": (0, 2), "tuplet": 2}, "tuplet and pattern cannot be used together"),
         ({"tuplet": 13}, "from 1 to 12"),
         ({"pattern": "n,x"}, "x"),
         ({"mod": 4}, "residue"),
@@ -372,7 +374,7 @@ def test_bad_arrays_are_refused():
         ({"by_first": True}, "tuplet"),
         ({"method": "fast"}, "'sieve'"),
         ({"method": ["sieve"]}, "'sieve'"),
-        ({"method": "combinatorial", "tuplet": 2}, "all primes"),
+        ({"method": "combinatorial", "tuplet": 2}, "tuplet and method combinatorial"),
     ],
 )
 def test_bad_options_are_named(options, cause):
@@ -380,9 +382,43 @@ def test_bad_options_are_named(options, cause):
         ws.count(100, **options)
 
 
+@pytest.mark.parametrize(
+    ("ask", "cause"),
+    [
+        (lambda: ws.goldbach(100, tuplet=2), "takes no tuplet"),
+        (lambda: ws.factors(100, mod=4, residue=1), "takes no residue"),
+        (lambda: ws.export(100, path="t", pattern=(0, 4)), "takes no pattern"),
+        (lambda: ws.primes(100, checkpoint="c"), "cannot be resumed"),
+        (lambda: ws.primes(100, double_check=True), "takes no double_check"),
+        (lambda: ws.primes(2**64, device="cuda"), r"2\*\*64 - 1"),
+        (lambda: ws.primes(2**63, pattern="n,2n+1", device="cuda"), r"2\*\*64 - 1"),
+        (lambda: ws.gaps(100, method="combinatorial"), "method combinatorial"),
+        (lambda: ws.count_residues(100, mod=4, method="combinatorial"), "method combinatorial"),
+        (lambda: ws.count_every(100, step=0), "step is 0"),
+        (lambda: ws.count_residues(100, mod=0), "from 1 to 1000000"),
+        (lambda: ws.sum_every(100, step=9, mod=2**63), "from 1 to 1000000"),
+        (lambda: ws.sum_residues(100, mod=4, residue=1), "every residue"),
+        (lambda: ws.sum(100, mod=4), "give residue too"),
+        (lambda: ws.count(100, pattern=range(0, 66, 2)), "1 to 32"),
+        (lambda: ws.race(100, mod=5, between=(1, 2, 3)), "two residues"),
+        (lambda: ws.race(100, mod=5, between=([], 2)), "side"),
+        (lambda: ws.race(100, mod=5, between=([1, 2], [2, 3])), "2"),
+        (lambda: ws.audit([[3, 5, 7]], tuplet=2), "2 members"),
+    ],
+)
+def test_an_option_that_does_not_suit_its_question_is_named(ask, cause):
+    with pytest.raises(ws.RequestError, match=cause):
+        ask()
+    assert not list(Path().iterdir())
+
+
 def test_other_mistakes_are_named():
     with pytest.raises(TypeError, match="'tuplets'"):
         ws.count(100, tuplets=2)
+    with pytest.raises(TypeError, match="'progress'"):
+        ws.chunks(100, progress=True)
+    with pytest.raises(TypeError, match="'residue'"):
+        ws.race(100, mod=4, between=(1, 3), residue=1)
     with pytest.raises(ValueError, match="above stop"):
         ws.count(100, 10)
     with pytest.raises(ValueError, match="device"):
@@ -401,6 +437,8 @@ def test_other_mistakes_are_named():
         lambda: ws.gaps(10**16, min=20),
         lambda: ws.count_every(10**15, step=10),
         lambda: ws.sum_every(10**15, step=10),
+        lambda: ws.sum_every(10**15, step=10**9, mod=10**6),
+        lambda: ws.gaps(10**16, min=20, tuplet=2),
     ],
 )
 def test_a_result_that_cannot_fit_is_refused_before_any_work(ask):

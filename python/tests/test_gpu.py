@@ -174,6 +174,45 @@ def test_primes_on_a_gpu_have_the_type_that_they_have_on_the_host(library, stop,
 
 
 @needs_gpu
+@pytest.mark.parametrize(
+    "selection",
+    [
+        {"tuplet": 2},
+        {"tuplet": 3, "by_first": True},
+        {"tuplet": 7},
+        {"mod": 4, "residue": 3},
+        {"pattern": "2n+1"},
+        {"pattern": (0, 6, 12)},
+        {"pattern": "n,2n+1", "mod": 7, "residue": 1},
+        {"pattern": (0, 1)},
+    ],
+    ids=str,
+)
+def test_any_selection_stays_on_the_gpu(selection):
+    cpu = ws.Sieve(engine="cpu")
+    for span in [(0, 10**8), (24, 24), (2**62, 2**62 + 10**6)]:
+        found, expected = (
+            ws.primes(*span, device="cuda", **selection),
+            cpu.primes(*span, **selection),
+        )
+        assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+        assert np.array_equal(found.to_numpy(), expected)
+
+
+@needs_gpu
+def test_a_pattern_with_more_matches_than_expected_stays_on_the_gpu():
+    """The estimate takes the two members for independent."""
+    found = ws.primes(10**7, pattern="n,n", device="cuda").to_numpy()
+    assert np.array_equal(found, np.stack([ws.primes(10**7)] * 2, axis=1))
+
+
+@needs_gpu
+def test_a_library_takes_matches_as_rows(library):
+    twins = library.take(ws.primes(20, tuplet=2, device="cuda", dtype=np.int32))
+    assert library.download(twins).tolist() == [[3, 5], [5, 7], [11, 13], [17, 19]]
+
+
+@needs_gpu
 @pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.int64, np.uint64])
 def test_integers_of_32_and_64_bits_are_taken(library, dtype):
     keys = ws.primes(10**5, dtype=dtype)

@@ -23,7 +23,9 @@ QUESTIONS = {
         *span, step=40, mod=3, **options
     ),
     "sum_every": lambda *span, **options: ws.sum_every(*span, step=40, **options),
+    "sum_residues": lambda *span, **options: ws.sum_residues(*span, mod=4, **options),
     "gaps": ws.gaps,
+    "twin_gaps": lambda *span, **options: ws.gaps(*span, tuplet=2, by_first=True, **options),
     "gaps_by_first": lambda *span, **options: ws.gaps(*span, by_first=True, **options),
     "gap_histogram": ws.gap_histogram,
     "race": lambda *span, **options: ws.race(*span, mod=4, between=(1, 3), **options),

@@ -3,11 +3,13 @@
 A function takes `stop`, or `start` and `stop`, and both ends are included. A number is an int, a
 NumPy integer, an expression in a string, or a whole float that is exactly what it prints as.
 
-Most functions also take these keywords:
+The functions share these keywords, and refuse any that does not suit their question:
 
 - `pattern`, such as `(0, 4)` or `"n,2n+1"`, takes each n whose members are all prime. `tuplet`
   takes twins (2) up to 12-tuplets, which `by_first` puts in the range of their first prime.
 - `mod` and `residue` keep to one residue class.
+- `method` is "auto", "sieve" or "combinatorial". `double_check` works the answer out again by
+  another route, and raises DataError if the two differ.
 - `checkpoint` names a file that saves the job's progress, and that a later call resumes from.
 - `progress` is called with the share of the job that is done. True shows tqdm's bar, if that is
   installed.
@@ -75,6 +77,7 @@ race = _default.race
 release = _default.release
 sum = _default.sum
 sum_every = _default.sum_every
+sum_residues = _default.sum_residues
 verify = _default.verify
 
 FIRST_PROBABLE_PRIME = _core.FIRST_PROBABLE_PRIME
@@ -116,5 +119,6 @@ __all__ = [
     "stages",
     "sum",
     "sum_every",
+    "sum_residues",
     "verify",
 ]

@@ -6,7 +6,7 @@ import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
-from typing import Any, SupportsFloat, SupportsIndex, TypedDict, TypeVar
+from typing import Any, SupportsFloat, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -22,23 +22,12 @@ Choice = TypeVar("Choice", bound=enum.Enum)
 MAX_32 = 2**32 - 1
 MAX_64 = 2**64 - 1
 MAX_128 = 2**128 - 1
-MAX_MODULUS = 10**6
 
 _NO_ARRAYS = int | float | str | bytes | bytearray | np.generic
 
 
-class Matches(TypedDict, total=False):
-    """The options that put a pattern, a kind of tuplet or a class in the place of all primes."""
-
-    pattern: str | Iterable[SupportsIndex | str] | None
-    tuplet: Number | None
-    by_first: bool
-    mod: Number | None
-    residue: Number | None
-
-
 def as_number(value: object, name: str = "a number", least: int = 0, most: int = MAX_128) -> int:
-    number = value if type(value) is int else _converted(value, name)
+    number = value if type(value) is int else as_integer(value, name)
     if least <= number <= most:
         return number
     limit = f"2**{most.bit_length()} - 1" if most in (MAX_32, MAX_64, MAX_128) else most
@@ -46,7 +35,7 @@ def as_number(value: object, name: str = "a number", least: int = 0, most: int =
     raise RequestError(f"{name} is {shown}, and must be from {least} to {limit}")
 
 
-def _converted(value: Any, name: str) -> int:
+def as_integer(value: Any, name: str) -> int:
     if isinstance(value, str):
         return parsed(_core.parse_number, value, name)
     if isinstance(value, float):
@@ -59,7 +48,7 @@ def _converted(value: Any, name: str) -> int:
         )
     if isinstance(value, np.ndarray) and value.ndim == 0:
         refuse_masked(value, name)
-        return _converted(value[()], name)
+        return as_integer(value[()], name)
     if not _is_bool(value):
         try:
             return operator.index(value)
@@ -118,6 +107,10 @@ def is_array(value: object) -> bool:
     )
 
 
+def has_entries(item: object) -> bool:
+    return type(item) is not int and is_array(item) and getattr(item, "ndim", 1) != 0
+
+
 def as_list(values: Any, name: str) -> list[Any]:
     """Python would also iterate over a text's letters, a dict's keys and a table's headers."""
     if type(values) is list:
@@ -133,7 +126,7 @@ def as_ordered_list(values: object, name: str) -> list[Any]:
     """A set has no order of its own, so its numbers come ascending, and then its strings."""
     items = as_list(values, name)
     if isinstance(values, set | frozenset):
-        items.sort(key=lambda own: (1, own) if isinstance(own, str) else (0, _converted(own, name)))
+        items.sort(key=lambda own: (1, own) if isinstance(own, str) else (0, as_integer(own, name)))
     return items
 
 
@@ -170,40 +163,3 @@ def as_path(path: Path, name: str) -> bytes:
     if not file or b"\0" in file:
         raise RequestError(f"{os.fspath(path)!r} is no file's name")
     return file if os.path.isabs(file) else os.path.join(os.getcwdb(), file)
-
-
-def _members_of(pattern: object) -> list[Any]:
-    if not is_array(pattern):
-        kind = type(pattern).__name__
-        raise TypeError(f"pattern must be a string or a list of offsets, not {kind}")
-    return as_ordered_list(pattern, "pattern")
-
-
-def as_query(matches: Matches) -> _core.Query:
-    for name in matches.keys() - Matches.__annotations__.keys():
-        raise TypeError(f"there is no keyword argument {name!r}")
-    pattern, tuplet = matches.get("pattern"), matches.get("tuplet")
-    by_first = as_flag(matches.get("by_first"), "by_first")
-    if pattern is not None and tuplet is not None:
-        raise RequestError("give either pattern or tuplet, not both")
-    if by_first and pattern is None and tuplet is None:
-        raise RequestError("by_first says where a tuplet belongs; give tuplet too")
-
-    if pattern is None:
-        size = 1 if tuplet is None else as_number(tuplet, "tuplet", 1, 12)
-        query = _core.Query.of_tuplets(size, by_first)
-    else:
-        members = [pattern] if isinstance(pattern, str) else _members_of(pattern)
-        texts = (
-            own if isinstance(own, str) else str(_converted(own, "a member")) for own in members
-        )
-        text = ",".join(texts)
-        as_number(text.count(",") + 1, "the number of members", 1, 32)
-        query = parsed(_core.Query.of_pattern, text, "the pattern")
-
-    mod, residue = matches.get("mod"), matches.get("residue")
-    if mod is None and residue is None:
-        return query
-    if mod is None or residue is None:
-        raise RequestError("a class needs both mod and residue; count_residues() counts each class")
-    return query.within(as_number(mod, "mod", 1, MAX_64), as_number(residue, "residue", 0, MAX_64))

@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from warpsieve import _core
-from warpsieve._arguments import MAX_64, MAX_128, as_list, as_number, is_array, refuse_masked
+from warpsieve._arguments import (
+    MAX_64,
+    MAX_128,
+    as_list,
+    as_number,
+    has_entries,
+    is_array,
+    refuse_masked,
+)
 from warpsieve._errors import RequestError
 
 Array = NDArray[Any]
@@ -109,7 +117,7 @@ def as_numbers(values: Any, name: str, most: int = MAX_128) -> Array:
     if array is None:
         # NumPy would round a list of both small and large ints, and drop the masks of its rows.
         items = as_list(values, name)
-        if not (items and _has_entries(items[0])):
+        if not (items and has_entries(items[0])):
             return _each_as_number(items, dtype, most)
         return _from_rows(items, name, most)
 
@@ -136,10 +144,6 @@ def _as_array(values: Any, name: str) -> Array | None:
     if hasattr(values, "__array__") or isinstance(values, memoryview):
         return np.asarray(values)
     return np.from_dlpack(values) if hasattr(values, "__dlpack__") else None
-
-
-def _has_entries(item: object) -> bool:
-    return type(item) is not int and is_array(item) and getattr(item, "ndim", 1) != 0
 
 
 def _from_rows(items: list[Any], name: str, most: int) -> Array:
@@ -169,7 +173,9 @@ def _each_as_number(entries: list[Any], dtype: DTypeLike, most: int) -> Array:
     return np.array(numbers, object if max(numbers, default=0) > MAX_64 else dtype)
 
 
-def halves_of(wide: Array) -> tuple[Array, Array]:
-    """The low and the high words of an array of ints."""
-    flat = wide.ravel()
+def halves_of(numbers: Array) -> tuple[Array, Array | None]:
+    """The low words of what as_numbers() gives, and the high words if it has any."""
+    if numbers.dtype != object:
+        return numbers, None
+    flat = numbers.ravel()
     return (flat & MAX_64).astype(np.uint64), (flat >> 64).astype(np.uint64)

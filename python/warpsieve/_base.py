@@ -17,7 +17,8 @@ from warpsieve._arguments import (
     parsed,
 )
 from warpsieve._errors import RequestError
-from warpsieve._workers import Job, Pool, Result
+from warpsieve._requests import Request, plain_request
+from warpsieve._workers import Pool, Result
 
 
 class SieveBase:
@@ -53,7 +54,7 @@ class SieveBase:
         """The first and the last number of the table, if there is one."""
         if table is not None:
             os.stat(table)  # which raises FileNotFoundError
-            self.coverage = self._pool.run(Job(), lambda solver, _call: solver.coverage())
+            self.coverage = self._pool.run(lambda solver, _: solver.coverage(), plain_request())
 
     def __reduce__(self) -> str | tuple[object, ...]:
         """Another process gets a sieve with the same options."""
@@ -71,12 +72,9 @@ class SieveBase:
         """Frees the threads and the memory, on a GPU too, that are kept for later calls."""
         self._pool.idle = []
 
-    def _is_plain(self, method: str, checkpoint: object, other_options: object) -> bool:
-        """Whether nothing asks for more than an answer, so that a small one needs no job."""
-        return self._is_usual and method == "auto" and checkpoint is None and not other_options
+    def _is_quick(self, request: Request) -> bool:
+        start, stop = request.span
+        return self._is_usual and stop - start < 10**5 and stop < 10**12
 
-    def _run(
-        self, job: Job, span: Span, work: Callable[[_core.Solver, _core.Call], Result]
-    ) -> Result:
-        start, stop = span
-        return self._pool.run(job, work, self._is_usual and stop - start < 10**5 and stop < 10**12)
+    def _run(self, ask: Callable[..., Result], request: Request, *arguments: object) -> Result:
+        return self._pool.run(ask, request, arguments, self._is_quick(request))

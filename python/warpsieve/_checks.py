@@ -5,21 +5,11 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from warpsieve import _core
-from warpsieve._arguments import (
-    MAX_64,
-    Matches,
-    Number,
-    Path,
-    as_flag,
-    as_number,
-    as_query,
-    as_span,
-)
+from warpsieve._arguments import MAX_64, Number, as_flag, as_number, as_span
 from warpsieve._arrays import Array, as_numbers, halves_of
 from warpsieve._base import SieveBase
-from warpsieve._counts import require_sieve
 from warpsieve._errors import RequestError
-from warpsieve._workers import Job, Progress
+from warpsieve._requests import Options, Request
 
 
 @dataclass(frozen=True)
@@ -71,10 +61,7 @@ class Checks(SieveBase):
         sample: Number | None = None,
         seed: Number | None = None,
         known: bool = False,
-        method: str = "auto",
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Verification:
         """Compares the engine or the table with the reference sieve and GMP.
 
@@ -85,67 +72,43 @@ class Checks(SieveBase):
         >>> found.ok, found.count
         (True, 78498)
         """
-        span, query = as_span(start, stop), as_query(matches)
+        span = as_span(start, stop)
         folds, known = as_flag(folds, "folds"), as_flag(known, "known")
-        if folds + known + (sample is not None) + (not query.is_primes) > 1:
-            raise RequestError("give only one of folds, sample, known and a pattern or a class")
+        if folds + known + (sample is not None) > 1:
+            raise RequestError("give only one of folds, sample and known")
         if seed is not None and sample is None:
             raise RequestError("seed places the windows of sample; give that too")
         if known and span[0] != 0:
             raise RequestError("published counts start at 0; give known only a stop")
-        require_sieve(method, query.is_primes and not folds)
-        windows = min(
-            as_number(1 if sample is None else sample, "sample", 1, MAX_64), span[1] - span[0] + 1
-        )
-        place = as_number(0 if seed is None else seed, "seed", 0, MAX_64)
-
-        def compare(solver: _core.Solver, call: _core.Call) -> _core.Comparison:
-            if known:
-                return solver.verify_known(call, span[1])
-            if sample is not None:
-                return solver.verify_sample(call, span, windows, place)
-            if query.is_primes:
-                return solver.verify_range(call, span, folds)
-            return solver.verify_matches(call, span, query)
-
-        found = self._pool.run(Job(checkpoint, progress, method), compare)
-        return Verification(
-            found.failed_checks == 0,
-            found.primes,
-            found.checks,
-            found.failed_checks,
-            found.mismatches,
-            found.engine,
-            found.against,
-        )
+        windows = 0 if sample is None else as_number(sample, "sample", 1, MAX_64)
+        place = 0 if seed is None else as_number(seed, "seed", 0, MAX_64)
+        kind = folds, known, windows, place
+        return Verification(*self._pool.run(_core.Solver.verify, Request(span, options), kind))
 
     def audit(
         self,
         entries: Array | Iterable[Number],
         start: Number | None = None,
         stop: Number | None = None,
-        *,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
+        **options: Unpack[Options],
     ) -> Audit:
         """Checks that a list has each prime of a range once.
 
-        By default, the range goes from the least entry to the greatest.
+        By default, the range goes from the least entry to the greatest. A pattern's list has the
+        n of each match, or a row of its members as primes() gives them.
 
         >>> found = audit([2, 3, 7, 9])
         >>> found.ok, found.missing.first, found.not_prime.first
         (False, [5], [9])
         """
-        span = (
-            None if start is None and stop is None else as_span(0 if start is None else start, stop)
-        )
+        has_range = start is not None or stop is not None
+        request = Request(as_span(0 if start is None else start, stop), options)
         array = as_numbers(entries, "the entries")
-        lows, highs = halves_of(array) if array.dtype == object else (array, None)
-        found = self._pool.run(
-            Job(checkpoint, progress), lambda solver, call: solver.audit(call, span, lows, highs)
-        )
-        faults = [
-            Finding(own.count, own.examples)
-            for own in (found.not_prime, found.missing, found.repeated)
-        ]
-        return Audit(not any(own.count for own in faults), found.primes, found.outside, *faults)
+        # With one member, both forms of a list have the same shape, and the numbers must tell.
+        has_members = array.ndim == 2 if request.size > 1 else None
+        if has_members and array.shape[1] != request.size:
+            raise RequestError(f"each row of the entries must have {request.size} members")
+        listed = has_range, *halves_of(array), has_members
+        count, outside, found = self._pool.run(_core.Solver.audit, request, listed)
+        faults = [Finding(*own) for own in found]
+        return Audit(not any(own.count for own in faults), count, outside, *faults)

@@ -7,60 +7,24 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from warpsieve import _core
-from warpsieve._arguments import (
-    MAX_64,
-    MAX_MODULUS,
-    Matches,
-    Number,
-    Path,
-    as_choice,
-    as_number,
-    as_query,
-    as_span,
-)
+from warpsieve._arguments import MAX_64, Number, as_choice, as_number, as_span
 from warpsieve._base import SieveBase
 from warpsieve._errors import RequestError
-from warpsieve._results import (
-    Columns,
-    column_types,
-    from_column,
-    greatest_member,
-    most_matches,
-    named,
-    type_for,
-)
-from warpsieve._workers import Job, Progress
+from warpsieve._requests import Options, Request
+from warpsieve._results import Columns, from_column, type_for
 
 
-def require_sieve(method: str, counts_all_primes: bool) -> None:
-    if method == "combinatorial" and not counts_all_primes:
-        raise RequestError("the combinatorial method only counts all primes")
-
-
-def _take_modulus(matches: Matches) -> int:
-    if matches.get("residue") is not None:
-        raise RequestError("this counts every residue; count() takes a single one")
-    if matches.get("mod") is None:
+def _by_residue(start: Number, stop: Number | None, options: Options) -> Request:
+    if options.get("residue") is not None:
+        raise RequestError("this takes every residue; count() and sum() take a single one")
+    if options.get("mod") is None:
         raise TypeError("give the modulus as mod")
-    return as_number(matches.pop("mod", None), "mod", 1, MAX_MODULUS)
+    return Request(as_span(start, stop), options, has_bins=True)
 
 
 class Counts(SieveBase):
-    def count(
-        self,
-        start: Number,
-        stop: Number | None = None,
-        *,
-        method: str = "auto",
-        double_check: bool = False,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
-    ) -> int:
+    def count(self, start: Number, stop: Number | None = None, **options: Unpack[Options]) -> int:
         """Counts the primes, or the matches of a pattern, up to `stop` or from `start` to `stop`.
-
-        `method` is "auto", "sieve" or "combinatorial". `double_check` works the answer out again
-        by another route, and raises DataError if the two differ.
 
         >>> count(10**12)
         37607912018
@@ -68,13 +32,9 @@ class Counts(SieveBase):
         (9, 8, 11)
         """
         span = as_span(start, stop)
-        is_plain = self._is_plain(method, checkpoint, matches or double_check or progress)
-        if is_plain and (count := _core.count_if_small(span)) is not None:
+        if self._is_usual and not options and (count := _core.count_if_small(*span)) is not None:
             return count
-        query = as_query(matches)
-        require_sieve(method, query.is_primes)
-        job = Job(checkpoint, progress, method, double_check)
-        return self._run(job, span, lambda solver, call: solver.count(call, span, query))
+        return self._run(_core.Solver.count, Request(span, options))
 
     def count_residues(
         self,
@@ -82,24 +42,14 @@ class Counts(SieveBase):
         stop: Number | None = None,
         *,
         dtype: DTypeLike | None = None,
-        double_check: bool = False,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Columns:
         """Counts each residue modulo `mod`, which is at most 10**6.
 
         >>> count_residues(100, mod=4)["count"].tolist()
         [0, 11, 1, 13]
         """
-        span, modulus = as_span(start, stop), _take_modulus(matches)
-        query = as_query(matches)
-        types = column_types(dtype, residue=modulus - 1, count=most_matches(span, query))
-        job = Job(checkpoint, progress, double_check=double_check)
-        counts = self._run(
-            job, span, lambda solver, call: solver.count_residues(call, span, query, modulus)
-        )
-        return named(types, [np.arange(modulus, dtype=np.uint64), counts])
+        return self._tally(_by_residue(start, stop, options), None, dtype)
 
     def count_every(
         self,
@@ -108,11 +58,7 @@ class Counts(SieveBase):
         *,
         step: Number,
         dtype: DTypeLike | None = None,
-        method: str = "auto",
-        double_check: bool = False,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Columns:
         """Gives the count up to each multiple x of the step above `start`, and up to `stop`.
 
@@ -122,21 +68,8 @@ class Counts(SieveBase):
         >>> rows["x"].tolist(), rows["count"].tolist()
         ([100, 200, 250], [25, 46, 53])
         """
-        span, width = as_span(start, stop), as_number(step, "step", 1)
-        by_residue = matches.get("mod") is not None and matches.get("residue") is None
-        modulus = _take_modulus(matches) if by_residue else 1
-        query = as_query(matches)
-        require_sieve(method, query.is_primes and not by_residue)
-        types = column_types(dtype, x=span[1], residue=modulus - 1, count=most_matches(span, query))
-        job = Job(checkpoint, progress, method, double_check)
-        places, counts = self._run(
-            job, span, lambda solver, call: solver.count_every(call, span, query, width, modulus)
-        )
-        if not by_residue:
-            del types["residue"]
-            return named(types, [places, counts])
-        residues = np.tile(np.arange(modulus, dtype=np.uint64), len(places) // modulus)
-        return named(types, [places, residues, counts])
+        request = Request(as_span(start, stop), options, as_number(step, "step"), has_bins=True)
+        return self._tally(request, None, dtype)
 
     def nth(
         self,
@@ -144,11 +77,7 @@ class Counts(SieveBase):
         *,
         after: Number | None = None,
         before: Number | None = None,
-        method: str = "auto",
-        double_check: bool = False,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> int | Any:
         """Finds the n-th prime, or the n-th after or before a number that is itself left out.
 
@@ -163,17 +92,14 @@ class Counts(SieveBase):
         is_before = before is not None
         given = before if is_before else after
         origin = 0 if given is None else as_number(given, "before" if is_before else "after")
-        is_plain = self._is_plain(method, checkpoint, matches or double_check or progress)
+        is_plain = self._is_usual and not options
         if is_plain and (prime := _core.nth_if_small(index, origin, is_before)):
             return prime
 
-        query = as_query(matches)
-        require_sieve(method, query.is_primes)
         members = self._pool.run(
-            Job(checkpoint, progress, method, double_check),
-            lambda solver, call: solver.nth(
-                call, query, index, origin, is_before, given is not None
-            ),
+            _core.Solver.nth,
+            Request((origin, origin), options),
+            (index, origin, is_before, given is not None),
             is_quick=is_plain and index <= 10**5 and origin < 10**12,
         )
         return members[0] if len(members) == 1 else tuple(members)
@@ -185,9 +111,7 @@ class Counts(SieveBase):
         stop: Number | None = None,
         *,
         of: Literal["p"] = "p",
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> int: ...
 
     @overload
@@ -197,9 +121,7 @@ class Counts(SieveBase):
         stop: Number | None = None,
         *,
         of: Literal["1/p", "log"],
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Decimal: ...
 
     def sum(
@@ -208,20 +130,33 @@ class Counts(SieveBase):
         stop: Number | None = None,
         *,
         of: str = "p",
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> int | Decimal:
         """Adds up p as an int, or with `of`, "1/p" or "log" as a Decimal of 18 to 20 right digits.
 
         >>> sum(100), sum(100, of="1/p")
         (1060, Decimal('1.8028172010488709398'))
         """
-        span, query = as_span(start, stop), as_query(matches)
-        summand = as_choice(of, "of", _core.Summand)
-        job = Job(checkpoint, progress)
-        digits = self._run(job, span, lambda solver, call: solver.sum(call, span, query, summand))
+        request = Request(as_span(start, stop), options)
+        _, digits = self._run(_core.Solver.tally, request, as_choice(of, "of", _core.Summand))
         return int(digits) if of == "p" else Decimal(digits)
+
+    def sum_residues(
+        self,
+        start: Number,
+        stop: Number | None = None,
+        *,
+        of: str = "p",
+        dtype: DTypeLike | None = None,
+        **options: Unpack[Options],
+    ) -> Columns:
+        """Gives the sum for each residue modulo `mod`. Sums of "1/p" or "log" are Decimals.
+
+        >>> sum_residues(100, mod=4)["sum"].tolist()
+        [0, 515, 2, 543]
+        """
+        summand = as_choice(of, "of", _core.Summand)
+        return self._tally(_by_residue(start, stop, options), summand, dtype)
 
     def sum_every(
         self,
@@ -231,24 +166,34 @@ class Counts(SieveBase):
         step: Number,
         of: str = "p",
         dtype: DTypeLike | None = None,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Columns:
-        """Gives the sum at the same x as count_every(). Sums of "1/p" or "log" are Decimals.
+        """Gives a sum for each row of count_every(). Sums of "1/p" or "log" are Decimals.
 
         >>> sum_every(20, step=10, of="log")["sum"].astype(float).round(3).tolist()
         [5.347, 16.088]
         """
-        span, query, width = as_span(start, stop), as_query(matches), as_number(step, "step", 1)
-        summand = as_choice(of, "of", _core.Summand)
-        x_type = type_for("x", span[1], dtype)
-        most = most_matches(span, query) * query.size * greatest_member(span, query)
-        sum_type = type_for("sum", most, dtype) if of == "p" else np.dtype(object)
-        places, digits = self._run(
-            Job(checkpoint, progress),
-            span,
-            lambda solver, call: solver.sum_every(call, span, query, width, summand),
-        )
-        sums = np.fromiter(map(int if of == "p" else Decimal, digits), object, len(digits))
-        return {"x": from_column(places, x_type), "sum": sums.astype(sum_type, copy=False)}
+        request = Request(as_span(start, stop), options, as_number(step, "step"), has_bins=True)
+        return self._tally(request, as_choice(of, "of", _core.Summand), dtype)
+
+    def _tally(
+        self, request: Request, summand: _core.Summand | None, dtype: DTypeLike | None
+    ) -> Columns:
+        modulus, is_exact = request.by_residue or 1, summand == _core.Summand.p
+        x_type = type_for("x", request.span[1] if request.step else 0, dtype)
+        residue_type = type_for("residue", modulus - 1, dtype)
+        if summand is None:
+            total_type = type_for("count", request.most_matches(), dtype)
+        else:
+            most = request.most_matches() * request.size * request.greatest_member()
+            total_type = type_for("sum", most, dtype) if is_exact else np.dtype(object)
+
+        (places, *counts), digits = self._run(_core.Solver.tally, request, summand)
+        rows = {"x": from_column(places, x_type)} if request.step else {}
+        if request.by_residue:
+            residues = np.arange(modulus).astype(residue_type)
+            rows["residue"] = np.tile(residues, len(places) // modulus)
+        if summand is None:
+            return rows | {"count": from_column(counts[0], total_type)}
+        sums = np.fromiter(map(int if is_exact else Decimal, digits.split()), object, len(places))
+        return rows | {"sum": sums.astype(total_type, copy=False)}

@@ -12,15 +12,12 @@ from numpy.typing import DTypeLike, NDArray
 from warpsieve import _core
 from warpsieve._arguments import (
     MAX_64,
-    Matches,
     Number,
     Path,
-    Span,
     as_choice,
     as_flag,
     as_number,
     as_path,
-    as_query,
     as_span,
     is_array,
 )
@@ -36,8 +33,15 @@ from warpsieve._arrays import (
 )
 from warpsieve._base import SieveBase
 from warpsieve._errors import RequestError
-from warpsieve._results import Type, from_column, gpu_type_for, greatest_member, type_for
-from warpsieve._workers import Job, Progress
+from warpsieve._requests import (
+    Controls,
+    Options,
+    Request,
+    Selection,
+    plain_request,
+    refuse_other_keywords,
+)
+from warpsieve._results import Type, from_column, gpu_type_for, type_for
 
 Scalar = int | np.integer[Any] | str | float
 
@@ -46,9 +50,9 @@ _QUICK_TESTS = 4096
 _QUICK_FACTORS = 4
 
 
-def _as_factors(offsets: Array, values: Array, dtype: Type) -> Factors:
+def _as_factors(columns: list[Array], dtype: Type) -> Factors:
     """The offsets are always int64, as Arrow's large lists need."""
-    return Factors(offsets.view(np.int64), from_column(values, dtype))
+    return Factors(columns[0].view(np.int64), from_column(columns[1], dtype))
 
 
 class Lists(SieveBase):
@@ -59,8 +63,7 @@ class Lists(SieveBase):
         stop: Number | None = None,
         *,
         dtype: DTypeLike | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Array: ...
 
     @overload
@@ -71,7 +74,7 @@ class Lists(SieveBase):
         *,
         device: str,
         dtype: DTypeLike | None = None,
-        progress: Progress = None,
+        **options: Unpack[Options],
     ) -> Array | DeviceArray: ...
 
     def primes(
@@ -81,37 +84,30 @@ class Lists(SieveBase):
         *,
         device: str = "cpu",
         dtype: DTypeLike | None = None,
-        progress: Progress = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Options],
     ) -> Array | DeviceArray:
         """Gives the primes as an array of int64, of uint64 from 2**63 on, or of ints from 2**64 on.
 
-        Matches with several members come as rows. With `device="cuda"` or "cuda:1", the primes of a
-        range below 2**64 stay on that GPU, as a DeviceArray.
+        Matches with several members come as rows. With `device="cuda"` or "cuda:1", primes below
+        2**64 stay on that GPU, as a DeviceArray.
 
         >>> primes(30)
         array([ 2,  3,  5,  7, 11, 13, 17, 19, 23, 29])
         >>> primes(5, pattern="n,2n+1").tolist()
         [[2, 5], [3, 7], [5, 11]]
         """
-        query, job = as_query(matches), Job(progress=progress)
+        request = Request(as_span(start, stop), options)
         if str(device) == "cpu":
-            span = as_span(start, stop)
-            chosen = type_for("a prime", greatest_member(span, query), dtype)
-            return self._members(job, span, query, chosen)
+            return self._members(request, type_for("a prime", request.greatest_member(), dtype))
 
         gpu = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", str(device))
         if gpu is None:
             raise RequestError(f"device is {device!r}, and must be 'cpu', 'cuda' or 'cuda:N'")
-        if not query.is_primes or self._table is not None:
-            raise RequestError("only all primes can stay on a GPU, and not matches or a table's")
+        if self._table is not None:
+            raise RequestError("a table's primes cannot stay on a GPU; leave out device")
         index = int(gpu[1]) if gpu[1] else next(iter(self._devices), 0)
-        span = as_span(start, stop, MAX_64)
-        chosen = gpu_type_for("a prime", span[1], dtype)
-        memory = self._pool.run(
-            job, lambda solver, call: _core.device_primes(solver, call, span, index)
-        )
-        return DeviceArray(memory, chosen)
+        chosen = gpu_type_for("a prime", request.greatest_member(), dtype)
+        return DeviceArray(self._pool.run(_core.device_members, request, (index,)), chosen)
 
     def chunks(
         self,
@@ -120,7 +116,7 @@ class Lists(SieveBase):
         *,
         size: Number = 2**24,
         dtype: DTypeLike | None = None,
-        **matches: Unpack[Matches],
+        **options: Unpack[Selection],
     ) -> Iterator[Array]:
         """Gives the same as primes() in arrays of 1 to `size` rows, so that any range fits.
 
@@ -129,33 +125,31 @@ class Lists(SieveBase):
         >>> [chunk.tolist() for chunk in chunks(12, size=3)]
         [[2, 3, 5], [7, 11]]
         """
-        span, query = as_span(start, stop), as_query(matches)
-        chosen = type_for("a prime", greatest_member(span, query), dtype)
-        return self._chunks(span, query, as_number(size, "size", 1, MAX_64), chosen)
+        refuse_other_keywords(options, Selection)
+        request = Request(as_span(start, stop), options)
+        chosen = type_for("a prime", request.greatest_member(), dtype)
+        return self._chunks(request, as_number(size, "size", 1, MAX_64), chosen)
 
-    def _chunks(self, span: Span, query: _core.Query, size: int, dtype: Type) -> Iterator[Array]:
-        first, last = span[0], span[1] - query.reach
-        query = query.by_first()
-        members = max(size, 2**16) * query.size
-        width = 2**16
+    def _chunks(self, request: Request, size: int, dtype: Type) -> Iterator[Array]:
+        first, last = request.span[0], request.span[1] - request.reach  # of the matches' n
+        matches, width = max(size, 2**16), 2**16
         while first <= last:
             # The pieces grow, so that a loop that ends early has cost little.
-            piece = first, min(first + width - 1, last)
-            expected = _core.expected_members(piece, query)
-            if expected > 2 * members:  # as where a pattern's matches begin
+            end = min(first + width - 1, last)
+            request.span = first, end + request.reach
+            request.move_to(*request.span)
+            expected = request.expected_matches()
+            if expected > 2 * matches:  # as where a pattern's matches begin
                 width //= 2
                 continue
-            rows = self._members(Job(), piece, query, dtype)
+            rows = self._members(request, dtype)
             yield from (rows[offset : offset + size] for offset in range(0, len(rows), size))
-            first = piece[1] + 1
-            width = int(width * min(16, 0.95 * members / max(expected, 1)))
+            first = end + 1
+            width = int(width * min(16, 0.95 * matches / max(expected, 1)))
 
-    def _members(self, job: Job, span: Span, query: _core.Query, dtype: Type) -> Array:
-        column = self._run(
-            job, span, lambda solver, call: solver.members(call, span, query, self._threads)
-        )
-        members = from_column(column, dtype)
-        return members if query.size == 1 else members.reshape(-1, query.size)
+    def _members(self, request: Request, dtype: Type) -> Array:
+        members = from_column(self._run(_core.Solver.members, request), dtype)
+        return members if request.size == 1 else members.reshape(-1, request.size)
 
     @overload
     def is_prime(self, numbers: Scalar, /) -> bool: ...  # type: ignore[overload-overlap]
@@ -187,22 +181,15 @@ class Lists(SieveBase):
     def _test(self, numbers: object) -> bool | NDArray[np.bool_] | DeviceArray:
         if is_on_gpu(numbers):
             capsule = borrow(numbers)
-            return DeviceArray(
-                self._pool.run(Job(), lambda *_: _core.device_test(capsule)), np.bool_
-            )
+            memory = self._pool.run(lambda *_: _core.device_test(capsule), plain_request())
+            return DeviceArray(memory, np.bool_)
         if not is_array(numbers):
             return bool(self.is_prime([as_number(numbers)])[0])
 
         array = as_numbers(numbers, "the numbers")
         answers = np.empty(array.shape, np.bool_)
-
-        def test(solver: _core.Solver, call: _core.Call) -> None:
-            if array.dtype == object:
-                solver.test_wide(call, *halves_of(array), answers)
-            else:
-                solver.test(call, array, answers)
-
-        self._pool.run(Job(), test, self._is_usual and array.size <= _QUICK_TESTS)
+        is_quick = self._is_usual and array.size <= _QUICK_TESTS
+        self._pool.run(_core.Solver.test, plain_request(), (*halves_of(array), answers), is_quick)
         return answers
 
     @overload
@@ -230,14 +217,11 @@ class Lists(SieveBase):
             return factors
         array = as_numbers(numbers, "the numbers", MAX_64)
         chosen = type_for("a factor", int(array.max(initial=0)), dtype)
-        return _as_factors(*self._factor_each(array), chosen)
+        return _as_factors(self._factor_each(array), chosen)
 
-    def _factor_each(self, array: Array) -> tuple[Array, Array]:
-        return self._pool.run(
-            Job(),
-            lambda solver, call: solver.factor_each(call, array),
-            self._is_usual and array.size <= _QUICK_FACTORS,
-        )
+    def _factor_each(self, array: Array) -> list[Array]:
+        is_quick = self._is_usual and array.size <= _QUICK_FACTORS
+        return self._pool.run(_core.Solver.factor, plain_request(), (array,), is_quick)
 
     def factors(
         self,
@@ -245,7 +229,7 @@ class Lists(SieveBase):
         stop: Number | None = None,
         *,
         dtype: DTypeLike | None = None,
-        progress: Progress = None,
+        **options: Unpack[Controls],
     ) -> Factors:
         """Gives the prime factors of every number in a range below 2**64. 0 and 1 have none.
 
@@ -255,10 +239,7 @@ class Lists(SieveBase):
         """
         span = as_span(start, stop, MAX_64)
         chosen = type_for("a factor", span[1], dtype)
-        offsets, values = self._run(
-            Job(progress=progress), span, lambda solver, call: solver.factor_range(call, span)
-        )
-        return _as_factors(offsets, values, chosen)
+        return _as_factors(self._run(_core.Solver.factor, Request(span, options), None), chosen)
 
     def export(
         self,
@@ -269,8 +250,7 @@ class Lists(SieveBase):
         layout: str = "mod30",
         raw: bool = False,
         replace: bool = False,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
+        **options: Unpack[Controls],
     ) -> None:
         """Writes a table of a range below 2**64, which appears whole or not at all.
 
@@ -280,14 +260,11 @@ class Lists(SieveBase):
         >>> Sieve(table="primes.wst").count(10**6)
         78498
         """
-        span, name = as_span(start, stop, MAX_64), as_path(path, "path")
+        request, name = Request(as_span(start, stop, MAX_64), options), as_path(path, "path")
         raw, replace = as_flag(raw, "raw"), as_flag(replace, "replace")
         bits = as_choice(layout, "layout", _core.Layout)
-        if not replace and checkpoint is None and os.path.isfile(name):
+        if not replace and options.get("checkpoint") is None and os.path.isfile(name):
             raise FileExistsError(
                 errno.EEXIST, "File exists; replace=True overwrites it", os.fspath(path)
             )
-        self._pool.run(
-            Job(checkpoint, progress),
-            lambda solver, call: solver.export(call, span, name, bits, raw, replace),
-        )
+        self._pool.run(_core.Solver.export, request, (name, bits, raw, replace))

@@ -1,14 +1,12 @@
 """The type of each array that the package returns. It follows from the request alone."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from warpsieve import _core
-from warpsieve._arguments import MAX_64, Span
+from warpsieve._arguments import MAX_64
 from warpsieve._arrays import Array
 from warpsieve._errors import RequestError
 
@@ -32,6 +30,8 @@ def type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
 
 
 def gpu_type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
+    if greatest > MAX_64:
+        raise RequestError(f"{name} may reach {greatest}, but a GPU's array ends at 2**64 - 1")
     chosen = type_for(name, greatest, dtype)
     if chosen not in (np.int32, np.uint32, np.int64, np.uint64):
         raise RequestError(f"dtype is {chosen}, but a GPU gives int32, uint32, int64 or uint64")
@@ -40,22 +40,6 @@ def gpu_type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
 
 def column_types(dtype: DTypeLike | None, **greatest: int) -> dict[str, Type]:
     return {name: type_for(name, most, dtype) for name, most in greatest.items()}
-
-
-def greatest_member(span: Span, query: _core.Query) -> int:
-    if query.is_primes:
-        return span[1]
-    last = span[1] - query.reach
-    return max(a * last + b for a, b in query.forms)
-
-
-def most_matches(span: Span, query: _core.Query) -> int:
-    width = span[1] - span[0] + 1
-    in_class = -(-width // query.modulus)
-    if width == 1 or all(a > 1 for a, _ in query.forms):
-        return in_class
-    # By the Brun-Titchmarsh theorem, w numbers in a row hold at most 2w / log(w) primes.
-    return min(in_class, math.ceil(2 * width / math.log(width)))
 
 
 def from_column(column: Array, dtype: Type) -> Array:

@@ -10,15 +10,13 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from warpsieve import _core
-from warpsieve._arguments import Path, as_choice, as_flag, as_path
 from warpsieve._errors import PerformanceWarning
+from warpsieve._requests import Progress, Request
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
-Progress = Callable[[float], object] | bool | None
 Result = TypeVar("Result")
-_MakeSolver = Callable[[_core.Warnings], _core.Solver]
 
 _POLL_SECONDS = 0.05
 
@@ -29,14 +27,13 @@ _inherited: "list[_Worker]" = []
 
 
 class _Worker:
-    def __init__(self, make_solver: _MakeSolver) -> None:
-        self._warnings = _core.Warnings()
-        self.solver = make_solver(self._warnings)
+    def __init__(self, solver: _core.Solver) -> None:
+        self.solver = solver
         self._thread: ThreadPoolExecutor | None = None
 
     def issue_warnings(self) -> None:
         """They name the line that called the package."""
-        while text := self._warnings.take():
+        while text := self.solver.take_warning():
             level = 1
             while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
                 level += 1
@@ -55,67 +52,54 @@ class _Worker:
             return None
 
 
-class Job:
-    """The options of one call that do not change its question."""
-
-    def __init__(
-        self,
-        checkpoint: Path | None = None,
-        progress: Progress = None,
-        method: str = "auto",
-        double_check: bool = False,
-    ) -> None:
-        if not (progress is None or isinstance(progress, bool) or callable(progress)):
-            raise TypeError("progress must be a callable, True or False")
-        self.progress = progress
-        self.call = _core.Call(
-            None if checkpoint is None else as_path(checkpoint, "checkpoint"),
-            as_choice(method, "method", _core.Method),
-            as_flag(double_check, "double_check"),
-        )
-
-
 class Pool:
     """Solvers with the same options. Each serves one job at a time, and is kept for later ones."""
 
-    def __init__(self, make_solver: _MakeSolver) -> None:
+    def __init__(self, make_solver: Callable[[], _core.Solver]) -> None:
         self._make_solver = make_solver
         self.idle: list[_Worker] = []
         _pools.add(self)
 
     def run(
-        self, job: Job, work: Callable[[_core.Solver, _core.Call], Result], is_quick: bool = False
+        self,
+        ask: Callable[..., Result],
+        request: Request,
+        arguments: tuple[object, ...] = (),
+        is_quick: bool = False,
     ) -> Result:
-        """A quick job runs on the calling thread, as changing threads would take longer."""
+        """Calls `ask` with a solver, the request and the arguments.
+
+        A quick job runs on the calling thread, as changing threads would take longer.
+        """
         for future in list(_ending):
             _wait_for(future, lambda: None)
         try:
             worker = self.idle.pop()
         except IndexError:
-            worker = _Worker(self._make_solver)
+            worker = _Worker(self._make_solver())
 
         def work_and_return() -> Result:
             try:
-                return work(worker.solver, job.call)
+                return ask(worker.solver, request, *arguments)
             finally:
                 self.idle.append(worker)
 
-        if is_quick and not job.progress:
+        if is_quick and not request.progress:
             return work_and_return()
-        with _reporting(job.progress) as report:
+        with _reporting(request.progress) as report:
             running = worker.start(work_and_return)
             if running is None:
                 return work_and_return()
 
             def between_polls() -> None:
                 worker.issue_warnings()
-                report(job.call.done)
+                report(request.done())
 
             try:
                 _wait_for(running, between_polls)
                 worker.issue_warnings()
             except BaseException:
-                job.call.cancel()
+                request.cancel()
                 _ending.add(running)
                 running.add_done_callback(_ending.discard)
                 raise
