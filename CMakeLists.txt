@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsieve VERSION 1.0.0 DESCRIPTION "A prime sieve for the GPU and the CPU" LANGUAGES CXX)
+project(warpsieve VERSION 2.0.0 DESCRIPTION "A prime sieve for the GPU and the CPU" LANGUAGES CXX)
 
 option(WARPSIEVE_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(WARPSIEVE_CUDA "Build the GPU engine, if a CUDA toolkit is found" ON)

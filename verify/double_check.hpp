@@ -2,22 +2,23 @@
 #pragma once
 
 #include "questions/nth/nth.hpp"
-#include "questions/tally/count.hpp"
+#include "questions/tally/method.hpp"
+#include "questions/tally/tally.hpp"
 
 namespace warpsieve::verify {
 
-/// It also works out π at a lower x with another y, and adds the primes between.
-PiRoute double_checked_pi();
+/// π(x) by the formula at a lower x with another y, and the primes between.
+u128 pi_by_other_route(const Scheduler& scheduler, u128 x);
 
-/// Checks the sieve's count by the formula, or by a second engine if that is much quicker.
-void recount(const Scheduler& scheduler, WideRange range, u128 count);
+/// Works out a bare count again, by a route that `method` did not take.
+void recount(const Scheduler& scheduler, const Selection& selection, WideRange range, Method method,
+             u128 count);
 
-/// Tests the prime, and counts up to it by a route that `method` did not take.
-void recount(const Scheduler& scheduler, const NthQuery& query, u128 prime, Method method);
+/// The same for any other tally, whose rows had digests with this sum.
+void retally(const Scheduler& scheduler, const Tally& tally, Method method, u64 digest);
 
-/// Runs `ask` on an engine that shares no sieving code with the scheduler's. It gives a number, or
-/// the checksum of a longer answer.
-void ask_second_engine(const Scheduler& scheduler, WideRange range, u128 first_answer,
-                       const std::function<u128(const Scheduler&)>& ask);
+/// Tests the members, and counts up to their match.
+void recount(const Scheduler& scheduler, const Selection& selection, const NthQuery& query,
+             Method method, std::span<const u128> members);
 
 }  // namespace warpsieve::verify

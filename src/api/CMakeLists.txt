@@ -1,20 +1,18 @@
 # The front door that the program and the library share.
-add_library(warpsieve_solver STATIC
-  callers_device.cpp engine_pool.cpp job.cpp small_questions.cpp solver.cpp solver_counting.cpp solver_gaps.cpp
-  solver_patterns.cpp solver_verifying.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "no_gpu.cpp$")
+add_library(warpsieve_solver STATIC ${sources})
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
-add_library(warpsieve_api OBJECT
-  c/sieve.cpp c/stages.cpp c/status.cpp c/wide.cpp prime_range.cpp sieve.cpp sieve_state.cpp
-  wide_sieve.cpp)
+file(GLOB sources CONFIGURE_DEPENDS c/*.cpp cpp/*.cpp)
+add_library(warpsieve_api OBJECT ${sources})
 target_link_libraries(warpsieve_api PUBLIC warpsieve_solver)
 
 # Nothing within calls all the stages, so their objects are named.
-add_library(warpsieve_library SHARED $<TARGET_OBJECTS:warpsieve_stages>
-  $<$<BOOL:${WARPSIEVE_HAS_CUDA}>:$<TARGET_OBJECTS:warpsieve_kernels>>)
+add_library(warpsieve_library SHARED $<TARGET_OBJECTS:warpsieve_stages>)
 add_library(warpsieve::warpsieve ALIAS warpsieve_library)
 set_target_properties(warpsieve_library PROPERTIES
-  OUTPUT_NAME warpsieve EXPORT_NAME warpsieve VERSION ${PROJECT_VERSION} SOVERSION 1
+  OUTPUT_NAME warpsieve EXPORT_NAME warpsieve VERSION ${PROJECT_VERSION} SOVERSION 2
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(warpsieve_library PRIVATE warpsieve_api ${WARPSIEVE_GPU_LIBRARIES})
 target_link_options(warpsieve_library PRIVATE

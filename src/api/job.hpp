@@ -42,9 +42,9 @@ struct Job {
 /// Leaves a double check its share of the progress bar.
 template <class Ask>
 auto ask_first(const Job& job, const Request& request, Ask ask) {
-  decltype(ask(job.scheduler)) answer{};
+  decltype(ask()) answer{};
   job.scheduler.within_share(request.double_check ? 0.5 : 1,
-                             [&] { answer = ask(job.scheduler); });
+                             [&] { answer = ask(); });
   return answer;
 }
 

@@ -5,13 +5,11 @@
 #include "matches/sieve/wheel_sieve.hpp"
 #include "questions/factors/factorizer.hpp"
 #include "questions/gaps/suspects.hpp"
-#include "questions/goldbach/searcher.hpp"
-#include "questions/list/device_list.hpp"
-#include "questions/race/swings.hpp"
-#include "questions/tally/step_sums.hpp"
 #include "sieve/gpu_access.hpp"
 #include "verify/audit.hpp"
 #include "warpsieve/stages.hpp"
+#include "matches/bit_matches.hpp"
+#include "questions/list/list.hpp"
 
 namespace warpsieve {
 namespace {
@@ -32,7 +30,8 @@ Engine make_gpu_engine(u32, std::optional<u64>, KernelChoice) { refuse(); }
 
 // The algorithms' own kernels.
 
-Worker<u64> start_device_list_worker(gpu::Context&, Range, DeviceList&) { refuse(); }
+std::unique_ptr<Matches> start_on_gpu(const Engine&, const Window&, const Usage&) { refuse(); }
+u64 append_on_device(const Window&, const MatchUnit&, DeviceList&) { refuse(); }
 
 template <class Format>
 Worker<NoResult> factors::start_on_gpu(gpu::Context&, Range) {
@@ -48,17 +47,10 @@ u64 gourdon::gpu_bytes(const Parameters&, u32) { refuse(); }
 u64 gourdon::usable_gpu_bytes(const gpu::Context&, u64) { refuse(); }
 
 patterns::Machine patterns::gpu_machine(const Engine&) { refuse(); }
-patterns::BatchSieve patterns::start_on_gpu(const Engine&, const SieveTables&, const Plan&) {
-  refuse();
-}
+std::unique_ptr<patterns::Batches> patterns::start_on_gpu(const Engine&, const SieveTables&, const Plan&, std::span<const u8>) { refuse(); }
 
 gaps::SuspectSearch gaps::start_on_gpu(const Engine&, WideRange, const SearchPlan&) { refuse(); }
 
-sums::StepSums sums::start_on_gpu(const Engine&, Range, Summand, u64) { refuse(); }
-races::SwingFinder races::start_on_gpu(const Engine&, Range, std::span<const ClassMask>, u32) {
-  refuse();
-}
-goldbach::Searcher goldbach::start_on_gpu(const Engine&, Range) { refuse(); }
 void verify::match_on_gpu(gpu::Context&, std::span<const u64>, std::span<u64>, std::span<u32>) {
   refuse();
 }

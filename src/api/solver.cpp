@@ -1,27 +1,22 @@
 #include "api/solver.hpp"
 
 #include <utility>
-#include "api/small_questions.hpp"
 
-#include "matches/sieve_phase.hpp"
+#include "api/small_questions.hpp"
 #include "math/primality/is_prime.hpp"
 #include "platform/threads.hpp"
 #include "questions/export/export_table.hpp"
-#include "questions/list/host_list.hpp"
 #include "schedule/cluster.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
 
 namespace warpsieve {
 namespace {
 
-[[noreturn]] void refuse_second_call() {
-  throw RequestError("a sieve serves one call at a time; use another in a callback or thread");
-}
+// What one CPU thread needs to write a match, beyond finding it.
+constexpr double kNanosecondsToPrint = 1;
 
-void refuse_checkpoint(const Controls& controls) {
-  if (!controls.checkpoint) return;
-  throw RequestError(
-      "results that go to a callback or an array cannot be resumed; clear the checkpoint");
-}
+// A list that goes to a callback or an array.
+constexpr Takes kNarrowList{.question = "this list", .wide_range = false, .checkpoint = false};
 
 // So that a disk that is too small is refused before any work.
 Destination expecting(Destination destination, u64 least_bytes, u64 header_bytes = 0) {
@@ -43,8 +38,10 @@ Workload factoring(Range range) {
 class Solver::Turn {
  public:
   explicit Turn(Solver& solver) : solver_(solver) {
-    if (solver.is_busy_.exchange(true)) refuse_second_call();
+    if (solver.is_busy_.exchange(true))
+      throw RequestError("a sieve serves one call at a time; use another in a callback or thread");
     solver.report_.method = Method::kSieve;
+    solver.report_.plan = "direct";
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
@@ -55,8 +52,8 @@ class Solver::Turn {
     solver_.is_busy_ = false;
   }
 
-  JobFiles& open(const Controls& controls, const std::optional<Destination>& destination) {
-    files_.emplace(controls, destination, solver_.is_follower());
+  JobFiles& open(const Request& request, const std::optional<Destination>& destination) {
+    files_.emplace(request, destination, solver_.is_follower());
     show(files_->checkpoint());
     return *files_;
   }
@@ -79,10 +76,6 @@ u64 ExportShape::bytes_for(Range range) const {
 
 Range Solver::coverage() {
   return has_table() ? engines_.table()->header().range : Range{0, kMaxU64};
-}
-
-void Solver::require_idle() const {
-  if (is_busy_) refuse_second_call();
 }
 
 bool Solver::save_checkpoint() {
@@ -108,24 +101,66 @@ bool Solver::is_follower() const {
   return cluster != nullptr && !cluster->is_root();
 }
 
-void Solver::run(const Choose& choose, const Controls& controls,
-                 const std::optional<Destination>& destination,
-                 const std::function<void(const Job&)>& body) {
+void Solver::require_own_kernel() const {
+  if (engines_.options().kernel == KernelChoice::kAuto) return;
+  throw RequestError(
+      "--kernel names a sieve of all primes below 2^64, and this job has its own; drop it");
+}
+
+void Solver::require_no_table() const {
+  if (has_table()) throw RequestError("a table holds no factors; leave out --table");
+}
+
+Workload Solver::matching(const Selection& selection, WideRange range, const Usage& usage,
+                          double nanoseconds_per_match) {
+  if (range.start > range.stop) return {};
+  const u128 greatest = greatest_member(selection, range);
+  // A table refuses a wide job here, before its first window has given any result.
+  if (greatest > kMaxU64 && has_table())
+    Coverage{coverage(), *engines_.options().table}.require({range.start, greatest});
+  Workload work = finding(selection, range, usage, nanoseconds_per_match);
+  note_primality(greatest);
+  return work;
+}
+
+Workload Solver::finding(const Selection& selection, WideRange range, const Usage& usage,
+                         double nanoseconds_per_match) const {
+  if (!is_narrow(selection, range) || !has_bits(Window::of(selection, {}))) require_own_kernel();
+  const auto seconds = [=](u32 threads) {
+    const Engine cpu = cpu::make_engine(threads);
+    return estimate_over_windows(selection, range, [&](const Window& window) {
+      const double matches = nanoseconds_per_match > 0 ? expected_matches(window) : 0;
+      return plan_matches(cpu, window, usage).seconds() + 1e-9 * nanoseconds_per_match * matches / threads;
+    });
+  };
+  const auto require_room = [=](const Engine& gpu) {
+    estimate_over_windows(selection, range, [&](const Window& window) {
+      plan_matches(gpu, window, usage).require_room();
+      return 0;
+    });
+  };
+  return {seconds, require_room};
+}
+
+void Solver::run(const Choose& choose, const Request& request,
+                 const std::optional<Destination>& destination, const Body& body) {
   Turn turn(*this);
-  JobFiles& files = turn.open(controls, destination);  // so a file is refused before CUDA starts
+  if (request.is_empty()) return;
+  JobFiles& files = turn.open(request, destination);  // so a file is refused before CUDA starts
+
   Resources resources = choose();
   const CallersDevice caller(engines_.options().is_guest && resources.engines.front()->gpu);
   resources.checkpoint = files.checkpoint();
-
   Progress latest;
-  const auto report_progress = [&](Progress progress) { controls.progress(latest = progress); };
-  if (controls.progress) resources.progress = caller.guard(report_progress);
+  const auto report_progress = [&](Progress progress) { request.progress(latest = progress); };
+  if (request.progress) resources.progress = caller.guard(report_progress);
 
   const Scheduler scheduler(resources);
   body({scheduler, files.output(), caller});
   if (resources.progress && latest.done < 1) resources.progress({1, latest.resumed});
   files.finish();
   note_engine(scheduler.engine());
+  report_.plan = scheduler.plan().empty() ? "nothing left to do" : scheduler.plan();
   report_.spot_checks += scheduler.spot_checks();
 }
 
@@ -136,63 +171,46 @@ void Solver::with_engine(const Workload& work, const std::function<void(const En
   note_engine(*resources.engines.front());
 }
 
-void Solver::list(Range range, const Selection& query, const NumberSink& sink,
-                  const Controls& controls) {
-  refuse_checkpoint(controls);
-  if (query.is_primes() && words_covering(range) <= kMostNarrowWords && is_plain(controls))
+void Solver::list(const Request& request, const NumberSink& sink) {
+  const Selection selection = request.checked(kNarrowList);
+  if (request.is_empty()) return;
+  const Range range = request.range.narrow().value();
+  if (selection.is_primes() && words_covering(range) <= kMostNarrowWords && is_plain(request))
     return with_engine({}, [&](const Engine& engine) { list_narrow(engine, range, sink); });
-  solve(matching_all(query, range, true), controls,
-        [&](const Job& job) { list_matches(job.scheduler, query, range, job.caller.guard(sink)); });
-}
-
-void Solver::list_wide(WideRange range, const Selection& query, const WideNumberSink& sink,
-                       const Controls& controls) {
-  refuse_checkpoint(controls);
-  solve(matching_all(query, range, true), controls, [&](const Job& job) {
-    list_wide_matches(job.scheduler, query, range, job.caller.guard(sink));
+  solve(matching(selection, range, {.lists = true}), request, [&](const Job& job) {
+    list_matches(job.scheduler, selection, range, NumberSink(job.caller.guard(sink)));
   });
 }
 
-void Solver::list_bits(Range range, const BitSink& sink, const Controls& controls) {
-  refuse_checkpoint(controls);
-  solve(sieving(range, Need::kBits), controls, [&](const Job& job) {
-    warpsieve::list_bits(job.scheduler, range, job.caller.guard(sink));
+void Solver::list_wide(const Request& request, const WideNumberSink& sink) {
+  const Selection selection = request.checked({.question = "a list", .checkpoint = false});
+  solve(matching(selection, request.range, {.lists = true}), request, [&](const Job& job) {
+    list_matches(job.scheduler, selection, request.range, WideNumberSink(job.caller.guard(sink)));
   });
 }
 
-std::vector<Lead> Solver::race(Range range, const Race& race, const PairSink& change,
-                               const Controls& controls) {
-  return solve(sieving(range, Need::kBits), controls, [&](const Job& job) {
-    return run_race(job.scheduler, range, race, job.caller.guard(change));
+void Solver::list_bits(const Request& request, const BitSink& sink) {
+  request.checked({.question = "a list of bits", .selection = false, .wide_range = false, .checkpoint = false});
+  if (request.is_empty()) return;
+  const Range range = request.range.narrow().value();
+  solve(sieving(range, Need::kBits), request,
+        [&](const Job& job) { warpsieve::list_bits(job.scheduler, range, job.caller.guard(sink)); });
+}
+
+void Solver::fill_device_list(const Request& request, DeviceList& list) {
+  const Selection selection = request.checked(kNarrowList);
+  run([&] { return engines_.on_current_gpu(); }, request, {}, [&](const Job& job) {
+    warpsieve::fill_device_list(job.scheduler, selection, request.range.narrow().value(), list);
   });
 }
 
-void Solver::list_goldbach_records(Range range, const PairSink& row, const Controls& controls) {
-  solve(sieving(range, Need::kBits, kNanosecondsForGoldbachRecords), controls, [&](const Job& job) {
-    warpsieve::list_goldbach_records(job.scheduler, range, job.caller.guard(row));
-  });
-}
-
-std::vector<LeastPrimeClass> Solver::goldbach_histogram(Range range, const Controls& controls) {
-  return solve(sieving(range, Need::kBits, kNanosecondsForGoldbachHistogram), controls,
-               [&](const Job& job) { return warpsieve::goldbach_histogram(job.scheduler, range); });
-}
-
-void Solver::require_no_table() const {
-  if (has_table()) throw RequestError("a table holds no factors; leave out --table");
-}
-
-void Solver::factor(Range range, const FactorSink& sink, const Controls& controls) {
-  refuse_checkpoint(controls);
+void Solver::factor(const Request& request, const FactorSink& sink) {
+  request.checked({.question = "factors", .selection = false, .wide_range = false, .checkpoint = false});
   require_no_table();
-  solve(factoring(range), controls,
+  if (request.is_empty()) return;
+  const Range range = request.range.narrow().value();
+  solve(factoring(range), request,
         [&](const Job& job) { factor_range(job.scheduler, range, job.caller.guard(sink)); });
-}
-
-void Solver::fill_device_list(Range range, DeviceList& list, const Controls& controls) {
-  refuse_checkpoint(controls);
-  run([&] { return engines_.on_current_gpu(); }, controls, {},
-      [&](const Job& job) { warpsieve::fill_device_list(job.scheduler, range, list); });
 }
 
 void Solver::test(std::span<const u64> numbers, std::span<u8> answers) {
@@ -216,35 +234,38 @@ void Solver::factor(std::span<const u64> numbers, const FactorSink& sink) {
   report_.kernel = "rho";
 }
 
-u64 Solver::write_list(WideRange range, const ListShape& shape, Destination destination,
-                       const Controls& controls) {
-  const u64 least_bytes = least_list_bytes(range, shape);
-  return solve(
-      shape.query.is_primes() && range.narrow()
-          ? sieving(*range.narrow(), Need::kBits, kNanosecondsToPrint)
-          : matching_all(shape.query, range, true),
-      controls,
-      [&](const Job& job) {
-        return warpsieve::write_list(job.scheduler, range, shape, job.output);
-      },
-      expecting(std::move(destination), least_bytes, list_header_bytes(shape.format)));
+u64 Solver::write_list(const Request& request, const ListShape& shape, Destination destination) {
+  const Selection selection = request.checked({.question = "list"});
+  if (request.is_empty()) return 0;
+  const u64 least_bytes = least_list_bytes(selection, request.range, shape);
+  const auto write = [&](const Job& job) {
+    return warpsieve::write_list(job.scheduler, selection, request.range, shape, job.output);
+  };
+  return solve(matching(selection, request.range, {.lists = true}, kNanosecondsToPrint), request, write,
+               expecting(std::move(destination), least_bytes,
+                         shape.format == ListFormat::kNpy ? kNpyHeaderBytes : 0));
 }
 
-u64 Solver::export_table(Range range, ExportShape shape, Destination destination,
-                         const Controls& controls) {
+u64 Solver::export_table(const Request& request, ExportShape shape, Destination destination) {
+  request.checked({.question = "export", .selection = false, .wide_range = false});
+  if (request.is_empty()) throw RequestError("a table's range may not be empty");
+  const Range range = request.range.narrow().value();
   const auto write = [&](const Job& job) -> u64 {
     if (!shape.is_raw) return tables::export_table(job.scheduler, range, shape.layout, job.output);
     tables::export_bits(job.scheduler, range, shape.layout, job.output);
     return 0;
   };
-  return solve(sieving(range, Need::kBits), controls, write,
+  return solve(sieving(range, Need::kBits), request, write,
                expecting(std::move(destination), shape.bytes_for(range)));
 }
 
-void Solver::write_factors(Range range, Destination destination, const Controls& controls) {
+void Solver::write_factors(const Request& request, Destination destination) {
+  request.checked({.question = "factors", .selection = false, .wide_range = false});
   require_no_table();
+  if (request.is_empty()) return;
+  const Range range = request.range.narrow().value();
   solve(
-      factoring(range), controls,
+      factoring(range), request,
       [&](const Job& job) { warpsieve::write_factors(job.scheduler, range, job.output); },
       expecting(std::move(destination), least_factors_bytes(range)));
 }

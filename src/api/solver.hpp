@@ -129,8 +129,10 @@ class Solver {
   Workload counting(const CountingJob& job, Method asked) const;
   Method settle_method(const Job& job, const CountingJob& counted, Method asked);
 
-  // The work of finding a range's matches. It refuses what the options cannot serve, and notes
-  // whether the primes are proved.
+  // The work of finding a range's matches. The second is for a job that reports on them all, so it
+  // also refuses what a table lacks, and notes whether the primes are proved.
+  Workload finding(const Selection& selection, WideRange range, const Usage& usage,
+                   double nanoseconds_per_match = 0) const;
   Workload matching(const Selection& selection, WideRange range, const Usage& usage,
                     double nanoseconds_per_match = 0);
   void note_primality(u128 greatest_prime);

@@ -1,164 +1,196 @@
-// The solver's questions that take a method, and the pieces of a continued count.
+// The solver's questions that take a method.
 #include "api/small_questions.hpp"
 #include "api/solver.hpp"
-#include "matches/sieve_phase.hpp"
-#include "platform/files/checksum.hpp"
+#include "matches/bit_matches.hpp"
 #include "verify/double_check.hpp"
 
 namespace warpsieve {
 namespace {
 
-PiRoute route_for(const Controls& controls) {
-  return controls.double_checks ? verify::double_checked_pi() : PiRoute{};
-}
-
-// Returns the checksum of the rows, if that is wanted.
-u64 sieve_rows(const Scheduler& scheduler, const Steps& steps, const WidePairSink& row,
-               bool is_summed) {
-  files::RunningChecksum checksum;
-  const auto add = [&](u128 x, u128 count) {
-    if (is_summed) checksum.add(files::bytes_of(std::array{x, count}));
-    if (row) row(x, count);
-  };
-  count_every(scheduler, steps, add);
-  return checksum.value();
+// Whether one pass over the bits of all primes ends sooner than a count of each kind.
+bool prefers_one_pass(const Engine& cpu, Range range, std::span<const u32> kinds) {
+  constexpr double kSecondsToMask = 1e-11;  // for each number and kind
+  double apart = 0;
+  for (const u32 k : kinds) {
+    apart += k == 1 ? CountingJob{range}.cpu_seconds(Method::kAuto, cpu.threads)
+                    : plan_matches(cpu, Window::of(Selection::of_tuplets(k), range), {}).seconds();
+  }
+  const double masking = kSecondsToMask * range.width() * kinds.size() / cpu.threads;
+  return sieving(range, Need::kBits).cpu_seconds(cpu.threads) + masking < apart;
 }
 
 }  // namespace
 
-bool Solver::is_plain(const Controls& controls) const {
+bool Solver::is_plain(const Request& request) const {
   const SolverOptions& options = engines_.options();
   const bool may_use_cpu =
       options.engine == EngineChoice::kAuto || options.engine == EngineChoice::kCpu;
   return may_use_cpu && options.kernel == KernelChoice::kAuto && !options.table &&
-         options.cluster == nullptr && !options.memory_bytes && controls.method == Method::kAuto &&
-         !controls.checkpoint && !controls.progress && !controls.double_checks;
+         options.cluster == nullptr && !options.memory_bytes && request.method == Method::kAuto &&
+         !request.checkpoint && !request.progress && !request.double_check;
 }
 
 Method Solver::allowed_method(Method asked) const {
   const SolverOptions& options = engines_.options();
-  const bool must_sieve = options.table || options.engine == EngineChoice::kReference ||
-                          options.kernel != KernelChoice::kAuto;
-  if (must_sieve && asked == Method::kCombinatorial)
-    throw RequestError("a table cannot count by the combinatorial method");
-  return must_sieve ? Method::kSieve : asked;
+  const char* const cause = options.table                                 ? "--table"
+                            : options.engine == EngineChoice::kReference ? "--engine reference"
+                            : options.kernel != KernelChoice::kAuto      ? "--kernel"
+                                                                         : nullptr;
+  if (cause == nullptr) return asked;
+  if (asked != Method::kCombinatorial) return Method::kSieve;
+  if (options.is_guest) throw RequestError("a table cannot count by the combinatorial method");
+  refuse_both(cause, "--method combinatorial");
 }
 
 Workload Solver::counting(const CountingJob& job, Method asked) const {
+  const Method allowed = allowed_method(asked);
+  if (job.range.start > job.range.stop) return {};
   if (!job.range.narrow()) require_own_kernel();
-  const Method method = job.settled_method(allowed_method(asked));
+  const Method method = job.settled_method(allowed);
   return {[=](u32 threads) { return job.cpu_seconds(method, threads); },
           [=](const Engine& gpu) { job.require_room(method, gpu); }};
 }
 
-Method Solver::settle_method(const Job& job, const CountingJob& counted, Method asked,
-                             const std::string& sieve_phase) {
+Method Solver::settle_method(const Job& job, const CountingJob& counted, Method asked) {
   const Method allowed = allowed_method(asked);
-  report_.method = choose_method(job.scheduler, counted, allowed, sieve_phase);
+  report_.method = counted.agreed_method(job.scheduler, allowed);
+  if (report_.method != Method::kSieve) return report_.method;
+
+  note_primality(counted.range.stop);
   const auto& warn = engines_.options().warn;
-  if (warn && report_.method == Method::kSieve &&
-      counted.settled_method(allowed) == Method::kAuto &&
+  if (warn && counted.settled_method(allowed) == Method::kAuto &&
       counted.cpu_seconds(Method::kSieve, 1) >
           100 * counted.cpu_seconds(Method::kCombinatorial, 1) + 600)
     warn(
         "sieving, to suit the memory or the checkpoint; --method combinatorial would be much "
         "quicker");
-  return report_.method;
+  return Method::kSieve;
 }
 
-void Solver::for_each_piece(const Job& job, const std::string& question, WideRange wide_range,
-                            u32 overlap, const std::function<void(WideRange)>& count) const {
-  if (!wide_range.narrow()) {
-    job.scheduler.name_job(question, wide_range);
-    return count(wide_range);
-  }
-  const Range range = *wide_range.narrow();
-  std::vector<u64> stops;
-  if (checkpoints::Checkpoint* const checkpoint = job.scheduler.checkpoint())
-    stops = checkpoint->begin_additive_job(question, range);
-  if (engines_.options().cluster != nullptr) {
-    stops = job.scheduler.agree<std::vector<u64>>(fmt::format("the stops before {}", range.stop),
-                                                  [&] { return stops; });
-  }
-  stops.push_back(range.stop);
+void Solver::tally(const Request& request, std::optional<Summand> summand, const RowSink& row) {
+  if (summand && (summand < Summand::kValue || summand > Summand::kLogarithm))
+    throw RequestError("the summand must be the value, the reciprocal or the logarithm");
+  const Tally tally{request.checked({.question = summand ? "sum" : "count", .bins = true, .formula = !summand, .double_check = true}),
+                    request.range, summand, request.every, request.by_residue};
+  const auto give = [&](u128 total) {
+    row({tally.range.stop, tally.residues(), [=](u32 /*residue*/) { return WideSum{total}; }});
+  };
+  if (request.is_empty()) return tally.step ? void() : give(0);
 
-  u64 start = range.start;
-  for (const u64 stop : stops) {
-    const Range piece{start - std::min<u64>(start - range.start, overlap), stop};
-    job.scheduler.within_share(stop == range.stop ? 1 : 0, [&] { count(piece); });
-    start = stop + 1;
-  }
-}
-
-u128 Solver::count(WideRange range, const Controls& controls) {
-  if (std::optional<u64> small; is_plain(controls)) {
-    with_engine({}, [&](const Engine& /*engine*/) { small = count_if_small(range); });
+  if (std::optional<u64> small; tally.has_formula() && !tally.step && is_plain(request)) {
+    with_engine({}, [&](const Engine& /*engine*/) { small = count_if_small(tally.range); });
     if (small) {
-      note_primality(range.stop);
-      return *small;
+      note_primality(tally.range.stop);
+      return give(*small);
     }
   }
-  return solve(counting({range}, controls.method), controls, [&](const Job& job) {
-    u128 total = 0;
-    const auto add = [&](WideRange piece) {
-      const CountingJob counted{.range = piece, .continues = piece.start != range.start};
-      if (settle_method(job, counted, controls.method) == Method::kCombinatorial) {
-        total += count_by_formula(job.scheduler, piece, route_for(controls));
-        return;
-      }
-      note_primality(piece.stop);
-      const u128 count = ask_first(job, controls, [&](const Scheduler& scheduler) {
-        return count_wide_matches(scheduler, {}, piece);
-      });
-      if (controls.double_checks) verify::recount(job.scheduler, piece, count);
-      total += count;
+
+  const double places = tally.step ? static_cast<double>(Steps{tally.range, *tally.step}.size()) : 1;
+  const Workload work = tally.has_formula()
+                            ? counting({tally.range, places}, request.method)
+                            : matching(tally.selection, tally.range, {.sums = summand.has_value(), .has_bins = tally.modulus.has_value()});
+  solve(work, request, [&](const Job& job) {
+    const auto method_for = [&](WideRange range) {
+      const CountingJob counted{range, places, range.start != tally.range.start};
+      return tally.has_formula() ? settle_method(job, counted, request.method) : Method::kSieve;
     };
-    for_each_piece(job, "count", range, 0, add);
-    return total;
+    migrate_checkpoint(job.scheduler, tally);
+
+    if (tally.is_bare_count()) {
+      u128 total = 0;
+      for_each_addend(job.scheduler, tally, [&](WideRange piece) {
+        const Method method = method_for(piece);
+        const u128 count = ask_first(job, request, [&] {
+          return method == Method::kSieve ? count_matches(job.scheduler, tally.selection, piece)
+                                          : count_by_formula(job.scheduler, piece);
+        });
+        if (request.double_check) verify::recount(job.scheduler, tally.selection, piece, method, count);
+        total += count;
+      });
+      return job.caller.guard(give)(total);
+    }
+
+    job.scheduler.name_job(tally.name(), tally.range);
+    const Method method = method_for(tally.range);
+    // There can be billions of rows, and only a guest's callback needs the guard.
+    const RowSink guarded = engines_.options().is_guest ? job.caller.guard(row) : row;
+    if (!request.double_check) return run_tally(job.scheduler, tally, method, guarded);
+    const u64 digest = ask_first(job, request, [&] {
+      u64 sum = 0;
+      run_tally(job.scheduler, tally, method, [&](const Row& own) {
+        sum += own.digest();
+        guarded(own);
+      });
+      return sum;
+    });
+    verify::retally(job.scheduler, tally, method, digest);
   });
 }
 
-void Solver::count_every(const Steps& steps, const WidePairSink& row, const Controls& controls) {
-  const CountingJob counted{steps.range, static_cast<double>(steps.size())};
-  solve(counting(counted, controls.method), controls, [&](const Job& job) {
-    job.scheduler.name_job(steps.question(), steps.range);
-    const WidePairSink guarded = job.caller.guard(row);
-    // A checkpoint keeps the rows of one method only.
-    if (settle_method(job, counted, controls.method, steps.question()) == Method::kCombinatorial)
-      return count_every_by_formula(job.scheduler, steps, guarded, route_for(controls));
-
-    note_primality(steps.range.stop);
-    const u64 checksum = ask_first(job, controls, [&](const Scheduler& scheduler) {
-      return sieve_rows(scheduler, steps, guarded, controls.double_checks);
-    });
-    if (!controls.double_checks || is_follower()) return;  // which has seen no rows
-    verify::ask_second_engine(job.scheduler, steps.range, checksum, [&](const Scheduler& second) {
-      return sieve_rows(second, steps, {}, true);
-    });
-  });
+u128 Solver::count(const Request& request) {
+  request.checked({.question = "a single count", .formula = true, .double_check = true});
+  u128 count = 0;
+  tally(request, {}, [&](const Row& row) { count = row.total(0).low; });
+  return count;
 }
 
-u128 Solver::nth(const NthQuery& query, const Controls& controls) {
-  if (std::optional<u128> prime; is_plain(controls)) {
+std::vector<u64> Solver::count_tuplet_kinds(const Request& request, std::span<const u32> kinds) {
+  const Range range = request.range.narrow().value();
+  if (kinds.size() > 1 && request.method != Method::kCombinatorial && range.width() > kWordWidth) {
+    const Workload work = sieving(range, Need::kBits);
+    bool takes_one_pass = false;
+    with_engine(work, [&](const Engine& engine) {
+      takes_one_pass = engine.cpu && prefers_one_pass(engine, range, kinds);
+    });
+    if (takes_one_pass) {
+      return solve(work, request, [&](const Job& job) {
+        return count_tuplets_at_once(job.scheduler, range, kinds);
+      });
+    }
+  }
+
+  // Each count gets an equal share of the progress.
+  std::vector<u64> counts;
+  Request own = request;
+  if (request.progress) {
+    own.progress = [&](Progress progress) {
+      request.progress({(static_cast<double>(counts.size()) + progress.done) / kinds.size()});
+    };
+  }
+  for (const u32 k : kinds) {
+    own.tuplet = k;
+    counts.push_back(static_cast<u64>(count(own)));
+  }
+  return counts;
+}
+
+std::vector<u128> Solver::nth(const Request& request, const NthQuery& query) {
+  const Selection selection = request.checked({.question = "nth", .formula = true, .double_check = true});
+  require_within("n", query.n, {1, kMaxU64});
+  if (std::optional<u128> prime; selection.is_primes() && is_plain(request)) {
     with_engine({}, [&](const Engine& engine) {
       prime = nth_if_small(query);
       if (!prime) prime = nth_if_near(engine, query);
     });
     if (prime) {
       note_primality(*prime);
-      return *prime;
+      return {*prime};
     }
   }
-  const CountingJob counted{likely_range(query)};
-  return solve(counting(counted, controls.method), controls, [&](const Job& job) {
-    name_job(job.scheduler, query);
-    const Method method = settle_method(job, counted, controls.method);
-    const u128 prime = ask_first(job, controls, [&](const Scheduler& scheduler) {
-      return nth_prime(scheduler, query, method);
-    });
-    if (controls.double_checks) verify::recount(job.scheduler, query, prime, method);
-    note_primality(prime);
-    return prime;
+
+  Request own = request;
+  own.range = likely_range(selection, query);
+  const Workload work = selection.is_primes() ? counting({own.range}, request.method)
+                                              : finding(selection, own.range, {});
+  return solve(work, own, [&](const Job& job) {
+    name_job(job.scheduler, selection, query);
+    const Method method =
+        selection.is_primes() ? settle_method(job, {own.range}, request.method) : Method::kSieve;
+    std::vector<u128> members =
+        ask_first(job, request, [&] { return find_nth(job.scheduler, selection, query, method); });
+    if (request.double_check) verify::recount(job.scheduler, selection, query, method, members);
+    note_primality(std::ranges::max(members));
+    return members;
   });
 }
 

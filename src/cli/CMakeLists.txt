@@ -7,38 +7,9 @@ add_library(warpsieve_input STATIC ${input_sources})
 target_link_libraries(warpsieve_input
   PUBLIC warpsieve_host PRIVATE GMP::GMP nlohmann_json::nlohmann_json)
 
-add_library(warpsieve_cli STATIC
-  arguments.cpp
-  command_line.cpp
-  json.cpp
-  option_parser.cpp
-  option_values.cpp
-  output.cpp
-  pattern_arguments.cpp
-  plots/chart.cpp
-  plots/plots.cpp
-  progress.cpp
-  ranks.cpp
-  result_file.cpp
-  rows.cpp
-  run.cpp
-  signals.cpp
-  suggestion.cpp
-  verify_report.cpp
-  commands/bare.cpp
-  commands/count.cpp
-  commands/export.cpp
-  commands/factor.cpp
-  commands/factors.cpp
-  commands/gaps.cpp
-  commands/goldbach.cpp
-  commands/info.cpp
-  commands/isprime.cpp
-  commands/list.cpp
-  commands/nth.cpp
-  commands/race.cpp
-  commands/sum.cpp
-  commands/verify.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp plots/*.cpp)
+list(FILTER sources EXCLUDE REGEX "main.cpp$")
+add_library(warpsieve_cli STATIC ${sources})
 file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpsieve)
 target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"
   WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")

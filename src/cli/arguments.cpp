@@ -100,19 +100,11 @@ void MethodArguments::declare_double_check(Options& options) {
       {"--double-check", "", "Work the answer out again by another route", &double_check});
 }
 
-Method MethodArguments::method(const EngineArguments& engine) const {
-  const auto method = choice_for<Method>("--method", name.value_or("auto"),
+Method MethodArguments::method() const {
+  return choice_for<Method>("--method", name.value_or("auto"),
                                          {{"auto", Method::kAuto},
                                           {"sieve", Method::kSieve},
                                           {"combinatorial", Method::kCombinatorial}});
-  require_sieve_for("--kernel", engine.kernel.has_value());
-  require_sieve_for("--table", engine.table.has_value());
-  require_sieve_for("--engine reference", engine.engine == "reference");
-  return engine.kernel ? Method::kSieve : method;
-}
-
-void MethodArguments::require_sieve_for(std::string_view option, bool is_given) const {
-  refuse_more_than_one({{option, is_given}, {"--method combinatorial", name == "combinatorial"}});
 }
 
 void ReportArguments::declare(Options& options) {

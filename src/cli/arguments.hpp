@@ -42,10 +42,7 @@ struct MethodArguments {
 
   void declare(Options& options);
   void declare_double_check(Options& options);
-  Method method(const EngineArguments& engine) const;
-
-  /// Refuses the combinatorial method if this option is given.
-  void require_sieve_for(std::string_view option, bool is_given) const;
+  Method method() const;
 };
 
 struct ReportArguments {

@@ -57,6 +57,10 @@ JsonObject& JsonObject::exacts(std::string_view key, const std::vector<u128>& va
   return set(key, list);
 }
 
+JsonObject& JsonObject::texts(std::string_view key, const std::vector<std::string>& values) {
+  return set(key, values);
+}
+
 JsonObject& JsonObject::object(std::string_view key, const JsonObject& value) {
   return set(key, *value.fields_);
 }

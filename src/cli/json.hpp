@@ -29,6 +29,7 @@ class JsonObject {
   JsonObject& seconds(std::string_view key, double value);
   JsonObject& flag(std::string_view key, bool value);
   JsonObject& exacts(std::string_view key, const std::vector<u128>& values);
+  JsonObject& texts(std::string_view key, const std::vector<std::string>& values);
   JsonObject& object(std::string_view key, const JsonObject& value);
   JsonObject& objects(std::string_view key, const std::vector<JsonObject>& values);
 

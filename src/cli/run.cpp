@@ -20,34 +20,36 @@ SolverOptions solver_options(const EngineArguments& engine, const ReportArgument
 }  // namespace
 
 Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
-         std::optional<std::string> checkpoint, const MethodArguments& method)
+         Request request, bool reports_method)
     : solver_(solver_options(engine, wishes)),
       wishes_(wishes),
-      controls_{{}, std::move(checkpoint), method.method(engine), method.double_check},
-      reports_method_(method.is_declared) {
-  controls_.progress = [this](Progress progress) {
+      request_(std::move(request)),
+      reports_method_(reports_method) {
+  request_.progress = [this](Progress progress) {
     if (rows_) rows_->flush();
     progress_->advance(progress, solver_.report().method == Method::kSieve);
   };
-  if (controls_.checkpoint && !is_follower())
-    saver_.emplace(*controls_.checkpoint, [this] { return solver_.save_checkpoint(); });
+  if (request_.checkpoint && !is_follower())
+    saver_.emplace(*request_.checkpoint, [this] { return solver_.save_checkpoint(); });
 }
 
-Range Run::range(const RangeArguments& given, const Selection& query) {
+Range Run::range(const RangeArguments& given) {
   if (given.given() || !solver_.has_table()) return given.range();
-  if (query.tuplet == 1 || query.reach != 0) return solver_.coverage();
-  const std::optional<Range> widest = query.range_within(solver_.coverage());
+  const Selection selection = request_.selection();
+  if (selection.tuplet == 1U || selection.reach != 0) return solver_.coverage();
+  const std::optional<Range> widest = selection.range_within(solver_.coverage());
   if (!widest) throw RequestError("the table is too narrow to hold all members of the pattern");
   return *widest;
 }
 
-WideRange Run::wide_range(const RangeArguments& given, const Selection& query) {
-  return given.given() ? given.wide_range() : range(given, query);
+WideRange Run::wide_range(const RangeArguments& given) {
+  return given.given() ? given.wide_range() : range(given);
 }
 
-Controls Run::controls(double numbers) {
-  progress_.emplace(numbers, wishes_.quiet || is_follower());
-  return controls_;
+Request Run::request(WideRange range, bool has_speed) {
+  progress_.emplace(has_speed ? range.width() : 0, wishes_.quiet || is_follower());
+  request_.range = range;
+  return request_;
 }
 
 std::string Run::header(const Columns& columns) const {
@@ -60,7 +62,7 @@ Rows& Run::rows(const JsonObject& head, std::string_view key, const Columns& col
 }
 
 Rows& Run::rows(const files::Target& file, const Columns& columns) {
-  file_.emplace(file, controls_.checkpoint);
+  file_.emplace(file, request_.checkpoint);
   return rows_.emplace(columns, false, header(columns),
                        [this](std::string_view text) { file_->write(text); });
 }
@@ -72,11 +74,11 @@ void Run::finish(std::string_view text, JsonObject json) {
   const SolverReport& report = solver_.report();
   const double seconds = stopwatch_.seconds() - report.startup_seconds;
 
-  json.text("engine", report.engine).text("kernel", report.kernel);
+  json.text("engine", report.engine).text("kernel", report.kernel).text("plan", report.plan);
   if (reports_method_)
     json.text("method", report.method == Method::kSieve ? "sieve" : "combinatorial");
   json.text("primality", report.is_probable ? "probable" : "proved");
-  if (controls_.double_checks) json.flag("double_checked", true);
+  if (request_.double_check) json.flag("double_checked", true);
   json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
   print_result(!wishes_.json     ? std::string(text)
                : rows_ && !file_ ? json.closing_after_list()

@@ -1,69 +1,62 @@
-#include "cli/pattern_arguments.hpp"
+#include "cli/selection_arguments.hpp"
 
 #include <fmt/format.h>
 
 #include "cli/numbers/expression.hpp"
+#include "cli/option_values.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
-namespace {
 
-u32 tuplet_for(const std::string& text) {
-  if (text.find(',') != std::string::npos) {
-    throw RequestError(
-        fmt::format("--tuplet takes the number of primes in a tuplet, such as 2 for twins\n"
-                    "For offsets, use --pattern {}.",
-                    numbers::quote(text)));
-  }
-  return static_cast<u32>(number_for("--tuplet", text, {1, kLongestTuplet}));
-}
-
-}  // namespace
-
-void PatternArguments::declare(Options& options) {
+void SelectionArguments::declare_pattern(Options& options) {
   options.push_back({"--tuplet", "K", "Take twins (2), triplets (3), up to 12-tuplets", &tuplet});
   options.push_back(
       {"--pattern", "LIST", "Take each n whose members are all prime: 0,4 or n,2n+1", &pattern});
   options.push_back(
       {"--by-first", "", "A tuplet belongs to the range of its first prime", &by_first});
-  declare_class(options);
 }
 
-void PatternArguments::declare_class(Options& options) {
+void SelectionArguments::declare(Options& options) {
+  declare_pattern(options);
   options.push_back({"--mod", "Q",
-                     counts_residues ? "Count each residue modulo Q up to 1e6, or only --residue"
-                                     : "The modulus of --residue",
+                     has_bins ? "Print a row for each residue modulo Q up to 1e6, or take only --residue"
+                              : "The modulus of --residue",
                      &modulus});
   options.push_back({"--residue", "A", "Take only the class of A modulo Q", &residue});
 }
 
-Selection PatternArguments::query() const {
-  refuse_more_than_one({{"--tuplet", tuplet.has_value()}, {"--pattern", pattern.has_value()}});
-  if (by_first && !tuplet && !pattern)
-    throw RequestError("--by-first says where a tuplet belongs; give --tuplet too");
-  if (residue && !modulus) throw RequestError("--residue needs a modulus; give --mod too");
-  if (modulus && !residue && !counts_residues)
-    throw RequestError("--mod needs the class to take; give --residue too");
-
-  Selection query = pattern ? Selection::of_pattern(pattern_for("--pattern", *pattern))
-                            : Selection::of_tuplets(tuplet_for(tuplet.value_or("1")), by_first);
-  if (!residue) return query;
-  return query.within(
-      {number_for("--mod", *modulus, {1, kMaxU64}), number_for("--residue", *residue)});
+void SelectionArguments::declare_with_bins(Options& options) {
+  has_bins = true;
+  declare(options);
+  options.push_back({"--every", "STEP", "Print the running total at each multiple of STEP", &every});
 }
 
-void PatternArguments::require_sieve(const MethodArguments& method) const {
-  method.require_sieve_for(pattern ? "--pattern" : "--tuplet", query().tuplet != 1);
-  method.require_sieve_for("--mod", modulus.has_value());
+void SelectionArguments::add_to(Request& request) const {
+  if (tuplet && tuplet->find(',') != std::string::npos) {
+    throw RequestError(
+        fmt::format("--tuplet takes the number of primes in a tuplet, such as 2 for twins\n"
+                    "For offsets, use --pattern {}.",
+                    numbers::quote(*tuplet)));
+  }
+  if (tuplet) request.tuplet = number_for("--tuplet", *tuplet, {1, kLongestTuplet});
+  if (pattern) request.pattern = pattern_for("--pattern", *pattern);
+  request.by_first = by_first;
+  if (modulus && has_bins && !residue) {
+    request.by_residue = number_for("--mod", *modulus, {1, kLargestModulus});
+  } else if (modulus) {
+    request.mod = number_for("--mod", *modulus, {1, kMaxU64});
+  }
+  if (residue) request.residue = number_for("--residue", *residue);
+  if (every) request.every = step_for("--every", *every);
 }
 
-JsonObject PatternArguments::described(JsonObject json) const {
-  const Selection asked = query();
-  if (tuplet && (by_first || !asked.can_be_folded())) json.integer("tuplet", asked.tuplet);
-  if (pattern) json.text("pattern", to_text(asked.patterns.front()));
-  if (by_first) json.flag("by_first", true);
-  if (residue)
-    json.exact("mod", asked.residue_class.modulus).exact("residue", asked.residue_class.residue);
+JsonObject described(JsonObject json, const Request& request) {
+  if (request.tuplet) json.integer("tuplet", *request.tuplet);
+  if (request.pattern) json.text("pattern", to_text(*request.pattern));
+  if (request.by_first) json.flag("by_first", true);
+  if (request.mod && request.residue) json.exact("mod", *request.mod).exact("residue", *request.residue);
+  if (request.every) json.exact("every", *request.every);
+  if (request.by_residue) json.integer("mod", *request.by_residue);
   return json;
 }
 

@@ -102,6 +102,8 @@ struct MatchPlan {
   /// About how long it takes on a CPU or a GPU. Throws MachineError if it cannot fit the memory.
   std::function<double()> seconds;
   std::function<std::unique_ptr<Matches>()> start;
+  /// Throws MachineError if a start would.
+  std::function<void()> require_room = [] {};
 };
 
 MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& usage);

@@ -1,6 +1,7 @@
 #include "matches/reducer.hpp"
 
 #include "platform/threads.hpp"
+#include <utility>
 
 namespace warpsieve {
 

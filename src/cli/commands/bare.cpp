@@ -82,7 +82,7 @@ class BareCommand final : public RangeCommand {
     read_numbers_as_primesieve();
     if (nth_) {
       Run run = start();
-      print_nth_prime(run, nth_query());
+      print_nth(run, nth_query());
       return ExitStatus::kDone;
     }
     const std::string counted = count_.value_or(print_ ? "" : "1");
@@ -90,25 +90,26 @@ class BareCommand final : public RangeCommand {
       throw RequestError(fmt::format("--count '{}' is not made of the digits 1 to 6", counted));
     if (report_.json && (print_ || counted != "1"))
       throw RequestError("--json needs a command here: use 'warpsieve count' or 'warpsieve list'");
-    method_.require_sieve_for("--print", print_.has_value());
-    method_.require_sieve_for("a count of tuplets",
-                              counted.find_first_not_of('1') != std::string::npos);
+    if (method_.method() == Method::kCombinatorial && (print_ || counted.find_first_not_of('1') != std::string::npos))
+      refuse_both(print_ ? "--print" : "a count of tuplets", "--method combinatorial");
     const auto listed =
         static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLabels.size()}) : 0);
 
     Run run = start();
     const std::optional<Range> backwards = backward_range();
     const Range range = backwards ? Range{0, 0} : run.range(range_);  // which holds no prime either
-    if (print_)
-      run.solver().write_list(range, {Selection::of_tuplets(listed)}, destination_of({}),
-                              run.controls(range.width()));
+    if (print_) {
+      Request listing = run.request(range);
+      listing.tuplet = listed;
+      run.solver().write_list(listing, {}, destination_of({}));
+    }
 
     std::vector<u32> kinds;
     for (u32 k = 1; k <= kLabels.size(); ++k) {
       if (counted.find(std::to_string(k)) != std::string::npos) kinds.push_back(k);
     }
     const std::vector<u64> counts =
-        run.solver().count_tuplet_kinds(range, kinds, run.controls(range.width()));
+        run.solver().count_tuplet_kinds(run.request(range), kinds);
     std::string text;
     for (std::size_t i = 0; i < kinds.size(); ++i) {
       text += kinds.size() > 1 ? fmt::format("{}: {}\n", kLabels[kinds[i] - 1], counts[i])

@@ -23,8 +23,7 @@ class ExportCommand final : public LongCommand {
       throw RequestError("export needs a file: add -o FILE, or -o - for standard output");
     check_standard_output(*output_.path, true, report_);
     const ExportShape shape{layout, raw_};
-    const u64 count = run.solver().export_table(range, shape, destination_of(output_),
-                                                run.controls(range.width()));
+    const u64 count = run.solver().export_table(run.request(range), shape, destination_of(output_));
     JsonObject json =
         json_of(range).text("layout", name_of(layout)).exact("bytes", shape.bytes_for(range));
     if (!raw_) json.exact("count", count);

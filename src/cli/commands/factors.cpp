@@ -18,13 +18,12 @@ class FactorsCommand final : public LongCommand {
   }
 
   ExitStatus run() override {
-    if (engine_.table) throw RequestError("a table holds no factors; leave out --table");
     if (report_.json)
       throw RequestError("factors prints only GNU factor's lines; leave out --json");
     Run run = start();
     const Range range = run.range(range_);
     if (range_.bounds.size() == 1 && !range_.distance) point_to_factor(range.stop);
-    run.solver().write_factors(range, destination_of(output_), run.controls(range.width()));
+    run.solver().write_factors(run.request(range), destination_of(output_));
     run.finish();
     return ExitStatus::kDone;
   }

@@ -4,6 +4,6 @@
 
 namespace warpsieve::cli {
 
-void print_nth_prime(Run& run, const NthQuery& query);
+void print_nth(Run& run, const NthQuery& query);
 
 }  // namespace warpsieve::cli

@@ -78,18 +78,22 @@ Chart residue_chart(WideRange range, std::span<const u64> counts) {
 }
 
 Chart race_chart(Range range, const Race& race, std::span<const Lead> leads) {
-  Series difference{.points = {{0, 0}}};
+  Series difference;
+  if (!race.from_zero) difference.points.push_back({0, 0});
   for (const auto [x, lead] : leads)
     difference.points.push_back({static_cast<double>(x - range.start), static_cast<double>(lead)});
   const Series level{"", Series::Style::kDashed, {{0, 0}, {difference.points.back().x, 0}}};
+  const auto label = [&](std::size_t side) {
+    return (race.sides[side].size() == 1 ? "class " : "classes ") + race.name_of(side);
+  };
   return {fmt::format("The race modulo {} {}", race.modulus, span_of(range)),
           range.start == 0 ? "x" : "x − START",
-          {{fmt::format("class {} − class {}", race.first, race.second), {difference, level}}}};
+          {{label(0) + " − " + label(1), {difference, level}}}};
 }
 
-Chart gap_chart(WideRange range, std::span<const WideGapClass> histogram) {
+Chart gap_chart(WideRange range, std::span<const GapClass> histogram) {
   Series counts{"", Series::Style::kBars};
-  for (const WideGapClass& row : histogram)
+  for (const GapClass& row : histogram)
     counts.points.push_back({static_cast<double>(row.gap), static_cast<double>(row.count)});
   return {"Gaps between the primes " + span_of(range), "gap", {{"occurrences", {counts}, true}}};
 }

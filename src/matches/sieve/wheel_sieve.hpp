@@ -3,6 +3,7 @@
 #pragma once
 
 #include "matches/sieve/tables.hpp"
+#include "math/patterns/class_grid.hpp"
 
 namespace warpsieve::patterns {
 

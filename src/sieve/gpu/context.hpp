@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "sieve/gpu/stream_slot.hpp"
+#include "sieve/gpu/downloader.hpp"
 
 namespace warpsieve::gpu {
 

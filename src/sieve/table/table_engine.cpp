@@ -65,8 +65,7 @@ class TableReader final : public PreparedSieve {
   }
 
   u64 count_by_reading(Range range) {
-    return fold_on_host(read(range), FindEnds{}, 1).summary.primes +
-           count_primes_without_bits(range);
+    return cpu::count_bits(read(range)) + count_primes_without_bits(range);
   }
 
   u32 threads_;

@@ -62,7 +62,7 @@ class EasyTerm {
       gpu::carry_counts(records, limits_, chunk.stream);
       return [&total, records, stream = chunk.stream] { total.append(download(records, stream)); };
     };
-    sieve_.use_bits({unit.indices, unit.progress}, use, limit);
+    use_bits(sieve_, {unit.indices, unit.progress}, use, limit);
     return total;
   }
 

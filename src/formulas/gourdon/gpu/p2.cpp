@@ -31,7 +31,7 @@ class P2Term {
     for (u64 low = unit.indices.start; low <= unit.indices.stop;) {
       const u64 high = std::min(plan_.p2_reach(low, width_), unit.indices.stop + 1);
       const PrimeBits primes = fill_window(low, high);
-      sieve_.use_bits({{low, high - 1}, unit.progress}, [&](const gpu::ChunkBits& chunk) {
+      use_bits(sieve_, {{low, high - 1}, unit.progress}, [&](const gpu::ChunkBits& chunk) {
         const gpu::Records records{chunk.room, divide_up(chunk.bits.size(), gpu::kP2TaskWords)};
         gpu::zero_bytes(records.memory, records.bytes(), chunk.stream);
         gpu::sum_p2_counts(plan_.parameters.x, chunk.bits, primes, records, limits_, chunk.stream);
@@ -49,7 +49,7 @@ class P2Term {
     const std::optional<Range> primes = plan_.p2_primes_within({plan_.parameters.x, low, high});
     if (!primes) return {};
     const PrimeBits window{*primes, window_.data()};
-    sieve_.use_bits({*primes}, [&](const gpu::ChunkBits& chunk) {
+    use_bits(sieve_, {*primes}, [&](const gpu::ChunkBits& chunk) {
       gpu::queue_copy(window_.data() + (chunk.bits.origin() - window.origin()) / kWordWidth,
                       chunk.bits.words, chunk.bits.size() * sizeof(u64), chunk.stream);
       return [] {};

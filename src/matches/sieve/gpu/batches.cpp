@@ -1,6 +1,7 @@
 // The pattern sieve on a GPU. A batch is one launch of the sieve, and one of each test that
 // follows.
 #include "matches/sieve/gpu/device_sieve.hpp"
+#include <utility>
 
 namespace warpsieve::patterns {
 namespace {
