@@ -12,21 +12,20 @@ from functools import partial
 from pathlib import Path
 
 import classics
-import cliffs
+import commands
 import counting
 import large_numbers
 import long_runs
 import patterns
 import pi
 import python_package
-import questions
 from divergence import divergence
 from markdown import with_block
 from programs import Unavailable, run
 
 ROOT = Path(__file__).resolve().parent.parent
 GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort", "pi-forecast"]
-WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu", "cliffs-cpu", "cliffs-gpu"]
+WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu"]
 
 
 def gpu_bench(name: str) -> str:
@@ -48,11 +47,9 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "small-jobs": counting.small_jobs,
         "residues": counting.residues,
         "small-calls": lambda: run("small_calls").output,
-        "cliffs-cpu": partial(cliffs.grid, "cpu", [10**6, 10**9]),
-        "cliffs-gpu": partial(cliffs.grid, "gpu", [10**9, 10**11]),
-        "folds": questions.folds,
-        "gpu-output": questions.gpu_output,
-        "cpu-output": questions.cpu_output,
+        "folds": commands.folds,
+        "gpu-output": commands.gpu_output,
+        "cpu-output": commands.cpu_output,
         "patterns-cpu": patterns.cpu,
         "patterns-gpu": patterns.gpu,
         "patterns-published": patterns.published_counts,
@@ -63,7 +60,7 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "goldbach-longest": classics.longest,
         "python-cpu": python_package.cpu,
         "python-gpu": python_package.gpu,
-        "lazy": questions.lazy,
+        "lazy": commands.lazy,
         "long-jobs": long_runs.long_jobs,
         "other-long-jobs": long_runs.other_long_jobs,
         "ranks": long_runs.ranks,

@@ -41,8 +41,9 @@ class Region {
 
   u64 count(Range part) const {
     const PrimeBits bits = PrimeBits{range_, words_.data()}.within(part);
-    return fold_on_host(bits, FindEnds{}, 1).summary.primes + count_primes_without_bits(part) -
-           count_ones(bits.words[0] & bits_below(part.start % kWordWidth)) -
+    u64 total = count_primes_without_bits(part);
+    for (const u64 word : std::span(bits.words, bits.size())) total += count_ones(word);
+    return total - count_ones(bits.words[0] & bits_below(part.start % kWordWidth)) -
            count_ones(bits.words[bits.size() - 1] & ~bits_below(part.stop % kWordWidth + 1));
   }
 
@@ -80,7 +81,7 @@ u32 count_wrong(const std::vector<Region>& regions, u32 seed) {
       // The regions let counts be far wider than the CPU could check one by one.
       const Region& region = regions[random() % regions.size()];
       const Range part = region.random_part(random);
-      check(gpu.count(part, Controls{.method = Method::kSieve}) == region.count(part),
+      check(gpu.count({.range = part, .method = Method::kSieve}) == region.count(part),
             fmt::format("count {} {}", part.start, part.stop));
     } else {
       const RandomJob job = random_job(random, kernel);
