@@ -145,10 +145,10 @@ DeviceMemory members_on(Worker& worker, const Call& call, int device) {
     return result;
   };
   return on_device(device, [&] {
-    if (call.selected.is_primes()) return fill(room_for(call));
+    // The estimate for a pattern can fall short by some percent, and for a long one by more.
     try {
-      return fill(1.02 * room_for(call));
-    } catch (const RequestError&) {  // an unusual pattern has more matches than are expected
+      return fill(room_for(call) * (call.selected.is_primes() ? 1 : 1.1));
+    } catch (const RequestError&) {
       return fill(size * static_cast<double>(worker.solver.count(call)));
     }
   });

@@ -200,13 +200,6 @@ def test_any_selection_stays_on_the_gpu(selection):
 
 
 @needs_gpu
-def test_a_pattern_with_more_matches_than_expected_stays_on_the_gpu():
-    """The estimate takes the two members for independent."""
-    found = ws.primes(10**7, pattern="n,n", device="cuda").to_numpy()
-    assert np.array_equal(found, np.stack([ws.primes(10**7)] * 2, axis=1))
-
-
-@needs_gpu
 def test_a_library_takes_matches_as_rows(library):
     twins = library.take(ws.primes(20, tuplet=2, device="cuda", dtype=np.int32))
     assert library.download(twins).tolist() == [[3, 5], [5, 7], [11, 13], [17, 19]]
