@@ -9,8 +9,7 @@ find_package(nanobind 3.1 CONFIG REQUIRED)
 
 # From Python 3.12 on, one build serves all later versions.
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE
-  src/checks.cpp src/column.cpp src/host_stages.cpp src/lists.cpp src/module.cpp src/rows.cpp
-  src/$<IF:$<BOOL:${WARPSIEVE_HAS_CUDA}>,gpu_arrays,no_gpu>.cpp)
+  src/checks.cpp src/column.cpp src/host_stages.cpp src/lists.cpp src/module.cpp src/rows.cpp)
 # These two only pass calls on, so more optimization would just slow the build. So would reading
 # their headers once for each file, which only the linter needs.
 get_target_property(nanobind_library _core LINK_LIBRARIES)
@@ -29,6 +28,9 @@ if(WARPSIEVE_HAS_CUDA)
   add_library(warpsieve_python_kernels STATIC src/gpu_integers.cu)
   target_link_libraries(warpsieve_python_kernels PUBLIC warpsieve_kernels)
   target_link_libraries(_core PRIVATE warpsieve_python_kernels)
+  target_sources(_core PRIVATE src/gpu_arrays.cpp)
+else()
+  target_sources(_core PRIVATE src/no_gpu.cpp)
 endif()
 # Other libraries in the process have CUDA runtimes of their own, which must not meet ours.
 target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

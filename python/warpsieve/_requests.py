@@ -65,13 +65,39 @@ def refuse_other_keywords(options: Mapping[str, object], known: Any) -> None:
         raise TypeError(f"there is no keyword argument {name!r}")
 
 
-def _as_pattern(pattern: object) -> _core.Pattern:
+def _as_pattern(pattern: object, name: str) -> _core.Pattern | None:
+    if pattern is None:
+        return None
     if not isinstance(pattern, str) and not is_array(pattern):
         kind = type(pattern).__name__
-        raise TypeError(f"pattern must be a string or a list of offsets, not {kind}")
-    members = [pattern] if isinstance(pattern, str) else as_ordered_list(pattern, "pattern")
+        raise TypeError(f"{name} must be a string or a list of offsets, not {kind}")
+    members = [pattern] if isinstance(pattern, str) else as_ordered_list(pattern, name)
     texts = (own if isinstance(own, str) else str(as_integer(own, "a member")) for own in members)
     return parsed(_core.Pattern, ",".join(texts), "the pattern")
+
+
+def _as_word(value: object, name: str) -> int | None:
+    return None if value is None else as_number(value, name, 0, MAX_64)
+
+
+def _as_progress(value: object, name: str) -> object:
+    if value is None or isinstance(value, bool) or callable(value):
+        return value
+    raise TypeError(f"{name} must be a callable, True or False")
+
+
+_CONVERTERS: dict[str, Callable[[Any, str], Any]] = {
+    "pattern": _as_pattern,
+    "tuplet": _as_word,
+    "by_first": as_flag,
+    "mod": _as_word,
+    "residue": _as_word,
+    "method": lambda value, name: as_choice(value, name, _core.Method),
+    "double_check": as_flag,
+    "checkpoint": lambda value, name: None if value is None else as_path(value, name),
+    "progress": _as_progress,
+}
+_AUTO = _core.Method.auto
 
 
 class Request(_core.Request):
@@ -84,30 +110,27 @@ class Request(_core.Request):
         step: int | None = None,
         has_bins: bool = False,
     ) -> None:
-        refuse_other_keywords(options, Options)
+        if options:
+            refuse_other_keywords(options, Options)
+            options = {name: _CONVERTERS[name](value, name) for name, value in options.items()}
         get = options.get
-        tuplet, mod, residue = (
-            None if get(name) is None else as_number(get(name), name, 0, MAX_64)
-            for name in ("tuplet", "mod", "residue")
-        )
         self.span, self.step = span, step
-        self.by_first = as_flag(get("by_first"), "by_first")
-        self.by_residue = mod if has_bins and residue is None else None
+        self.by_first: bool = get("by_first", False)
+        self.by_residue: int | None = get("mod") if has_bins and get("residue") is None else None
         self.progress: Progress = get("progress")
-        if not (isinstance(self.progress, bool | None) or callable(self.progress)):
-            raise TypeError("progress must be a callable, True or False")
         super().__init__(
-            *span,
-            tuplet,
-            None if get("pattern") is None else _as_pattern(get("pattern")),
+            span[0],
+            span[1],
+            get("tuplet"),
+            get("pattern"),
             self.by_first,
-            mod if self.by_residue is None else None,
-            residue,
+            get("mod") if self.by_residue is None else None,
+            get("residue"),
             step,
             self.by_residue,
-            as_choice(get("method", "auto"), "method", _core.Method),
-            as_flag(get("double_check"), "double_check"),
-            None if get("checkpoint") is None else as_path(options["checkpoint"], "checkpoint"),
+            get("method", _AUTO),
+            get("double_check", False),
+            get("checkpoint"),
         )
         self.size, self.reach, self._modulus, self._forms = self.selection()
 
