@@ -276,8 +276,10 @@ TEST_CASE("a C caller is warned of a count that is far slower than it could be")
   std::string warning;
   const auto keep = [](const char* text, void* to) { *static_cast<std::string*>(to) = text; };
   // The formula does not fit this memory.
-  warpsieve_sieve* const sieve = opened(
-      {.processor = WARPSIEVE_CPU, .memory_bytes = kMiB, .warn = keep, .warn_context = &warning});
+  warpsieve_sieve* const sieve = opened({.processor = WARPSIEVE_CPU,
+                                         .memory_bytes = 2 * kMiB,
+                                         .warn = keep,
+                                         .warn_context = &warning});
   double done = 0;
   warpsieve_uint128 count{};
   const warpsieve_call_options options{.progress = stop_after_a_report, .progress_context = &done};

@@ -33,6 +33,7 @@ TEST_CASE("the members of a selection's matches are left on the device") {
     std::vector<u64> expected;
     for (u64 n = selection.residue.value_or(0); n <= kStop; n += selection.mod.value_or(1)) {
       std::vector<u64> members;
+      members.reserve(forms.size());
       for (const auto [a, b] : forms) members.push_back(static_cast<u64>(a * n + b));
       if (std::ranges::all_of(members, [](u64 member) { return verify::is_prime_by_gmp(member); }))
         expected.insert(expected.end(), members.begin(), members.end());
