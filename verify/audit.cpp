@@ -229,9 +229,12 @@ void ListEntries::reduce_to_starts(const Selection& selection) {
 
 WideRange range_of_list(ListEntries& entries, const Selection& selection) {
   constexpr double kMatchesInMoments = 1e8;
-  if (entries.size() == 0) throw RequestError("the list has no numbers");
   entries.reduce_to_starts(selection);
-  if (entries.size() == 0) throw RequestError("no row of the list has the members of one n");
+  if (entries.size() == 0) {
+    throw RequestError(entries.misfits.value_or(Finding{}).count == 0
+                           ? "the list has no numbers"
+                           : "no row of the list has the members of one n");
+  }
   const std::vector<u64>& narrow = entries.narrow;
   const std::vector<u128>& wide = entries.wide;
   const u128 least = narrow.empty() ? std::ranges::min(wide) : std::ranges::min(narrow);

@@ -27,10 +27,10 @@ void PlainRace::add(u128 n, u32 residue) {
 
 PlainAnswers::PlainAnswers(Selection own, WideRange whole, u128 step_size,
                            std::array<u64, 2> least_listed_gaps)
-    : selection(std::move(own)),
-      range(whole),
+    : range(whole),
       step(step_size),
       least_gaps(least_listed_gaps),
+      selection(std::move(own)),
       running_{whole.start / step * step, std::vector<PlainBin>(kRunningModulus)} {}
 
 void PlainAnswers::pass_multiples_below(u128 limit) {

@@ -65,10 +65,10 @@ struct PlainAnswers {
   void add(u128 n, std::span<const u128> members);
   void finish();
 
-  Selection selection;
   WideRange range;
   u128 step;
   std::array<u64, 2> least_gaps;
+  Selection selection;
 
   u64 count = 0;
   u128 first = 0;
@@ -87,8 +87,8 @@ struct PlainAnswers {
   void add_gap(u128 gap, u128 n);
   void add_tuplets();
 
-  PlainRow running_;  // its x is the last multiple that was passed
   std::vector<PlainBin> bins_ = std::vector<PlainBin>(kModulus);
+  PlainRow running_;  // its x is the last multiple that was passed
 };
 
 }  // namespace warpsieve::verify
