@@ -36,7 +36,6 @@ class GapsCommand final : public LongCommand {
     PlotFile file(plot_, output_.force, checkpoint_);
     Run run = start();
     const Request asked = run.request(run.wide_range(range_));
-    asked.selection();  // so that a refusal comes before any output
 
     const JsonObject head = described(json_of(asked.range), asked);
     const bool has_file = output_.path.value_or("-") != "-";

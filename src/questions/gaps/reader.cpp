@@ -209,7 +209,8 @@ std::optional<Range> read_gaps(const MatchUnit& unit, const Window& window, GapF
       unit.matches.chunk_width() * (unit.matches.gives_bits() ? kChunksPerStretch : 1);
   const auto cut = [&](Range rest) {
     // The least gap of some merit grows with the numbers.
-    const auto start = static_cast<double>(window.start_at(rest.start) / window.stride);
+    const double start =
+        static_cast<double>(window.start_at(rest.start)) / static_cast<double>(window.stride);
     const double width = filter.merit > 0 ? std::min(widest, 32 * start + 1e6) : widest;
     return width < rest.width() ? rest.first(static_cast<u64>(width)) : rest;
   };

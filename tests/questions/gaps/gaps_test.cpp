@@ -98,14 +98,14 @@ void check_gaps(const Scheduler& scheduler, const Selection& selection, WideRang
 struct GapJob {
   Selection selection;
   WideRange range;
-  std::size_t least_gaps;
+  u64 least;  // number of gaps that it has, or size of those that are sought
 };
 
 void check_jobs(const Scheduler& scheduler, std::initializer_list<GapJob> jobs) {
-  for (const auto& [selection, range, least_gaps] : jobs) {
+  for (const auto& [selection, range, least] : jobs) {
     CAPTURE(selection.options(), static_cast<double>(range.start));
     const PlainGaps plain(plain_starts(selection, range));
-    REQUIRE(plain.all.size() >= least_gaps);
+    REQUIRE(plain.all.size() >= least);
     check_gaps(scheduler, selection, range, plain);
   }
 }
@@ -123,7 +123,7 @@ TEST_CASE("primes, classes and tuplets have the gaps of their plain lists") {
               {in_class(6, 3), {0, 1000}, 0},
               {tuplets(2), {0, 2'000'000}, 10'000},
               {tuplets(2).within({7, 2}), {0, 2'000'000}, 2000},
-              {tuplets(3), {0, 1'500'000}, 3000},
+              {tuplets(3), {0, 10'000'000}, 17'000},
               {tuplets(4), {0, 1'000'000}, 100},
               {tuplets(7), {0, 200'000}, 3}});
 }
@@ -156,6 +156,32 @@ TEST_CASE("gaps do not depend on where units meet, nor on the engine that checks
                          {tuplets(6), {0, 100'000}, 4},
                          {Selection::of_pattern({{1, 2}}), {0, 30'000}, 3000}});
   CHECK(scheduler.spot_checks() > 0);
+}
+
+TEST_CASE_IF(!on_cpu(), "a GPU finds the CPU's gaps over many chunks") {
+  const Engine gpu = engines_under_test().front().engine;
+  const Engine cpu = cpu_engine();
+  const u64 scale = on_whole_gpu() ? 1000 : 1;
+  const u128 far = wide("100000000000000000000");
+  for (const auto& [selection, range, least] :
+       {GapJob{{}, {0, 30'000'000 * scale}, on_whole_gpu() ? 80U : 36U},
+        {in_class(4, 1), {0, 20'000'000 * scale}, 200},
+        {tuplets(2), {0, 10'000'000 * scale}, 1500},
+        {Selection::of_pattern({{1, 0}, {2, 1}, {4, 3}}),
+         {0, 10'000'000 * scale},
+         on_whole_gpu() ? 15'000U : 5000U},
+        {{}, {far, far + 100'000 * scale}, 150}}) {
+    CAPTURE(selection.options(), least);
+    CHECK((gap_histogram(gpu, selection, range) == gap_histogram(cpu, selection, range)));
+    const auto checksum_on = [job = GapJob{selection, range, least}](const Engine& engine) {
+      u128 checksum = 0;
+      list_gaps(engine, job.selection, job.range, {job.least},
+                [&](u128 gap, u128 start) { checksum = (31 * checksum + gap) * 31 + start; });
+      return checksum;
+    };
+    const u128 expected = checksum_on(cpu);
+    CHECK((expected != 0 && checksum_on(gpu) == expected));
+  }
 }
 
 TEST_CASE("no gap is lost where the matches are far sparser than expected") {

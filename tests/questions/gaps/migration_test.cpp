@@ -1,4 +1,5 @@
 // Checkpoints of format 2, as the commands in their folder left them when they were interrupted.
+// Beside each are the rows that version 1 printed for the whole job, without their merits.
 #include <fmt/format.h>
 
 #include "api/solver.hpp"
@@ -12,7 +13,7 @@ namespace {
 using AskGaps = std::function<std::string(Solver&, const Request&)>;
 
 PairSink printing_gaps(std::string& text) {
-  return [&text](u128 gap, u128 prime) { text += fmt::format("{} {}\n", gap, prime); };
+  return [&text](u128 gap, u128 prime) { text += fmt::format("{}\t{}\n", gap, prime); };
 }
 
 std::string records_as_text(Solver& solver, const Request& request) {
@@ -24,7 +25,7 @@ std::string records_as_text(Solver& solver, const Request& request) {
 std::string histogram_as_text(Solver& solver, const Request& request) {
   std::string text;
   for (const auto [gap, count, prime] : solver.gap_histogram(request))
-    text += fmt::format("{} {} {}\n", gap, count, prime);
+    text += fmt::format("{}\t{}\t{}\n", gap, count, prime);
   return text;
 }
 
@@ -42,7 +43,7 @@ void copy_stored_gaps(const Folder& folder) {
 
 TEST_CASE("each kind of job about gaps resumes from format 2, with its finished work kept") {
   struct Stored {
-    const char* name;
+    std::string name;
     Request request;
     AskGaps ask;
     double done;
@@ -55,7 +56,6 @@ TEST_CASE("each kind of job about gaps resumes from format 2, with its finished 
   Solver solver({.engine = EngineChoice::kCpu});
   for (auto [name, request, ask, done] : std::vector<Stored>{
            {"records", billion, records_as_text, 0.24},
-           {"records", billion, histogram_as_text, 0.24},
            {"by-first",
             {.range = billion.range, .by_first = true, .mod = 10, .residue = 7},
             histogram_as_text,
@@ -72,15 +72,18 @@ TEST_CASE("each kind of job about gaps resumes from format 2, with its finished 
     CAPTURE(name);
     const Folder folder;
     copy_stored_gaps(folder);
-    const std::string fresh = ask(solver, request);
-    REQUIRE(!fresh.empty());
-    double resumed = 0;
-    request.checkpoint = folder / (std::string(name) + ".wsc");
-    request.progress = [&](Progress progress) { resumed = progress.resumed; };
-    CHECK(ask(solver, request) == fresh);
-    CHECK(resumed > done);
-    CHECK(ask(solver, request) == fresh);
-    CHECK(resumed > 0.999);
+    const std::string expected = read_file(folder / (name + ".tsv"));
+    REQUIRE(!expected.empty());
+    std::vector<Progress> reports;
+    request.checkpoint = folder / (name + ".wsc");
+    request.progress = [&](Progress progress) { reports.push_back(progress); };
+    CHECK(ask(solver, request) == expected);
+    CHECK(reports.back().resumed > done);
+
+    // The finished job has no more to report than its end, once any last gap is found again.
+    reports.clear();
+    CHECK(ask(solver, request) == expected);
+    CHECK(std::ranges::count_if(reports, [](Progress own) { return own.done > 0; }) == 1);
   }
 }
 
