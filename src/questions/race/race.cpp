@@ -52,7 +52,7 @@ class Leg {
   Leg(const Race& race, std::span<const SideMasks> table, Range job, const Window& window)
       : race_(race),
         table_(files::bytes_of(table)),
-        sides_(race, table.data()),
+        sides_(race.modulus, table.data()),
         window_(window),
         sample_words_(std::bit_floor(divide_up(words_covering(job), kSamples))),
         tile_words_(std::min(sample_words_,
@@ -263,7 +263,7 @@ std::vector<Lead> run_race(const Scheduler& scheduler, const Selection& selectio
   });
 
   const Range followed{before.x, range.stop};
-  const std::vector<SideMasks> table = make_side_table(race, has_bits(window));
+  const std::vector<SideMasks> table = make_side_table(race.modulus, race.sides, has_bits(window));
   std::vector<Lead> samples;
   for_each_leg(scheduler, followed, kLegs, [&](WideRange own) {
     const Leg leg(race, table, followed, window.within(own.narrow().value()));

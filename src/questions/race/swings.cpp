@@ -30,26 +30,27 @@ WARPSIEVE_POPCOUNT_CLONES void add_tiles(const RoughSwings& reducer, bool is_fin
 
 }  // namespace
 
-std::vector<SideMasks> make_side_table(const Race& race, bool has_bits) {
-  const u64 first_word = divide_up(race.modulus, 64U);
-  const u64 words = has_bits ? Sides(race, nullptr).period : 0;
+std::vector<SideMasks> make_side_table(u64 modulus, const std::array<std::vector<u64>, 2>& sides,
+                                       bool has_bits) {
+  const u64 first_word = divide_up(modulus, 64U);
+  const u64 words = has_bits ? Sides(modulus, nullptr).period : 0;
   std::vector<SideMasks> table(first_word + words);
   const auto set_side = [&](std::span<const u64> residues, u64 SideMasks::*side) {
     for (const u64 residue : residues) {
       table[residue / 64].*side |= u64{1} << residue % 64;
-      for (u64 n = residue; n < words * kWordWidth; n += race.modulus)
+      for (u64 n = residue; n < words * kWordWidth; n += modulus)
         table[first_word + n / kWordWidth].*side |= bit_of_offset(n % kWordWidth);
     }
   };
-  set_side(race.sides[0], &SideMasks::first);
-  set_side(race.sides[1], &SideMasks::second);
+  set_side(sides[0], &SideMasks::first);
+  set_side(sides[1], &SideMasks::second);
   return table;
 }
 
-Sides::Sides(const Race& race, const SideMasks* own_table)
+Sides::Sides(u64 own_modulus, const SideMasks* own_table)
     : table(own_table),
-      inverse(kMaxU64 / race.modulus),
-      modulus(static_cast<u32>(race.modulus)),
+      inverse(kMaxU64 / own_modulus),
+      modulus(static_cast<u32>(own_modulus)),
       period(modulus / std::gcd(modulus, kWordWidth)) {}
 
 void RoughSwings::add_words(const PrimeBits& bits, u32 begin, u32 end, ShortSwing* cells) const {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
+#include "matches/reducer.hpp"
 #include "math/bits.hpp"
-#include "questions/race/race.hpp"
 
 namespace warpsieve::races {
 
@@ -55,11 +56,12 @@ struct alignas(16) SideMasks {
 
 /// First come masks with a bit for each residue. If the matches can be bits, the masks of their
 /// words follow, until they repeat.
-std::vector<SideMasks> make_side_table(const Race& race, bool has_bits);
+std::vector<SideMasks> make_side_table(u64 modulus, const std::array<std::vector<u64>, 2>& sides,
+                                       bool has_bits);
 
 /// Looks matches up in that table, on either processor.
 struct Sides {
-  Sides(const Race& race, const SideMasks* own_table);
+  Sides(u64 own_modulus, const SideMasks* own_table);
 
   /// What a match adds to the lead.
   constexpr int step_at(u64 n) const {

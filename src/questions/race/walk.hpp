@@ -1,5 +1,6 @@
 #pragma once
 
+#include "questions/race/race.hpp"
 #include "questions/race/swings.hpp"
 
 namespace warpsieve::races {

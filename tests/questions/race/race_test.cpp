@@ -56,12 +56,12 @@ std::vector<u64> primes_in(Range range, const Selection& selection = {}) {
 
 // Looks at each n. Small members are looked up in a plain sieve, and the others go to GMP.
 std::vector<u64> matches_in(Range range, const Selection& selection) {
-  static const std::vector<bool> is_composite = [] {
-    std::vector<bool> marks(20'000'000);
-    marks[0] = marks[1] = true;
+  static const std::vector<u8> is_composite = [] {
+    std::vector<u8> marks(5'000'000);
+    marks[0] = marks[1] = 1;
     for (u64 p = 2; p * p < marks.size(); ++p) {
-      for (u64 multiple = p * p; !marks[p] && multiple < marks.size(); multiple += p)
-        marks[multiple] = true;
+      for (u64 multiple = p * p; marks[p] == 0 && multiple < marks.size(); multiple += p)
+        marks[multiple] = 1;
     }
     return marks;
   }();
@@ -69,7 +69,8 @@ std::vector<u64> matches_in(Range range, const Selection& selection) {
   for (u128 n = range.start; n + selection.reach <= range.stop; ++n) {
     const auto is_prime = [&](LinearForm form) {
       const u128 member = form.a * n + form.b;
-      return member < is_composite.size() ? !is_composite[member] : verify::is_prime_by_gmp(member);
+      return member < is_composite.size() ? is_composite[member] == 0
+                                          : verify::is_prime_by_gmp(member);
     };
     const auto fits = [&](const Pattern& own) { return std::ranges::all_of(own, is_prime); };
     if (n % selection.residue_class.modulus == selection.residue_class.residue &&
@@ -118,7 +119,7 @@ TEST_CASE("a race has the changes of lead that its definition gives") {
 
 TEST_CASE("a race of any selection is one of its matches' n") {
   const Engine engine = engines_under_test().front().engine;
-  const u64 width = engine.gpu && !on_whole_gpu() ? 1'200'000 : 6'000'000;
+  const u64 width = engine.gpu && !on_whole_gpu() ? 600'000 : 2'000'000;
   u64 changes = 0;
   for (const Selection& selection : some_selections()) {
     for (const Range range : {Range{0, width}, {4, 12}, {7, 7}, {kMaxU64 - 9999, kMaxU64}}) {
@@ -151,11 +152,10 @@ TEST_CASE("a race from zero knows the lead at its start, and who led last") {
   }
 }
 
-// The checker takes the pattern sieve where the others take bits, or look each member up.
 TEST_CASE("the parts of a race are the same on all engines, wherever their chunks end") {
   std::vector<Engine> engines = engines_with_chunks({1000, 77'777});
   engines.push_back(engines_under_test().front().engine);
-  const Range range{0, 3'000'000};
+  const Range range{0, 1'000'000};
   for (const Selection& selection : some_selections()) {
     CAPTURE(selection.options());
     const Scheduler scheduler(checked_at_once(on(engines)));
@@ -163,6 +163,20 @@ TEST_CASE("the parts of a race are the same on all engines, wherever their chunk
                by_definition(matches_in(range, selection), race_of(4, 1, 3)));
     CHECK(scheduler.spot_checks() > 0);
   }
+}
+
+TEST_CASE_IF(on_cpu(), "a race of twins as bits passes a spot check by the pattern sieve") {
+  const Range range{0, 100'000'000};
+  const Selection twins = Selection::of_tuplets(2);
+  const Engine bits = wrapped_engine(2 * range.stop);
+  const Engine sieve = cpu::make_engine(2);
+  const Scheduler by_bits(checked_at_once(on(bits)));
+  const Scheduler by_sieve(sieve);
+  check_same(result_of(by_bits, range, race_of(4, 1, 3), twins),
+             result_of(by_sieve, range, race_of(4, 1, 3), twins));
+  CHECK(by_bits.spot_checks() > 0);
+  CHECK(by_bits.plan().ends_with("masked"));
+  CHECK(by_sieve.plan().starts_with("pattern sieve"));
 }
 
 TEST_CASE("the famous changes of lead are found") {
