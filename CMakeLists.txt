@@ -22,6 +22,7 @@ include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/Packages.cmake)
 include(cmake/Settings.cmake)
+include(cmake/Units.cmake)
 
 # The same objects make the shared library and the program.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -27,6 +27,18 @@ PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "war
 Command = dict[str, str]
 
 
+def sources_of(entry: Command) -> list[Command]:
+    """The build compiles a folder as one unit. Each of its files is linted, and must stand, alone."""
+    unit = Path(entry["file"])
+    if unit.parent.name != "units":
+        return [entry]
+    files = (str(ROOT / name) for name in re.findall(r'#include "(.*)"', unit.read_text()))
+    return [
+        {**entry, "file": file, "command": entry["command"].replace(f"-c {unit}", f"-c {file}")}
+        for file in files
+    ]
+
+
 def host_commands(build: Path) -> dict[str, Command]:
     """One C++ compile command for each file."""
     entries = json.loads((build / "compile_commands.json").read_text())
@@ -36,6 +48,7 @@ def host_commands(build: Path) -> dict[str, Command]:
         for entry in entries
         if "site-packages" not in entry["file"]
     ]
+    entries = [own for entry in entries for own in sources_of(entry)]
     commands = {e["file"]: e for e in entries if "nvcc" not in e["command"].split()[0]}
     model = next(entry for file, entry in commands.items() if file.endswith(".cu"))
     for file in {entry["file"] for entry in entries} - set(commands):

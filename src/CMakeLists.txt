@@ -16,8 +16,15 @@ else()
   list(FILTER sources EXCLUDE REGEX "_x86.cpp$")
 endif()
 
+# The vector loops are compiled once for each instruction set, so their files stay apart.
+set(vector_sources ${sources})
+list(FILTER vector_sources INCLUDE REGEX "_x86.cpp$|/portable_")
+list(REMOVE_ITEM sources ${vector_sources})
+compile_by_folder(host sources)
+compile_by_folder(gpu gpu_sources)
+
 # Everything that runs on the host alone.
-add_library(warpsieve_host STATIC ${sources})
+add_library(warpsieve_host STATIC ${sources} ${vector_sources})
 target_link_libraries(warpsieve_host
   PUBLIC warpsieve_stages PRIVATE GMP::GMP OpenMP::OpenMP_CXX xxHash::xxhash)
 

@@ -27,59 +27,29 @@ foreach(path IN LISTS data_files)
 endforeach()
 file(CONFIGURE OUTPUT published_files.inc @ONLY CONTENT "@entries@")
 
+# Tests of every engine, tests of the kernels, and those that only the shim can run. All others are
+# the host's.
+file(GLOB common_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  questions/gaps/gap*_test.cpp questions/goldbach/goldbach_test.cpp questions/race/race_test.cpp
+  questions/tally/sums_test.cpp api/library_test.cpp formulas/gourdon_test.cpp
+  matches/pattern_sieve_test.cpp matches/wide_test.cpp sieve/answers_test.cpp
+  sieve/shared_suite_test.cpp verify/selections_test.cpp)
+file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  kernels/*_test.cpp questions/tally/tally_test.cpp api/device_test.cpp
+  schedule/gpu_workers_test.cpp sieve/gpu_engine_test.cpp)
+set(shim_files sieve/gpu_failure_test.cpp sieve/gpu_planner_test.cpp)
+file(GLOB_RECURSE host_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(REMOVE_ITEM host_files ${common_files} ${kernel_files} ${shim_files}
+  cli/ranks_test.cpp docs/docs_test.cpp)
+
 add_library(common_tests OBJECT
-  questions/gaps/gap_search_test.cpp
-  questions/goldbach/goldbach_test.cpp
-  formulas/gourdon_test.cpp
-  matches/pattern_sieve_test.cpp
-  questions/race/race_test.cpp
-  questions/tally/sums_test.cpp
-  matches/wide_test.cpp
-  api/library_test.cpp
-  sieve/answers_test.cpp
-  sieve/shared_suite_test.cpp
-  support/main.cpp
-  support/oracle.cpp
-  support/published.cpp)
+  ${common_files} support/main.cpp support/oracle.cpp support/published.cpp)
 target_link_libraries(common_tests PUBLIC long_questions OpenMP::OpenMP_CXX)
 target_include_directories(common_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
 
 add_executable(host_tests
-  questions/algorithms_test.cpp
-  matches/matches_test.cpp
-  api/small_questions_test.cpp
-  api/c_api_test.cpp
-  api/guest_test.cpp
-  cli/classics_test.cpp
-  cli/files_test.cpp
-  cli/lists/read_list_test.cpp
-  cli/methods_test.cpp
-  cli/numbers/expression_test.cpp
-  cli/patterns_test.cpp
-  cli/process.cpp
-  cli/forgiving_test.cpp
-  cli/program_test.cpp
-  cli/questions_test.cpp
-  cli/resume_test.cpp
-  cli/wide_test.cpp
-  fuzz/property_test.cpp
-  math/arithmetic_test.cpp
-  formulas/gourdon_arithmetic_test.cpp
-  questions/tally/terms_test.cpp
-  platform/limits_test.cpp
-  platform/threads_test.cpp
-  schedule/checkpoint_test.cpp
-  schedule/faults_test.cpp
-  schedule/phases_test.cpp
-  schedule/workers_test.cpp
-  sieve/cpu_engine_test.cpp
-  sieve/cpu_segment_test.cpp
-  sieve/table_test.cpp
-  support/faulty_disk.cpp
-  support/platform_host.cpp
-  verify/double_check_test.cpp
-  verify/verify_test.cpp)
+  ${host_files} cli/process.cpp support/faulty_disk.cpp support/platform_host.cpp)
 target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu MPFR::MPFR)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_options(host_tests PRIVATE
@@ -97,31 +67,29 @@ list(JOIN engine_files ~ no_engine_file)
 add_test(NAME host COMMAND host_tests --filenames-as-tags "~${no_engine_file}")
 add_test(NAME engines COMMAND host_tests --filenames-as-tags "${any_engine_file}")
 
-add_library(kernel_tests OBJECT
-  questions/tally/tally_test.cpp
-  api/device_test.cpp
-  schedule/gpu_workers_test.cpp
-  sieve/gpu_engine_test.cpp
-  kernels/fold_test.cpp
-  kernels/list_hits_test.cpp
-  kernels/scatter_test.cpp
-  kernels/search_test.cpp
-  kernels/sort_test.cpp
-  support/devices.cpp)
+add_library(kernel_tests OBJECT ${kernel_files} support/devices.cpp)
 target_link_libraries(kernel_tests PUBLIC test_settings)
 
 # On a GPU, this makes hundreds of millions of keys.
 set_source_files_properties(kernels/scatter_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_subdirectory(shim)
-add_executable(shim_tests
-  sieve/gpu_failure_test.cpp
-  sieve/gpu_planner_test.cpp
-  support/platform_shim.cpp)
+add_executable(shim_tests ${shim_files} support/platform_shim.cpp)
 target_link_libraries(shim_tests PRIVATE common_tests kernel_tests warpsieve_gpu_engine shim_kernels)
 add_test(NAME shim COMMAND shim_tests)
 
 add_subdirectory(docs)
+
+# The architecture page's new question.
+extract_code(architecture.md "c\\+\\+" ones.hpp)
+extract_code(architecture.md cpp ones.cpp)
+extract_code(architecture.md cuda ones.cu)
+extract_code(architecture.md cuda ones_on_shim.cpp)
+target_sources(kernel_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ones.cpp)
+target_include_directories(kernel_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_sources(shim_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ones_on_shim.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/ones_on_shim.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/shim COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 if(WARPSIEVE_PYTHON)
   add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
@@ -133,6 +101,7 @@ if(WARPSIEVE_HAS_CUDA)
   target_link_libraries(gpu_tests PRIVATE
     common_tests kernel_tests warpsieve_gpu_engine warpsieve_kernels)
   target_link_options(gpu_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)
+  target_sources(gpu_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ones.cu)
   add_test(NAME gpu COMMAND gpu_tests)
 else()
   add_test(NAME gpu COMMAND sh -c "echo skipped: built without CUDA; exit 77")

@@ -50,7 +50,8 @@ void ask_second_engine(const Scheduler& scheduler, const Selection& selection, W
                        u128 first_answer, const std::function<u128(const Scheduler&)>& ask) {
   const u128 greatest = greatest_member(selection, range);
   const double width = static_cast<double>(selection.patterns.front().front().a) * range.width();
-  const WideRange numbers(width < static_cast<double>(greatest) ? greatest - static_cast<u128>(width) : 0, greatest);
+  const WideRange numbers(
+      width < static_cast<double>(greatest) ? greatest - static_cast<u128>(width) : 0, greatest);
 
   const Engine& first = scheduler.engine();
   // The CPU's engine may have written a table, so the reference checks both.
@@ -68,8 +69,8 @@ u128 pi_by_other_route(const Scheduler& scheduler, u128 x) {
   if (x < 2) return 0;
   const WideRange between(x - std::min<u128>(x / 2, kMostDistance) + 1, x);
   u128 count = 0;
-  scheduler.within_share(0.99,
-                         [&] { count = prime_pi_with(scheduler, between.start - 1, kOtherShareOfY); });
+  scheduler.within_share(
+      0.99, [&] { count = prime_pi_with(scheduler, between.start - 1, kOtherShareOfY); });
   return count + (between.narrow() ? count_matches(scheduler, {}, between)
                                    : count_by_gmp(between, scheduler.engine().threads));
 }
@@ -77,28 +78,32 @@ u128 pi_by_other_route(const Scheduler& scheduler, u128 x) {
 void recount(const Scheduler& scheduler, const Selection& selection, WideRange range, Method method,
              u128 count) {
   if (method == Method::kCombinatorial)
-    return require_same(name_of(range), count, count_by_formula(scheduler, range, pi_by_other_route));
+    return require_same(name_of(range), count,
+                        count_by_formula(scheduler, range, pi_by_other_route));
   // The formula leaves the least x to the sieve.
   const bool by_formula = selection.is_primes() && range.stop > kMostDistance &&
                           scheduler.agree<bool>("whether to check by formula", [&] {
                             return prefers_formula(scheduler.engine(), range);
                           });
   if (by_formula) return require_same(name_of(range), count, count_by_formula(scheduler, range));
-  ask_second_engine(scheduler, selection, range, count,
-                    [&](const Scheduler& second) { return count_matches(second, selection, range); });
+  ask_second_engine(scheduler, selection, range, count, [&](const Scheduler& second) {
+    return count_matches(second, selection, range);
+  });
 }
 
 void retally(const Scheduler& scheduler, const Tally& tally, Method method, u64 digest) {
   const bool has_seen_rows = !tally.step || !scheduler.is_follower();
   if (method == Method::kCombinatorial) {
-    const u64 second = count_rows_by_formula(scheduler, tally, tally.range.start, pi_by_other_route, {});
+    const u64 second =
+        count_rows_by_formula(scheduler, tally, tally.range.start, pi_by_other_route, {});
     if (has_seen_rows) require_same("the checksum of the rows", digest, second);
   } else if (has_seen_rows) {
-    ask_second_engine(scheduler, tally.selection, tally.range, digest, [&](const Scheduler& second) {
-      u64 sum = 0;
-      run_tally(second, tally, Method::kSieve, [&](const Row& row) { sum += row.digest(); });
-      return sum;
-    });
+    ask_second_engine(
+        scheduler, tally.selection, tally.range, digest, [&](const Scheduler& second) {
+          u64 sum = 0;
+          run_tally(second, tally, Method::kSieve, [&](const Row& row) { sum += row.digest(); });
+          return sum;
+        });
   }
 }
 

@@ -12,7 +12,9 @@ constexpr u32 kWarps = 4;
 constexpr u32 kRounds = kSliceWords / kWarpSize;
 
 u32 slice_count(const PrimeBits& bits) { return divide_up(bits.size(), kSliceWords); }
-Grid slice_grid(const PrimeBits& bits) { return {divide_up(slice_count(bits), kWarps), kWarps * kWarpSize}; }
+Grid slice_grid(const PrimeBits& bits) {
+  return {divide_up(slice_count(bits), kWarps), kWarps * kWarpSize};
+}
 
 // A slice needs the first bit of the next, which another warp may have cleared by then.
 __global__ void keep_first_bits(PrimeBits bits, u8* first_bits) {
@@ -69,7 +71,8 @@ __global__ void write_each_slice(PrimeBits bits, const u32* starts, u32 begin, u
     __syncwarp();
     const u64 start = bits.origin() + u64{word - lane_index()} * kWordWidth;
     const u32 total = from_last_lane(through_lane);
-    for (u32 i = lane_index(); i < total; i += kWarpSize) numbers[i] = start + offset_of_bit(pool[i]);
+    for (u32 i = lane_index(); i < total; i += kWarpSize)
+      numbers[i] = start + offset_of_bit(pool[i]);
     numbers += total;
   }
 }
@@ -92,7 +95,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock) search_ends(PrimeBits bit
 
 void mask_bits(const PrimeBits& bits, const MatchMask& mask, u8* scratch, StreamHandle stream) {
   if (mask.k == 2)
-    launch(keep_first_bits, {divide_up(slice_count(bits), kWarpSize), kWarpSize}, stream, bits, scratch);
+    launch(keep_first_bits, {divide_up(slice_count(bits), kWarpSize), kWarpSize}, stream, bits,
+           scratch);
   launch(mask_slices, slice_grid(bits), stream, bits, mask, scratch);
 }
 
@@ -104,11 +108,12 @@ void count_slices(const PrimeBits& bits, u32* starts, const DeviceLimits& limits
 
 void write_slices(const PrimeBits& bits, const u32* starts, u32 begin, u32 end, u64* numbers,
                   StreamHandle stream) {
-  launch(write_each_slice, {end - begin, kWarpSize, u64{64} * kWarpSize * sizeof(u16)}, stream, bits,
-         starts, begin, numbers);
+  launch(write_each_slice, {end - begin, kWarpSize, u64{64} * kWarpSize * sizeof(u16)}, stream,
+         bits, starts, begin, numbers);
 }
 
-void find_ends(const PrimeBits& bits, Range* ends, const DeviceLimits& limits, StreamHandle stream) {
+void find_ends(const PrimeBits& bits, Range* ends, const DeviceLimits& limits,
+               StreamHandle stream) {
   launch(search_ends, {2, limits.threads_per_block}, stream, bits, ends);
 }
 

@@ -27,8 +27,8 @@ struct MatchMask {
     constexpr u64 kStarts = 0x02'06'04'1e'94'ff;
     const bool is_last = word + 1 == bits.size();
     const u64 primes = bits.words[word] | (is_last ? beyond[0] : 0);
-    u64 starts = bits.words[word] & classes[phase] &
-                 (kStarts >> 8 * (k - 1) & 0xff) * 0x0101'0101'0101'0101;
+    u64 starts =
+        bits.words[word] & classes[phase] & (kStarts >> 8 * (k - 1) & 0xff) * 0x0101'0101'0101'0101;
     for (u32 member = 1; member < k; ++member)
       starts &= primes >> member | (is_last ? beyond[1] : next) << 63;
     return starts;

@@ -27,7 +27,8 @@ __global__ void count_buckets(DeviceSpan<u64> indices, Buckets buckets) {
 }
 
 __global__ void scan_groups(Buckets buckets) {
-  const u32 total = block_exclusive_scan(buckets.places + u64{blockIdx.x} * kGroupBuckets, kGroupBuckets);
+  const u32 total =
+      block_exclusive_scan(buckets.places + u64{blockIdx.x} * kGroupBuckets, kGroupBuckets);
   if (threadIdx.x == 0) buckets.group_starts[blockIdx.x] = total;
 }
 
@@ -36,11 +37,13 @@ __global__ void deal(DeviceSpan<u64> indices, Buckets buckets, u64* dealt) {
   for (u64 i = thread_index_in_grid(); i < indices.size; i += threads_in_grid()) {
     const u64 index = indices.data[i];
     const u32 bucket = buckets.of(index);
-    dealt[buckets.group_starts[bucket / kGroupBuckets] + atomicAdd(buckets.places + bucket, 1)] = index;
+    dealt[buckets.group_starts[bucket / kGroupBuckets] + atomicAdd(buckets.places + bucket, 1)] =
+        index;
   }
 }
 
-__global__ void rank(DeviceSpan<u64> indices, Buckets buckets, const u64* dealt, u64 first, u64 step) {
+__global__ void rank(DeviceSpan<u64> indices, Buckets buckets, const u64* dealt, u64 first,
+                     u64 step) {
   for (u64 i = thread_index_in_grid(); i < indices.size; i += threads_in_grid()) {
     const u64 index = dealt[i];
     const u32 bucket = buckets.of(index);
@@ -61,7 +64,8 @@ u64 sort_scratch_words(u64 size) { return size + most_groups(size) * (kGroupBuck
 void sort_spread(DeviceSpan<u64> indices, Range range, u64 first, u64 step, u64* scratch,
                  const DeviceLimits& limits, StreamHandle stream) {
   const u64 span = range.stop - range.start;
-  const auto shift = static_cast<u32>(std::bit_width(span / (most_groups(indices.size) * kGroupBuckets)));
+  const auto shift =
+      static_cast<u32>(std::bit_width(span / (most_groups(indices.size) * kGroupBuckets)));
   const auto groups = static_cast<u32>((span >> shift) / kGroupBuckets + 1);
   auto* const places = reinterpret_cast<u32*>(scratch + indices.size);
   const Buckets buckets{range.start, shift, places, places + u64{groups} * kGroupBuckets};

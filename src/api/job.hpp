@@ -16,8 +16,7 @@ using Destination = std::variant<files::ByteSink, files::Target>;
 /// One job's checkpoint and output file, if it has them. Among several ranks, only rank 0 does.
 class JobFiles {
  public:
-  JobFiles(const Request& request, const std::optional<Destination>& destination,
-           bool is_follower);
+  JobFiles(const Request& request, const std::optional<Destination>& destination, bool is_follower);
 
   checkpoints::Checkpoint* checkpoint() { return checkpoint_ ? &*checkpoint_ : nullptr; }
   const files::ByteSink& output() const { return output_; }
@@ -43,8 +42,7 @@ struct Job {
 template <class Ask>
 auto ask_first(const Job& job, const Request& request, Ask ask) {
   decltype(ask()) answer{};
-  job.scheduler.within_share(request.double_check ? 0.5 : 1,
-                             [&] { answer = ask(); });
+  job.scheduler.within_share(request.double_check ? 0.5 : 1, [&] { answer = ask(); });
   return answer;
 }
 

@@ -2,14 +2,14 @@
 #include <unistd.h>
 
 #include "formulas/gourdon/workers.hpp"
+#include "matches/bit_matches.hpp"
 #include "matches/sieve/wheel_sieve.hpp"
 #include "questions/factors/factorizer.hpp"
 #include "questions/gaps/suspects.hpp"
+#include "questions/list/list.hpp"
 #include "sieve/gpu_access.hpp"
 #include "verify/audit.hpp"
 #include "warpsieve/stages.hpp"
-#include "matches/bit_matches.hpp"
-#include "questions/list/list.hpp"
 
 namespace warpsieve {
 namespace {
@@ -47,7 +47,10 @@ u64 gourdon::gpu_bytes(const Parameters&, u32) { refuse(); }
 u64 gourdon::usable_gpu_bytes(const gpu::Context&, u64) { refuse(); }
 
 patterns::Machine patterns::gpu_machine(const Engine&) { refuse(); }
-std::unique_ptr<patterns::Batches> patterns::start_on_gpu(const Engine&, const SieveTables&, const Plan&, std::span<const u8>) { refuse(); }
+std::unique_ptr<patterns::Batches> patterns::start_on_gpu(const Engine&, const SieveTables&,
+                                                          const Plan&, std::span<const u8>) {
+  refuse();
+}
 
 gaps::SuspectSearch gaps::start_on_gpu(const Engine&, WideRange, const SearchPlan&) { refuse(); }
 

@@ -42,7 +42,8 @@ Selection Request::selection() const {
 
 Selection Request::checked(const Takes& takes) const {
   const auto refuse_if = [&](bool is_given, const char* option) {
-    if (is_given) throw RequestError(fmt::format("{} takes no {}", takes.question, spelled(option)));
+    if (is_given)
+      throw RequestError(fmt::format("{} takes no {}", takes.question, spelled(option)));
   };
   Selection asked = selection();
   refuse_if(!takes.selection && asked.tuplet != 1U, pattern ? "pattern" : "tuplet");
@@ -66,9 +67,9 @@ Selection Request::checked(const Takes& takes) const {
   if (method < Method::kAuto || method > Method::kCombinatorial)
     throw RequestError("the method must be auto, sieve or combinatorial");
   if (method == Method::kCombinatorial && (!takes.formula || !asked.is_primes() || by_residue)) {
-    const std::string cause = !takes.formula        ? takes.question
+    const std::string cause = !takes.formula       ? takes.question
                               : asked.tuplet == 1U ? spelled("mod")
-                                                    : spelled(pattern ? "pattern" : "tuplet");
+                                                   : spelled(pattern ? "pattern" : "tuplet");
     refuse_both(cause, spelled("method combinatorial"));
   }
   return asked;

@@ -130,7 +130,8 @@ Workload Solver::finding(const Selection& selection, WideRange range, const Usag
     const Engine cpu = cpu::make_engine(threads);
     return estimate_over_windows(selection, range, [&](const Window& window) {
       const double matches = nanoseconds_per_match > 0 ? expected_matches(window) : 0;
-      return plan_matches(cpu, window, usage).seconds() + 1e-9 * nanoseconds_per_match * matches / threads;
+      return plan_matches(cpu, window, usage).seconds() +
+             1e-9 * nanoseconds_per_match * matches / threads;
     });
   };
   const auto require_room = [=](const Engine& gpu) {
@@ -172,11 +173,12 @@ void Solver::with_engine(const Workload& work, const std::function<void(const En
 }
 
 void Solver::list(const Request& request, const NumberSink& sink) {
+  const std::optional<Range> narrow = request.range.narrow();
+  if (narrow && is_plain(request) && words_covering(*narrow) <= kMostNarrowWords)
+    return with_engine({}, [&](const Engine& engine) { list_narrow(engine, *narrow, sink); });
   const Selection selection = request.checked(kNarrowList);
   if (request.is_empty()) return;
-  const Range range = request.range.narrow().value();
-  if (selection.is_primes() && words_covering(range) <= kMostNarrowWords && is_plain(request))
-    return with_engine({}, [&](const Engine& engine) { list_narrow(engine, range, sink); });
+  const Range range = narrow.value();
   solve(matching(selection, range, {.lists = true}), request, [&](const Job& job) {
     list_matches(job.scheduler, selection, range, NumberSink(job.caller.guard(sink)));
   });
@@ -190,22 +192,26 @@ void Solver::list_wide(const Request& request, const WideNumberSink& sink) {
 }
 
 void Solver::list_bits(const Request& request, const BitSink& sink) {
-  request.checked({.question = "a list of bits", .selection = false, .wide_range = false, .checkpoint = false});
+  request.checked(
+      {.question = "a list of bits", .selection = false, .wide_range = false, .checkpoint = false});
   if (request.is_empty()) return;
   const Range range = request.range.narrow().value();
-  solve(sieving(range, Need::kBits), request,
-        [&](const Job& job) { warpsieve::list_bits(job.scheduler, range, job.caller.guard(sink)); });
+  solve(sieving(range, Need::kBits), request, [&](const Job& job) {
+    warpsieve::list_bits(job.scheduler, range, job.caller.guard(sink));
+  });
 }
 
 void Solver::fill_device_list(const Request& request, DeviceList& list) {
   const Selection selection = request.checked(kNarrowList);
-  run([&] { return engines_.on_current_gpu(); }, request, {}, [&](const Job& job) {
-    warpsieve::fill_device_list(job.scheduler, selection, request.range.narrow().value(), list);
-  });
+  run([&] { return engines_.on_current_gpu(); }, request, {},
+      [&](const Job& job) {
+        warpsieve::fill_device_list(job.scheduler, selection, request.range.narrow().value(), list);
+      });
 }
 
 void Solver::factor(const Request& request, const FactorSink& sink) {
-  request.checked({.question = "factors", .selection = false, .wide_range = false, .checkpoint = false});
+  request.checked(
+      {.question = "factors", .selection = false, .wide_range = false, .checkpoint = false});
   require_no_table();
   if (request.is_empty()) return;
   const Range range = request.range.narrow().value();
@@ -241,7 +247,8 @@ u64 Solver::write_list(const Request& request, const ListShape& shape, Destinati
   const auto write = [&](const Job& job) {
     return warpsieve::write_list(job.scheduler, selection, request.range, shape, job.output);
   };
-  return solve(matching(selection, request.range, {.lists = true}, kNanosecondsToPrint), request, write,
+  return solve(matching(selection, request.range, {.lists = true}, kNanosecondsToPrint), request,
+               write,
                expecting(std::move(destination), least_bytes,
                          shape.format == ListFormat::kNpy ? kNpyHeaderBytes : 0));
 }

@@ -123,7 +123,8 @@ class Solver {
     }
   }
 
-  // Whether nothing asks for more than an answer, so that a small question can skip the scheduler.
+  // Whether it is about all primes and asks for no more than an answer, so that a small question
+  // can skip the scheduler.
   bool is_plain(const Request& request) const;
   Method allowed_method(Method asked) const;
   Workload counting(const CountingJob& job, Method asked) const;

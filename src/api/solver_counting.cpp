@@ -26,13 +26,16 @@ bool Solver::is_plain(const Request& request) const {
   const bool may_use_cpu =
       options.engine == EngineChoice::kAuto || options.engine == EngineChoice::kCpu;
   return may_use_cpu && options.kernel == KernelChoice::kAuto && !options.table &&
-         options.cluster == nullptr && !options.memory_bytes && request.method == Method::kAuto &&
-         !request.checkpoint && !request.progress && !request.double_check;
+         options.cluster == nullptr && !options.memory_bytes && !request.is_empty() &&
+         !request.tuplet && !request.pattern && !request.by_first && !request.mod &&
+         !request.residue && !request.every && !request.by_residue &&
+         request.method == Method::kAuto && !request.checkpoint && !request.progress &&
+         !request.double_check;
 }
 
 Method Solver::allowed_method(Method asked) const {
   const SolverOptions& options = engines_.options();
-  const char* const cause = options.table                                 ? "--table"
+  const char* const cause = options.table                                ? "--table"
                             : options.engine == EngineChoice::kReference ? "--engine reference"
                             : options.kernel != KernelChoice::kAuto      ? "--kernel"
                                                                          : nullptr;
@@ -68,27 +71,33 @@ Method Solver::settle_method(const Job& job, const CountingJob& counted, Method 
 }
 
 void Solver::tally(const Request& request, std::optional<Summand> summand, const RowSink& row) {
+  if (std::optional<u64> small; !summand && is_plain(request)) {
+    with_engine({}, [&](const Engine& /*engine*/) { small = count_if_small(request.range); });
+    if (small) {
+      note_primality(request.range.stop);
+      return row({request.range.stop, 1, [&](u32 /*residue*/) { return WideSum{*small}; }});
+    }
+  }
+
   if (summand && (summand < Summand::kValue || summand > Summand::kLogarithm))
     throw RequestError("the summand must be the value, the reciprocal or the logarithm");
-  const Tally tally{request.checked({.question = summand ? "sum" : "count", .bins = true, .formula = !summand, .double_check = true}),
+  const Tally tally{request.checked({.question = summand ? "sum" : "count",
+                                     .bins = true,
+                                     .formula = !summand,
+                                     .double_check = true}),
                     request.range, summand, request.every, request.by_residue};
   const auto give = [&](u128 total) {
     row({tally.range.stop, tally.residues(), [=](u32 /*residue*/) { return WideSum{total}; }});
   };
   if (request.is_empty()) return tally.step ? void() : give(0);
 
-  if (std::optional<u64> small; tally.has_formula() && !tally.step && is_plain(request)) {
-    with_engine({}, [&](const Engine& /*engine*/) { small = count_if_small(tally.range); });
-    if (small) {
-      note_primality(tally.range.stop);
-      return give(*small);
-    }
-  }
-
-  const double places = tally.step ? static_cast<double>(Steps{tally.range, *tally.step}.size()) : 1;
-  const Workload work = tally.has_formula()
-                            ? counting({tally.range, places}, request.method)
-                            : matching(tally.selection, tally.range, {.sums = summand.has_value(), .has_bins = tally.modulus.has_value()});
+  const double places =
+      tally.step ? static_cast<double>(Steps{tally.range, *tally.step}.size()) : 1;
+  const Workload work =
+      tally.has_formula()
+          ? counting({tally.range, places}, request.method)
+          : matching(tally.selection, tally.range,
+                     {.sums = summand.has_value(), .has_bins = tally.modulus.has_value()});
   solve(work, request, [&](const Job& job) {
     const auto method_for = [&](WideRange range) {
       const CountingJob counted{range, places, range.start != tally.range.start};
@@ -104,7 +113,8 @@ void Solver::tally(const Request& request, std::optional<Summand> summand, const
           return method == Method::kSieve ? count_matches(job.scheduler, tally.selection, piece)
                                           : count_by_formula(job.scheduler, piece);
         });
-        if (request.double_check) verify::recount(job.scheduler, tally.selection, piece, method, count);
+        if (request.double_check)
+          verify::recount(job.scheduler, tally.selection, piece, method, count);
         total += count;
       });
       return job.caller.guard(give)(total);
@@ -128,7 +138,7 @@ void Solver::tally(const Request& request, std::optional<Summand> summand, const
 }
 
 u128 Solver::count(const Request& request) {
-  request.checked({.question = "a single count", .formula = true, .double_check = true});
+  if (request.every || request.by_residue) request.checked({.question = "a single count"});
   u128 count = 0;
   tally(request, {}, [&](const Row& row) { count = row.total(0).low; });
   return count;
@@ -165,9 +175,8 @@ std::vector<u64> Solver::count_tuplet_kinds(const Request& request, std::span<co
 }
 
 std::vector<u128> Solver::nth(const Request& request, const NthQuery& query) {
-  const Selection selection = request.checked({.question = "nth", .formula = true, .double_check = true});
   require_within("n", query.n, {1, kMaxU64});
-  if (std::optional<u128> prime; selection.is_primes() && is_plain(request)) {
+  if (std::optional<u128> prime; is_plain(request)) {
     with_engine({}, [&](const Engine& engine) {
       prime = nth_if_small(query);
       if (!prime) prime = nth_if_near(engine, query);
@@ -178,6 +187,8 @@ std::vector<u128> Solver::nth(const Request& request, const NthQuery& query) {
     }
   }
 
+  const Selection selection =
+      request.checked({.question = "nth", .formula = true, .double_check = true});
   Request own = request;
   own.range = likely_range(selection, query);
   const Workload work = selection.is_primes() ? counting({own.range}, request.method)

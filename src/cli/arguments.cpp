@@ -102,9 +102,9 @@ void MethodArguments::declare_double_check(Options& options) {
 
 Method MethodArguments::method() const {
   return choice_for<Method>("--method", name.value_or("auto"),
-                                         {{"auto", Method::kAuto},
-                                          {"sieve", Method::kSieve},
-                                          {"combinatorial", Method::kCombinatorial}});
+                            {{"auto", Method::kAuto},
+                             {"sieve", Method::kSieve},
+                             {"combinatorial", Method::kCombinatorial}});
 }
 
 void ReportArguments::declare(Options& options) {

@@ -24,6 +24,7 @@ class RangeCommand : public Command {
                   .double_check = method_.double_check,
                   .checkpoint = checkpoint_,
                   .is_command_line = true};
+    if (engine_.kernel && asked.method == Method::kAuto) asked.method = Method::kSieve;
     selection_.add_to(asked);
     return asked;
   }

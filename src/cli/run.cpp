@@ -19,8 +19,8 @@ SolverOptions solver_options(const EngineArguments& engine, const ReportArgument
 
 }  // namespace
 
-Run::Run(const EngineArguments& engine, const ReportArguments& wishes,
-         Request request, bool reports_method)
+Run::Run(const EngineArguments& engine, const ReportArguments& wishes, Request request,
+         bool reports_method)
     : solver_(solver_options(engine, wishes)),
       wishes_(wishes),
       request_(std::move(request)),

@@ -13,8 +13,8 @@ namespace warpsieve::cli {
 /// One run of a command: its solver, its progress bar, its clock and its report.
 class Run {
  public:
-  Run(const EngineArguments& engine, const ReportArguments& wishes,
-      Request request = {}, bool reports_method = false);
+  Run(const EngineArguments& engine, const ReportArguments& wishes, Request request = {},
+      bool reports_method = false);
 
   Solver& solver() { return solver_; }
 

@@ -19,8 +19,9 @@ void SelectionArguments::declare_pattern(Options& options) {
 void SelectionArguments::declare(Options& options) {
   declare_pattern(options);
   options.push_back({"--mod", "Q",
-                     has_bins ? "Print a row for each residue modulo Q up to 1e6, or take only --residue"
-                              : "The modulus of --residue",
+                     has_bins
+                         ? "Print a row for each residue modulo Q up to 1e6, or take only --residue"
+                         : "The modulus of --residue",
                      &modulus});
   options.push_back({"--residue", "A", "Take only the class of A modulo Q", &residue});
 }
@@ -28,7 +29,8 @@ void SelectionArguments::declare(Options& options) {
 void SelectionArguments::declare_with_bins(Options& options) {
   has_bins = true;
   declare(options);
-  options.push_back({"--every", "STEP", "Print the running total at each multiple of STEP", &every});
+  options.push_back(
+      {"--every", "STEP", "Print the running total at each multiple of STEP", &every});
 }
 
 void SelectionArguments::add_to(Request& request) const {
@@ -54,7 +56,8 @@ JsonObject described(JsonObject json, const Request& request) {
   if (request.tuplet) json.integer("tuplet", *request.tuplet);
   if (request.pattern) json.text("pattern", to_text(*request.pattern));
   if (request.by_first) json.flag("by_first", true);
-  if (request.mod && request.residue) json.exact("mod", *request.mod).exact("residue", *request.residue);
+  if (request.mod && request.residue)
+    json.exact("mod", *request.mod).exact("residue", *request.residue);
   if (request.every) json.exact("every", *request.every);
   if (request.by_residue) json.integer("mod", *request.by_residue);
   return json;

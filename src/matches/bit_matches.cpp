@@ -1,7 +1,7 @@
 #include "matches/bit_matches.hpp"
 
-#include <numeric>
 #include <deque>
+#include <numeric>
 
 #include "matches/phases.hpp"
 #include "math/primality/is_prime.hpp"
@@ -19,7 +19,8 @@ WARPSIEVE_POPCOUNT_CLONES u64 mask_slice(PrimeBits bits, MatchMask mask, u32 beg
   u64 count = 0;
   u32 phase = mask.phase_of(bits, begin);
   for (u32 word = begin, end = std::min(begin + kSliceWords, bits.size()); word < end; ++word) {
-    const u64 matches = mask.of(bits, word, phase, word + 1 < bits.size() ? bits.words[word + 1] : 0);
+    const u64 matches =
+        mask.of(bits, word, phase, word + 1 < bits.size() ? bits.words[word + 1] : 0);
     if (out != nullptr) out[word] = matches;
     count += count_ones(matches);
     phase = phase + 1 == mask.period ? 0 : phase + 1;
@@ -69,9 +70,9 @@ std::optional<Range> ends_of(const PrimeBits& bits) {
 class HostBits final : public BitMatches {
  public:
   HostBits(const Engine& engine, const Window& window, const Usage& usage, bool sieves = true)
-      : BitMatches(engine, window, usage,
-                   sieves ? engine.source->prepare(*window.starts, need_for(window, usage))
-                          : nullptr) {}
+      : BitMatches(
+            engine, window, usage,
+            sieves ? engine.source->prepare(*window.starts, need_for(window, usage)) : nullptr) {}
 
   u64 count_in(const PrimeBits& bits) const {
     return apply(mask_for(bits.range, classes_.data()), bits, engine_.threads, nullptr);
@@ -95,7 +96,8 @@ class HostBits final : public BitMatches {
   }
 
   void list_bits(const Stretch& stretch, const ListSink& sink) override {
-    thread_local std::vector<u64> spare;  // fresh pages for every call would cost more than the work
+    thread_local std::vector<u64>
+        spare;  // fresh pages for every call would cost more than the work
     std::vector<u64> list = std::move(spare);
     const u32 words = engine_.threads * kSliceWords;
     read(stretch, [&](const PrimeBits& bits) {
@@ -185,7 +187,9 @@ std::optional<Stretch> BitMatches::after_head(
   const Selection& selection = window_.selection;
   Stretch rest = starts;
   for (u64& n = rest.range.start; has_head_ && n <= kPrimesWithoutBits.back(); ++n) {
-    const auto is_prime = [&](LinearForm form) { return is_prime_by_trial_and_test(n + u64(form.b)); };
+    const auto is_prime = [&](LinearForm form) {
+      return is_prime_by_trial_and_test(n + u64(form.b));
+    };
     visit(n, n % selection.residue_class.modulus == selection.residue_class.residue &&
                  std::ranges::all_of(selection.patterns.front(), is_prime));
     if (n == rest.range.stop) return std::nullopt;

@@ -53,7 +53,7 @@ std::unique_ptr<Matches> start_on_gpu(const Engine& engine, const Window& window
 /// The number of k-tuplets in a range for each k up to 6 that is given, from one pass of a CPU's
 /// sieve. The range is at least a word wide.
 std::vector<u64> count_tuplets_at_once(const Scheduler& scheduler, Range range,
-                                                      std::span<const u32> kinds);
+                                       std::span<const u32> kinds);
 
 /// Writes all primes of the bits' range. `grow` returns the place for so many more.
 void append_primes(const PrimeBits& bits, u32 threads, const std::function<u64*(u64 count)>& grow);

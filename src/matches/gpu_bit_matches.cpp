@@ -78,7 +78,8 @@ class GpuBits final : public BitMatches {
           write_slices(chunk.bits, starts.data, begin, end, static_cast<u64*>(to), stream);
         };
         if (sink.on_device)
-          return sink.on_device(total_of(starts, chunk), std::bind_front(write, 0, starts.size - 1));
+          return sink.on_device(total_of(starts, chunk),
+                                std::bind_front(write, 0, starts.size - 1));
         sieve().downloader().download_slices(starts, sizeof(u64), write,
                                              [&](u64 /*piece*/, std::span<const u8> bytes) {
                                                sink.on_host(files::values_in<u64>(bytes));
@@ -113,8 +114,9 @@ class GpuBits final : public BitMatches {
                      chunk.stream);
           return PrimeBits{part, words_.data()};
         };
-        reducer.take({chunk.bits.range, ends.stop != 0 ? std::optional(ends) : std::nullopt, download},
-                     downloaded_.data() + kHeadBytes);
+        reducer.take(
+            {chunk.bits.range, ends.stop != 0 ? std::optional(ends) : std::nullopt, download},
+            downloaded_.data() + kHeadBytes);
       };
     };
     use_chunks(stretch, reducer.limit, use, &reducer);

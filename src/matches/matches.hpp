@@ -1,5 +1,5 @@
-// The one source of matches. It alone knows that 2, 3 and 5 have no bits, and whether a selection is
-// read off the bits of all primes or has a sieve of its own. A match is known by its index.
+// The one source of matches. It alone knows that 2, 3 and 5 have no bits, and whether a selection
+// is read off the bits of all primes or has a sieve of its own. A match is known by its index.
 #pragma once
 
 #include "matches/reducer.hpp"
@@ -61,7 +61,8 @@ class Matches {
     if (const std::optional<Stretch> own = clipped(stretch)) list_starts(*own, sink);
   }
 
-  /// Makes a reducer for each piece within the limit, and gives `take` the cells that it has filled.
+  /// Makes a reducer for each piece within the limit, and gives `take` the cells that it has
+  /// filled.
   template <Reducer R>
   void reduce(const Stretch& stretch, typename ReducerOf<R>::Make make,
               typename ReducerOf<R>::Take take, Limit limit = {}) {

@@ -4,7 +4,8 @@ namespace warpsieve {
 namespace {
 
 PhaseSpec spec_of(const MatchJob& job) {
-  PhaseSpec spec{.id = job.id, .indices = job.window.indices, .grain = kWordWidth, .output = job.output};
+  PhaseSpec spec{
+      .id = job.id, .indices = job.window.indices, .grain = kWordWidth, .output = job.output};
   spec.cost.cpu_seconds = [job](Range indices, const Engine& cpu) {
     return plan_matches(cpu, job.window.within(indices), job.usage).seconds();
   };
@@ -29,13 +30,16 @@ files::ByteSink reading_pairs(PairSink sink, bool is_wide) {
 
 PhaseSpec match_spec(const Scheduler& scheduler, const MatchJob& job) {
   const Coverage& coverage = scheduler.engine().coverage;
-  if (const auto members = coverage.table.empty() ? std::nullopt : job.window.members())
-    coverage.require(*members);
+  // The table's own sieve checks a range of all primes, if any work is left in it.
+  if (!coverage.table.empty() && !job.window.is_primes()) {
+    if (const std::optional<WideRange> members = job.window.members()) coverage.require(*members);
+  }
   return spec_of(job);
 }
 
 PhaseSpec sieve_spec(const SieveJob& job) {
-  return spec_of({job.id, Window::of({}, job.range), {.lists = job.need == Need::kBits}, job.output});
+  return spec_of(
+      {job.id, Window::of({}, job.range), {.lists = job.need == Need::kBits}, job.output});
 }
 
 void for_each_leg(const Scheduler& scheduler, WideRange range, Widening widening,

@@ -53,7 +53,8 @@ using TotalOr = std::conditional_t<std::is_void_v<Total>, Part, Total>;
 /// Throws RequestError if a member lies outside the engine's table.
 PhaseSpec match_spec(const Scheduler& scheduler, const MatchJob& job);
 
-/// A phase whose workers call `work` with each MatchUnit. Its parts add up, unless a merge is given.
+/// A phase whose workers call `work` with each MatchUnit. Its parts add up, unless a merge is
+/// given.
 template <class Total = void, class Work, class... Merge>
 auto match_phase(const Scheduler& scheduler, const MatchJob& job, Work work, Merge... merge) {
   using Part = std::invoke_result_t<Work&, const MatchUnit&>;

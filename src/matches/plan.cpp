@@ -51,10 +51,11 @@ double bit_seconds(const Engine& engine, const Window& window, const Usage& usag
 }
 
 MatchPlan bit_plan(const Engine& engine, const Window& window, const Usage& usage) {
-  return {window.is_primes() ? "sieve of all primes" : "sieve of all primes, masked",
-          [=, &engine] { return bit_seconds(engine, window, usage); },
-          [=, &engine] { return (engine.gpu ? start_on_gpu : start_on_host)(engine, window, usage); },
-          [=, &engine] { engine.source->prepare(*window.starts, need_for(window, usage)); }};
+  return {
+      window.is_primes() ? "sieve of all primes" : "sieve of all primes, masked",
+      [=, &engine] { return bit_seconds(engine, window, usage); },
+      [=, &engine] { return (engine.gpu ? start_on_gpu : start_on_host)(engine, window, usage); },
+      [=, &engine] { engine.source->prepare(*window.starts, need_for(window, usage)); }};
 }
 
 }  // namespace

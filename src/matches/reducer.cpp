@@ -1,7 +1,7 @@
 #include "matches/reducer.hpp"
 
-#include "platform/threads.hpp"
 #include <utility>
+#include "platform/threads.hpp"
 
 namespace warpsieve {
 
@@ -23,10 +23,11 @@ void HostReduction::add(const PrimeBits& bits) {
 void HostReduction::add(std::span<const u64> list) {
   constexpr u64 kTaskMatches = 1U << 15;
   const u64 with_successor = kTaskMatches + (reducer_.needs_order ? 1 : 0);
-  parallel_for_each(divide_up(list.size(), kTaskMatches), shares_.size(), [&](u64 task, u32 thread) {
-    const std::span rest = list.subspan(task * kTaskMatches);
-    share_of(thread).add(rest.first(std::min(rest.size(), with_successor)));
-  });
+  parallel_for_each(divide_up(list.size(), kTaskMatches), shares_.size(),
+                    [&](u64 task, u32 thread) {
+                      const std::span rest = list.subspan(task * kTaskMatches);
+                      share_of(thread).add(rest.first(std::min(rest.size(), with_successor)));
+                    });
 }
 
 void HostReduction::merge_into(files::Bytes& cells) {

@@ -99,9 +99,10 @@ void reduce_by_steps(const R& reducer, const DevicePiece& piece) {
   const u64 copies = std::min<u64>(std::bit_floor(kSharedCells / std::max<u64>(size, 1)), 256);
   const bool is_list = piece.chunk.bits.words == nullptr;
   const u32 threads = std::min(piece.limits.threads_per_block, kMaxThreadsPerBlock / 2);
-  const Grid grid{std::min<u64>(divide_up(is_list ? piece.list.size : piece.chunk.bits.size(), threads),
-                                u64{4} * piece.limits.multiprocessors),
-                  threads, size * copies * sizeof(Cell)};
+  const Grid grid{
+      std::min<u64>(divide_up(is_list ? piece.list.size : piece.chunk.bits.size(), threads),
+                    u64{4} * piece.limits.multiprocessors),
+      threads, size * copies * sizeof(Cell)};
   launch(is_list ? reduce_matches<R, true> : reduce_matches<R, false>, grid, piece.chunk.stream,
          reducer, piece.chunk.bits, piece.list, piece.numbering,
          DeviceCells<Cell>{static_cast<Cell*>(piece.cells), static_cast<u32>(size),

@@ -62,7 +62,8 @@ WARPSIEVE_PORTABLE void add_word(const R& reducer, const PrimeBits& bits, u32 wo
       reducer.add(start + offset_of_bit(bit), start + offset_of_bit(bit) + gap, cells);
     });
   } else {
-    for_each_one(bits.words[word], [&](u32 bit) { reducer.add(start + offset_of_bit(bit), cells); });
+    for_each_one(bits.words[word],
+                 [&](u32 bit) { reducer.add(start + offset_of_bit(bit), cells); });
   }
 }
 
@@ -134,7 +135,8 @@ class ReducerOf final : public AnyReducer {
   using Take = std::function<void(const Piece&, const R&, const Cell* cells)>;
 
   ReducerOf(Make make, Take take, Limit own_limit)
-      : AnyReducer(std::move(own_limit), StepsThroughPairs<R> || requires { R::kNeedsOrder; }),
+      : AnyReducer(
+            std::move(own_limit), StepsThroughPairs<R> || requires { R::kNeedsOrder; }),
         make_(std::move(make)),
         take_(std::move(take)) {}
 

@@ -4,9 +4,9 @@
 
 #include <array>
 
+#include "kernels/runtime/stream.hpp"
 #include "matches/selection.hpp"
 #include "schedule/scheduler.hpp"
-#include "kernels/runtime/stream.hpp"
 #include "warpsieve/device.hpp"
 
 namespace warpsieve {
@@ -59,7 +59,8 @@ class MemberTable {
 
   template <class Number>
   Number* write(std::span<const u64> indices, Number* out) const {
-    for (const u64 index : indices) for_each<Number>(index, [&](Number member) { *out++ = member; });
+    for (const u64 index : indices)
+      for_each<Number>(index, [&](Number member) { *out++ = member; });
     return out;
   }
 

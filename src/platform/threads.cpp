@@ -147,7 +147,8 @@ void repeat_in_parallel(u32 threads, const std::function<bool(u32 thread)>& step
   if (failure) std::rethrow_exception(failure);
 }
 
-void parallel_for_each(u64 tasks, u32 threads, const std::function<void(u64 task, u32 thread)>& body) {
+void parallel_for_each(u64 tasks, u32 threads,
+                       const std::function<void(u64 task, u32 thread)>& body) {
   std::atomic<u64> next = 0;
   repeat_in_parallel(static_cast<u32>(std::min<u64>(threads, tasks)), [&](u32 thread) {
     const u64 task = next++;

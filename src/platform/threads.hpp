@@ -23,7 +23,8 @@ void repeat_in_parallel(u32 threads, const std::function<bool(u32 thread)>& step
 void parallel_for(u64 tasks, u32 threads, const std::function<void(u64 task)>& body);
 
 /// It also tells `body` the number of its thread.
-void parallel_for_each(u64 tasks, u32 threads, const std::function<void(u64 task, u32 thread)>& body);
+void parallel_for_each(u64 tasks, u32 threads,
+                       const std::function<void(u64 task, u32 thread)>& body);
 
 /// Calls `body` with each index below `size`. A thread takes `share` of them at a time.
 template <class Body>

@@ -55,7 +55,8 @@ void Scheduler::run(const Phase<Total, Part>& phase, Total& total) const {
 }
 
 template <class Choice>
-Choice Scheduler::agree(const std::string& id, const std::function<Choice()>& choose, bool is_saved) const {
+Choice Scheduler::agree(const std::string& id, const std::function<Choice()>& choose,
+                        bool is_saved) const {
   Choice choice{};
   const auto make_choice = [&](Choice& made, u8 /*nothing*/) {
     run_aside_if(resources_.spares_calling_thread, [&] { made = choose(); });

@@ -93,7 +93,9 @@ void Scheduler::resume_share(double share) const {
 
 void Scheduler::finish_on(const Engine& engine,
                           const std::function<void(const Scheduler&)>& phases) const {
-  const Scheduler other(Resources{.engines = {&engine}, .progress = resources_.progress, .spares_calling_thread = resources_.spares_calling_thread});
+  const Scheduler other(Resources{.engines = {&engine},
+                                  .progress = resources_.progress,
+                                  .spares_calling_thread = resources_.spares_calling_thread});
   other.progress_ = progress_;
   other.progress_end_ = progress_end_;
   phases(other);

@@ -80,7 +80,8 @@ class Scheduler {
   /// For a choice that depends on the machine, and that later phases rest on. Rank 0 makes it, and
   /// all other ranks get the same, as does any resumed run if it is saved. It is in phase.hpp.
   template <class Choice>
-  Choice agree(const std::string& id, const std::function<Choice()>& choose, bool is_saved = true) const;
+  Choice agree(const std::string& id, const std::function<Choice()>& choose,
+               bool is_saved = true) const;
 
   /// Merges all units into `total`, which a checkpoint may first replace. It is in phase.hpp.
   template <class Total, class Part>

@@ -32,8 +32,8 @@ WorkQueue::WorkQueue(const PackedPhase& phase, u32 workers, checkpoints::Checkpo
 
 void WorkQueue::resume() {
   const Range all = spec_.indices;
-  const checkpoints::PhaseRecord record = checkpoint_->begin_phase(
-      {spec_.id, all, all.start, 0, total_to_save()});
+  const checkpoints::PhaseRecord record =
+      checkpoint_->begin_phase({spec_.id, all, all.start, 0, total_to_save()});
   if (spec_.output.is_replayed) checkpoint_->journal();
   try {
     phase_.restore_total(record.total);

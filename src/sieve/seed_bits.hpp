@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "sieve/prime_source.hpp"
 #include "math/seed_primes.hpp"
+#include "sieve/prime_source.hpp"
 
 namespace warpsieve {
 

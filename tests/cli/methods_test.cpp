@@ -94,11 +94,11 @@ TEST_CASE("a checkpoint keeps the choices of its first run") {
   check_outputs({{folder.in(job), "29844570422669\n"}});
   CHECK((read_file(folder / "c") == finished));
 
-  // Rows that the sieve has begun are left to it.
+  // Rows that the sieve has made are kept, and not worked out again.
   const std::string rows = "warpsieve count 2e9 --every 1e9 --checkpoint rows";
-  check_outputs(
-      {{folder.in(rows + " --method sieve > /dev/null; " + rows + " --json | grep -c '\"sieve\"'"),
-        "1\n"}});
+  check_outputs({{folder.in(rows + " --method sieve > first; " + rows + " | cmp - first && " +
+                            rows + " --json | grep -c 'nothing left to do'"),
+                  "1\n"}});
 
   run(folder.in(
       "timeout 0.5 warpsieve count 1e20 --memory 30MiB -t 1 --engine cpu --checkpoint wide"));

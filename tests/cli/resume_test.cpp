@@ -152,8 +152,8 @@ TEST_CASE("a chunk that takes long is saved while it is under way") {
   const auto saved_segments = [&]() -> u64 {
     if (!fs::exists(folder / "c")) return 0;
     const auto record = checkpoints::decode(files::bytes_of(read_file(folder / "c")), "c");
-    if (record.phases.empty() || record.phases.back().bookmarks.empty()) return 0;
-    const Bookmarks& marks = record.phases.back().bookmarks.front().marks;
+    if (record.bookmarks.empty()) return 0;
+    const Bookmarks& marks = record.bookmarks.front().marks;
     return serialization::unpack<u64>(std::span(marks.begin()->second).first(sizeof(u64)));
   };
   Process process(folder.in("exec " + job));
@@ -161,6 +161,21 @@ TEST_CASE("a chunk that takes long is saved while it is under way") {
   process.send(SIGTERM);
   CHECK(process.finish().status == 128 + SIGTERM);
   CHECK(saved_segments() > 0);
+}
+
+TEST_CASE("running rows resume by any method, on any engine, and with a double check") {
+  const std::string job = "warpsieve count 3e9 --every 1e6 -q";
+  const Folder folder;
+  const std::string expected = run(job).out;
+  Process process(folder.in("exec " + job + " --checkpoint c --engine reference -t 1 > /dev/null"));
+  while (!is_under_way(folder / "c")) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  process.send(SIGTERM);
+  process.finish();
+  for (const char* const how : {"--double-check", "--method sieve", "--method combinatorial"}) {
+    const Folder copy;
+    fs::copy(folder / "", copy / "");
+    check_outputs({{copy.in(fmt::format("{} --checkpoint c {}", job, how)), expected}});
+  }
 }
 
 TEST_CASE("rows that a checkpoint does not know are left alone") {

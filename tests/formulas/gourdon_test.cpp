@@ -6,8 +6,9 @@
 
 #include "formulas/gourdon/parameters.hpp"
 #include "math/primality/is_prime.hpp"
-#include "questions/tally/count.hpp"
+#include "questions/tally/method.hpp"
 #include "sieve/gpu_access.hpp"
+#include "support/answers.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"
 #include "support/long_questions.hpp"
@@ -33,7 +34,7 @@ std::map<u64, u64> sieved_pi(std::vector<u64> places) {
   std::map<u64, u64> counts{{0, 0}};
   for (const u64 x : places) {
     const auto [last, before] = *counts.rbegin();
-    if (x > last) counts[x] = before + count_by_sieving(engine, {last + 1, x});
+    if (x > last) counts[x] = before + count_matches(engine, {}, {last + 1, x});
   }
   return counts;
 }

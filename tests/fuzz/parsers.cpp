@@ -8,10 +8,9 @@
 #include "matches/matches.hpp"
 #include "platform/files/checksum.hpp"
 #include "questions/export/export_table.hpp"
-#include "questions/list/prime_list.hpp"
-#include "questions/tally/count.hpp"
 #include "schedule/checkpoints/record.hpp"
 #include "sieve/table/table_engine.hpp"
+#include "support/answers.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"
 #include "support/long_questions.hpp"
@@ -86,7 +85,7 @@ Samples list_files() {
       std::string("0\x93NUMPY\1\0\x2d\0{'descr':'|u1','fortran':True,'shape':(2,2)}\nabcd", 60),
       std::string("0\xff\xfe\x37\0\n\0", 7)};
   for (const ListFormat format : {ListFormat::kU64, ListFormat::kNpy}) {
-    write_list(reference(), {0, 100}, {{}, format}, append_to(samples.emplace_back("0")));
+    write_list(reference(), {}, {0, 100}, {format}, append_to(samples.emplace_back("0")));
   }
   return samples;
 }
@@ -155,7 +154,7 @@ bool read_table(const std::string& bytes, bool is_trusted) {
       }
       listed += primes.size();
     });
-    require(count_by_sieving(table, range) == listed || !is_trusted,
+    require(count_matches(table, {}, range) == listed || !is_trusted,
             "a table's count is its length");
     std::array<u8, 2> answers{};
     table.source->test(std::array{range.start, range.stop}, answers);
@@ -197,8 +196,7 @@ bool attempt_checkpoint(const std::string& input) {
   std::string bytes = input.substr(1);
   const auto read = [&] {
     const checkpoints::Record record = checkpoints::decode(files::bytes_of(bytes), "it");
-    require(record.version < checkpoints::kFormatVersion ||
-                encode(record).size() == bytes.size(),
+    require(record.version < checkpoints::kFormatVersion || encode(record).size() == bytes.size(),
             "a checkpoint has no spare bytes");
   };
   const bool accepted = succeeds<DataError>(read);

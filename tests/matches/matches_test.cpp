@@ -3,16 +3,16 @@
 
 #include <numeric>
 
-#include "matches/masking_finder.hpp"
+#include "matches/bit_matches.hpp"
 #include "matches/sieve/planner.hpp"
-#include "matches/tuplet_kinds.hpp"
 #include "math/seed_primes.hpp"
 #include "questions/nth/nth.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/oracle.hpp"
 #include "support/small_caches.hpp"
-#include "verify/match_checks.hpp"
+#include "verify/checks.hpp"
 #include "verify/plain_matches.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -20,14 +20,6 @@ namespace warpsieve::test {
 namespace {
 
 using Numbers = std::vector<u64>;
-
-Numbers listed(const Scheduler& scheduler, const Selection& query, Range range) {
-  Numbers members;
-  list_matches(scheduler, query, range, [&](std::span<const u64> more) {
-    members.insert(members.end(), more.begin(), more.end());
-  });
-  return members;
-}
 
 std::vector<Numbers> plain_matches(const Selection& query, Range range) {
   const Engine oracle = verify::make_reference_engine(2);
@@ -87,19 +79,19 @@ TEST_CASE("small, repeated and negative members, and common factors, are right")
 
 TEST_CASE("many matches are counted by residue one class at a time, with the same result") {
   // Of the 3,424,506 twins below 1e9 (OEIS A007508), only (3, 5) does not start at 2 modulo 3.
-  CHECK(count_match_residues(cpu_engine(), Selection::of_tuplets(2), {0, 1'000'000'000}, 3) ==
+  CHECK(count_residues(cpu_engine(), Selection::of_tuplets(2), {0, 1'000'000'000}, 3) ==
         std::vector<u64>{1, 0, 3'424'505});
 }
 
-TEST_CASE("a member past 2^64 is refused, unless it cannot match") {
+TEST_CASE("a list of 64-bit numbers refuses a member past 2^64, unless it cannot match") {
   const Engine engine = cpu_engine();
   const Selection query = Selection::of_pattern({{1, 0}, {2, 1}});
   CHECK(contains(message_of<RequestError>([&] {
-                   count_matches(engine, query, {0, u64{1} << 63});
+                   listed(engine, query, {0, u64{1} << 63});
                  }),
                  "allows n up to 9223372036854775807"));
   const Range top{kMaxU64 - 9, kMaxU64};
-  CHECK_THROWS_AS(count_matches(engine, Selection::of_tuplets(2, true), top), RequestError);
+  CHECK_THROWS_AS(listed(engine, Selection::of_tuplets(2, true), top), RequestError);
   CHECK(count_matches(engine, Selection::of_tuplets(12), top) == 0);
   CHECK(count_matches(engine, Selection::of_pattern({{1, 0}, {1, 2}, {1, 4}}), top) == 0);
 }
@@ -120,14 +112,16 @@ TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
   }
   const std::array<u32, 6> kinds{1, 2, 3, 4, 5, 6};
   for (const Range range : ranges) {
-    const Numbers together = count_in_one_pass(engine, range, kinds);
+    const bool takes_one_pass = range.width() > kWordWidth;
+    const Numbers together =
+        takes_one_pass ? count_tuplets_at_once(engine, range, kinds) : Numbers();
     for (const u32 k : kinds) {
       CAPTURE(range.start, range.stop, k);
       Selection query = Selection::of_tuplets(k);
       const u64 folded = count_matches(folding, query, range);
-      query.tuplet = 0;  // which rules folding out
+      query.tuplet.reset();  // which rules masking out
       CHECK(count_matches(engine, query, range) == folded);
-      CHECK(together[k - 1] == folded);
+      CHECK((!takes_one_pass || together[k - 1] == folded));
     }
   }
 }
@@ -158,23 +152,21 @@ TEST_CASE("every question about matches has the answer that their plain list giv
       const Scheduler scheduler(resources);
       CHECK((listed(scheduler, query, range) == members));
       CHECK(count_matches(scheduler, query, range) == matches.size());
-      CHECK((sum_matches(scheduler, query, range) == std::reduce(members.begin(), members.end())));
-      CHECK(count_match_residues(scheduler, query, range, 12) == counts_up_to(range.stop, 12));
+      CHECK((sum_of(scheduler, query, range).low == std::reduce(members.begin(), members.end())));
+      CHECK(count_residues(scheduler, query, range, 12) == counts_up_to(range.stop, 12));
       // The first step ends within the tuplets at 1,091,257.
       for (const auto& [step, modulus] : {std::pair{1'091'260U, 1U}, {200'000, 12}}) {
         u64 rows = 0;
-        count_matches_every(
-            scheduler, query, range, step, modulus,
-            [&, step = step, modulus = modulus](u64 x, std::span<const u64> counts) {
-              CHECK(x == std::min(++rows * step, range.stop));
-              CHECK(std::ranges::equal(counts, counts_up_to(x, modulus)));
-            });
+        count_every(scheduler, query, range, step, modulus,
+                    [&, step = step, modulus = modulus](u64 x, std::span<const u64> counts) {
+                      CHECK(x == std::min(++rows * step, range.stop));
+                      CHECK(std::ranges::equal(counts, counts_up_to(x, modulus)));
+                    });
         CHECK(rows == divide_up(range.stop, step));
       }
       for (const u64 n : {u64{1}, matches.size() / 2, matches.size()}) {
-        CHECK(
-            std::ranges::equal(nth_match(scheduler, query, {n, range.start - 1}), matches[n - 1]));
-        CHECK(std::ranges::equal(nth_match(scheduler, query, {n, range.stop + 1, true}),
+        CHECK(std::ranges::equal(find_nth(scheduler, query, {n, range.start - 1}), matches[n - 1]));
+        CHECK(std::ranges::equal(find_nth(scheduler, query, {n, range.stop + 1, true}),
                                  matches[matches.size() - n]));
       }
     }
@@ -191,11 +183,12 @@ TEST_CASE("masks leave the primes of a class, with or without a factor in common
       Numbers expected;
       std::ranges::copy_if(primes, std::back_inserter(expected),
                            [&](u64 prime) { return prime % own.modulus == own.residue; });
-      const auto finder = patterns::make_masking_finder(engine, own, range);
+      const auto finder =
+          start_on_host(engine, Window::of(Selection().within(own), range), {.lists = true});
       Numbers found;
-      finder->list({range}, [&](std::span<const u64> more) {
-        found.insert(found.end(), more.begin(), more.end());
-      });
+      finder->list({range}, {[&](std::span<const u64> more) {
+                     found.insert(found.end(), more.begin(), more.end());
+                   }});
       CHECK((found == expected));
       CHECK(finder->count({range}) == expected.size());
     }
@@ -210,13 +203,12 @@ TEST_CASE("long steps are counted one by one, with the same rows") {
                                        {Selection(), 7}}) {
     u64 rows = 0;
     // 30,000,167 and 30,000,169 are twins.
-    count_matches_every(
-        engine, query, range, 30'000'168, modulus,
-        [&, &query = query](u64 x, std::span<const u64> counts) {
-          CHECK(std::ranges::equal(
-              counts, count_match_residues(engine, query, {range.start, x}, counts.size())));
-          ++rows;
-        });
+    count_every(engine, query, range, 30'000'168, modulus,
+                [&, &query = query](u64 x, std::span<const u64> counts) {
+                  CHECK(std::ranges::equal(
+                      counts, count_residues(engine, query, {range.start, x}, counts.size())));
+                  ++rows;
+                });
     CHECK(rows == 4);
   }
 }
@@ -231,7 +223,7 @@ TEST_CASE("verify names a match that an engine misses or makes up") {
   const Selection cousins = Selection::of_pattern({{1, 0}, {1, 4}});
   const auto first_fault = [&](u64 flipped) {
     const verify::Comparison found =
-        verify::check_matches({wrapped_engine(700, flipped)}, cousins, {0, 3000});
+        verify::check_range({wrapped_engine(700, flipped), {}, false, cousins}, {0, 3000}, false);
     REQUIRE(found.failed_checks == 2);  // the list and the count
     return found.mismatches.front().subject + " " + found.mismatches.front().fault;
   };
@@ -240,7 +232,9 @@ TEST_CASE("verify names a match that an engine misses or makes up") {
 }
 
 TEST_CASE("a plan's memory is bounded for any range, and fits a cap") {
-  const auto members = patterns::Indexing::of({}, {{1, 0}, {2, 1}}, {0, kMaxU64 / 2}).value();
+  const auto members = patterns::index_patterns(
+                           Window::of(Selection::of_pattern({{1, 0}, {2, 1}}), {0, kMaxU64 / 2}))
+                           .at(0);
   for (const u64 stop : {u64{1} << 30, u64{1} << 45, members.indices.stop}) {
     for (const u64 cap : {8 * kMiB, kMaxU64}) {
       const patterns::Plan plan =

@@ -1,17 +1,18 @@
 // The pattern sieve on each engine, against the plain loop and the published values.
 #include "kernels/sieve/list_hits.hpp"
-#include "matches/finder.hpp"
 #include "matches/matches.hpp"
 #include "matches/sieve/wheel_sieve.hpp"
 #include "math/primality/baillie_psw.hpp"
 #include "math/seed_primes.hpp"
 #include "questions/nth/nth.hpp"
+#include "questions/tally/reducers.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/gpu/context.hpp"
+#include "support/answers.hpp"
 #include "support/oracle.hpp"
 #include "support/platform.hpp"
 #include "support/published.hpp"
-#include "verify/match_checks.hpp"
+#include "verify/checks.hpp"
 #include "verify/plain_matches.hpp"
 
 namespace warpsieve::test {
@@ -32,7 +33,15 @@ Engine usual_engine() { return engines_under_test().front().engine; }
 
 bool is_affordable(const Engine& engine, const Selection& query, Range range) {
   const double most_seconds = on_whole_gpu() ? 30 : engine.gpu ? 0.002 : 0.15;
-  return estimated_seconds(cpu::make_engine(1), query, range, {}) < most_seconds;
+  return plan_matches(cpu::make_engine(1), Window::of(query, range), {}).seconds() < most_seconds;
+}
+
+std::vector<u64> listed_by(IndexSieve& sieve, Range indices) {
+  std::vector<u64> found;
+  sieve.list({indices}, {[&](std::span<const u64> more) {
+               found.insert(found.end(), more.begin(), more.end());
+             }});
+  return found;
 }
 
 u64 power_of_ten(u64 exponent) { return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1); }
@@ -53,12 +62,12 @@ Pattern random_pattern(std::mt19937_64& random) {
 Selection of_offsets(const std::string& offsets) {
   Pattern pattern;
   for (const std::string& offset : split(offsets, ',')) pattern.push_back({1, std::stol(offset)});
-  return {{pattern}, 0};
+  return {{pattern}, std::nullopt};
 }
 
 u64 check_against_plain_loop(const Engine& engine, const Selection& query, Range range) {
   CAPTURE(query.options(), range.start, range.stop);
-  const verify::Comparison found = verify::check_matches({engine, {}, true}, query, range);
+  const verify::Comparison found = verify::check_range({engine, {}, true, query}, range, false);
   for (const verify::Mismatch& mismatch : found.mismatches)
     UNSCOPED_INFO(mismatch.subject << ": " << mismatch.fault);
   CHECK(found.agrees());
@@ -89,11 +98,12 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
     const Machine machine = engine.gpu ? gpu_machine(engine) : cpu_machine(engine);
     u64 matches = 0;
     for (u32 round = 0; round < (on_whole_gpu() ? 40 : 16); ++round) {
-      const Selection query{{random_pattern(random)}, 0};
+      const Selection query{{random_pattern(random)}, std::nullopt};
       const u64 start = 200'000 + (random() >> (14 + random() % 40));
       const Range starts{start, start + 1000 + random() % 100'000};
-      const std::optional<Indexing> indexing = Indexing::of(query, query.patterns.front(), starts);
-      if (!indexing) continue;
+      const std::vector<Indexing> indexings = index_patterns(Window::of(query, starts));
+      if (indexings.empty()) continue;
+      const Indexing& indexing = indexings.front();
 
       const Plan plan{
           .wheel_limit = seed_primes()[random() % 4],
@@ -108,15 +118,11 @@ TEST_CASE("no wheel, depth, table, segment or batch changes the matches") {
       CAPTURE(query.options(), starts.start, starts.stop, round);
       std::vector<u64> expected;
       for (verify::PlainMatches plain(oracle, query, starts); plain.peek() != nullptr; plain.drop())
-        expected.push_back(query.start_of(plain.peek()->front()) - indexing->first_start);
+        expected.push_back(query.start_of(plain.peek()->front()));
 
-      const auto sieve = make_wheel_sieve(engine, indexing->members.distinct(), plan);
-      std::vector<u64> found;
-      sieve->list({indexing->indices}, [&](std::span<const u64> more) {
-        found.insert(found.end(), more.begin(), more.end());
-      });
-      CHECK((found == expected));
-      CHECK(sieve->count({indexing->indices}) == expected.size());
+      const auto sieve = make_wheel_sieve(engine, indexing, plan);
+      CHECK((listed_by(*sieve, indexing.indices) == expected));
+      CHECK(sieve->count({indexing.indices}) == expected.size());
       matches += expected.size();
     }
     CHECK(matches > 3000);
@@ -127,12 +133,12 @@ TEST_CASE("a chunk resumes from its bookmarks with the same count and the same b
   for_each_pattern_engine([&](const Engine& engine) {
     const Members members{{{1'000'001, 2}, {1'000'003, 2}}};
     const Range indices{0, 499'999};
-    Plan plan = plan_sieve(members, indices, {.has_bins = true},
+    Plan plan = plan_sieve(members, indices, {.has_bins = true, .cell_bytes = 2 * sizeof(u64)},
                            (engine.gpu ? gpu_machine : cpu_machine)(engine));
     plan.wheel_limit = 7;
     plan.batch_segments = 1;
     plan.seconds_between_bookmarks = 0;
-    const auto sieve = make_wheel_sieve(engine, members, plan);
+    const auto sieve = make_wheel_sieve(engine, {{}, indices, members}, plan);
     u32 batches = 0;
     Bookmarker bookmarker{{}, [&](const Bookmarks& /*marks*/) {
                             if (++batches % 4 == 0) throw std::range_error("interrupted");
@@ -150,10 +156,16 @@ TEST_CASE("a chunk resumes from its bookmarks with the same count and the same b
     u64 count = 0;
     CHECK(in_legs([&](const Stretch& own) { count = sieve->count(own); }) > 1);
     CHECK(count == 14'871 - 8169);
-    std::vector<WideSum> totals(2);
-    const IndexTally tally{{std::nullopt, {249'999, 250'000}, totals}, members};
-    CHECK(in_legs([&](const Stretch& own) { sieve->add_to(tally, own); }) > 1);
-    CHECK((totals[0].low == 11'596 - 8169 && totals[1].low == 14'871 - 11'596));
+    using Count = CountMatches<u64>;
+    const Bins bins(Window::of({}, indices), indices, 250'000, 249'999, 1);
+    const ReducerOf<Count> reducer([&](Range /*piece*/) { return Count{bins}; }, {}, {});
+    files::Bytes cells;
+    CHECK(in_legs([&](const Stretch& own) {
+            cells.assign(2 * sizeof(u64), 0);
+            sieve->reduce(own, reducer, indices, cells);
+          }) > 1);
+    CHECK(std::ranges::equal(files::values_in<u64>(cells),
+                             std::array<u64, 2>{11'596 - 8169, 14'871 - 11'596}));
   });
 }
 
@@ -170,7 +182,8 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
       const u64 start = ((u64{1} << (on_whole_gpu() ? 38 + round / 2 : 38)) - random() % 100'000) /
                             pattern.back().a -
                         3'000'000;
-      const Indexing indexing = Indexing::of({}, pattern, {start, start + 2'000'000}).value();
+      const Indexing indexing =
+          index_patterns(Window::of({{pattern}, std::nullopt}, {start, start + 2'000'000})).at(0);
       const Plan plan{
           .wheel_limit = pattern.front().a == 4620 ? 13U
                          : round % 3 == 0          ? 11U
@@ -186,17 +199,10 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
           .chunk_width = 1'200'000 + random() % 100'000,
           .batch_segments = machine.listed_segments};
       CAPTURE(to_text(pattern), start, round);
-      const auto listed_by = [&](IndexSieve& sieve) {
-        std::vector<u64> found;
-        sieve.list({indexing.indices}, [&](std::span<const u64> more) {
-          found.insert(found.end(), more.begin(), more.end());
-        });
-        return found;
-      };
-      const std::vector<u64> expected =
-          listed_by(*make_index_sieve(cpu, indexing.members, indexing.indices, {true}));
+      const std::vector<u64> expected = listed_by(
+          *plan_indices(cpu, indexing, {.lists = true}).start(indexing.indices), indexing.indices);
       REQUIRE(expected.size() > 1000);
-      CHECK((listed_by(*make_wheel_sieve(engine, indexing.members, plan)) == expected));
+      CHECK((listed_by(*make_wheel_sieve(engine, indexing, plan), indexing.indices) == expected));
     }
     // A real GPU has so many multiprocessors that their spare room holds these roots.
     CHECK((on_whole_gpu() || engine.gpu->split_chunks > 0));
@@ -206,7 +212,7 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
 TEST_CASE("members may reach the last prime below 2^64, and a class may have 64 bits") {
   for_each_pattern_engine([](const Engine& engine) {
     const auto top = [&](const Pattern& pattern, ResidueClass residue_class, u64 width) {
-      const Selection query = Selection{{pattern}, 0}.within(residue_class);
+      const Selection query = Selection{{pattern}, std::nullopt}.within(residue_class);
       const u64 stop = query.range_within({0, kMaxU64}).value().stop;
       return check_against_plain_loop(engine, query, {stop - std::min(stop, width), stop});
     };
@@ -303,7 +309,7 @@ TEST_CASE("the first tuplets after powers of ten, and the first Cunningham chain
     const u64 first = origin + std::stoull(row[2]);
     const Selection query = row[0] == "6" ? of_offsets(row[3]) : Selection::of_tuplets(7);
     if (!is_affordable(engine, query, {origin, first})) continue;
-    CHECK((nth_match(engine, query, {1, origin}).front() == first));
+    CHECK((find_nth(engine, query, {1, origin}).front() == first));
     ++checked;
   }
   // A complete chain of this length or more cannot start earlier than the first one of them all.
@@ -318,7 +324,7 @@ TEST_CASE("the first tuplets after powers of ten, and the first Cunningham chain
     for (u64 a = 1; chain.size() < length; a *= 2) chain.push_back({a, static_cast<i64>(a - 1)});
     const Selection query = Selection::of_pattern(chain);
     if (!is_affordable(engine, query, {0, earliest})) continue;
-    CHECK((nth_match(engine, query, {1}).front() == earliest));
+    CHECK((find_nth(engine, query, {1}).front() == earliest));
     ++checked;
   }
   CHECK(checked > 15);

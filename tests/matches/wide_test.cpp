@@ -6,11 +6,11 @@
 #include "matches/windows.hpp"
 #include "math/primality/is_prime.hpp"
 #include "questions/nth/nth.hpp"
-#include "questions/tally/running_counts.hpp"
+#include "support/answers.hpp"
 #include "support/platform.hpp"
 #include "support/published.hpp"
 #include "support/wide.hpp"
-#include "verify/match_checks.hpp"
+#include "verify/checks.hpp"
 #include "verify/oracles.hpp"
 
 namespace warpsieve::test {
@@ -61,7 +61,7 @@ TEST_CASE("primes, tuplets, patterns and classes are right on both sides of each
     u64 matches = 0;
     for (const Selection& query : queries) {
       CAPTURE(fmt::to_string(range.start), query.options());
-      const verify::Comparison found = verify::check_matches({engine, {}, true}, query, range);
+      const verify::Comparison found = verify::check_range({engine, {}, true, query}, range, false);
       CHECK(found.agrees());
       matches += found.primes;
     }
@@ -72,7 +72,7 @@ TEST_CASE("primes, tuplets, patterns and classes are right on both sides of each
 TEST_CASE("members and their strides may pass 2^64 although n does not") {
   const Engine engine = usual_engine();
   const auto matches = [&](const Selection& query, WideRange range) {
-    const verify::Comparison found = verify::check_matches({engine, {}, true}, query, range);
+    const verify::Comparison found = verify::check_range({engine, {}, true, query}, range, false);
     CHECK(found.agrees());
     return found.primes;
   };
@@ -96,20 +96,19 @@ TEST_CASE("sums, residues, running counts and the n-th agree with GMP's primes")
       above_start += prime - range.start;
       ++residues[prime % 7];
     }
-    const WideSum sum = sum_wide_matches(engine, {}, range);
+    const WideSum sum = sum_of(engine, {}, range);
     CHECK((sum.low == range.start * primes.size() + above_start));
     CHECK(static_cast<double>(sum.high) ==
           Approx(static_cast<double>(range.start) * 0x1p-128 * primes.size()).margin(1));
-    CHECK(count_match_residues(engine, {}, range, 7) == residues);
+    CHECK(count_residues(engine, {}, range, 7) == residues);
 
     for (const u64 step : {5, 2500}) {
       u64 rows = 0;
-      count_wide_matches_every(
-          engine, {}, {range, step}, 1, [&](u128 x, std::span<const u64> counts) {
-            REQUIRE(counts.front() ==
-                    static_cast<u64>(std::ranges::upper_bound(primes, x) - primes.begin()));
-            ++rows;
-          });
+      count_every(engine, {}, range, step, 1, [&](u128 x, std::span<const u64> counts) {
+        REQUIRE(counts.front() ==
+                static_cast<u64>(std::ranges::upper_bound(primes, x) - primes.begin()));
+        ++rows;
+      });
       CHECK((rows == Steps{range, step}.size()));
     }
 
@@ -125,7 +124,7 @@ TEST_CASE("the published sextuplets past 2^64 are found, and no pseudoprime make
   const Engine engine = usual_engine();
   const Selection query = Selection::of_tuplets(6, true);
   for (const auto& row : published_rows("false-sextuplets"))
-    CHECK((count_wide_matches(engine, query, {wide(row[0]) - 5000, wide(row[0]) + 5000}) == 0));
+    CHECK((count_matches(engine, query, {wide(row[0]) - 5000, wide(row[0]) + 5000}) == 0));
 
   u32 checked = 0;
   for (const auto& row : published_rows("first-tuplets")) {
@@ -135,7 +134,7 @@ TEST_CASE("the published sextuplets past 2^64 are found, and no pseudoprime make
     const u128 first = origin + wide(row[2]);
     const NthQuery nth{.origin = on_whole_gpu() ? origin : first - 10'000, .bits = 128};
     CAPTURE(row[0], row[1]);
-    CHECK((nth_match(engine, Selection::of_tuplets(std::stoul(row[0])), nth).front() == first));
+    CHECK((find_nth(engine, Selection::of_tuplets(std::stoul(row[0])), nth).front() == first));
     ++checked;
   }
   CHECK(checked > 10);
@@ -146,11 +145,11 @@ TEST_CASE("windows cover a range that is wider than 2^64, each n once") {
   for (const u64 modulus : {1, 3}) {
     const Selection query = Selection::of_tuplets(2).within({modulus, modulus - 1});
     u128 next = range.start;
-    patterns::for_each_window(usual_engine(), query, range,
-                              [&](const Selection& own, Range window) {
-                                CHECK((own.reach == 0 && own.numbers_of(window).start == next));
-                                next = own.numbers_of(window).stop + modulus;
-                              });
+    for_each_window(usual_engine(), query, range, [&](const Window& window) {
+      const WideRange own = window.starts_at(window.starts.value());
+      CHECK((own.start == next));
+      next = own.stop + modulus;
+    });
     CHECK((next > range.stop - 2 && next - modulus <= range.stop - 2));
   }
 }
@@ -160,13 +159,14 @@ TEST_CASE_IF(on_whole_gpu(), "a GPU's complete sieve past 2^64 leaves what the t
   const Engine engine = usual_engine();
   for (const Pattern& pattern : std::vector<Pattern>{{{1, 0}}, {{1, 0}, {1, 2}}, {{14, 1}}}) {
     for (const u128 start : {u128{1} << 64, u128{1} << 67, u128{1} << 70}) {
-      const Selection window{.patterns = {pattern}, .tuplet = 0, .origin = start / pattern[0].a};
-      const auto indexing = patterns::Indexing::of(window, pattern, {0, 1'000'000'000}).value();
-      const auto count_to_depth = [&](patterns::Usage usage, u64 most_depth) {
+      const Range indices{0, 1'000'000'000};
+      const auto indexing =
+          patterns::index_patterns({{{pattern}, {}}, indices, indices, start / pattern[0].a}).at(0);
+      const auto count_to_depth = [&](Usage usage, u64 most_depth) {
         const patterns::Plan plan = plan_sieve(indexing.members, indexing.indices, usage,
                                                patterns::gpu_machine(engine), most_depth);
         REQUIRE((plan.listed_depth > kMaxU32) == (most_depth == kMaxU64));
-        return make_wheel_sieve(engine, indexing.members, plan)->count({indexing.indices});
+        return make_wheel_sieve(engine, indexing, plan)->count({indexing.indices});
       };
       CHECK(count_to_depth({.plane_bytes = kGiB}, kMaxU64) == count_to_depth({}, 1U << 20));
     }

@@ -2,10 +2,9 @@
 
 #include "matches/sieve/spread_sort.hpp"
 #include "questions/nth/nth.hpp"
-#include "questions/tally/host_residues.hpp"
-#include "questions/tally/residues.hpp"
-#include "questions/tally/running_counts.hpp"
+#include "questions/tally/reducers.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/oracle.hpp"
@@ -20,10 +19,11 @@ TEST_CASE("answers are right with a chunk ending at every word, even within a ga
   check_answers(engine, {4'302'406'000, 4'302'409'000}, false);  // a gap of 354 leaves a word empty
 }
 
-TEST_CASE("long steps are counted without a fold") {
+TEST_CASE("long steps are counted without a reducer") {
   const Engine engine = wrapped_engine(700);
   std::vector<std::pair<u64, u64>> rows;
-  count_every(engine, {1000, 3500}, 1000, [&](u64 x, u64 count) { rows.emplace_back(x, count); });
+  count_every(engine, {}, {1000, 3500}, 1000, 1,
+              [&](u64 x, auto counts) { rows.emplace_back(x, counts[0]); });
   CHECK((rows == std::vector<std::pair<u64, u64>>{
                      {2000, 303 - 168}, {3000, 430 - 168}, {3500, 489 - 168}}));
 }
@@ -32,7 +32,8 @@ TEST_CASE("a step of 1 has a row for each number, over more than one set of coun
   u64 next = 1;
   u64 last_count = 0;
   u64 wrong = 0;
-  count_every(cpu_engine(), {0, 3'000'000}, 1, [&](u64 x, u64 count) {
+  count_every(cpu_engine(), {}, {0, 3'000'000}, 1, 1, [&](u64 x, auto counts) {
+    const u64 count = counts.front();
     wrong += x != next++ || count - last_count != (verify::is_prime_by_gmp(x) ? 1 : 0) ? 1 : 0;
     last_count = count;
   });
@@ -51,7 +52,7 @@ TEST_CASE("the counts by residue are right for any modulus, on any number of thr
       for (const u64 prime : primes) ++expected[prime % modulus];
       for (const u32 threads : {1, 7}) {
         CAPTURE(range.start, modulus, threads);
-        CHECK((count_residues(cpu::make_engine(threads), range, modulus) == expected));
+        CHECK((count_residues(cpu::make_engine(threads), {}, range, modulus) == expected));
       }
     }
   }
@@ -59,21 +60,21 @@ TEST_CASE("the counts by residue are right for any modulus, on any number of thr
 
 TEST_CASE("a residue's count can rise in more turns than a byte holds") {
   // Real primes never fill a counter in every turn, so this calls every number with a bit prime.
-  class AllOnes final : public HostSieve {
-   public:
-    AllOnes() : HostSieve(1) {}
-    Range next_chunk(Range remaining) const override { return remaining; }
-    Pending<u64> count(Range chunk) override {
-      return [chunk] { return 64 * words_covering(chunk); };
-    }
-    Pending<void> bits(Range chunk, BitSink sink) override {
-      return [=] { sink({chunk, std::vector<u64>(words_covering(chunk), kMaxU64).data()}); };
-    }
-  } sieve;
   constexpr u64 kModulus = 9000;
   constexpr u64 kTurns = 800;
-  std::vector<u64> counts(kModulus);
-  add_residues_on_host(sieve, {{0, kModulus * kTurns - 1}}, 1, counts);
+  const Range range{0, kModulus * kTurns - 1};
+  std::vector<u64> counts;
+  const ReducerOf<CountBits> reducer(
+      [&](Range piece) {
+        return CountBits{{Bins(Window::of({}, range), piece, 0, kMaxU128, kModulus)}};
+      },
+      [&](const Piece& /*piece*/, const CountBits& /*own*/, const u32* cells) {
+        counts.assign(cells, cells + kModulus);
+      },
+      {});
+  HostReduction reduction(reducer, range, 1);
+  reduction.add(PrimeBits{range, std::vector<u64>(words_covering(range), kMaxU64).data()});
+  reduction.finish();
   std::vector<u64> expected(kModulus);
   for (u64 residue = 0; residue < kModulus; ++residue)
     expected[residue] = std::gcd(residue, 30) == 1 ? kTurns : 0;

@@ -7,6 +7,7 @@
 #include "platform/serialization.hpp"
 #include "questions/export/export_table.hpp"
 #include "questions/nth/nth.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"
@@ -233,7 +234,7 @@ TEST_CASE("nth resumes in any of its phases") {
   CHECK_THROWS_AS(nth.answer_resumably(interrupted_after(0.5, on(sound)), {}, folder / ""),
                   Interrupted);
   CHECK_THROWS_AS(nth.answer_resumably(on(failing_late), {}, folder / ""), MachineError);
-  CHECK_THROWS_AS(nth.answer_resumably(interrupted_after(0.9995, on(sound)), {}, folder / ""),
+  CHECK_THROWS_AS(nth.answer_resumably(interrupted_after(0.997, on(sound)), {}, folder / ""),
                   Interrupted);
   CHECK(record_in(folder / "nth.wsc").phases.size() == 2);
   CHECK(nth.answer_resumably(on(failing_early), {}, folder / "") == "1299709");

@@ -3,9 +3,9 @@
 
 #include "api/engine_pool.hpp"
 #include "matches/matches.hpp"
-#include "questions/list/device_list.hpp"
-#include "questions/tally/sum.hpp"
+#include "questions/gaps/gaps.hpp"
 #include "sieve/gpu_access.hpp"
+#include "support/answers.hpp"
 #include "support/device_arrays.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"
@@ -56,9 +56,9 @@ TEST_CASE("two workers and the spot checks serve jobs past 2^64") {
   const u128 start = u128{1} << 70;
   const WideRange range(start, start + (on_whole_gpu() ? 30'000'000 : 20'000));
   const auto answers = [&](const Scheduler& scheduler) {
-    std::string text = fmt::format("{} {}", count_wide_matches(scheduler, {}, range),
-                                   sum_terms(scheduler, {}, range, Summand::kLogarithm).decimal());
-    list_gaps(scheduler, range, 200,
+    std::string text = fmt::format("{} {}", count_matches(scheduler, {}, range),
+                                   sum_of(scheduler, {}, range, Summand::kLogarithm).decimal());
+    list_gaps(scheduler, {}, range, {200},
               [&](u128 gap, u128 prime) { text += fmt::format(" {} {}", gap, prime); });
     return text;
   };
@@ -73,7 +73,7 @@ TEST_CASE("primes that stay on the device are spot-checked too") {
   const gpu::DeviceBuffer<u64> primes(expected_count(range));
   DeviceList list{primes.span()};
   const Scheduler scheduler(checked_at_once(on(engine)));
-  fill_device_list(scheduler, range, list);
+  fill_device_list(scheduler, {}, range, list);
   CHECK(list.size == primes.size());
   CHECK(scheduler.spot_checks() > 0);
 
@@ -82,7 +82,7 @@ TEST_CASE("primes that stay on the device are spot-checked too") {
     return wrapped_engine(kMaxU32, 103);
   };
   list.size = 0;
-  CHECK_THROWS_AS(fill_device_list(Scheduler(wrongly_checked), range, list), WrongResult);
+  CHECK_THROWS_AS(fill_device_list(Scheduler(wrongly_checked), {}, range, list), WrongResult);
 }
 
 }  // namespace

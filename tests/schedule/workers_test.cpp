@@ -4,6 +4,7 @@
 #include "matches/matches.hpp"
 #include "questions/factors/factors.hpp"
 #include "questions/nth/nth.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/long_questions.hpp"

@@ -45,10 +45,10 @@ TEST_CASE("the published maximal gaps are found") {
   for_each_engine([](const Engine& engine) {
     for (const GapClass& gap :
          {GapClass{1132, 1, 1'693'182'318'746'371}, {1550, 1, 18'361'375'334'787'046'697U}}) {
-      const Range around{gap.first_prime - 700, gap.first_prime + 3000};
-      CHECK((record_gaps(gap_histogram(engine, around)).back() == gap));
+      const WideRange around{gap.first_prime - 700, gap.first_prime + 3000};
+      CHECK((record_gaps(gap_histogram(engine, {}, around)).back() == gap));
       std::string listed;
-      list_gaps(engine, around, 1000,
+      list_gaps(engine, {}, around, {1000},
                 [&](u64 size, u64 prime) { listed += fmt::format("{} {};", size, prime); });
       CHECK(listed == fmt::format("{} {};", gap.gap, gap.first_prime));
     }
@@ -72,10 +72,10 @@ TEST_CASE("an audit finds what is not prime, what is missing and what is repeate
     if (verify::is_prime_by_gmp(n) && n != 65'761) entries.push_back(n);
   }
   for_each_engine([&](const Engine& engine) {
-    const verify::Audit audit = verify::audit_list(engine, {0, 200'000}, entries);
-    CHECK(audit.not_prime.examples == std::vector<u64>{1, 91, 100'001, 200'000});
-    CHECK(audit.missing.examples == std::vector<u64>{2, 65'761});
-    CHECK(audit.repeated.examples == std::vector<u64>{7, 7, 199'999});
+    const verify::Audit audit = verify::audit_list(engine, {}, {0, 200'000}, {entries});
+    CHECK(audit.not_prime.examples == std::vector<u128>{1, 91, 100'001, 200'000});
+    CHECK(audit.missing.examples == std::vector<u128>{2, 65'761});
+    CHECK(audit.repeated.examples == std::vector<u128>{7, 7, 199'999});
     CHECK((audit.outside == 1 && audit.primes == 17'984));
   });
 }

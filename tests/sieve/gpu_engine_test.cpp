@@ -1,11 +1,12 @@
 #include <array>
 
-#include "matches/masking_finder.hpp"
+#include "kernels/bits/bits.hpp"
+#include "matches/bit_matches.hpp"
 #include "matches/matches.hpp"
 #include "math/seed_primes.hpp"
-#include "questions/tally/residues.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/gpu/context.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
 #include "support/oracle.hpp"
@@ -107,7 +108,7 @@ TEST_CASE("a chunk whose hits overflow is split, and still right") {
 TEST_CASE("the GPU's answers are right over many chunks, layers and pieces") {
   gpu::Tuning tuning;
   tuning.least_hit_budget = tuning.hit_budget_per_root = tuning.bit_budget = 0;
-  tuning.staging_bytes = gpu::kMostSelectedInSlice * sizeof(u64);
+  tuning.staging_bytes = u64{64} * gpu::kSliceWords * sizeof(u64);
   tuning.factored_segment = 7000;
   gpu::DeviceLimits limits = with_shared_kib(48);
   limits.threads_per_block = on_whole_gpu() ? limits.threads_per_block : 32;
@@ -159,24 +160,13 @@ TEST_CASE("residues and sums are right when they are read from the sieve's plane
           (on_whole_gpu() ? 1'000'000'000 : 1'500'000) + random() % 1'000'000);
       std::vector<u64> expected(modulus);
       u128 expected_sum = 0;
-      select_primes(*cpu.source->prepare(job, Need::kBits), {job}, TupletSelector{},
-                    {.numbers = [&](std::span<const u64> primes) {
-                      for (const u64 prime : primes) {
-                        ++expected[prime % modulus];
-                        expected_sum += prime;
-                      }
-                    }});
-
-      const auto sieve = engine.source->prepare(job, Need::kBits);
-      std::vector<u64> counts(modulus);
-      add_prime_residues(engine, *sieve, {job}, counts);
-      u128 sum = 0;
-      fold_primes(*sieve, {job}, SumOffsets{}, [&](const FoldResult& piece) {
-        sum += u128{piece.summary.primes} * PrimeBits{piece.range}.origin() + piece.summary.total;
-      });
+      for (const u64 prime : listed(cpu, {}, job)) {
+        ++expected[prime % modulus];
+        expected_sum += prime;
+      }
       CAPTURE(kernel, modulus, job.start, job.stop);
-      CHECK((counts == expected));
-      CHECK((sum == expected_sum));
+      CHECK((count_residues(engine, {}, job, modulus) == expected));
+      CHECK((sum_of(engine, {}, job).low == expected_sum));
     }
   }
 }
@@ -195,7 +185,7 @@ TEST_CASE("running counts of residues are those of the CPU, for any step and mod
     for (const Range job : {Range{0, 70'000 + width}, Range{kMaxU64 - width / 20, kMaxU64}}) {
       const auto rows_of = [&, step = step, modulus = modulus](const Engine& engine) {
         std::vector<u64> rows;
-        count_matches_every(
+        count_every(
             Scheduler(engine), {}, job, step, modulus, [&](u64 x, std::span<const u64> counts) {
               rows.push_back(
                   std::accumulate(counts.begin(), counts.end(), x,
@@ -215,19 +205,17 @@ TEST_CASE("a GPU picks the primes of a class out of all primes") {
   const Engine gpu = gpu::make_engine(with_shared_kib(48));
   const Engine cpu = cpu::make_engine(1);
   for (const Range range : {Range{0, 1'100'000}, Range{kMaxU64 - 30'000, kMaxU64}}) {
-    std::vector<u64> primes;
-    list_matches(cpu, {}, range, [&](std::span<const u64> more) {
-      primes.insert(primes.end(), more.begin(), more.end());
-    });
+    const std::vector<u64> primes = listed(cpu, {}, range);
     for (const u64 modulus : {2, 4, 7, 25, 251, 65'535, 65'536}) {
       const ResidueClass own{modulus, primes[2] % modulus};
       std::vector<u64> expected;
       std::ranges::copy_if(primes, std::back_inserter(expected),
                            [&](u64 prime) { return prime % modulus == own.residue; });
       std::vector<u64> found;
-      patterns::make_masking_finder(gpu, own, range)->list({range}, [&](std::span<const u64> more) {
-        found.insert(found.end(), more.begin(), more.end());
-      });
+      start_on_gpu(gpu, Window::of(Selection().within(own), range), {.lists = true})
+          ->list({range}, {[&](std::span<const u64> more) {
+                   found.insert(found.end(), more.begin(), more.end());
+                 }});
       CAPTURE(range.start, modulus);
       CHECK((found == expected));
     }

@@ -120,7 +120,7 @@ TEST_CASE("each GPU gets an engine, and each rank takes one GPU in turn") {
 
   // The shim refuses a launch on a stream of another device than the thread's.
   Solver all({.engine = EngineChoice::kGpu, .takes_all_devices = true});
-  CHECK(all.count({0, 10'000'000}, Selection()) == 664'579);
+  CHECK(all.count({{0, 10'000'000}}) == 664'579);
 }
 
 TEST_CASE("the library leaves the caller's device as it was, in callbacks too") {
@@ -133,8 +133,8 @@ TEST_CASE("the library leaves the caller's device as it was, in callbacks too") 
     return true;
   };
   for (const std::vector<int>& devices : {std::vector<int>{}, {2}, {2, 0}}) {
-    Sieve sieve({.processor = Processor::kGpu, .devices = devices, .progress = note_and_meddle});
-    CHECK(sieve.count(0, 1'000'000) == 78'498);
+    Sieve sieve({.processor = Processor::kGpu, .devices = devices});
+    CHECK(sieve.count(0, 1'000'000, {.progress = note_and_meddle}) == 78'498);
     sieve.for_each(0, 1'000'000, note_and_meddle);
     CHECK_THROWS(sieve.for_each(100'000, 200'000, [](Sieve::Batch) { throw 0; }));
     for (const auto prime : primes(100'000, 200'000, {Processor::kGpu, devices})) {
@@ -151,8 +151,10 @@ TEST_CASE("the library leaves the caller's device as it was, in callbacks too") 
 TEST_CASE("the library creates no context on a GPU that it was not given") {
   const Pretending pretending({.devices = 2});
   {
-    Sieve sieve({Processor::kGpu, {1}, 0, 0, [](double /*done*/) { return true; }});
-    CHECK(sieve.to_vector(0, 1'000'000).size() == 78'498);
+    Sieve sieve({Processor::kGpu, {1}});
+    CHECK(
+        sieve.to_vector(0, 1'000'000, {.progress = [](double /*done*/) { return true; }}).size() ==
+        78'498);
     CHECK(*primes(100'000, 200'000, {Processor::kGpu, {1}}).begin() == 100'003);
   }
   CHECK(shim::machine().devices_with_context == 0b10);
@@ -160,11 +162,9 @@ TEST_CASE("the library creates no context on a GPU that it was not given") {
 
 TEST_CASE("a child that was forked after CUDA started takes the CPU, or says why it cannot") {
   Solver named({EngineChoice::kGpu});
-  REQUIRE(named.count({0, 1'000'000}, Selection()) == 78'498);
+  REQUIRE(named.count({{0, 1'000'000}}) == 78'498);
   CHECK(holds_in_child([&] {
-    const std::string refusal = message_of<MachineError>([&] {
-      named.count({0, 99}, Selection());
-    });
+    const std::string refusal = message_of<MachineError>([&] { named.count({{0, 99}}); });
     return engine_for({}, kLongJob) == "cpu" && refusal.find("forked") != std::string::npos;
   }));
 }

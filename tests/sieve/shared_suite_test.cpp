@@ -74,7 +74,7 @@ TEST_CASE("chunks tile the job, and each is right by itself") {
     const Range job{0, on_whole_gpu() ? u64{5'000'000'000} : 100'000'000};
     u64 next = job.start;
     const auto sieve = engine.source->prepare(job, Need::kCount);
-    for_each_chunk(*sieve, {job}, {Need::kCount}, [&](Range chunk) {
+    for_each_chunk(*sieve, {job}, Need::kCount, {}, [&](Range chunk) {
       return [&next, chunk, count = sieve->count(chunk)] {
         REQUIRE(chunk.start == next);
         CHECK(count() == expected_count(chunk));

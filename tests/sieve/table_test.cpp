@@ -5,6 +5,7 @@
 #include "questions/export/export_table.hpp"
 #include "questions/nth/nth.hpp"
 #include "sieve/table/table_engine.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"

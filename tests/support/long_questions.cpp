@@ -9,11 +9,8 @@
 #include "questions/factors/factors.hpp"
 #include "questions/gaps/gaps.hpp"
 #include "questions/goldbach/goldbach.hpp"
-#include "questions/list/prime_list.hpp"
 #include "questions/race/race.hpp"
-#include "questions/tally/residues.hpp"
-#include "questions/tally/running_counts.hpp"
-#include "questions/tally/sum.hpp"
+#include "support/answers.hpp"
 #include "support/folder.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
@@ -24,7 +21,7 @@ namespace {
 using Sink = const files::ByteSink&;
 using tables::Layout;
 
-WidePairSink printing_to(std::string& text) {
+PairSink printing_to(std::string& text) {
   return [&text](u128 first, u128 second) { text += fmt::format("{} {}\n", first, second); };
 }
 
@@ -42,7 +39,7 @@ std::string summary_of(const verify::Comparison& found) {
 LongQuestion count(u32 k) {
   return {fmt::format("count-{}", k), k == 1 ? "count" : fmt::format("count --tuplet {}", k),
           [k](const Scheduler& scheduler, Range range, Sink) {
-            return std::to_string(count_matches(scheduler, Selection::of_tuplets(k), range));
+            return fmt::to_string(count_matches(scheduler, Selection::of_tuplets(k), range));
           }};
 }
 
@@ -50,7 +47,9 @@ LongQuestion every(u64 step) {
   return {fmt::format("every-{}", step), fmt::format("count --every {}", step),
           [step](const Scheduler& scheduler, Range range, Sink) {
             std::string text;
-            count_every(scheduler, range, step, printing_to(text));
+            count_every(scheduler, {}, range, step, 1, [&](u128 x, std::span<const u64> counts) {
+              printing_to(text)(x, counts.front());
+            });
             return text;
           }};
 }
@@ -58,7 +57,7 @@ LongQuestion every(u64 step) {
 LongQuestion list(const std::string& name, const std::string& options, u32 k, ListFormat format) {
   return {name, "list " + options, [=](const Scheduler& scheduler, Range range, Sink sink) {
             return std::to_string(
-                write_list(scheduler, range, {Selection::of_tuplets(k), format}, sink));
+                write_list(scheduler, Selection::of_tuplets(k), range, {format}, sink));
           }};
 }
 
@@ -70,33 +69,47 @@ std::vector<LongQuestion> pattern_questions() {
   return {
       {"cousins", "count --pattern -4,0",
        [](const Scheduler& scheduler, Range range, Sink) {
-         return std::to_string(count_matches(scheduler, cousins(), range));
+         return fmt::to_string(count_matches(scheduler, cousins(), range));
        }},
       {"class-sum", "sum --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink) {
-         return fmt::to_string(sum_matches(scheduler, Selection().within(kClass), range));
+         return sum_of(scheduler, Selection().within(kClass), range).decimal();
        }},
       {"class-list", "list --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink sink) {
-         return std::to_string(write_list(scheduler, range, {Selection().within(kClass)}, sink));
+         return std::to_string(write_list(scheduler, Selection().within(kClass), range, {}, sink));
        }},
       {"class-gaps", "gaps --histogram --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink) {
-         return text_of(class_gap_histogram(scheduler, kClass, range));
+         return text_of(gap_histogram(scheduler, Selection().within(kClass), range));
        }},
       {"gaps-min-class", "gaps --min 10 --mod 10 --residue 3",
        [](const Scheduler& scheduler, Range range, Sink) {
          std::string text;
-         list_class_gaps(scheduler, kClass, range, 10, printing_to(text));
+         list_gaps(scheduler, Selection().within(kClass), range, {10}, printing_to(text));
+         return text;
+       }},
+      {"cousin-gaps", "gaps --histogram --pattern -4,0",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         return text_of(gap_histogram(scheduler, cousins(), range));
+       }},
+      {"sum-mod", "sum --mod 12",
+       [](const Scheduler& scheduler, Range range, Sink) {
+         std::string text;
+         run_tally(scheduler, {{}, range, Summand::kValue, {}, 12}, Method::kSieve,
+                   [&](const Row& row) {
+                     for (u32 residue = 0; residue < 12; ++residue)
+                       text += row.total(residue).decimal() + " ";
+                   });
          return text;
        }},
       {"every-mod", "count --tuplet 3 --every 1000 --mod 7",
        [](const Scheduler& scheduler, Range range, Sink) {
          std::string text;
-         count_matches_every(scheduler, Selection::of_tuplets(3), range, 1000, 7,
-                             [&](u64 x, std::span<const u64> counts) {
-                               text += fmt::format("{} {}\n", x, fmt::join(counts, " "));
-                             });
+         count_every(scheduler, Selection::of_tuplets(3), range, 1000, 7,
+                     [&](u64 x, std::span<const u64> counts) {
+                       text += fmt::format("{} {}\n", x, fmt::join(counts, " "));
+                     });
          return text;
        }}};
 }
@@ -105,10 +118,9 @@ LongQuestion running_sum(const std::string& name, const std::string& options,
                          const Selection& query, Summand summand) {
   return {name, "sum --every 1000 " + options, [=](const Scheduler& scheduler, Range range, Sink) {
             std::string text;
-            sum_terms_every(scheduler, query, {range, 1000}, summand,
-                            [&](u128 x, const WideSum& sum) {
-                              text += fmt::format("{} {}\n", x, sum.decimal());
-                            });
+            sum_every(scheduler, query, {range, 1000}, summand, [&](u128 x, const WideSum& sum) {
+              text += fmt::format("{} {}\n", x, sum.decimal());
+            });
             return text;
           }};
 }
@@ -117,7 +129,7 @@ std::vector<LongQuestion> classic_questions() {
   return {
       {"theta", "sum --of log",
        [](const Scheduler& scheduler, Range range, Sink) {
-         return sum_terms(scheduler, {}, range, Summand::kLogarithm).decimal();
+         return sum_of(scheduler, {}, range, Summand::kLogarithm).decimal();
        }},
       running_sum("every-mertens", "--of 1/p", {}, Summand::kReciprocal),
       running_sum("every-brun", "--of 1/p --tuplet 2", Selection::of_tuplets(2),
@@ -125,7 +137,8 @@ std::vector<LongQuestion> classic_questions() {
       {"race", "race --mod 8 --between 5 7",
        [](const Scheduler& scheduler, Range range, Sink) {
          std::string text;
-         const std::vector<Lead> leads = run_race(scheduler, range, {8, 5, 7}, printing_to(text));
+         const std::vector<Lead> leads =
+             run_race(scheduler, {}, range, {8, {{{5}, {7}}}}, printing_to(text));
          for (const auto [x, lead] : leads) text += fmt::format("{} {}\n", x, lead);
          return text;
        }},
@@ -151,20 +164,20 @@ std::vector<LongQuestion> prime_questions() {
           every(4800),
           {"mod", "count --mod 7",
            [](const Scheduler& scheduler, Range range, Sink) {
-             return fmt::to_string(fmt::join(count_residues(scheduler, range, 7), " "));
+             return fmt::to_string(fmt::join(count_residues(scheduler, {}, range, 7), " "));
            }},
           {"sum", "sum",
            [](const Scheduler& scheduler, Range range, Sink) {
-             return fmt::to_string(sum_primes(scheduler, range));
+             return sum_of(scheduler, {}, range).decimal();
            }},
           {"gaps", "gaps --histogram",
            [](const Scheduler& scheduler, Range range, Sink) {
-             return text_of(gap_histogram(scheduler, range));
+             return text_of(gap_histogram(scheduler, {}, range));
            }},
           {"gaps-min", "gaps --min 2",
            [](const Scheduler& scheduler, Range range, Sink) {
              std::string text;
-             list_gaps(scheduler, range, 2, printing_to(text));
+             list_gaps(scheduler, {}, range, {2}, printing_to(text));
              return text;
            }},
           list("twins", "--tuplet 2", 2, ListFormat::kText),
@@ -192,7 +205,7 @@ std::vector<LongQuestion> prime_questions() {
              return summary_of(verify::check_sample({scheduler}, {range, 20, 5}));
            }},
           {"audit", "verify --list /dev/null", [](const Scheduler& scheduler, Range range, Sink) {
-             const verify::Audit audit = verify::audit_list(scheduler, range, {});
+             const verify::Audit audit = verify::audit_list(scheduler, {}, range, {});
              return fmt::format("{}: {}", audit.missing.count,
                                 fmt::join(audit.missing.examples, " "));
            }}};
@@ -209,9 +222,8 @@ std::string LongQuestion::answer(const Scheduler& scheduler, Range range) const 
 
 std::string LongQuestion::answer_resumably(Resources resources, Range range,
                                            const std::string& folder) const {
-  const files::Target target{
-      .path = folder + name,
-      .header_bytes = list_header_bytes(name == "npy" ? ListFormat::kNpy : ListFormat::kText)};
+  const files::Target target{.path = folder + name,
+                             .header_bytes = name == "npy" ? kNpyHeaderBytes : 0};
   JobFiles files({.checkpoint = target.path + ".wsc"},
                  writes_file() ? std::optional<Destination>(target) : std::nullopt, false);
   resources.checkpoint = files.checkpoint();

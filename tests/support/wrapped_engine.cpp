@@ -14,10 +14,10 @@ struct Wrapping {
   u64 number;
 };
 
-class WrappedSieve final : public HostSieve {
+class WrappedSieve final : public PreparedSieve {
  public:
   WrappedSieve(std::unique_ptr<PreparedSieve> inner, Wrapping wrapping)
-      : HostSieve(2), inner_(std::move(inner)), wrapping_(wrapping) {}
+      : inner_(std::move(inner)), wrapping_(wrapping) {}
 
   Range next_chunk(Range remaining) const override {
     return inner_->next_chunk(remaining.first(wrapping_.chunk_width));

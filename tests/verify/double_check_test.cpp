@@ -16,13 +16,36 @@ TEST_CASE("a double check catches a count or a prime that is off by one") {
   const Engine engine = cpu_engine();
   for (const auto& [range, count] :
        {std::pair{Range{0, 100}, 25}, {Range{0, 1'000'000'000}, 50'847'534}}) {
-    CHECK_NOTHROW(verify::recount(engine, range, count));
-    CHECK_THROWS_AS(verify::recount(engine, range, count + 1), WrongResult);
+    CHECK_NOTHROW(verify::recount(engine, {}, range, Method::kSieve, count));
+    CHECK_THROWS_AS(verify::recount(engine, {}, range, Method::kSieve, count + 1), WrongResult);
   }
   for (const Method method : {Method::kSieve, Method::kCombinatorial}) {
-    CHECK_NOTHROW(verify::recount(engine, {1'000'000}, 15'485'863, method));
-    CHECK_THROWS_AS(verify::recount(engine, {1'000'000}, 15'485'864, method), WrongResult);
-    CHECK_THROWS_AS(verify::recount(engine, {1'000'000}, 15'485'867, method), WrongResult);
+    CHECK_NOTHROW(
+        verify::recount(engine, {}, {1'000'000}, method, std::array<u128, 1>{15'485'863}));
+    CHECK_THROWS_AS(
+        verify::recount(engine, {}, {1'000'000}, method, std::array<u128, 1>{15'485'864}),
+        WrongResult);
+    CHECK_THROWS_AS(
+        verify::recount(engine, {}, {1'000'000}, method, std::array<u128, 1>{15'485'867}),
+        WrongResult);
+  }
+}
+
+TEST_CASE("a double check catches one wrong row of any tally") {
+  const Engine engine = cpu_engine();
+  const Range range{10, 2'000'000};
+  for (const auto& [tally, method] :
+       {std::pair{Tally{{}, range, {}, 300'000}, Method::kCombinatorial},
+        {Tally{{}, range, {}, 300'000, 10}, Method::kSieve},
+        {Tally{Selection::of_tuplets(2), range, Summand::kReciprocal}, Method::kSieve}}) {
+    const auto digest_on = [&, &tally = tally](const Engine& own) {
+      u64 digest = 0;
+      run_tally(own, tally, Method::kSieve, [&](const Row& row) { digest += row.digest(); });
+      return digest;
+    };
+    CHECK_NOTHROW(verify::retally(engine, tally, method, digest_on(engine)));
+    CHECK_THROWS_AS(verify::retally(engine, tally, method, digest_on(wrapped_engine(100'000, 103))),
+                    WrongResult);
   }
 }
 
@@ -42,8 +65,11 @@ TEST_CASE("a plausible pi with a false term fails its double check, and verify")
   scheduler.run(phase, total);
 
   REQUIRE((prime_pi(scheduler, kX) == 50'847'533));
-  CHECK(contains(message_of<WrongResult>([&] { verify::double_checked_pi().pi(scheduler, kX); }),
-                 "came out as 50847533, and by another route as 50847534"));
+  CHECK(contains(
+      message_of<WrongResult>([&] {
+        verify::recount(scheduler, {}, {0, kX}, Method::kCombinatorial, prime_pi(scheduler, kX));
+      }),
+      "came out as 50847533, and by another route as 50847534"));
   CHECK(verify::check_formula_on_known(scheduler, kX).failed_checks == 1);
   CHECK(verify::check_formula(scheduler, Range{kX - 1000, kX}).failed_checks == 1);
 }

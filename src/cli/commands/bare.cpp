@@ -90,7 +90,8 @@ class BareCommand final : public RangeCommand {
       throw RequestError(fmt::format("--count '{}' is not made of the digits 1 to 6", counted));
     if (report_.json && (print_ || counted != "1"))
       throw RequestError("--json needs a command here: use 'warpsieve count' or 'warpsieve list'");
-    if (method_.method() == Method::kCombinatorial && (print_ || counted.find_first_not_of('1') != std::string::npos))
+    if (method_.method() == Method::kCombinatorial &&
+        (print_ || counted.find_first_not_of('1') != std::string::npos))
       refuse_both(print_ ? "--print" : "a count of tuplets", "--method combinatorial");
     const auto listed =
         static_cast<u32>(print_ ? number_for("--print", *print_, {1, kLabels.size()}) : 0);
@@ -108,8 +109,7 @@ class BareCommand final : public RangeCommand {
     for (u32 k = 1; k <= kLabels.size(); ++k) {
       if (counted.find(std::to_string(k)) != std::string::npos) kinds.push_back(k);
     }
-    const std::vector<u64> counts =
-        run.solver().count_tuplet_kinds(run.request(range), kinds);
+    const std::vector<u64> counts = run.solver().count_tuplet_kinds(run.request(range), kinds);
     std::string text;
     for (std::size_t i = 0; i < kinds.size(); ++i) {
       text += kinds.size() > 1 ? fmt::format("{}: {}\n", kLabels[kinds[i] - 1], counts[i])

@@ -55,7 +55,8 @@ class ListCommand final : public LongCommand {
   void print_as_json(u32 k) const {
     Run run = start();
     const Request asked = run.request(run.wide_range(range_));
-    Rows& rows = run.rows(described(json_of(asked.range), asked), k == 1 ? "primes" : "tuplets", {});
+    Rows& rows =
+        run.rows(described(json_of(asked.range), asked), k == 1 ? "primes" : "tuplets", {});
     u64 count = 0;
     const auto add_rows = [&](std::span<const u128> members) {
       for (std::size_t first = 0; first < members.size(); first += k, ++count)

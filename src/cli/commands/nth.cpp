@@ -58,7 +58,8 @@ void print_nth(Run& run, const NthQuery& query) {
   const std::vector<u128> members = run.solver().nth(request, query);
 
   JsonObject json = JsonObject().exact("n", query.n);
-  if (query.has_origin || selection.is_primes()) json.exact(query.before ? "before" : "after", query.origin);
+  if (query.has_origin || selection.is_primes())
+    json.exact(query.before ? "before" : "after", query.origin);
   json = described(json, request);
   if (members.size() == 1) {
     return run.finish(fmt::format("{}{}\n", run.header({"prime"}), members.front()),

@@ -70,7 +70,8 @@ class TallyCommand final : public LongCommand {
 
     std::vector<Rows::Cell> cells;
     const auto add_line = [&](u128 x, u64 residue, const WideSum& total) {
-      if (!sums_ && columns.size() == 2) return rows.add_pair(request.every ? x : residue, total.low);
+      if (!sums_ && columns.size() == 2)
+        return rows.add_pair(request.every ? x : residue, total.low);
       const DecimalSum sum = sums_ ? to_decimal(total, summand_.value()) : DecimalSum{};
       const std::string bound = has_bounds ? fmt::to_string(sum.error_bound) : "";
       cells.clear();
@@ -87,7 +88,9 @@ class TallyCommand final : public LongCommand {
       for (u32 residue = 0; residue < row.residues; ++residue) {
         const WideSum total = row.total(residue);
         if (!request.by_residue || total != WideSum{}) add_line(row.x, residue, total);
-        if (file) request.every ? plot.add(row.x, total.low) : counts.push_back(static_cast<u64>(total.low));
+        if (file)
+          request.every ? plot.add(row.x, total.low)
+                        : counts.push_back(static_cast<u64>(total.low));
       }
     });
     if (file) file.save(request.every ? plot.chart() : plots::residue_chart(request.range, counts));

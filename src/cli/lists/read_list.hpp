@@ -1,10 +1,10 @@
 // Lists of numbers as people and programs save them. docs/lists.md states the grammar.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <functional>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "math/integers.hpp"
 

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "matches/sieve/spread_sort.hpp"
 #include "matches/sieve/wheel_sieve.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
@@ -9,7 +10,6 @@
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/cpu/segment.hpp"
 #include "sieve/cpu/strong_tests.hpp"
-#include "matches/sieve/spread_sort.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -180,7 +180,8 @@ Machine cpu_machine(const Engine& engine) {
           .memory_cap = engine.memory_cap};
 }
 
-std::unique_ptr<Batches> start_on_cpu(const Engine& engine, const SieveTables& tables, const Plan& plan) {
+std::unique_ptr<Batches> start_on_cpu(const Engine& engine, const SieveTables& tables,
+                                      const Plan& plan) {
   return std::make_unique<CpuBatches>(engine, tables, plan);
 }
 

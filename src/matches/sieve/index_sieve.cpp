@@ -17,11 +17,13 @@ constexpr u32 kDepthRatio = 16;
 IndexPlan plan_within(const Engine& engine, const Indexing& indexing, const Usage& usage,
                       u64 most_depth) {
   if (indexing.indices.width() <= Indexing::kFewIndices || most_depth < kLeastDepth) {
-    return {indexing, usage, "tests of each member", 0, 0,
-            [=](Range /*own*/) { return make_tester(engine, indexing); }};
+    return {indexing, usage, "tests of each member",
+            0,        0,     [=](Range /*own*/) { return make_tester(engine, indexing); }};
   }
-  IndexPlan lookup{indexing, usage, "lookup of each member", 0, kLargestLookupWheelPrime,
-                   [=](Range own) { return make_lookup(engine, indexing, own); }};
+  IndexPlan lookup{
+      indexing, usage, "lookup of each member", 0, kLargestLookupWheelPrime, [=](Range own) {
+        return make_lookup(engine, indexing, own);
+      }};
   if (!engine.cpu && !engine.gpu) return lookup;
 
   const Members members = indexing.members.distinct();
@@ -31,7 +33,8 @@ IndexPlan plan_within(const Engine& engine, const Indexing& indexing, const Usag
     lookup.seconds = lookup_seconds(engine, members, indexing.indices, usage);
     if (lookup.seconds < plan.seconds) return lookup;
   }
-  const bool has_tests = plan.deepest() < wide_square_root(members.greatest_at(indexing.indices.stop));
+  const bool has_tests =
+      plan.deepest() < wide_square_root(members.greatest_at(indexing.indices.stop));
   return {indexing,
           usage,
           fmt::format("pattern sieve to {}{}", plan.deepest(), has_tests ? ", and tests" : ""),
@@ -140,9 +143,8 @@ class SievedMatches final : public Matches {
     }
     const Limit no_limit;
     std::vector<u64> merged;
-    const ListSink append{[&](std::span<const u64> more) {
-      merged.insert(merged.end(), more.begin(), more.end());
-    }};
+    const ListSink append{
+        [&](std::span<const u64> more) { merged.insert(merged.end(), more.begin(), more.end()); }};
     for_each_piece(starts.range, chunks_within(no_limit), [&](Range piece) {
       for_each_sieve(piece, starts, [&](IndexSieve& sieve, const Stretch& own) {
         const auto earlier = std::ssize(merged);

@@ -42,7 +42,10 @@ void for_each_on_wheel(const PatternWheel& wheel, Range indices, Visit visit) {
 class Tester final : public IndexSieve {
  public:
   Tester(std::shared_ptr<PrimeSource> source, const Indexing& indexing, u32 wheel_limit)
-      : source_(std::move(source)), numbering_(indexing.numbering), members_(indexing.members.distinct()), wheel_(members_, wheel_limit) {}
+      : source_(std::move(source)),
+        numbering_(indexing.numbering),
+        members_(indexing.members.distinct()),
+        wheel_(members_, wheel_limit) {}
 
   void list(const Stretch& indices, const ListSink& sink) override {
     for (std::optional<Range> rest = indices.range; rest;) {

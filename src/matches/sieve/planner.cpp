@@ -152,7 +152,8 @@ class Planner {
     const double layer = static_cast<double>(wheel.modulus) * machine_.longest_segment;
     const double width_in_time =
         usage_.lists ? std::min(kListChunkSeconds * per_second,
-                                std::min(machine_.costs.most_sorted_matches, spare_bytes_ / 128.0) / most_matching_)
+                                std::min(machine_.costs.most_sorted_matches, spare_bytes_ / 128.0) /
+                                    most_matching_)
                      : std::clamp(layer, kCountChunkSeconds * per_second,
                                   kMostCountChunkSeconds * per_second);
     if (usage_.plane_bytes != 0)
@@ -195,17 +196,18 @@ class Planner {
 
     // Writing a table must not take longer than it saves.
     const double period = indices_.width() * wheel.share() / (4096 * size_);
-    return {.wheel_limit = wheel.limit,
-            .table_limit = std::max(costs.table_limit, wheel.limit),
-            .depth = costs.depth,
-            .longest_period = static_cast<u32>(std::min<double>(period, machine_.longest_period)),
-            .workers = machine_.workers,
-            .longest_segment = machine_.longest_segment,
-            .chunk_width = width,
-            .batch_segments = static_cast<u64>(batch),
-            .batch_survivors = static_cast<u64>(batch * survivors),
-            .chunk_matches = usage_.lists ? static_cast<u64>(most_matching_ * width) : 0,
-            .seconds = 1e-9 * (costs.setup + kClassSetupCost * wheel.classes + sieving + passing_on)};
+    return {
+        .wheel_limit = wheel.limit,
+        .table_limit = std::max(costs.table_limit, wheel.limit),
+        .depth = costs.depth,
+        .longest_period = static_cast<u32>(std::min<double>(period, machine_.longest_period)),
+        .workers = machine_.workers,
+        .longest_segment = machine_.longest_segment,
+        .chunk_width = width,
+        .batch_segments = static_cast<u64>(batch),
+        .batch_survivors = static_cast<u64>(batch * survivors),
+        .chunk_matches = usage_.lists ? static_cast<u64>(most_matching_ * width) : 0,
+        .seconds = 1e-9 * (costs.setup + kClassSetupCost * wheel.classes + sieving + passing_on)};
   }
 
   bool can_list_roots(WheelSize wheel) const {

@@ -104,7 +104,8 @@ class WheelSieve final : public IndexSieve {
   std::string name_of(const ClassGrid& grid, Range piece, u64 bytes) const {
     std::string name = fmt::format("{} {} {} {} into {} {} {}", grid.chunk.start, grid.chunk.stop,
                                    grid.modulus, grid.length, piece.start, piece.stop, bytes);
-    for (const auto [first, stride] : tables_.members) name += fmt::format(" {}+{}i", first, stride);
+    for (const auto [first, stride] : tables_.members)
+      name += fmt::format(" {}+{}i", first, stride);
     return name;
   }
 

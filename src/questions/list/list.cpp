@@ -1,4 +1,5 @@
 #include "questions/list/list.hpp"
+#include "matches/indexing.hpp"
 
 namespace warpsieve {
 namespace {
@@ -9,6 +10,16 @@ constexpr u64 kLeastStartForHead = 100'000'000'000'000;
 constexpr u64 kHeadWords = 2048;
 
 constexpr u64 kBatchMatches = 1U << 14;
+
+void require_narrow(const Selection& selection, Range range) {
+  const std::optional<WideRange> starts = selection.starts_in(range);
+  for (const Pattern& pattern : selection.patterns) {
+    if (const auto own = starts
+                             ? patterns::possible_starts(pattern, selection.residue_class, *starts)
+                             : std::nullopt)
+      patterns::require_bits(pattern, own->stop, 64);
+  }
+}
 
 template <class Number>
 void list_as(const Scheduler& scheduler, const Selection& selection, WideRange range,
@@ -29,16 +40,17 @@ u64 write_members(const Window& window, const MatchUnit& unit) {
   std::vector<Number> members;
   u64 count = 0;
   unit.matches.list(unit.stretch, {[&](std::span<const u64> indices) {
-    count += indices.size();
-    if (sizeof(Number) == sizeof(u64) && window.has_members_as_indices())
-      return unit.output(files::bytes_of(indices));
-    for (u64 first = 0; first < indices.size(); first += kBatchMatches) {
-      const auto batch = indices.subspan(first, std::min(kBatchMatches, indices.size() - first));
-      members.resize(batch.size() * table.size());
-      table.write(batch, members.data());
-      unit.output(files::bytes_of(members));
-    }
-  }});
+                      count += indices.size();
+                      if (sizeof(Number) == sizeof(u64) && window.has_members_as_indices())
+                        return unit.output(files::bytes_of(indices));
+                      for (u64 first = 0; first < indices.size(); first += kBatchMatches) {
+                        const auto batch =
+                            indices.subspan(first, std::min(kBatchMatches, indices.size() - first));
+                        members.resize(batch.size() * table.size());
+                        table.write(batch, members.data());
+                        unit.output(files::bytes_of(members));
+                      }
+                    }});
   return count;
 }
 
@@ -64,6 +76,7 @@ u64 run_list_phase(const Scheduler& scheduler, const std::string& id, const Wind
 
 void list_matches(const Scheduler& scheduler, const Selection& selection, Range range,
                   const NumberSink& sink) {
+  require_narrow(selection, range);
   list_as<u64>(scheduler, selection, range, sink);
 }
 
@@ -93,10 +106,13 @@ void list_bits(const Scheduler& scheduler, Range range, const BitSink& sink) {
 // The CPU takes part only in spot checks, which compare the members themselves.
 void fill_device_list(const Scheduler& scheduler, const Selection& selection, Range range,
                       DeviceList& list) {
+  require_narrow(selection, range);
   const Window window = Window::of(selection, range);
-  scheduler.run(match_phase(scheduler, {"to_device", window, {.lists = true}}, [&](const MatchUnit& unit) {
-    return unit.engine.gpu ? append_on_device(window, unit, list) : write_members<u64>(window, unit);
-  }));
+  scheduler.run(
+      match_phase(scheduler, {"to_device", window, {.lists = true}}, [&](const MatchUnit& unit) {
+        return unit.engine.gpu ? append_on_device(window, unit, list)
+                               : write_members<u64>(window, unit);
+      }));
 }
 
 }  // namespace warpsieve

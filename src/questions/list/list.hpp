@@ -24,8 +24,8 @@ struct DeviceList {
   u64 size = 0;
 };
 
-/// The scheduler has one engine, on the GPU that holds the array. Throws RequestError if the members
-/// do not fit.
+/// The scheduler has one engine, on the GPU that holds the array. Throws RequestError if the
+/// members do not fit.
 void fill_device_list(const Scheduler& scheduler, const Selection& selection, Range range,
                       DeviceList& list);
 

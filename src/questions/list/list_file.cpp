@@ -27,7 +27,8 @@ u32 bytes_for(u128 member, ListFormat format) {
 
 std::string name_of(const std::string& options, ListFormat format, bool has_heading) {
   constexpr std::array kFormatNames{"text", "u64", "npy"};
-  return fmt::format("list {} --format {}{}", options, kFormatNames.at(static_cast<std::size_t>(format)),
+  return fmt::format("list {} --format {}{}", options,
+                     kFormatNames.at(static_cast<std::size_t>(format)),
                      has_heading ? " --header" : "");
 }
 
@@ -35,18 +36,20 @@ std::string name_of(const std::string& options, ListFormat format, bool has_head
 u64 write_rows(const Scheduler& scheduler, const Window& window, ListFormat format,
                const std::string& header, const files::ByteSink& sink) {
   const auto write = [&](const MatchUnit& unit) {
-    if (unit.stretch.range.start == window.indices.start && !header.empty()) unit.output(bytes_of(header));
+    if (unit.stretch.range.start == window.indices.start && !header.empty())
+      unit.output(bytes_of(header));
     if (format != ListFormat::kText) return write_members<u64>(window, unit);
     NumberLines lines(window, unit.engine.threads);
     u64 written = 0;
     unit.matches.list(unit.stretch, {[&](std::span<const u64> indices) {
-      lines.write(indices, unit.output);
-      written += indices.size();
-    }});
+                        lines.write(indices, unit.output);
+                        written += indices.size();
+                      }});
     return written;
   };
-  return run_list_phase(scheduler, name_of(window.name(), format, format == ListFormat::kText && !header.empty()), window,
-                        bytes_for(window.start_at(window.indices.stop), format), sink, write);
+  return run_list_phase(
+      scheduler, name_of(window.name(), format, format == ListFormat::kText && !header.empty()),
+      window, bytes_for(window.start_at(window.indices.stop), format), sink, write);
 }
 
 // The heading has a phase of its own, as there may be no window.
@@ -75,22 +78,27 @@ u64 write_wide_text(const Scheduler& scheduler, const Selection& selection, Wide
 u64 least_list_bytes(const Selection& selection, WideRange range, const ListShape& shape) {
   if (shape.format != ListFormat::kText && !is_narrow(selection, range)) {
     throw RequestError(
-        "the formats u64 and npy keep to 64 bits, and this list goes past 2^64-1\nUse --format text.");
+        "the formats u64 and npy keep to 64 bits, and this list goes past 2^64-1\nUse --format "
+        "text.");
   }
   const double bytes = estimate_over_windows(selection, range, [&](const Window& window) {
     const std::optional<WideRange> members = window.members();
     if (!members) return 0.0;
     const u128 least = std::max(members->start, selection.tuplet ? members->stop / 100 : 0);
-    return expected_density(window) * (window.indices.width() - 1) * selection.size() * bytes_for(least, shape.format);
+    return expected_density(window) * (window.indices.width() - 1) * selection.size() *
+           bytes_for(least, shape.format);
   });
-  return static_cast<u64>(std::min((selection.is_primes() && range.narrow() ? 0.98 : 0.7) * bytes, 1e19));
+  return static_cast<u64>(
+      std::min((selection.is_primes() && range.narrow() ? 0.98 : 0.7) * bytes, 1e19));
 }
 
 u64 write_list(const Scheduler& scheduler, const Selection& selection, WideRange range,
                const ListShape& shape, const files::ByteSink& sink) {
-  if (!is_narrow(selection, range)) return write_wide_text(scheduler, selection, range, shape.heading, sink);
+  if (!is_narrow(selection, range))
+    return write_wide_text(scheduler, selection, range, shape.heading, sink);
   const auto write = [&](const std::string& header) {
-    return write_rows(scheduler, Window::of(selection, *range.narrow()), shape.format, header, sink);
+    return write_rows(scheduler, Window::of(selection, *range.narrow()), shape.format, header,
+                      sink);
   };
   if (shape.format != ListFormat::kNpy) return write(shape.heading);
 

@@ -8,7 +8,7 @@
 namespace warpsieve {
 namespace {
 
-constexpr u64 kMostPerPiece = 60'000;  // whose text fits the L2 cache
+constexpr u64 kMostPerPiece = 60'000;    // whose text fits the L2 cache
 constexpr u64 kMostCharactersEach = 24;  // of 64 bits; a wide number counts as two
 
 constexpr auto kFourDigits = [] {
@@ -53,15 +53,14 @@ char* write_indices(const MemberTable& /*members*/, std::span<const u64> indices
 }
 
 template <class Number>
-char* write_members(const MemberTable& members, std::span<const u64> indices, char* out) {
+char* write_matches(const MemberTable& members, std::span<const u64> indices, char* out) {
   std::array<DigitWriter<Number>, kMostMembers> writers;
   const bool has_several = members.size() > 1;
   for (const u64 index : indices) {
     if (has_several) *out++ = '(';
     DigitWriter<Number>* digits = writers.data();
-    members.for_each<Number>(index, [&](Number member) {
-      out = std::copy_n(", ", 2, digits++->write(member, out));
-    });
+    members.for_each<Number>(
+        index, [&](Number member) { out = std::copy_n(", ", 2, digits++->write(member, out)); });
     out -= 2;
     if (has_several) *out++ = ')';
     *out++ = '\n';
@@ -74,8 +73,8 @@ char* write_members(const MemberTable& members, std::span<const u64> indices, ch
 NumberLines::NumberLines(const Window& window, u32 threads)
     : members_(window),
       write_lines_(window.has_members_as_indices() ? write_indices
-                   : window.origin                 ? write_members<u128>
-                                                   : write_members<u64>),
+                   : window.origin                 ? write_matches<u128>
+                                                   : write_matches<u64>),
       most_in_piece_(kMostPerPiece / members_.size() / (window.origin ? 2 : 1)),
       threads_(threads),
       text_(threads, (kMostPerPiece + 2) * kMostCharactersEach) {}

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "platform/ordered_output.hpp"
 #include "matches/windows.hpp"
+#include "platform/ordered_output.hpp"
 
 namespace warpsieve {
 

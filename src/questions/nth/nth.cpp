@@ -39,7 +39,9 @@ struct Search {
   const NthQuery& query;
   const Coverage& coverage;
 
-  WideRange range_of(WideRange starts) const { return {starts.start, starts.stop + selection.reach}; }
+  WideRange range_of(WideRange starts) const {
+    return {starts.start, starts.stop + selection.reach};
+  }
   double expected(WideRange starts) const { return expected_matches(selection, range_of(starts)); }
 
   std::string origin(std::string_view prefix) const {
@@ -52,12 +54,14 @@ struct Search {
     const u64 end = query.before ? coverage.range.start : coverage.range.stop;
     const std::string limit =
         !coverage.table.empty() && end != 0 ? fmt::format(" in the table, which ends at {}", end)
-        : query.before ? ""
-                       : fmt::format(" {} below 2^{}", selection.is_primes() ? "and" : "with all members", query.bits);
-    throw RequestError(fmt::format("there {} {} {}{}{}", is_one ? "is" : "are", how_many,
-                                   selection.is_primes() ? (is_one ? "prime" : "primes")
-                                                         : (is_one ? "match" : "matches"),
-                                   origin(" "), limit));
+        : query.before
+            ? ""
+            : fmt::format(" {} below 2^{}", selection.is_primes() ? "and" : "with all members",
+                          query.bits);
+    throw RequestError(fmt::format(
+        "there {} {} {}{}{}", is_one ? "is" : "are", how_many,
+        selection.is_primes() ? (is_one ? "prime" : "primes") : (is_one ? "match" : "matches"),
+        origin(" "), limit));
   }
 
   // The n of all matches on the query's side of the origin.
@@ -119,24 +123,31 @@ void name_job(const Scheduler& scheduler, const Selection& selection, const NthQ
   // Checkpoints hold the 64-bit numbers on the query's side, if it has any.
   const WideRange side = search.side();
   const bool is_narrow = query.origin < kMaxU64 || (query.before && query.origin == kMaxU64);
-  scheduler.name_job(name, is_narrow ? WideRange(side.start, std::min<u128>(side.stop, kMaxU64)) : Range{});
+  scheduler.name_job(
+      name, is_narrow ? WideRange(side.start, std::min<u128>(side.stop, kMaxU64)) : Range{});
 }
 
 std::vector<u128> collect_matches(const Scheduler& scheduler, const Selection& selection,
                                   WideRange range) {
   using Members = std::vector<u128>;
-  const auto append = [](Members& all, const Members& more) { all.insert(all.end(), more.begin(), more.end()); };
+  const auto append = [](Members& all, const Members& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
   Members all;
   for_each_window(scheduler, selection, range, [&](const Window& window) {
     const MemberTable table(window);
     const auto collect = [&](const MatchUnit& unit) {
       Members own;
       unit.matches.list(unit.stretch, {[&](std::span<const u64> indices) {
-        for (const u64 index : indices) table.for_each<u128>(index, [&](u128 member) { own.push_back(member); });
-      }});
+                          for (const u64 index : indices)
+                            table.for_each<u128>(index,
+                                                 [&](u128 member) { own.push_back(member); });
+                        }});
       return own;
     };
-    append(all, scheduler.run(match_phase(scheduler, {"collect " + window.name(), window, {.lists = true}}, collect, append)));
+    append(all,
+           scheduler.run(match_phase(
+               scheduler, {"collect " + window.name(), window, {.lists = true}}, collect, append)));
   });
   return all;
 }
@@ -165,12 +176,16 @@ std::vector<u128> find_nth(const Scheduler& scheduler, const Selection& selectio
 
     std::vector<u128> members;
     u128 passed = 0;
-    scheduler.within_share(lists ? 0.5 : method == Method::kSieve ? 0.995 : 0.95, [&] {
-      if (lists) members = collect_matches(scheduler, selection, range);
-      passed = lists                      ? members.size() / selection.size()
-               : method == Method::kSieve ? count_matches(scheduler, selection, range)
+    scheduler.within_share(lists                      ? 0.5
+                           : method == Method::kSieve ? 0.995
+                                                      : 0.95,
+                           [&] {
+                             if (lists) members = collect_matches(scheduler, selection, range);
+                             passed = lists ? members.size() / selection.size()
+                                      : method == Method::kSieve
+                                          ? count_matches(scheduler, selection, range)
                                           : count_by_formula(scheduler, range);
-    });
+                           });
     if (passed >= left && lists) {
       const u128* const own = &members[(downwards ? passed - left : left - 1) * selection.size()];
       return {own, own + selection.size()};
@@ -183,8 +198,10 @@ std::vector<u128> find_nth(const Scheduler& scheduler, const Selection& selectio
       continue;
     }
     left -= static_cast<u64>(passed);
-    if (starts == open) search.run_out(left == query.n ? "no" : fmt::format("only {}", query.n - left));
-    open = downwards ? WideRange{open.start, starts.start - 1} : WideRange{starts.stop + 1, open.stop};
+    if (starts == open)
+      search.run_out(left == query.n ? "no" : fmt::format("only {}", query.n - left));
+    open =
+        downwards ? WideRange{open.start, starts.start - 1} : WideRange{starts.stop + 1, open.stop};
   }
 }
 

@@ -77,7 +77,8 @@ u64 count_rows_by_formula(const Scheduler& scheduler, const Tally& tally, u128 f
     return true;
   };
   // A lack of memory for the last row must not come to light only there.
-  scheduler.agree<bool>("room for the last row", [&] { return require_room(rows - 1, scheduler.engine()); });
+  scheduler.agree<bool>("room for the last row",
+                        [&] { return require_room(rows - 1, scheduler.engine()); });
 
   const u128 before = pi_within(scheduler, below, pi, work_left);
   if (rows <= kMostSharedRows) {
@@ -90,7 +91,8 @@ u64 count_rows_by_formula(const Scheduler& scheduler, const Tally& tally, u128 f
     return digest;
   }
 
-  PhaseSpec spec{.id = fmt::format("{} by formula from {}", row ? "rows" : "digest", first), .indices = {0, rows - 1}};
+  PhaseSpec spec{.id = fmt::format("{} by formula from {}", row ? "rows" : "digest", first),
+                 .indices = {0, rows - 1}};
   if (row) spec.output = {reading_pairs(row, true), 2 * sizeof(u128)};
   spec.cost.weight = [&](Range own) { return weight_of(steps, own); };
   spec.cost.cpu_seconds = [&](Range own, const Engine& cpu) {

@@ -1,5 +1,5 @@
-// Counts of bits on the device. A warp takes a slice of words, and counts the part of each step that
-// lies in it. So no word needs a division by the step.
+// Counts of bits on the device. A warp takes a slice of words, and counts the part of each step
+// that lies in it. So no word needs a division by the step.
 #include "matches/reducer.cuh"
 #include "math/small_modulus.hpp"
 #include "questions/tally/reducers.hpp"
@@ -7,7 +7,7 @@
 namespace warpsieve::gpu {
 namespace {
 
-constexpr u32 kThreads = 256;
+constexpr u32 kCountThreads = 256;
 
 // A warp keeps up to this many residues' counters in shared memory. With more, atomics in global
 // memory seldom collide.
@@ -75,12 +75,12 @@ __global__ void count_each(PrimeBits bits, Bins bins, SmallModulus modulus, u32*
 void queue_counts(const CountBits& reducer, const DevicePiece& piece) {
   if (piece.chunk.planes != nullptr) return count_planes(reducer, piece);
   const PrimeBits& bits = piece.chunk.bits;
-  const u32 threads = std::min(kThreads, piece.limits.threads_per_block);
+  const u32 threads = std::min(kCountThreads, piece.limits.threads_per_block);
   Grid grid{std::min(divide_up(bits.size(), threads), 16 * piece.limits.multiprocessors), threads};
   auto* const cells = static_cast<u32*>(piece.cells);
   if (reducer.masks.size != 0) {
-    return launch(reducer.masks.size <= 2 ? count_masked<2> : count_masked<ResidueMasks::kMost>, grid,
-                  piece.chunk.stream, bits, reducer.bins, reducer.masks, cells);
+    return launch(reducer.masks.size <= 2 ? count_masked<2> : count_masked<ResidueMasks::kMost>,
+                  grid, piece.chunk.stream, bits, reducer.bins, reducer.masks, cells);
   }
   const u32 modulus = reducer.bins.modulus();
   const bool is_shared = modulus <= kMostSharedResidues;

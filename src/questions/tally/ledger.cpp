@@ -20,7 +20,8 @@ Ledger::Ledger(const Scheduler& scheduler, const Tally& tally, const RowSink& si
       last = {files::values_in<Entry>(entries).back().n};
     });
   }
-  last = scheduler.agree<std::vector<u128>>("the last row", [&] { return last; }, false);
+  last = scheduler.agree<std::vector<u128>>(
+      "the last row", [&] { return last; }, false);
   if (last.empty()) {
     rest_ = tally.range;
   } else if (last.front() < tally.range.stop) {

@@ -39,7 +39,7 @@ class Ledger {
   const RowSink& sink_;
   checkpoints::Checkpoint* checkpoint_;
   std::vector<WideSum> totals_;
-  Row row_;  // the next, unless all have been given
+  Row row_;       // the next, unless all have been given
   bool is_done_;  // from the start, for a rank that gets no rows
   std::optional<WideRange> rest_;
 };

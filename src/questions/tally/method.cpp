@@ -16,9 +16,8 @@ constexpr double kLeastShareOfTwoThirdsPower = 1e-3;
 constexpr double kWidestUnaskedSieve = 1e22;
 
 double wide_sieve_seconds(const Engine& engine, WideRange range) {
-  return estimate_over_windows({}, range, [&](const Window& window) {
-    return plan_matches(engine, window, {}).seconds();
-  });
+  return estimate_over_windows(
+      {}, range, [&](const Window& window) { return plan_matches(engine, window, {}).seconds(); });
 }
 
 // As measured on an H100. A slower GPU is slower at both methods.

@@ -17,7 +17,8 @@ std::string earlier_name(const Tally& tally, const std::string& options, bool is
   const std::string every = tally.step ? fmt::format(" --every {}", *tally.step) : "";
   if (tally.summand == Summand::kValue && !tally.step)
     return is_narrow_primes ? "sum" : "sum " + options;
-  if (tally.summand) return fmt::format("sum --of {}{} {}", name_of(*tally.summand), every, options);
+  if (tally.summand)
+    return fmt::format("sum --of {}{} {}", name_of(*tally.summand), every, options);
   if (tally.has_formula() || (is_narrow_primes && !tally.step)) return tally.name();
   return fmt::format("count {}{}, by residue modulo {}", options, every, tally.residues());
 }
@@ -53,7 +54,8 @@ bool visit_progress(Record& record, const Scheduler& walker, const Tally& tally,
                     const std::function<void(const PhaseRecord&, u128 last_n)>& visit) {
   bool is_finished = true;
   for_each_window(walker, tally.selection, range, [&](const Window& window) {
-    const std::string id = verb == "count" && window.is_primes() ? verb : verb + " " + window.name();
+    const std::string id =
+        verb == "count" && window.is_primes() ? verb : verb + " " + window.name();
     const PhaseRecord* const phase = is_finished ? find_phase(record, id, window.indices) : nullptr;
     is_finished = phase != nullptr && phase->is_finished != 0;
     if (!is_finished && (phase == nullptr || phase->next == phase->indices.start)) return;
@@ -87,7 +89,9 @@ void transcribe_rows(Record& record, const Tally& tally, const Scheduler& walker
   });
 
   if (tally.summand) {
-    read(6, [&](const u64* row) { entries.push_back({wide(row), 0, 1, {wide(row + 2), wide(row + 4)}}); });
+    read(6, [&](const u64* row) {
+      entries.push_back({wide(row), 0, 1, {wide(row + 2), wide(row + 4)}});
+    });
   } else if (is_by_formula) {
     u128 before = prime_pi(walker, std::max<u128>(tally.range.start, 1) - 1);
     read(2, [&, row = u128{0}](const u64* halves) mutable {
@@ -116,7 +120,9 @@ void transcribe_rows(Record& record, const Tally& tally, const Scheduler& walker
       if (!visit_progress(record, walker, tally, own, "count", add)) break;
     }
   } else {
-    read(2, [&](const u64* n) { entries.push_back({wide(n), static_cast<u64>(wide(n) % tally.residues()), 0, {1}}); });
+    read(2, [&](const u64* n) {
+      entries.push_back({wide(n), static_cast<u64>(wide(n) % tally.residues()), 0, {1}});
+    });
     std::optional<u128> reached;
     visit_progress(record, walker, tally, tally.range, "starts",
                    [&](const PhaseRecord& /*phase*/, u128 last) { reached = last; });

@@ -93,7 +93,7 @@ WARPSIEVE_PORTABLE WideSum times(u64 coefficient, int exponent, i64 moment) {
 /// The centre is given as an eighth of itself, since it may lie past 2^64.
 template <Summand Of>
 WARPSIEVE_PORTABLE void add_patch(u64 eighth, const Moments& moments, const LogarithmTable& table,
-                                 WideSum& sum) {
+                                  WideSum& sum) {
   if constexpr (Of == Summand::kValue) {
     sum += times(eighth, 3, moments.count);
     sum += times(1, 0, moments.first);
@@ -153,7 +153,8 @@ class TilePart {
       const u32 patch = word & (0 - patch_words);
       const u32 centre = (2 * patch + patch_words) * (kWordWidth / 2);
       Moments moments;
-      for (const u32 own_stop = std::min(patch + patch_words, stop); word < own_stop; word += stride)
+      for (const u32 own_stop = std::min(patch + patch_words, stop); word < own_stop;
+           word += stride)
         moments.add(static_cast<int>(word * kWordWidth - centre), primes_of(word), byte_moments);
       add_patch<Of>(tile_start_ * (kWordWidth / 8) + centre / 8, moments, table, sum);
     }

@@ -9,7 +9,7 @@
 namespace warpsieve::gpu {
 namespace {
 
-constexpr u32 kThreads = 256;
+constexpr u32 kPlaneThreads = 256;
 
 // The sieve stores no row that starts past the range.
 __device__ u32 stored_words(const Progression& progression) {
@@ -211,7 +211,7 @@ __global__ void count_residues(SegmentGrid grid, const u32* planes,
 
 void count_planes(const CountBits& reducer, const DevicePiece& piece) {
   const SegmentGrid& grid = *piece.chunk.grid;
-  const u32 threads = std::min(kThreads, piece.limits.threads_per_block);
+  const u32 threads = std::min(kPlaneThreads, piece.limits.threads_per_block);
   const ResidueCycle cycle = plan_cycle(reducer.bins.modulus(), grid);
   launch(grid.kernel == Kernel::kMod6Bytes ? count_residues<Wheel<6>, ByteSegment>
                                            : count_residues<Wheel<2310>, BitSegment>,
@@ -224,8 +224,8 @@ void sum_planes(const DevicePiece& piece) {
   const SegmentGrid& grid = *piece.chunk.grid;
   launch(grid.kernel == Kernel::kMod6Bytes ? sum_primes<Wheel<6>, ByteSegment>
                                            : sum_primes<Wheel<2310>, BitSegment>,
-         {grid.segments(), std::min(kThreads, piece.limits.threads_per_block)}, piece.chunk.stream,
-         grid, piece.chunk.planes, static_cast<WideSum*>(piece.cells));
+         {grid.segments(), std::min(kPlaneThreads, piece.limits.threads_per_block)},
+         piece.chunk.stream, grid, piece.chunk.planes, static_cast<WideSum*>(piece.cells));
 }
 
 }  // namespace warpsieve::gpu

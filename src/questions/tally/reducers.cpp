@@ -136,7 +136,8 @@ void SumMembers::add_words(const PrimeBits& bits, u32 begin, u32 end, WideSum* c
   const auto cut = [&](Range rest) { return bins.in_step(in_tile(rest)); };
   for_each_piece(words_of(bits, begin, end - begin).range, cut, [&](Range part) {
     WideSum* const row = cells + std::size_t{bins.row_of(part.start)} * bins.modulus();
-    for (u32 i = 0; i < masks.size; ++i) row[masks.residues[i]] += sum({bits, part, masks.masks[i]});
+    for (u32 i = 0; i < masks.size; ++i)
+      row[masks.residues[i]] += sum({bits, part, masks.masks[i]});
   });
 }
 

@@ -60,12 +60,14 @@ class Bins {
 
   /// Visits the part of each step that lies in some words.
   template <class Visit>
-  constexpr void for_each_step(const PrimeBits& bits, u32 first_word, u32 words, Visit visit) const {
+  constexpr void for_each_step(const PrimeBits& bits, u32 first_word, u32 words,
+                               Visit visit) const {
     const Range all = words_of(bits, first_word, words).range;
     StepBits part{row_of(all.start), 64 * first_word, 0};
     for (u64 stop = in_step(all).stop;; stop += std::min(step_.value, all.stop - stop)) {
       const u64 offset = stop - bits.origin();
-      part.end = static_cast<u32>(offset / kWordWidth * 64) + first_bit_from(offset % kWordWidth + 1);
+      part.end =
+          static_cast<u32>(offset / kWordWidth * 64) + first_bit_from(offset % kWordWidth + 1);
       visit(part);
       if (stop == all.stop) return;
       part = {part.row + 1, part.end, 0};

@@ -9,7 +9,7 @@ namespace {
 
 using namespace sums;
 
-constexpr u32 kThreads = 256;
+constexpr u32 kSumThreads = 256;
 static_assert(kTileWords == kMostRunWords * kWarpSize);
 
 __device__ constexpr LogarithmTable kLogarithms;
@@ -17,7 +17,8 @@ __device__ constexpr ByteMoments kByteMoments;
 
 // A warp takes a tile at a time, and keeps its sum until the step changes.
 template <Summand Of>
-__global__ void __launch_bounds__(kThreads) sum_tiles(PrimeBits bits, Bins bins, u64 mask, WideSum* column) {
+__global__ void __launch_bounds__(kSumThreads)
+    sum_tiles(PrimeBits bits, Bins bins, u64 mask, WideSum* column) {
   ByteMoments& byte_moments = *shared_memory<ByteMoments>();
   block_copy(byte_moments.entries.data(), kByteMoments.entries.data(), kByteMoments.entries.size());
   __syncthreads();
@@ -30,7 +31,8 @@ __global__ void __launch_bounds__(kThreads) sum_tiles(PrimeBits bits, Bins bins,
     for (Range rest = in_tile({std::max(tile * kTileWidth, bits.range.start), bits.range.stop});;) {
       const Range part = bins.in_step(rest);
       if (const u32 own_row = bins.row_of(part.start); own_row != row)
-        warp_add_atomically(column[std::exchange(row, own_row) * bins.modulus()], std::exchange(sum, {}));
+        warp_add_atomically(column[std::exchange(row, own_row) * bins.modulus()],
+                            std::exchange(sum, {}));
       const TilePart words(bits, part, mask);
       words.add_run<Of>(words.begin + lane_index(), words.end, kWarpSize, byte_moments, kLogarithms,
                         sum);
@@ -105,21 +107,23 @@ void queue_sums(const SumMembers& reducer, const DevicePiece& piece) {
   if (planes != nullptr) return sum_planes(piece);
   if (piece.sieve != nullptr) {
     return launch_pattern_sieve(
-        *piece.sieve, SumSurvivors<Of>{piece.members, cells, piece.sieve->grid.length / kRowLength}, stream);
+        *piece.sieve, SumSurvivors<Of>{piece.members, cells, piece.sieve->grid.length / kRowLength},
+        stream);
   }
   if (bits.words == nullptr || !reducer.takes_moments || reducer.masks.size == 0)
     return reduce_by_steps(SumEach<Of>{reducer}, piece);
   for (u32 i = 0; i < reducer.masks.size; ++i) {
     launch(sum_tiles<Of>,
            {std::min(8 * piece.limits.multiprocessors, bits.size() / kTileWords + 1),
-            std::min(piece.limits.threads_per_block, kThreads), sizeof(ByteMoments)},
+            std::min(piece.limits.threads_per_block, kSumThreads), sizeof(ByteMoments)},
            stream, bits, reducer.bins, reducer.masks.masks[i], cells + reducer.masks.residues[i]);
   }
 }
 
-const bool is_known = run_on_device<SumMembers>([](const SumMembers& reducer, const DevicePiece& piece) {
-  with_summand(reducer.summand, [&]<Summand Of>() { queue_sums<Of>(reducer, piece); });
-});
+const bool is_known =
+    run_on_device<SumMembers>([](const SumMembers& reducer, const DevicePiece& piece) {
+      with_summand(reducer.summand, [&]<Summand Of>() { queue_sums<Of>(reducer, piece); });
+    });
 
 }  // namespace
 }  // namespace warpsieve::gpu

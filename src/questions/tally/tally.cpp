@@ -35,18 +35,22 @@ struct Pieces {
       : tally(own_tally), window(own_window) {
     const u64 row_bytes = tally.residues() * (tally.summand ? sizeof(WideSum) : sizeof(u32));
     if (!has_long_steps(tally, window, engine))
-      rows = std::clamp<u128>((kMaxU64 / 2) / *tally.step, 1, std::max(kMostCellBytes / row_bytes, u64{1}));
+      rows = std::clamp<u128>((kMaxU64 / 2) / *tally.step, 1,
+                              std::max(kMostCellBytes / row_bytes, u64{1}));
     const bool has_one_cell = rows == 1 && tally.residues() == 1;
     usage = {.sums = has_one_cell && tally.summand,
              .has_bins = !has_one_cell,
              .cell_bytes = rows * row_bytes};
     if (tally.step)
-      usage.widest_stretch = std::min(static_cast<double>(*tally.step) * rows / window.stride + 1, 0x1p64);
+      usage.widest_stretch =
+          std::min(static_cast<double>(*tally.step) * rows / window.stride + 1, 0x1p64);
   }
 
   Range limit(Range rest) const {
-    const u128 more = tally.left_in_step(window.start_at(rest.start)) + (rows - 1) * tally.step.value_or(0);
-    return {rest.start, rest.start + static_cast<u64>(std::min<u128>(more / window.stride, rest.stop - rest.start))};
+    const u128 more =
+        tally.left_in_step(window.start_at(rest.start)) + (rows - 1) * tally.step.value_or(0);
+    return {rest.start, rest.start + static_cast<u64>(std::min<u128>(more / window.stride,
+                                                                     rest.stop - rest.start))};
   }
 
   Bins bins(Range piece) const {
@@ -76,7 +80,8 @@ class UnitTally {
   template <class Cell>
   void add(Range piece, std::span<const Cell> cells) {
     if (window_.is_primes())
-      require_some_primes(piece, std::ranges::any_of(cells, [](Cell cell) { return cell != Cell{}; }));
+      require_some_primes(piece,
+                          std::ranges::any_of(cells, [](Cell cell) { return cell != Cell{}; }));
     while (end_ < window_.start_at(piece.start)) close_step();
     for (std::size_t first = 0; first < cells.size(); first += totals_.size()) {
       if (first != 0) close_step();
@@ -128,7 +133,10 @@ Totals<Total> tally_unit(const Pieces& pieces, const MatchUnit& unit) {
   const Limit limit = std::bind_front(&Pieces::limit, &pieces);
   const auto reduce = [&]<class R>(auto... more) {
     unit.matches.reduce<R>(
-        unit.stretch, [&](Range piece) { return R{pieces.bins(piece), more...}; },
+        unit.stretch,
+        [&](Range piece) {
+          return R{pieces.bins(piece), more...};
+        },
         [&](const Piece& piece, const R& reducer, const typename R::Cell* cells) {
           sum.add(piece.range, std::span(cells, reducer.size()));
         },
@@ -164,10 +172,14 @@ std::vector<Total> add_to_bins(const Scheduler& scheduler, const Tally& tally, W
     if (ledger != nullptr) {
       const double steps = window.stride / static_cast<double>(*tally.step);
       job.output = {[=](std::span<const u8> entries) { ledger->write(entries); },
-                    sizeof(Entry) * (steps + std::min(steps * (tally.residues() - 1), expected_density(window)))};
+                    sizeof(Entry) * (steps + std::min(steps * (tally.residues() - 1),
+                                                      expected_density(window)))};
     }
     Totals<Total> own{std::vector<Total>(size)};
-    scheduler.run(match_phase(scheduler, job, [&](const MatchUnit& unit) { return tally_unit<Total>(pieces, unit); }), own);
+    scheduler.run(
+        match_phase(scheduler, job,
+                    [&](const MatchUnit& unit) { return tally_unit<Total>(pieces, unit); }),
+        own);
     if (own.cells.size() != size) serialization::refuse();
     all.cells.empty() ? all = std::move(own) : all += own;
   });
@@ -177,10 +189,12 @@ std::vector<Total> add_to_bins(const Scheduler& scheduler, const Tally& tally, W
 
 bool counts_each_class(const Tally& tally, const Engine& engine) {
   const auto& [selection, range, summand, step, modulus] = tally;
-  const double bins = tally.residues() * (step ? static_cast<double>(Steps{range, *step}.size()) : 1);
+  const double bins =
+      tally.residues() * (step ? static_cast<double>(Steps{range, *step}.size()) : 1);
   return modulus && !summand && can_choose_sieve(engine) && selection.residue_class.is_all() &&
          !(selection.is_primes() && range.narrow()) && bins <= kMostCountedBins &&
-         expected_matches(selection, range) > bins * (step ? kLeastMatchesInRunningBin : kLeastMatchesInClass);
+         expected_matches(selection, range) >
+             bins * (step ? kLeastMatchesInRunningBin : kLeastMatchesInClass);
 }
 
 std::vector<u64> count_each_class(const Scheduler& scheduler, const Tally& tally, WideRange range) {
@@ -204,7 +218,8 @@ void run_rows(const Scheduler& scheduler, const Tally& tally, Method method, Wid
   } else if (counts_each_class(tally, scheduler.engine())) {
     const u32 reach = tally.selection.reach;
     for (std::optional<WideRange> starts = tally.selection.starts_in(rest); starts;) {
-      const u128 last = starts->start + std::min(tally.left_in_step(starts->start), starts->stop - starts->start);
+      const u128 last =
+          starts->start + std::min(tally.left_in_step(starts->start), starts->stop - starts->start);
       const WideRange own(starts->start, last + reach);
       std::vector<u64> counts;
       scheduler.within_share(std::min(own.width() / starts->width(), 1.0),
@@ -224,7 +239,8 @@ void run_rows(const Scheduler& scheduler, const Tally& tally, Method method, Wid
 
 std::string Tally::name(const Window* window) const {
   std::string text = !summand ? "count" : "sum";
-  if (summand.value_or(Summand::kValue) != Summand::kValue) text += fmt::format(" --of {}", name_of(*summand));
+  if (summand.value_or(Summand::kValue) != Summand::kValue)
+    text += fmt::format(" --of {}", name_of(*summand));
   if (window != nullptr ? !window->is_primes() : !selection.is_primes())
     text += " " + (window != nullptr ? window->name() : selection.options());
   if (modulus) text += fmt::format(" --mod {}", *modulus);
@@ -254,7 +270,8 @@ u128 count_matches(const Scheduler& scheduler, const Selection& selection, WideR
   u128 total = 0;
   for_each_window(scheduler, selection, range, [&](const Window& window) {
     const auto count = [](const MatchUnit& unit) { return unit.matches.count(unit.stretch); };
-    total += scheduler.run(match_phase(scheduler, {Tally{selection, range}.name(&window), window}, count));
+    total += scheduler.run(
+        match_phase(scheduler, {Tally{selection, range}.name(&window), window}, count));
   });
   return total;
 }
@@ -269,7 +286,8 @@ void for_each_addend(const Scheduler& scheduler, const Tally& tally,
   std::vector<u64> stops;
   if (checkpoints::Checkpoint* const checkpoint = scheduler.checkpoint())
     stops = checkpoint->begin_additive_job(tally.name(), range);
-  stops = scheduler.agree<std::vector<u64>>("the earlier stops", [&] { return stops; }, false);
+  stops = scheduler.agree<std::vector<u64>>(
+      "the earlier stops", [&] { return stops; }, false);
   stops.push_back(range.stop);
   u64 start = range.start;
   for (const u64 stop : stops) {
@@ -283,15 +301,17 @@ void for_each_addend(const Scheduler& scheduler, const Tally& tally,
 void run_tally(const Scheduler& scheduler, const Tally& tally, Method method, const RowSink& row) {
   scheduler.name_job(tally.name(), tally.range);
   const auto give = [&](const auto& totals) {
-    row({tally.range.stop, tally.residues(), [&](u32 residue) { return WideSum{totals[residue]}; }});
+    row({tally.range.stop, tally.residues(),
+         [&](u32 residue) { return WideSum{totals[residue]}; }});
   };
   if (tally.step) {
     Ledger ledger(scheduler, tally, row);
     if (ledger.rest()) run_rows(scheduler, tally, method, *ledger.rest(), ledger);
     ledger.finish();
   } else if (tally.is_bare_count()) {
-    give(std::array{method == Method::kCombinatorial ? count_by_formula(scheduler, tally.range)
-                                                     : count_matches(scheduler, tally.selection, tally.range)});
+    give(std::array{method == Method::kCombinatorial
+                        ? count_by_formula(scheduler, tally.range)
+                        : count_matches(scheduler, tally.selection, tally.range)});
   } else if (counts_each_class(tally, scheduler.engine())) {
     give(count_each_class(scheduler, tally, tally.range));
   } else if (tally.summand) {

@@ -60,8 +60,8 @@ void run_tally(const Scheduler& scheduler, const Tally& tally, Method method, co
 
 u128 count_matches(const Scheduler& scheduler, const Selection& selection, WideRange range);
 
-/// Names a bare count, whose checkpoint can be continued to a larger stop. Calls `count` for a piece
-/// of the range for each earlier stop, and for the rest.
+/// Names a bare count, whose checkpoint can be continued to a larger stop. Calls `count` for a
+/// piece of the range for each earlier stop, and for the rest.
 void for_each_addend(const Scheduler& scheduler, const Tally& tally,
                      const std::function<void(WideRange)>& count);
 

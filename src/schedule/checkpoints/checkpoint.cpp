@@ -132,8 +132,8 @@ Journal& Checkpoint::journal() {
   // The mark of an empty journal has a checksum too, so one that has none was never opened.
   if (record_->journal.checksum == 0) {
     if (std::filesystem::exists(path) && !std::filesystem::is_empty(path)) {
-      throw RequestError(fmt::format("{} holds rows that {} does not know\nName another checkpoint.",
-                                     path, name()));
+      throw RequestError(fmt::format(
+          "{} holds rows that {} does not know\nName another checkpoint.", path, name()));
     }
     record_->journal.checksum = files::checksum_of({});
     file_.replace(encode(*record_));  // so that a later run knows the rows as its own

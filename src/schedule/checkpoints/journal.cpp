@@ -7,7 +7,10 @@
 namespace warpsieve::checkpoints {
 
 Journal::Journal(const std::string& path, Mark mark, u64 start)
-    : file_(open_sidecar(path, mark)), bytes_(mark.bytes), start_(start), unplayed_bytes_(mark.bytes - start) {
+    : file_(open_sidecar(path, mark)),
+      bytes_(mark.bytes),
+      start_(start),
+      unplayed_bytes_(mark.bytes - start) {
   file_.copy_to([&](std::span<const u8> bytes) { checksum_.add(bytes); }, 0, bytes_);
   if (bytes_ != 0 && checksum_.value() != mark.checksum)
     refuse_as_damaged(path, "does not match its checkpoint");

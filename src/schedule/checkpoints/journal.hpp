@@ -12,8 +12,8 @@ class Journal {
   /// Throws DataError unless the file starts with the marked bytes.
   Journal(const std::string& path, Mark mark, u64 start);
 
-  /// Gives the bytes of earlier runs from the start on, in pieces whose sizes are multiples of 16 if the whole is.
-  /// Only the first call gives any.
+  /// Gives the bytes of earlier runs from the start on, in pieces whose sizes are multiples of 16
+  /// if the whole is. Only the first call gives any.
   void replay(const files::ByteSink& sink);
 
   void append(std::span<const u8> bytes);

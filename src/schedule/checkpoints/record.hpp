@@ -45,10 +45,10 @@ struct Record {
   std::vector<PhaseRecord> phases;
   Mark journal;
   Mark output;
-  std::string fault;  // a wrong result that a check found, if one did
-  u64 journal_start = 0;  // the rows before this have an earlier format
+  std::string fault;                     // a wrong result that a check found, if one did
+  u64 journal_start = 0;                 // the rows before this have an earlier format
   std::vector<UnitBookmarks> bookmarks;  // of the units that are under way
-  u64 is_done = 0;    // the job has once come to its end
+  u64 is_done = 0;                       // the job has once come to its end
 
   /// Of the file that this was read from. encode() always writes the newest.
   u64 version = kFormatVersion;

@@ -35,6 +35,8 @@ constexpr u32 kSegmentsBetweenPauses = 16;
 // The odd number of cache lines maps the buckets to different cache sets.
 u32 bucket_capacity(u32 limit) { return round_up(limit + kLookAhead, 32U) + 16; }
 
+}  // namespace
+
 // Turns a number, given as its strides from the grid's base, into its bit.
 class BitFinder {
  public:
@@ -57,8 +59,6 @@ class BitFinder {
   u64 reciprocal_;
   std::array<u32, 2310 / 2> class_starts_{};
 };
-
-}  // namespace
 
 // The segments in which the primes are made.
 struct LargePrimes::Source {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "sieve/gpu/stream_slot.hpp"
 #include "sieve/gpu/downloader.hpp"
+#include "sieve/gpu/stream_slot.hpp"
 
 namespace warpsieve::gpu {
 

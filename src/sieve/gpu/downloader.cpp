@@ -59,9 +59,11 @@ void download_bits(const PrimeBits& bits, Downloader& downloader, const BitSink&
     const PrimeBits own = words_of(bits, piece * words, words);
     return DeviceSpan<const u8>{reinterpret_cast<const u8*>(own.words), own.size() * sizeof(u64)};
   };
-  downloader.download(divide_up(bits.size(), words), pack, [&](u64 piece, std::span<const u8> bytes) {
-    sink({words_of(bits, piece * words, words).range, reinterpret_cast<const u64*>(bytes.data())});
-  });
+  downloader.download(divide_up(bits.size(), words), pack,
+                      [&](u64 piece, std::span<const u8> bytes) {
+                        sink({words_of(bits, piece * words, words).range,
+                              reinterpret_cast<const u64*>(bytes.data())});
+                      });
 }
 
 }  // namespace warpsieve::gpu

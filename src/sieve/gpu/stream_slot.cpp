@@ -31,12 +31,14 @@ void StreamSlot::start_count(const ChunkPlan& plan, const PrimeStore& primes) {
   count_survivors(start_listing(plan, primes, 0), &results_.data()->count, stream_.handle());
 }
 
-ChunkBits StreamSlot::start_bits(const ChunkPlan& plan, const PrimeStore& primes, bool needs_order) {
+ChunkBits StreamSlot::start_bits(const ChunkPlan& plan, const PrimeStore& primes,
+                                 bool needs_order) {
   const SieveLaunch sieve = start_listing(plan, primes, bytes_for_bits(plan.grid));
   auto* const planes =
       reinterpret_cast<u32*>(memory_.data() + ChunkBits::kRoomBytes + interleaved_bytes(plan.grid));
   store_survivors(sieve, planes, stream_.handle());
-  if (!needs_order) return {{plan.grid.range}, memory_.data(), stream_.handle(), &plan.grid, planes};
+  if (!needs_order)
+    return {{plan.grid.range}, memory_.data(), stream_.handle(), &plan.grid, planes};
   return {interleave_planes(plan.grid, planes, memory_.data() + ChunkBits::kRoomBytes, limits_,
                             stream_.handle()),
           memory_.data(), stream_.handle()};

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "matches/matches.hpp"
-#include "questions/tally/sum.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/platform.hpp"
@@ -19,9 +19,8 @@ constexpr std::array kSummands{Summand::kValue, Summand::kReciprocal, Summand::k
 std::string rows_of(const Engine& engine, const Selection& query, const Steps& steps,
                     Summand summand) {
   std::string text;
-  sum_terms_every(engine, query, steps, summand, [&](u128 x, const WideSum& sum) {
-    text += fmt::format("{} {}\n", x, sum.decimal());
-  });
+  sum_every(engine, query, steps, summand,
+            [&](u128 x, const WideSum& sum) { text += fmt::format("{} {}\n", x, sum.decimal()); });
   return text;
 }
 
@@ -29,7 +28,7 @@ std::string rows_of(const Engine& engine, const Selection& query, const Steps& s
 std::string expected_rows(const Selection& query, const Steps& steps, Summand summand) {
   std::string text;
   for (u128 row = 0; row < steps.size(); ++row) {
-    const WideSum sum = sum_terms(cpu_engine(), query, {steps.range.start, steps[row]}, summand);
+    const WideSum sum = sum_of(cpu_engine(), query, {steps.range.start, steps[row]}, summand);
     text += fmt::format("{} {}\n", steps[row], sum.decimal());
   }
   return text;
@@ -62,7 +61,7 @@ TEST_CASE("the sums over matches are those of their listed members") {
       CAPTURE(query.options(), static_cast<u64>(range.start));
       WideSum plain;
       for (const u128 member : collect_matches(cpu_engine(), query, range)) plain += {member};
-      CHECK(sum_wide_matches(engine, query, range).decimal() == plain.decimal());
+      CHECK(sum_of(engine, query, range).decimal() == plain.decimal());
 
       // The short steps take a list or a tally, and the whole sums do not.
       const Steps steps{range, (range.stop - range.start) / 3};
@@ -70,7 +69,7 @@ TEST_CASE("the sums over matches are those of their listed members") {
         const std::string expected = expected_rows(query, steps, summand);
         CHECK(rows_of(engine, query, steps, summand) == expected);
         CHECK(expected.ends_with(
-            fmt::format(" {}\n", sum_terms(engine, query, range, summand).decimal())));
+            fmt::format(" {}\n", sum_of(engine, query, range, summand).decimal())));
       }
     }
   }
@@ -85,10 +84,10 @@ TEST_CASE_IF(on_cpu() || on_whole_gpu(), "Brun's sum has its published values") 
   const Engine engine = engines_under_test().front().engine;
   const u64 last = on_whole_gpu() ? 1'000'000'000'000 : 1'000'000'000;
   std::map<u128, double> found;
-  sum_terms_every(engine, Selection::of_tuplets(2), {{0, last}, last / 10}, Summand::kReciprocal,
-                  [&](u128 x, const WideSum& sum) {
-                    found[x] = std::stod(to_decimal(sum, Summand::kReciprocal).digits);
-                  });
+  sum_every(engine, Selection::of_tuplets(2), {{0, last}, last / 10}, Summand::kReciprocal,
+            [&](u128 x, const WideSum& sum) {
+              found[x] = std::stod(to_decimal(sum, Summand::kReciprocal).digits);
+            });
   u32 compared = 0;
   for (const auto& row : published_rows("brun-sums")) {
     const auto x = static_cast<u64>(std::stod("1e" + row[0]));

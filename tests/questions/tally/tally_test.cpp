@@ -1,7 +1,7 @@
 // Both processors add matches up by step and residue. A plain loop over every n checks them.
-#include "matches/match_phase.hpp"
 #include "matches/matches.hpp"
-#include "questions/tally/sum.hpp"
+#include "questions/tally/reducers.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/platform.hpp"
@@ -17,7 +17,7 @@ using Rows = std::vector<u128>;
 Rows running_counts(const Engine& engine, const Selection& query, Range range, u64 step,
                     u32 modulus) {
   Rows rows;
-  count_matches_every(engine, query, range, step, modulus, [&](u64 x, std::span<const u64> counts) {
+  count_every(engine, query, range, step, modulus, [&](u64 x, std::span<const u64> counts) {
     rows.push_back(x);
     rows.insert(rows.end(), counts.begin(), counts.end());
   });
@@ -77,7 +77,7 @@ void check_sums(const Selection& query, const Steps& steps) {
   for (const Engine& engine : {engines_under_test().front().engine, cpu_engine()}) {
     for (const Summand summand : {Summand::kValue, Summand::kReciprocal, Summand::kLogarithm}) {
       std::size_t rows = 0;
-      sum_terms_every(engine, query, steps, summand, [&](u128 x, const WideSum& sum) {
+      sum_every(engine, query, steps, summand, [&](u128 x, const WideSum& sum) {
         const Row& row = expected.at(rows++);
         const DecimalSum found = to_decimal(sum, summand);
         CHECK((x == row.x));
@@ -91,13 +91,14 @@ void check_sums(const Selection& query, const Steps& steps) {
 }
 
 TEST_CASE("a step ends with its last n, and a bin's number grows with its step") {
-  const patterns::Bins bins{.first_end = 12, .step = 10, .modulus = 3, .start = 2, .stride = 5};
+  const Range piece{0, 5};
+  const Bins bins({{}, piece, piece, 2, 5}, piece, 12, 10, 3);
   // The n are 2, 7, 12, 17, 22 and 27.
   for (const auto& [index, bin] : {std::pair{0U, 2U}, {1, 1}, {2, 0}, {3, 5}, {4, 4}, {5, 6}})
     CHECK(bins.at(index) == bin);
-  CHECK(bins.of({3, 5}).start == 3);
-  CHECK(bins.of({3, 5}).stop == 8);
-  CHECK(patterns::Bins{}.at(kMaxU64) == 0);
+  CHECK(bins.rows() == 3);
+  CHECK(bins.size() == 9);
+  CHECK(Bins(Window::of({}, {0, kMaxU64}), {0, kMaxU64}, 0, kMaxU128, 1).at(kMaxU64) == 0);
 }
 
 TEST_CASE("running counts of matches are those of a plain loop") {
@@ -125,6 +126,34 @@ TEST_CASE("running sums of matches are those of a plain loop") {
                                  Selection::of_pattern({{1, 0}, {2, 1}, {1, 0}})}) {
     for (const WideRange range : {WideRange(0, width), {top - width / 8, top + width / 8}})
       check_sums(query, {range, 30'011});
+  }
+}
+
+TEST_CASE("sums by residue and step are those of each class alone") {
+  const u128 top = u128{1} << 64;
+  for (const Selection& query :
+       {Selection(), Selection::of_tuplets(2), Selection::of_pattern({{1, 0}, {2, 1}})}) {
+    for (const WideRange range : {WideRange(0, 700'000), {top - 9000, top + 9000}}) {
+      for (const u32 modulus : {4, 7}) {
+        CAPTURE(query.options(), static_cast<u64>(range.start), modulus);
+        const std::vector<u128> members = collect_matches(cpu_engine(), query, range);
+        const auto check_row = [&](const Row& row) {
+          std::vector<WideSum> expected(modulus);
+          for (std::size_t i = 0; i < members.size(); ++i) {
+            const u128 n = members[i - i % query.size()];
+            if (n + query.reach <= row.x) expected[n % modulus] += {members[i]};
+          }
+          for (u32 residue = 0; residue < modulus; ++residue)
+            CHECK((row.total(residue) == expected[residue]));
+        };
+        for (const Engine& engine : {engines_under_test().front().engine, cpu_engine()}) {
+          for (const std::optional<u128> step :
+               {std::optional<u128>(), {(range.stop - range.start) / 3}})
+            run_tally(engine, {query, range, Summand::kValue, step, modulus}, Method::kSieve,
+                      check_row);
+        }
+      }
+    }
   }
 }
 

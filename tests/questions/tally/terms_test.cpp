@@ -5,8 +5,8 @@
 #include <random>
 
 #include "matches/matches.hpp"
-#include "questions/tally/step_sums.hpp"
-#include "questions/tally/sum.hpp"
+#include "questions/tally/terms.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 
@@ -53,6 +53,7 @@ constexpr std::array kSummands{Summand::kReciprocal, Summand::kLogarithm};
 
 TEST_CASE("a number's term is well within the error bound, at every size") {
   std::mt19937_64 random(4);
+  const sums::LogarithmTable table;
   for (const Summand summand : kSummands) {
     double worst = 0;
     for (u32 round = 0; round < 20'000; ++round) {
@@ -63,8 +64,8 @@ TEST_CASE("a number's term is well within the error bound, at every size") {
                                 any | kMaxU128 >> (137 - std::max(bits, 10U))};
       const u128 number = top | (low_bits[round / 127 % 4] & (top - 1));
       const auto term = [&](auto own) {
-        return sums::with_summand(
-            summand, [&]<Summand Of>() { return sums::term_for<Of>(own, sums::kLogarithms); });
+        return sums::with_summand(summand,
+                                  [&]<Summand Of>() { return sums::term_for<Of>(own, table); });
       };
       if (bits <= 64) REQUIRE(term(static_cast<u64>(number)).decimal() == term(number).decimal());
       Real exact;
@@ -92,7 +93,7 @@ TEST_CASE("a sum is within its bound, and its digits are right") {
       CAPTURE(fmt::to_string(range.start), name_of(summand));
       Real exact;
       for (const u128 prime : collect_matches(engine, {}, range)) exact.add_term(summand, prime);
-      const WideSum sum = sum_terms(engine, {}, range, summand);
+      const WideSum sum = sum_of(engine, {}, range, summand);
       CHECK(exact.relative_error_of(sum, summand) < std::ldexp(1.0, -int{sums::kExactBits}));
 
       const auto [digits, bound] = to_decimal(sum, summand);

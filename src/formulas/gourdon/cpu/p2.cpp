@@ -18,12 +18,12 @@ struct ClassSum {
 // `places` are offsets from the segment's start, and never rise.
 WARPSIEVE_POPCOUNT_CLONES ClassSum count_class(std::span<const u64> crossed_off, u32 residue,
                                                std::span<const u32> places) {
-  constexpr u64 kBlockWords = 512;
-  std::array<u32, kBlockWords + 1> before;
+  constexpr u64 kRankedWords = 512;
+  std::array<u32, kRankedWords + 1> before;
   ClassSum total;
   auto place = places.rbegin();
-  for (u64 first = 0; first < crossed_off.size(); first += kBlockWords) {
-    const u64 size = std::min(kBlockWords, crossed_off.size() - first);
+  for (u64 first = 0; first < crossed_off.size(); first += kRankedWords) {
+    const u64 size = std::min(kRankedWords, crossed_off.size() - first);
     const u64* const words = &crossed_off[first];
     for (u64 word = 0; word < size; ++word) {
       before[word] = total.count;

@@ -34,8 +34,8 @@ Worker<LeafSum> worker_for(const TermWork& work, gpu::Context& context) {
 }
 
 /// Queues `use` for each chunk of a stretch.
-inline void use_bits(gpu::GpuSieve& sieve, const Stretch& stretch, const gpu::GpuSieve::UseBits& use,
-                     const Limit& limit = {}) {
+inline void use_bits(gpu::GpuSieve& sieve, const Stretch& stretch,
+                     const gpu::GpuSieve::UseBits& use, const Limit& limit = {}) {
   for_each_chunk(sieve, stretch, Need::kBits, limit,
                  [&](Range chunk) { return sieve.with_bits(chunk, use); });
 }

@@ -11,7 +11,7 @@ namespace {
 
 using namespace gourdon;
 
-constexpr u32 kThreads = 768;
+constexpr u32 kEasyThreads = 768;
 
 // A multiprocessor of Turing has only 1,024 threads. The host's compiler ignores launch bounds.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
@@ -111,8 +111,8 @@ __device__ u64 sum_long_run(const EasyRun& own, u64 own_n, u32 owner, bool is_wi
                       });
 }
 
-__global__ void __launch_bounds__(kThreads, kResidentBlocks)
-    sum_leaves(EasyTables tables, PrimeBits bits, const EasyTask* tasks, Records records) {
+__global__ void __launch_bounds__(kEasyThreads, kResidentBlocks)
+    easy_leaves(EasyTables tables, PrimeBits bits, const EasyTask* tasks, Records records) {
   const EasyTask& task = tasks[blockIdx.x];
   const u64 low = task.interval.low;
   const u32 count = PiTable::build(
@@ -185,9 +185,9 @@ void sum_constants(const EasyTables& tables, u64 low, u64 high, const Records& r
 void sum_easy_leaves(const EasyTables& tables, const PrimeBits& bits, const EasyTask* tasks,
                      u32 width, const Records& records, const DeviceLimits& limits,
                      StreamHandle stream) {
-  const Grid grid{records.tasks, std::min(limits.threads_per_block, kThreads),
+  const Grid grid{records.tasks, std::min(limits.threads_per_block, kEasyThreads),
                   divide_up(width, kRankWordWidth) * sizeof(RankWord)};
-  launch(sum_leaves, grid, stream, tables, bits, tasks, records);
+  launch(easy_leaves, grid, stream, tables, bits, tasks, records);
 }
 
 }  // namespace warpsieve::gpu

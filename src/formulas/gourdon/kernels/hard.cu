@@ -98,7 +98,7 @@ __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
 }
 
 __global__ void __launch_bounds__(kWarpSize, kResidentTasks)
-    sum_leaves(HardTables tables, const HardTask* tasks, Records records) {
+    hard_leaves(HardTables tables, const HardTask* tasks, Records records) {
   const HardTask task = tasks[blockIdx.x];
   i128 sum = 0;
   for (Interval interval(tables.parameters.x, task.low, task.low); interval.high < task.high;) {
@@ -120,7 +120,7 @@ __global__ void sum_ordinary(HardTables tables, u64 low, u64 high, Records recor
 
 void sum_hard_leaves(const HardTables& tables, const HardTask* tasks, const Records& records,
                      StreamHandle stream) {
-  launch(sum_leaves, {records.tasks, kWarpSize, CountedSegment::kBytes}, stream, tables, tasks,
+  launch(hard_leaves, {records.tasks, kWarpSize, CountedSegment::kBytes}, stream, tables, tasks,
          records);
 }
 

@@ -12,7 +12,7 @@ using namespace gourdon;
 
 constexpr u32 kBlockWords = ListSieve::kBlockWords;
 constexpr u32 kCells = 32 * kBlockWords;  // a cell for each odd number
-constexpr u32 kThreads = 256;
+constexpr u32 kListThreads = 256;
 constexpr u32 kPrimesForWholeWarps = 32;
 constexpr u32 kBlocksPerMultiprocessor = 2000;  // in one launch
 
@@ -82,7 +82,7 @@ class Cells {
   u64 low_;
 };
 
-__global__ void __launch_bounds__(kThreads) find(ListSieve sieve, u32 first_block) {
+__global__ void __launch_bounds__(kListThreads) find(ListSieve sieve, u32 first_block) {
   const u32 block = first_block + blockIdx.x;
   const Cells cells(block);
   cells.sieve(sieve);
@@ -137,7 +137,7 @@ __device__ void write_words(const ListSieve& sieve, const Cells& cells, const Co
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kListThreads)
     write(ListSieve sieve, const CompositeList* lists, u32 first_block) {
   constexpr u32 kPieces = kBlockWords / kWarpSize;
   const u32 block = first_block + blockIdx.x;
@@ -154,7 +154,7 @@ void for_each_launch(const ListSieve& sieve, const DeviceLimits& limits, Launch 
   const u32 most = kBlocksPerMultiprocessor * limits.multiprocessors;
   for (u32 first = 0; first < sieve.blocks(); first += most) {
     launch_blocks(Grid{std::min(most, sieve.blocks() - first),
-                       std::min(limits.threads_per_block, kThreads), Cells::kBytes},
+                       std::min(limits.threads_per_block, kListThreads), Cells::kBytes},
                   first);
   }
 }

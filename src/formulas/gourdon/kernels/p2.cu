@@ -11,9 +11,9 @@ namespace {
 
 using namespace gourdon;
 
-constexpr u32 kThreads = 128;
+constexpr u32 kP2Threads = 128;
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kP2Threads)
     sum_counts(u128 x, PrimeBits places, PrimeBits divisors, Records records) {
   __shared__ std::array<u64, 2> bounds;
   const u32 first_word = blockIdx.x * kP2TaskWords;
@@ -60,9 +60,10 @@ __global__ void __launch_bounds__(kThreads)
 
 void sum_p2_counts(u128 x, const PrimeBits& places, const PrimeBits& divisors,
                    const Records& records, const DeviceLimits& limits, StreamHandle stream) {
-  launch(sum_counts,
-         {records.tasks, std::min(limits.threads_per_block, kThreads), kP2TaskWords * sizeof(u32)},
-         stream, x, places, divisors, records);
+  launch(
+      sum_counts,
+      {records.tasks, std::min(limits.threads_per_block, kP2Threads), kP2TaskWords * sizeof(u32)},
+      stream, x, places, divisors, records);
 }
 
 }  // namespace warpsieve::gpu

@@ -1,7 +1,7 @@
 // The pattern sieve on a GPU. A batch is one launch of the sieve, and one of each test that
 // follows.
-#include "matches/sieve/gpu/device_sieve.hpp"
 #include <utility>
+#include "matches/sieve/gpu/device_sieve.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -17,7 +17,7 @@ constexpr u32 kLongestPeriod = 350;
 struct Counters {
   DeviceSieve::Counters sieve;
   std::array<u64, 1 + 2 * kMostMembers> sizes;  // of the survivors, and of each pass's list
-  alignas(16) std::array<u8, 32> cells;  // of a reducer that takes the survivors
+  alignas(16) std::array<u8, 32> cells;         // of a reducer that takes the survivors
 };
 
 // A single segment must fit, however many survive it.
@@ -171,10 +171,9 @@ class GpuBatches final : public Batches {
       return DeviceSpan<const u8>{reinterpret_cast<const u8*>(list.data + first),
                                   std::min(piece_size, list.size - first) * sizeof(u64)};
     };
-    sieve_.downloader().download(divide_up(list.size, piece_size), pack,
-                                 [&](u64 /*piece*/, std::span<const u8> bytes) {
-                                   sink(files::values_in<u64>(bytes));
-                                 });
+    sieve_.downloader().download(
+        divide_up(list.size, piece_size), pack,
+        [&](u64 /*piece*/, std::span<const u8> bytes) { sink(files::values_in<u64>(bytes)); });
   }
 
   // The passes read and write two lists in turn.

@@ -1,0 +1,25 @@
+# Replaces a list of sources with one file for each folder and language, which includes them. Most
+# of a small file's time goes into its headers, so this halves the build. The files of a folder
+# therefore cannot use one private name for two things.
+function(compile_by_folder name sources_variable)
+  if(DEV_NO_UNITS)
+    return()
+  endif()
+  set(units "")
+  foreach(source IN LISTS ${sources_variable})
+    get_filename_component(source ${source} ABSOLUTE)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    get_filename_component(folder ${path} DIRECTORY)
+    get_filename_component(extension ${path} EXT)
+    string(MAKE_C_IDENTIFIER ${name}/${folder} unit)
+    list(APPEND units ${unit}${extension})
+    string(APPEND text_of_${unit}${extension} "#include \"${path}\"\n")
+  endforeach()
+
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/units/${unit} CONTENT "${text_of_${unit}}" @ONLY)
+  endforeach()
+  list(TRANSFORM units PREPEND ${PROJECT_BINARY_DIR}/units/)
+  set(${sources_variable} ${units} PARENT_SCOPE)
+endfunction()
