@@ -1,90 +1,71 @@
-// The groups of options that commands share.
+// Options as plain data, and what the text that is given for them means.
 #pragma once
 
-#include "api/solver_options.hpp"
-#include "cli/command.hpp"
-#include "cli/lists/read_list.hpp"
-#include "cli/option_values.hpp"
-#include "warpsieve/types.hpp"
+#include <map>
+#include <string>
+#include <vector>
+
+#include "math/range.hpp"
+#include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 
-struct RangeArguments {
-  std::vector<std::string> bounds;
-  std::optional<std::string> distance;
+using Words = std::vector<std::string>;
 
-  void declare(Options& options);
-  bool given() const { return !bounds.empty() || distance; }
-  Range range() const { return *read(64).narrow(); }
-  WideRange wide_range() const { return read(128); }
+struct Option {
+  std::string_view names;       // as in "-d,--dist"; a plain word for the positional arguments
+  std::string_view value_name;  // empty for a flag
+  std::string_view help;
+  bool takes_pair = false;
 
-  /// Refuses numbers of more bits, which are 64 or 128.
-  WideRange read(u32 bits) const;
+  /// The last of the names, by which messages and Arguments know it.
+  std::string_view name() const { return names.substr(names.rfind(',') + 1); }
+  bool is_positional() const { return !names.starts_with('-'); }
 };
 
-struct EngineArguments {
-  std::optional<std::string> engine;
-  std::optional<std::string> kernel;
-  std::optional<std::string> table;
-  std::optional<std::string> device;
-  std::optional<std::string> threads;
-  std::optional<std::string> memory;
+using Options = std::vector<Option>;
 
-  void declare(Options& options);
-  SolverOptions options() const;
-};
+/// Returns what `parse` makes of the text, and puts `name` before any error.
+auto parse_for(std::string_view name, std::string_view text, const auto& parse) {
+  try {
+    return parse(text);
+  } catch (const RequestError& error) {
+    throw RequestError(std::string(name) + " " + error.what());
+  }
+}
 
-/// For the commands that can count without sieving.
-struct MethodArguments {
-  std::optional<std::string> name;
-  bool double_check = false;
-  bool is_declared = false;
+u64 number_for(std::string_view name, std::string_view text, Range allowed = {0, kMaxU64});
+u128 wide_number_for(std::string_view name, std::string_view text);
 
-  void declare(Options& options);
-  void declare_double_check(Options& options);
-  Method method() const;
-};
+/// Empty parts are kept.
+Words split_at(char separator, std::string_view text);
 
-struct ReportArguments {
-  bool json = false;
-  bool time = false;
-  bool quiet = false;
-  bool header = false;
+/// What a command was given. An option that it does not take counts as not given.
+struct Arguments {
+  Words positional;
+  /// There is an entry for each option that the command takes. A given flag has one empty value.
+  std::map<std::string_view, Words> values;
 
-  void declare(Options& options);
-  /// For the commands whose result is a table.
-  void declare_header(Options& options);
-};
+  bool takes(const Option& option) const { return values.contains(option.name()); }
+  bool has(const Option& option) const { return text(option).has_value(); }
 
-/// An option that names a file to write, and --force.
-struct FileArguments {
-  std::string names;
-  std::string value_name;
-  std::string help;
-  std::optional<std::string> path;
-  bool force = false;
+  std::optional<std::string> text(const Option& option) const;
+  std::optional<u64> number(const Option& option, Range allowed = {0, kMaxU64}) const;
+  std::optional<u128> wide_number(const Option& option) const;
 
-  void declare(Options& options);
-};
+  /// The first of the choices is the default.
+  template <class Choice>
+  Choice choice(const Option& option,
+                std::initializer_list<std::pair<std::string_view, Choice>> choices) const {
+    std::vector<std::string_view> names;
+    for (const auto& own : choices) names.push_back(own.first);
+    return choices.begin()[index_among(option, names)].second;
+  }
 
-/// -o and --force.
-FileArguments output_arguments();
+  void refuse_more_than_one(const Options& options) const;
 
-Option checkpoint_option(std::optional<std::string>& path);
-
-/// If `path` is "-": refuses bytes for a terminal, and a report that would mix with the output.
-void check_standard_output(const std::string& path, bool is_binary, const ReportArguments& wishes);
-
-/// An option that names a list to read, with --column and --skip.
-struct ListArguments {
-  std::string name;
-  std::string help;
-  std::optional<std::string> path;
-  std::optional<std::string> column;
-  std::optional<std::string> skip;
-
-  void declare(Options& options);
-  std::optional<lists::ListFile> file() const;
+ private:
+  std::size_t index_among(const Option& option, const std::vector<std::string_view>& names) const;
 };
 
 }  // namespace warpsieve::cli

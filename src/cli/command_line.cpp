@@ -1,85 +1,175 @@
-#include "cli/command_line.hpp"
-
+// Finds the command, and has CLI11 read its options. No other file compiles CLI11.
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <CLI/CLI.hpp>
 
-#include "cli/option_parser.hpp"
-#include "cli/output.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/ranks.hpp"
-#include "cli/suggestion.hpp"
-#include "cli/templates.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
-Commands named_commands() {
-  Commands commands;
-  for (const auto make : {make_count_command, make_list_command, make_nth_command, make_sum_command,
-                          make_gaps_command, make_race_command, make_goldbach_command,
-                          make_factor_command, make_factors_command, make_isprime_command,
-                          make_export_command, make_verify_command, make_info_command}) {
-    commands.push_back(make());
+// The letters to add, drop, change or swap with a neighbour. Case is ignored in `word`.
+std::size_t edit_distance(const std::string& word, const std::string& name) {
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return std::tolower(static_cast<unsigned char>(word[i - 1])) == name[j - 1];
+  };
+  std::vector edits(word.size() + 1, std::vector<std::size_t>(name.size() + 1));
+  for (std::size_t i = 0; i <= word.size(); ++i) {
+    for (std::size_t j = 0; j <= name.size(); ++j) {
+      std::size_t& least = edits[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      least = std::min(
+          {edits[i - 1][j] + 1, edits[i][j - 1] + 1, edits[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j))
+        least = std::min(least, edits[i - 2][j - 2] + 1);
+    }
   }
-  return commands;
+  return edits.back().back();
 }
 
-std::string list_of(const Commands& commands) {
-  std::string list = "Commands, each with its own --help:\n";
-  for (const auto& command : commands) {
-    list += fmt::format("  {:<10}{}\n", command->text().name, command->text().summary);
-  }
-  return list + "\n";
+// "Did you mean 'count'? " for the name that the word misspells or begins, and otherwise nothing.
+std::string suggestion(const std::string& word, const Words& names) {
+  const std::size_t letters = word.size() - (word.starts_with("--") ? 2 : 0);
+  const auto distance = [&](const std::string& name) {
+    const bool is_prefix = letters >= 3 && (name.starts_with(word) || word.starts_with(name));
+    return is_prefix ? 0 : edit_distance(word, name);
+  };
+  const auto nearest = std::ranges::min_element(names, {}, distance);
+  if (nearest == names.end() || 3 * distance(*nearest) > letters) return "";
+  return "Did you mean '" + *nearest + "'? ";
 }
 
-ExitStatus parse_and_run(Command& command, const std::vector<std::string>& arguments,
-                         const std::string& extra_help) {
-  if (const std::optional<std::string> text = parse_options(command, arguments, extra_help)) {
-    print_result(*text);
+std::string suggestion_for_extras(const CLI::App& app) {
+  Words names;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  const Words extras = app.remaining();
+  return extras.empty() ? "" : suggestion(extras[0].substr(0, extras[0].find('=')), names);
+}
+
+// Shows positional arguments as their commands spell them, such as "[START] STOP".
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  std::string make_option_usage(const CLI::Option* option) const override {
+    return option->get_option_text();
+  }
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    return is_positional ? "" : Formatter::make_option_name(option, false);
+  }
+};
+
+void add_option(CLI::App& app, const Option& option, bool takes_repeats, Arguments& given) {
+  const std::string names(option.names);
+  const std::string value_name(option.value_name);
+  const std::string help(option.help);
+  Words& target = option.is_positional() ? given.positional : given.values[option.name()];
+  if (value_name.empty()) {
+    app.add_flag_callback(
+           names, [&target] { target.resize(1); }, help)
+        ->disable_flag_override();
+    return;
+  }
+  const auto set = [&target](const CLI::results_t& texts) {
+    target = texts;
+    return true;
+  };
+  CLI::Option* const added = app.add_option(names, set, help);
+  if (option.is_positional()) {
+    added->option_text(value_name)
+        ->expected(0, CLI::detail::expected_max_vector_size)
+        ->allow_extra_args();
+  } else if (option.takes_pair) {
+    added->option_text(value_name)->expected(2);
+  } else {
+    added->type_name(value_name);
+    if (takes_repeats) added->take_first();
+  }
+}
+
+ExitStatus parse_and_run(const Command& command, Words words, const std::string& extra_help = "") {
+  // As in primesieve, an option of the bare command may be given twice, and its first value counts.
+  const bool is_bare = command.name.empty();
+  CLI::App app(command.summary, command.call());
+  app.formatter(std::make_shared<HelpFormatter>());
+  if (is_bare) app.set_version_flag("-v,--version", "warpsieve " WARPSIEVE_VERSION);
+  Arguments given;
+  for (const Option& option : command.options) {
+    if (option.names.starts_with("-h,"))
+      app.set_help_flag("--help", "Print this help message and exit");
+    add_option(app, option, is_bare, given);
+  }
+  // The ranks of mpirun or srun share a job that can resume. Each runs any other on its own.
+  const auto asks_for_help = [](const std::string& word) {
+    return word == "-h" || word == "--help";
+  };
+  if (given.takes(kCheckpoint) && std::ranges::none_of(words, asks_for_help)) join_other_ranks();
+
+  for (const std::string& word : words) {
+    if (word.starts_with('[') && word.ends_with(']'))  // CLI11 would split it at commas
+      throw RequestError(fmt::format("'{}' is not a number; leave out the brackets", word));
+  }
+  try {
+    if (is_bare) words = respell_primesieve_flags(words);
+    std::ranges::reverse(words);  // as CLI11 takes them
+    app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    // As a footer, newer versions of CLI11 would reflow this into a paragraph.
+    std::string help = app.help();
+    help.erase(help.find_last_not_of('\n') + 1);
+    print_result(fmt::format("{}\n\n{}Example:\n  {} {}\n", help, extra_help, command.call(),
+                             command.example));
     return ExitStatus::kDone;
+  } catch (const CLI::CallForVersion& version) {
+    print_result(fmt::format("{}\n", version.what()));
+    return ExitStatus::kDone;
+  } catch (const CLI::ParseError& error) {
+    throw RequestError(fmt::format("{}\n{}Run '{} --help' for the options.", error.what(),
+                                   suggestion_for_extras(app), command.call()));
   }
-  return command.run();
+  return command.run(given);
 }
 
 // `help count` is `count --help`.
-std::vector<std::string> without_help_command(const std::vector<std::string>& arguments) {
-  if (arguments.empty() || arguments.front() != "help") return arguments;
-  if (arguments.size() == 1 || arguments[1] == "help") return {"--help"};
-  return {arguments[1], "--help"};
+Words without_help_command(const Words& words) {
+  if (words.empty() || words.front() != "help") return words;
+  if (words.size() == 1 || words[1] == "help") return {"--help"};
+  return {words[1], "--help"};
 }
 
 }  // namespace
 
-ExitStatus run_command_line(const std::vector<std::string>& given) {
-  const std::vector<std::string> arguments = without_help_command(given);
-  const Commands commands = named_commands();
+ExitStatus run_command_line(const Words& given) {
+  const Words words = without_help_command(given);
+  Commands commands{count_command(),   list_command(),    nth_command(),      sum_command(),
+                    gaps_command(),    race_command(),    goldbach_command(), factor_command(),
+                    factors_command(), isprime_command(), export_command(),   verify_command(),
+                    info_command()};
   // The build makes the man page and the completion with this.
-  if (arguments.size() == 2 && arguments.front() == "--fill-template") {
-    print_result(filled_template(arguments.back(), commands));
+  if (words.size() == 2 && words.front() == "--fill-template") {
+    commands.push_back(bare_command());
+    print_result(filled_template(words.back(), commands));
     return ExitStatus::kDone;
   }
-  std::vector<std::string> names{"help"};
-  for (const auto& command : commands) {
-    names.push_back(command->text().name);
-    if (!arguments.empty() && arguments.front() == names.back()) {
-      const bool asks_for_help = std::ranges::any_of(arguments, [](const std::string& argument) {
-        return argument == "-h" || argument == "--help";
-      });
-      if (command->serves_ranks() && !asks_for_help) join_other_ranks();
-      return parse_and_run(*command, {arguments.begin() + 1, arguments.end()}, "");
-    }
+  Words names{"help"};
+  std::string list = "Commands, each with its own --help:\n";
+  for (const Command& command : commands) {
+    if (!words.empty() && words.front() == command.name)
+      return parse_and_run(command, {words.begin() + 1, words.end()});
+    names.push_back(command.name);
+    list += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
-  if (!arguments.empty() && std::isalpha(static_cast<unsigned char>(arguments.front()[0])) != 0) {
+  if (!words.empty() && std::isalpha(static_cast<unsigned char>(words.front()[0])) != 0) {
     throw RequestError(fmt::format("there is no command '{}'\n{}Run 'warpsieve help' for a list.",
-                                   arguments.front(), suggestion(arguments.front(), names)));
+                                   words.front(), suggestion(words.front(), names)));
   }
   // A table may have the name of a command.
-  for (std::size_t i = 1; i < arguments.size(); ++i) {
-    if (std::ranges::count(names, arguments[i]) != 0 && arguments[i - 1] != "--table")
-      throw RequestError(fmt::format("the command comes first: warpsieve {} ...", arguments[i]));
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (std::ranges::count(names, words[i]) != 0 && words[i - 1] != "--table")
+      throw RequestError(fmt::format("the command comes first: warpsieve {} ...", words[i]));
   }
-  return parse_and_run(*make_bare_command(), arguments, list_of(commands));
+  return parse_and_run(bare_command(), words, list + "\n");
 }
 
 }  // namespace warpsieve::cli

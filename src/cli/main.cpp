@@ -5,11 +5,11 @@
 
 #include <thread>
 
-#include "cli/command_line.hpp"
+#include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/ranks.hpp"
 #include "cli/signals.hpp"
-#include "schedule/follower.hpp"
+#include "schedule/coordinator.hpp"
 
 namespace warpsieve::cli {
 namespace {
@@ -41,7 +41,7 @@ void leave_cluster(Cluster& ranks, int status) {
   ranks.abort(status);
 }
 
-int run(const std::vector<std::string>& arguments) {
+int run(const Words& arguments) {
   int status = 0;
   try {
     hold_closed_streams();
@@ -55,7 +55,6 @@ int run(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
-
 }  // namespace warpsieve::cli
 
 int main(int argc, char** argv) { return warpsieve::cli::run({argv + 1, argv + argc}); }

@@ -10,14 +10,13 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/arguments.hpp"
 #include "platform/processor.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
 Cluster* joined = nullptr;
 std::atomic<bool> follows = false;

@@ -1,6 +1,7 @@
 #include "cli/result_file.hpp"
 
 #include "cli/ranks.hpp"
+#include "cli/shared_options.hpp"
 
 namespace warpsieve::cli {
 
@@ -27,6 +28,20 @@ void ResultFile::commit() {
   files::RunningChecksum found;
   stored.copy_to([&](std::span<const u8> bytes) { found.add(bytes); }, 0, stored.size());
   if (found.value() != expected_->value()) files::refuse_to_replace(path_);
+}
+
+PlotFile::PlotFile(const Arguments& given, const Option& option) {
+  const std::optional<std::string> path = given.text(option);
+  if (!path) return;
+  if (!path->ends_with(".svg"))
+    throw RequestError("--plot writes SVG, so '" + *path + "' should end in .svg");
+  if (!is_follower())
+    file_.emplace(files::Target{*path, given.has(kForce)}, given.text(kCheckpoint));
+}
+
+void PlotFile::save(const plots::Chart& chart) {
+  file_->write(plots::to_svg(chart));
+  file_->commit();
 }
 
 }  // namespace warpsieve::cli

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
+#include "cli/arguments.hpp"
+#include "cli/plots/chart.hpp"
 #include "platform/files/checksum.hpp"
 #include "platform/files/output_file.hpp"
 
@@ -24,6 +23,18 @@ class ResultFile {
   std::string path_;
   std::optional<files::OutputFile> file_;
   std::optional<files::RunningChecksum> expected_;  // of a file that is there already
+};
+
+/// The file of a command's --plot, if one is asked for.
+class PlotFile {
+ public:
+  PlotFile(const Arguments& given, const Option& option);
+
+  explicit operator bool() const { return file_.has_value(); }
+  void save(const plots::Chart& chart);
+
+ private:
+  std::optional<ResultFile> file_;
 };
 
 }  // namespace warpsieve::cli

@@ -3,28 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/output.hpp"
 #include "cli/ranks.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
-SolverOptions solver_options(const EngineArguments& engine, const ReportArguments& wishes) {
-  refuse_more_than_one({{"--header", wishes.header}, {"--json", wishes.json}});
-  SolverOptions options = engine.options();
-  options.cluster = cluster();
-  if (!wishes.quiet) options.warn = options.notify = print_error;
-  return options;
+SolverOptions checked_solver_options(const Arguments& given) {
+  given.refuse_more_than_one({kHeader, kJson});
+  return solver_options_of(given);
 }
 
 }  // namespace
 
-Run::Run(const EngineArguments& engine, const ReportArguments& wishes, Request request,
-         bool reports_method)
-    : solver_(solver_options(engine, wishes)),
-      wishes_(wishes),
-      request_(std::move(request)),
-      reports_method_(reports_method) {
+Run::Run(const Arguments& given)
+    : given_(given), request_(request_of(given)), solver_(checked_solver_options(given)) {
   request_.progress = [this](Progress progress) {
     if (rows_) rows_->flush();
     progress_->advance(progress, solver_.report().method == Method::kSieve);
@@ -33,8 +25,8 @@ Run::Run(const EngineArguments& engine, const ReportArguments& wishes, Request r
     saver_.emplace(*request_.checkpoint, [this] { return solver_.save_checkpoint(); });
 }
 
-Range Run::range(const RangeArguments& given) {
-  if (given.given() || !solver_.has_table()) return given.range();
+Range Run::range() {
+  if (has_range(given_) || !solver_.has_table()) return range_of(given_, 64).narrow().value();
   const Selection selection = request_.selection();
   if (selection.tuplet == 1U || selection.reach != 0) return solver_.coverage();
   const std::optional<Range> widest = selection.range_within(solver_.coverage());
@@ -42,23 +34,26 @@ Range Run::range(const RangeArguments& given) {
   return *widest;
 }
 
-WideRange Run::wide_range(const RangeArguments& given) {
-  return given.given() ? given.wide_range() : range(given);
-}
-
 Request Run::request(WideRange range, bool has_speed) {
-  progress_.emplace(has_speed ? range.width() : 0, wishes_.quiet || is_follower());
+  progress_.emplace(has_speed ? range.width() : 0, given_.has(kQuiet) || is_follower());
   request_.range = range;
   return request_;
 }
 
 std::string Run::header(const Columns& columns) const {
-  return wishes_.header ? fmt::format("{}\n", fmt::join(columns, "\t")) : "";
+  return given_.has(kHeader) ? fmt::format("{}\n", fmt::join(columns, "\t")) : "";
+}
+
+Destination Run::destination() const {
+  const std::string path = given_.text(kOutput).value_or("-");
+  if (path != "-") return files::Target{path, given_.has(kForce)};
+  return [](std::span<const u8> bytes) { print_result(files::text_in(bytes)); };
 }
 
 Rows& Run::rows(const JsonObject& head, std::string_view key, const Columns& columns) {
-  return rows_.emplace(columns, wishes_.json,
-                       wishes_.json ? head.opening_with_list(key) : header(columns), print_result);
+  return rows_.emplace(columns, given_.has(kJson),
+                       given_.has(kJson) ? head.opening_with_list(key) : header(columns),
+                       print_result);
 }
 
 Rows& Run::rows(const files::Target& file, const Columns& columns) {
@@ -67,7 +62,7 @@ Rows& Run::rows(const files::Target& file, const Columns& columns) {
                        [this](std::string_view text) { file_->write(text); });
 }
 
-void Run::finish(std::string_view text, JsonObject json) {
+ExitStatus Run::finish(std::string_view text, JsonObject json) {
   progress_.reset();
   if (rows_) rows_->finish();
   if (file_) file_->commit();
@@ -75,15 +70,16 @@ void Run::finish(std::string_view text, JsonObject json) {
   const double seconds = stopwatch_.seconds() - report.startup_seconds;
 
   json.text("engine", report.engine).text("kernel", report.kernel).text("plan", report.plan);
-  if (reports_method_)
+  if (given_.takes(kMethod))
     json.text("method", report.method == Method::kSieve ? "sieve" : "combinatorial");
   json.text("primality", report.is_probable ? "probable" : "proved");
   if (request_.double_check) json.flag("double_checked", true);
   json.seconds("seconds", seconds).seconds("startup_seconds", report.startup_seconds);
-  print_result(!wishes_.json     ? std::string(text)
-               : rows_ && !file_ ? json.closing_after_list()
-                                 : json.line());
-  if (wishes_.time && !is_follower()) print_time(seconds);
+  print_result(!given_.has(kJson) ? std::string(text)
+               : rows_ && !file_  ? json.closing_after_list()
+                                  : json.line());
+  if (given_.has(kTime) && !is_follower()) print_time(seconds);
+  return ExitStatus::kDone;
 }
 
 void Run::print_time(double seconds) const {
@@ -96,13 +92,20 @@ void Run::print_time(double seconds) const {
   print_note(line + "\n");
 }
 
-JsonObject json_of(WideRange range) {
-  return JsonObject().exact("start", range.start).exact("stop", range.stop);
+JsonObject described(JsonObject json, const Request& request) {
+  if (request.tuplet) json.integer("tuplet", *request.tuplet);
+  if (request.pattern) json.text("pattern", to_text(*request.pattern));
+  if (request.by_first) json.flag("by_first", true);
+  if (request.mod && request.residue)
+    json.exact("mod", *request.mod).exact("residue", *request.residue);
+  if (request.every) json.exact("every", *request.every);
+  if (request.by_residue) json.integer("mod", *request.by_residue);
+  return json;
 }
 
-Destination destination_of(const FileArguments& output) {
-  if (output.path.value_or("-") != "-") return files::Target{*output.path, output.force};
-  return [](std::span<const u8> bytes) { print_result(files::text_in(bytes)); };
+JsonObject json_of(const Request& request) {
+  const auto [start, stop] = request.range;
+  return described(JsonObject().exact("start", start).exact("stop", stop), request);
 }
 
 }  // namespace warpsieve::cli

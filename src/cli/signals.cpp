@@ -7,7 +7,7 @@
 #include <csignal>
 #include <string_view>
 
-#include "cli/progress.hpp"
+#include "cli/output.hpp"
 #include "cli/ranks.hpp"
 #include "platform/files/output_file.hpp"
 

@@ -1,11 +1,11 @@
 #include "api/solver.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/expectations.hpp"
-#include "cli/verify_report.hpp"
 #include "support/catch.hpp"
 #include "support/oracle.hpp"
 #include "support/wrapped_engine.hpp"
 #include "verify/checks.hpp"
-#include "verify/compare_answers.hpp"
+#include "verify/compare.hpp"
 #include "verify/reference_sieve.hpp"
 
 namespace warpsieve::test {
@@ -65,7 +65,7 @@ std::string report_of(const Engine& engine, const Engine& oracle) {
   const Range range{0, 9999};
   verify::Comparison comparison = verify::compare_bits(engine, oracle, {range});
   comparison.record("the count", comparison.primes, comparison.oracle_primes);
-  return cli::VerifyReport{range, "all", comparison}.text();
+  return cli::comparison_text(range, "all", comparison);
 }
 
 TEST_CASE("one wrong bit is named, and GMP says whose it is") {

@@ -1,17 +1,16 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/json.hpp"
-#include "cli/output.hpp"
+#include "cli/commands/commands.hpp"
 #include "formulas/gourdon/math/formula.hpp"
 #include "platform/processor.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/gpu_access.hpp"
 #include "sieve/table/table_file.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 namespace {
+
+constexpr Option kDescribed{"table", "[FILE]", "A table to describe"};
 
 struct Machine {
   u32 threads = usable_threads();
@@ -91,41 +90,26 @@ std::string as_text(const tables::TableFile& table) {
 
 std::string as_json(const tables::TableFile& table) {
   const tables::Header& header = table.header();
-  JsonObject json;
-  json.exact("start", header.range.start)
-      .exact("stop", header.range.stop)
-      .exact("count", table.primes());
+  JsonObject json = json_of({.range = header.range}).exact("count", table.primes());
   json.text("layout", name_of(header.layout)).integer("format_version", header.version);
   return json.exact("bytes", header.file_bytes()).exact("blocks", header.blocks()).line();
 }
 
-class InfoCommand final : public Command {
- public:
-  CommandText text() const override {
-    return {"info", "Show the engines, the GPUs and their limits, or describe a table", "--json"};
-  }
-
-  void declare(Options& options) override {
-    options.push_back({"table", "[FILE]", "A table to describe", &tables_});
-    options.push_back({"--json", "", "Print one JSON object", &json_});
-  }
-
-  ExitStatus run() override {
-    const auto print = [&](const auto& subject) {
-      print_result(json_ ? as_json(subject) : as_text(subject));
-    };
-    if (tables_.size() > 1) throw RequestError("info describes one table at a time");
-    tables_.empty() ? print(survey_machine()) : print(tables::TableFile(tables_.front()));
-    return ExitStatus::kDone;
-  }
-
- private:
-  std::vector<std::string> tables_;
-  bool json_ = false;
-};
+ExitStatus print_info(const Arguments& given) {
+  const auto print = [&](const auto& subject) {
+    print_result(given.has(kJson) ? as_json(subject) : as_text(subject));
+  };
+  const Words& paths = given.positional;
+  if (paths.size() > 1) throw RequestError("info describes one table at a time");
+  paths.empty() ? print(survey_machine()) : print(tables::TableFile(paths.front()));
+  return ExitStatus::kDone;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_info_command() { return std::make_unique<InfoCommand>(); }
+Command info_command() {
+  return {"info", "Show the engines, the GPUs and their limits, or describe a table", "--json",
+          Options{kDescribed, kJson}, print_info};
+}
 
 }  // namespace warpsieve::cli

@@ -1,54 +1,37 @@
-#include "cli/run.hpp"
-#include "warpsieve/errors.hpp"
+#include "cli/commands/commands.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
-class IsPrimeCommand final : public Command {
- public:
-  CommandText text() const override {
-    return {"isprime", "Say of each number whether it is prime", "91 2^61-1"};
-  }
+constexpr Option kTested{"numbers", "[N...]", "The numbers to test"};
+constexpr Option kInput{"--input", "FILE", "Read the numbers from a file; - is standard input"};
 
-  void declare(Options& options) override {
-    options.push_back({"numbers", "[N...]", "The numbers to test", &numbers_});
-    list_.declare(options);
-    engine_.declare(options);
-    report_.declare(options);
-    report_.declare_header(options);
-  }
+ExitStatus test_numbers(const Arguments& given) {
+  const std::optional<lists::ListFile> file = list_file_of(given, kInput);
+  if (file.has_value() == !given.positional.empty())
+    throw RequestError("give either numbers or --input FILE\nTry 'warpsieve isprime 91 97'.");
+  std::vector<u128> typed;
+  for (const std::string& text : given.positional) typed.push_back(wide_number_for("N", text));
 
-  ExitStatus run() override {
-    const std::optional<lists::ListFile> file = list_.file();
-    if (file.has_value() == !numbers_.empty())
-      throw RequestError("give either numbers or --input FILE\nTry 'warpsieve isprime 91 97'.");
-    std::vector<u128> given;
-    for (const std::string& text : numbers_) given.push_back(wide_number_for("N", text));
-
-    Run run(engine_, report_);
-    Rows& rows = run.rows({}, "numbers", {"number", "prime"});
-    std::vector<u8> answers;
-    const auto test = [&](std::span<const u128> numbers) {
-      answers.resize(numbers.size());
-      run.solver().test_wide(numbers, answers);
-      for (std::size_t i = 0; i < numbers.size(); ++i) rows.add({numbers[i], answers[i] != 0});
-      rows.flush();
-    };
-    test({});  // so that an engine or a table is refused before any input is read
-    file ? lists::read_list(*file, test) : test(given);
-    run.finish();
-    return ExitStatus::kDone;
-  }
-
- private:
-  std::vector<std::string> numbers_;
-  ListArguments list_{"--input", "Read the numbers from a file; - is standard input"};
-  EngineArguments engine_;
-  ReportArguments report_;
-};
+  Run run(given);
+  Rows& rows = run.rows({}, "numbers", {"number", "prime"});
+  std::vector<u8> answers;
+  const auto test = [&](std::span<const u128> numbers) {
+    answers.resize(numbers.size());
+    run.solver().test_wide(numbers, answers);
+    for (std::size_t i = 0; i < numbers.size(); ++i) rows.add({numbers[i], answers[i] != 0});
+    rows.flush();
+  };
+  test({});  // so that an engine or a table is refused before any input is read
+  file ? lists::read_list(*file, test) : test(typed);
+  return run.finish();
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_isprime_command() { return std::make_unique<IsPrimeCommand>(); }
+Command isprime_command() {
+  return {"isprime", "Say of each number whether it is prime", "91 2^61-1",
+          around_engine({kTested, kInput, kColumn, kSkip}, {kHeader}), test_numbers};
+}
 
 }  // namespace warpsieve::cli

@@ -1,139 +1,180 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "cli/range_command.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/ranks.hpp"
-#include "cli/verify_report.hpp"
 
 namespace warpsieve::cli {
 namespace {
 
-class VerifyCommand final : public LongCommand {
- public:
-  CommandText text() const override {
-    return {"verify", "Check an engine, a table or a list against an independent reference", "1e9"};
+constexpr Option kSample{"--sample", "N",
+                         "Check only N random windows of 1e8 numbers, or 1e6 past 2^64"};
+constexpr Option kSeed{"--seed", "S", "Where those windows fall (default: 0)"};
+constexpr Option kKnown{"--known", "", "Check published values of pi(x), up to STOP if given"};
+constexpr Option kFolds{"--folds", "",
+                        "Also check tuplets, sums, gaps and every other kind of answer"};
+constexpr Option kList{
+    "--list", "FILE",
+    "Audit a list of primes or matches, from its least to its greatest by default"};
+constexpr Option kEntries{"--entries", "n|members",
+                          "What that file has of each match; by default, its numbers tell"};
+
+ExitStatus report_comparison(Run& run, const Request& request, std::string_view compared,
+                             const verify::Comparison& found,
+                             const std::optional<verify::Sample>& sample = {}) {
+  const WideRange range = request.range;
+  std::vector<JsonObject> mismatches;
+  for (const verify::Mismatch& mismatch : found.mismatches)
+    mismatches.emplace_back().text("subject", mismatch.subject).text("fault", mismatch.fault);
+  JsonObject json;
+  json.flag("ok", found.agrees()).exact("start", range.start).exact("stop", range.stop);
+  if (sample) json.exact("sample", sample->windows).exact("seed", sample->seed);
+  json.exact("count", found.primes + found.formula_primes).text("against", found.against);
+  json.exact("checks", found.checks).exact("failed_checks", found.failed_checks);
+  run.finish(comparison_text(range, compared, found, !request.selection().is_primes()),
+             described(json.objects("mismatches", mismatches), request));
+  return found.agrees() ? ExitStatus::kDone : ExitStatus::kWrongData;
+}
+
+ExitStatus check_published(const Arguments& given) {
+  Run run(given);
+  std::optional<u128> stop;
+  if (has_range(given) || given.has(kTable)) {
+    const WideRange range = run.wide_range();
+    if (range.start != 0)
+      throw RequestError("published counts start at 0; give --known only a STOP");
+    stop = range.stop;
   }
+  Request request = run.request({0, stop.value_or(0)}, stop.has_value());
+  const auto [found, last] = run.solver().verify_known(request, stop);
+  request.range.stop = last;
+  return report_comparison(run, request, fmt::format("{} values", found.checks), found);
+}
 
-  ExitStatus run() override {
-    const std::optional<lists::ListFile> file = list_.file();
-    refuse_more_than_one({{"--known", known_},
-                          {"--folds", folds_},
-                          {"--sample", sample_.has_value()},
-                          {"--list", file.has_value()}});
-    if (seed_ && !sample_)
-      throw RequestError("--seed places the windows of --sample; give that too");
-    if (entries_ && !file) throw RequestError("--entries describes a file; give --list FILE too");
-    return file ? audit(*file) : known_ ? check_known() : sample_ ? check_sample() : check_range();
+ExitStatus check_whole_range(const Arguments& given) {
+  Run run(given);
+  const Request request = run.request(run.wide_range());
+  const bool folds = given.has(kFolds);
+  const verify::Comparison found = run.solver().verify_range(request, folds);
+  const u64 others = found.checks - found.bits - 1;
+  const std::string compared =
+      request.method == Method::kCombinatorial ? "the count"
+      : found.bits == 0 && folds               ? "their list, their count and the other answers"
+      : found.bits == 0                        ? "their list and their count"
+      : folds ? fmt::format("{} bits, the count and {} other answers", found.bits, others)
+              : fmt::format("{} bits and the count", found.bits);
+  return report_comparison(run, request, compared, found);
+}
+
+ExitStatus check_windows(const Arguments& given) {
+  const u64 windows = given.number(kSample, {1, kMaxU64}).value();
+  Run run(given);
+  const u64 seed = given.number(kSeed).value_or(0);
+  const auto sample = verify::Sample::of(run.wide_range(), windows, seed);
+  const Request request = run.request(sample.range);
+  const verify::Comparison found = run.solver().verify_sample(request, sample.windows, seed);
+  const std::string compared =
+      fmt::format("{}the counts of {} windows (seed {})",
+                  request.method == Method::kCombinatorial ? ""
+                  : found.bits != 0                        ? fmt::format("{} bits and ", found.bits)
+                                                           : "the lists and ",
+                  sample.windows, seed);
+  return report_comparison(run, request, compared, found, sample);
+}
+
+// `read_as` says whether the list had the n of each match or its members.
+ExitStatus report_audit(Run& run, const Request& request, const verify::Audit& audit,
+                        const char* read_as) {
+  const WideRange range = request.range;
+  const SolverReport& used = run.solver().report();
+  std::string text = fmt::format("range      {} to {}\nagainst    {} ({})\nentries    {}\n",
+                                 range.start, range.stop, used.engine, used.kernel, audit.entries);
+  JsonObject json;
+  json.flag("ok", audit.is_clean()).exact("start", range.start).exact("stop", range.stop);
+  json.exact("count", audit.primes).exact("entries", audit.entries).exact("outside", audit.outside);
+  const bool has_matches = !request.selection().is_primes();
+  if (has_matches) {
+    text += fmt::format("read as    {}\n", read_as);
+    json.text("read_as", read_as);
   }
+  if (audit.outside != 0)
+    text += fmt::format("unchecked  {}, which lie outside the range\n", audit.outside);
 
- private:
-  void declare_own(Options& options) override {
-    options.push_back({"--sample", "N",
-                       "Check only N random windows of 1e8 numbers, or 1e6 past 2^64", &sample_});
-    options.push_back({"--seed", "S", "Where those windows fall (default: 0)", &seed_});
-    options.push_back(
-        {"--known", "", "Check published values of pi(x), up to STOP if given", &known_});
-    options.push_back(
-        {"--folds", "", "Also check tuplets, sums, gaps and every other kind of answer", &folds_});
-    selection_.declare(options);
-    list_.declare(options);
-    options.push_back({"--entries", "n|members",
-                       "What that file has of each match; by default, its numbers tell",
-                       &entries_});
-    method_.declare(options);
+  const auto add = [&](const char* key, const char* label, const verify::Finding& finding) {
+    json.object(key, JsonObject().exact("count", finding.count).exacts("first", finding.examples));
+    if (finding.count == 0) return;
+    text += fmt::format("{:<11}{}: {}{}\n", label, finding.count, fmt::join(finding.examples, ", "),
+                        finding.count > finding.examples.size() ? ", ..." : "");
+  };
+  const char* const wrong = has_matches ? "no match" : "not prime";
+  add("not_prime", wrong, audit.not_prime);
+  add("missing", "missing", audit.missing);
+  add("repeated", "repeated", audit.repeated);
+  text += audit.is_clean()
+              ? fmt::format("OK: each of the {} {} is listed once\n", audit.primes,
+                            has_matches ? "matches" : "primes")
+              : fmt::format("MISMATCH: {} {}, {} missing, {} repeated\n", audit.not_prime.count,
+                            wrong, audit.missing.count, audit.repeated.count);
+  run.finish(text, described(json, request));
+  return audit.is_clean() ? ExitStatus::kDone : ExitStatus::kWrongData;
+}
+
+ExitStatus audit_file(const Arguments& given, const lists::ListFile& file) {
+  // A bad option is refused before a long list is read.
+  solver_options_of(given);
+  const Selection selection = request_of(given).checked({.question = "--list"});
+  const auto range = has_range(given) ? std::optional(range_of(given)) : std::nullopt;
+  if (file.path == "-" && cluster() != nullptr)
+    throw RequestError("every rank must read the list, so give --list a file");
+  verify::ListEntries entries;
+  if (given.has(kEntries)) {
+    entries.form = given.choice<verify::ListForm>(
+        kEntries, {{"n", verify::ListForm::kStarts}, {"members", verify::ListForm::kMembers}});
   }
+  lists::read_list(file, [&](std::span<const u128> more) {
+    for (const u128 entry : more) entries.add(entry);
+  });
+  entries.reduce_to_starts(selection);
+  const char* const read_as = entries.misfits ? "members" : "n";
+  const WideRange audited = range ? *range : verify::range_of_list(entries, selection);
 
-  bool checks_formula() const { return method_.method() == Method::kCombinatorial; }
+  Run run(given);
+  const Request request = run.request(audited);
+  return report_audit(run, request, run.solver().audit(request, std::move(entries)), read_as);
+}
 
-  template <class Report>
-  ExitStatus finish(Run& run, Report report) const {
-    report.has_matches = !request().selection().is_primes();
-    run.finish(report.text(), described(report.json(), request()));
-    return report.is_ok() ? ExitStatus::kDone : ExitStatus::kWrongData;
-  }
-
-  ExitStatus check_known() const {
-    Run run = start();
-    std::optional<u128> stop;
-    if (range_.given() || engine_.table) {
-      const WideRange range = run.wide_range(range_);
-      if (range.start != 0)
-        throw RequestError("published counts start at 0; give --known only a STOP");
-      stop = range.stop;
-    }
-    const auto [found, last] =
-        run.solver().verify_known(run.request({0, stop.value_or(0)}, stop.has_value()), stop);
-    return finish(run, VerifyReport{{0, last}, fmt::format("{} values", found.checks), found});
-  }
-
-  ExitStatus check_range() const {
-    Run run = start();
-    const WideRange range = run.wide_range(range_);
-    const verify::Comparison found = run.solver().verify_range(run.request(range), folds_);
-    const u64 others = found.checks - found.bits - 1;
-    const std::string compared =
-        checks_formula()            ? "the count"
-        : found.bits == 0 && folds_ ? "their list, their count and the other answers"
-        : found.bits == 0           ? "their list and their count"
-        : folds_ ? fmt::format("{} bits, the count and {} other answers", found.bits, others)
-                 : fmt::format("{} bits and the count", found.bits);
-    return finish(run, VerifyReport{range, compared, found});
-  }
-
-  ExitStatus check_sample() const {
-    const u64 asked = number_for("--sample", *sample_, {1, kMaxU64});
-    Run run = start();
-    const auto sample =
-        verify::Sample::of(run.wide_range(range_), asked, seed_ ? number_for("--seed", *seed_) : 0);
-    const verify::Comparison found =
-        run.solver().verify_sample(run.request(sample.range), sample.windows, sample.seed);
-    const std::string compared =
-        fmt::format("{}the counts of {} windows (seed {})",
-                    checks_formula()  ? ""
-                    : found.bits != 0 ? fmt::format("{} bits and ", found.bits)
-                                      : "the lists and ",
-                    sample.windows, sample.seed);
-    return finish(run, VerifyReport{sample.range, compared, found, sample});
-  }
-
-  ExitStatus audit(const lists::ListFile& file) const {
-    // A bad option is refused before a long list is read.
-    engine_.options();
-    const Selection selection = request().checked({.question = "--list"});
-    std::optional<WideRange> range =
-        range_.given() ? std::optional(range_.wide_range()) : std::nullopt;
-    if (file.path == "-" && cluster() != nullptr)
-      throw RequestError("every rank must read the list, so give --list a file");
-    verify::ListEntries entries;
-    if (entries_) {
-      entries.form = choice_for<verify::ListForm>(
-          "--entries", *entries_,
-          {{"n", verify::ListForm::kStarts}, {"members", verify::ListForm::kMembers}});
-    }
-    lists::read_list(file, [&](std::span<const u128> more) {
-      for (const u128 entry : more) entries.add(entry);
-    });
-    entries.reduce_to_starts(selection);
-    const bool had_members = entries.misfits.has_value();
-    if (!range) range = verify::range_of_list(entries, selection);
-
-    Run run = start();
-    const verify::Audit audit = run.solver().audit(run.request(*range), std::move(entries));
-    const SolverReport& used = run.solver().report();
-    const std::string engine = fmt::format("{} ({})", used.engine, used.kernel);
-    return finish(run, AuditReport{*range, engine, audit, had_members});
-  }
-
-  std::optional<std::string> sample_;
-  std::optional<std::string> seed_;
-  std::optional<std::string> entries_;
-  bool known_ = false;
-  bool folds_ = false;
-  ListArguments list_{
-      "--list", "Audit a list of primes or matches, from its least to its greatest by default"};
-};
+ExitStatus verify_as_asked(const Arguments& given) {
+  const std::optional<lists::ListFile> file = list_file_of(given, kList);
+  given.refuse_more_than_one({kKnown, kFolds, kSample, kList});
+  if (given.has(kSeed) && !given.has(kSample))
+    throw RequestError("--seed places the windows of --sample; give that too");
+  if (given.has(kEntries) && !file)
+    throw RequestError("--entries describes a file; give --list FILE too");
+  if (file) return audit_file(given, *file);
+  if (given.has(kKnown)) return check_published(given);
+  return given.has(kSample) ? check_windows(given) : check_whole_range(given);
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_verify_command() { return std::make_unique<VerifyCommand>(); }
+std::string comparison_text(WideRange range, std::string_view compared,
+                            const verify::Comparison& found, bool has_matches) {
+  std::string text = fmt::format("range    {} to {}\nengine   {}\nagainst  {}\n", range.start,
+                                 range.stop, found.engine, found.against);
+  for (const verify::Mismatch& mismatch : found.mismatches)
+    text += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
+  if (!found.agrees())
+    return text + fmt::format("MISMATCH in {} of {}\n", found.failed_checks, compared);
+  return text + fmt::format("OK: {} {}, and no difference in {}\n",
+                            found.primes + found.formula_primes, has_matches ? "matches" : "primes",
+                            compared);
+}
+
+Command verify_command() {
+  return {"verify", "Check an engine, a table or a list against an independent reference", "1e9",
+          long_job_with({kSample, kSeed, kKnown, kFolds, kTuplet, kPattern, kByFirst, kMod,
+                         kResidue, kList, kColumn, kSkip, kEntries, kMethod}),
+          verify_as_asked};
+}
 
 }  // namespace warpsieve::cli

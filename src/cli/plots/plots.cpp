@@ -91,11 +91,18 @@ Chart race_chart(Range range, const Race& race, std::span<const Lead> leads) {
           {{label(0) + " − " + label(1), {difference, level}}}};
 }
 
-Chart gap_chart(WideRange range, std::span<const GapClass> histogram) {
+Chart gap_chart(WideRange range, const Selection& selection, std::span<const GapClass> histogram) {
   Series counts{"", Series::Style::kBars};
   for (const GapClass& row : histogram)
     counts.points.push_back({static_cast<double>(row.gap), static_cast<double>(row.count)});
-  return {"Gaps between the primes " + span_of(range), "gap", {{"occurrences", {counts}, true}}};
+  const std::string matches = selection.tuplet == 1U ? "primes"
+                              : selection.tuplet
+                                  ? fmt::format("{}-tuplets", *selection.tuplet)
+                                  : "matches of " + to_text(selection.patterns.front());
+  std::string title = fmt::format("Gaps between the {} {}", matches, span_of(range));
+  const auto [modulus, residue] = selection.residue_class;
+  if (modulus != 1) title += fmt::format(" that are {} modulo {}", residue, modulus);
+  return {title, "gap", {{"occurrences", {counts}, true}}};
 }
 
 }  // namespace warpsieve::plots

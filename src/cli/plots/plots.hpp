@@ -26,6 +26,6 @@ Chart residue_chart(WideRange range, std::span<const u64> counts);
 
 Chart race_chart(Range range, const Race& race, std::span<const Lead> leads);
 
-Chart gap_chart(WideRange range, std::span<const GapClass> histogram);
+Chart gap_chart(WideRange range, const Selection& selection, std::span<const GapClass> histogram);
 
 }  // namespace warpsieve::plots

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cli/run.hpp"
+
+namespace warpsieve::cli {
+
+Command count_command();
+Command list_command();
+Command nth_command();
+Command sum_command();
+Command gaps_command();
+Command race_command();
+Command goldbach_command();
+Command factor_command();
+Command factors_command();
+Command isprime_command();
+Command export_command();
+Command verify_command();
+Command info_command();
+
+/// What runs when no command is named. Its words are respelled before they are parsed.
+Command bare_command();
+Words respell_primesieve_flags(const Words& words);
+
+ExitStatus print_nth(Run& run, const NthQuery& query);
+
+/// What `verify` compared with what, and what it found. The last line starts with OK or MISMATCH.
+std::string comparison_text(WideRange range, std::string_view compared,
+                            const verify::Comparison& found, bool has_matches = false);
+
+}  // namespace warpsieve::cli
