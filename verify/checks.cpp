@@ -5,7 +5,6 @@
 #include <random>
 
 #include "matches/phases.hpp"
-#include "verify/compare_answers.hpp"
 #include "verify/known_values.hpp"
 #include "verify/oracles.hpp"
 

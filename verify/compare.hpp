@@ -1,9 +1,6 @@
 // Checks an engine against something that shares no sieving code with it.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "matches/matches.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/chunks.hpp"
@@ -59,5 +56,18 @@ Comparison compare_bits(const Engine& engine, const Engine& oracle, const Stretc
 /// takes the oracle's count, and not the engine's.
 Comparison compare_lists(Matches& matches, const Engine& oracle, const Window& window,
                          const Stretch& stretch);
+
+/// Puts every kind of question to the engine, and works each answer out again from the oracle's
+/// primes. Adds the checks to `comparison`. Past 2^64, progress is reported without a place.
+void compare_answers(const Engine& engine, const Engine& oracle, WideRange range,
+                     const ProgressCallback& progress, Comparison& comparison,
+                     const Selection& selection = {});
+
+/// Checks the least Goldbach primes of the range's last two million numbers.
+void compare_goldbach(const Engine& engine, const Engine& oracle, Range range,
+                      Comparison& comparison);
+
+/// Checks with GMP the factors of the range's last 20,000 numbers.
+void compare_factors(const Engine& engine, Range range, Comparison& comparison);
 
 }  // namespace warpsieve::verify

@@ -1,5 +1,4 @@
-#include "verify/compare_answers.hpp"
-
+// Compares the answer to each question with a plain computation.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,10 +6,12 @@
 #include <sstream>
 
 #include "questions/factors/factors.hpp"
+#include "questions/goldbach/goldbach.hpp"
 #include "questions/list/list.hpp"
 #include "questions/nth/nth.hpp"
 #include "questions/race/race.hpp"
 #include "questions/tally/tally.hpp"
+#include "verify/compare.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_answers.hpp"
 #include "verify/plain_matches.hpp"
@@ -34,18 +35,14 @@ constexpr u64 kStepsInLongStep = 250;
 // Where fewer matches than this are expected, a search for the n-th may look far beyond the range.
 constexpr double kLeastExpectedForNth = 0.01;
 
+constexpr u64 kGoldbachNumbers = 2'000'000;
 constexpr u64 kFactoredNumbers = 20'000;
 
 void add_matches(const Engine& oracle, const ProgressCallback& progress, PlainAnswers& plain) {
   const std::optional<Range> narrow = plain.range.narrow();
   if (plain.selection.is_primes() && narrow) {
-    const auto add = [&](const u128 prime) { plain.add(prime, {&prime, 1}); };
-    for (const u64 prime : {2, 3, 5}) {
-      if (narrow->contains(prime)) add(prime);
-    }
-    read_bits(oracle, {*narrow, progress}, [&](const PrimeBits& bits) {
-      for (u32 word = 0; word < bits.size(); ++word)
-        for_each_one(bits.words[word], [&](u32 bit) { add(bits.number_at(word, bit)); });
+    for_each_prime_of(oracle, {*narrow, progress}, [&](const u128 prime) {
+      plain.add(prime, {&prime, 1});
     });
   } else if (plain.range.stop - plain.range.start >= plain.selection.reach) {
     PlainMatches matches(oracle, plain.selection,
@@ -237,6 +234,44 @@ void compare_answers(const Engine& engine, const Engine& oracle, WideRange range
   compare_gaps(engine, plain, comparison);
   compare_races(engine, plain, comparison);
   if (expected >= kLeastExpectedForNth) compare_nth(engine, plain, comparison);
+}
+
+// Tries the primes in order for each even number, with none of the search's code.
+void compare_goldbach(const Engine& engine, const Engine& oracle, Range range,
+                      Comparison& comparison) {
+  range.start = range.stop - std::min(range.stop - range.start, kGoldbachNumbers - 1);
+  std::vector<bool> sieved(range.stop - range.start + 1);
+  for_each_prime_of(oracle, {range}, [&](u64 prime) { sieved[prime - range.start] = true; });
+  const auto is_prime = [&](u64 number) -> bool {
+    return range.contains(number) ? sieved[number - range.start] : is_prime_by_gmp(number);
+  };
+  std::vector<u64> tried{2};
+  std::map<u64, LeastPrimeClass> classes;
+  Digest expected_records;
+  for (u64 half = std::max<u64>(divide_up(range.start, 2U), 2); half <= range.stop / 2; ++half) {
+    std::size_t index = 0;
+    while (!is_prime(2 * half - tried[index])) {
+      if (++index < tried.size()) continue;
+      for (tried.push_back(tried.back() + 1); !is_prime_by_gmp(tried.back());) ++tried.back();
+    }
+    const u64 prime = tried[index];
+    if (classes.empty() || prime > classes.rbegin()->first)
+      expected_records.add({u128{2} * half, prime});
+    ++classes.try_emplace(prime, LeastPrimeClass{prime, 0, 2 * half}).first->second.count;
+  }
+
+  Digest records;
+  list_goldbach_records(engine, range, adding_to(records));
+  comparison.record(fmt::format("goldbach {} {}", range.start, range.stop), records.text(),
+                    expected_records.text());
+
+  Digest found;
+  Digest expected;
+  for (const LeastPrimeClass& row : goldbach_histogram(engine, range))
+    found.add({row.prime, row.count, row.first_number});
+  for (const auto& [prime, row] : classes) expected.add({prime, row.count, row.first_number});
+  comparison.record(fmt::format("goldbach {} {} --histogram", range.start, range.stop),
+                    found.text(), expected.text());
 }
 
 void compare_factors(const Engine& engine, Range range, Comparison& comparison) {

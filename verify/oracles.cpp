@@ -9,16 +9,62 @@
 namespace warpsieve::verify {
 namespace {
 
-// Bits take as much again as the threads' segments.
-u64 reference_bytes(u64 stop, u32 threads, Need need) {
-  return ReferenceSieve::bytes_needed(stop, (need == Need::kBits ? 2 : 1) * threads);
-}
+class PreparedGmp final : public PreparedSieve {
+ public:
+  explicit PreparedGmp(u32 threads) : threads_(threads) {}
 
-template <class Number>
-void test_by_gmp(std::span<const Number> numbers, std::span<u8> answers, u32 threads) {
-  parallel_for(numbers.size(), 1024, threads,
-               [&](u64 i) { answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0; });
-}
+  Range next_chunk(Range remaining) const override {
+    return remaining.first(u64{threads_} * 250'000);
+  }
+
+  Pending<u64> count(Range chunk) override {
+    return [this, chunk] { return count_by_gmp(chunk, threads_); };
+  }
+
+  Pending<void> bits(Range chunk, BitSink sink) override {
+    return [this, chunk, sink] {
+      std::vector<u64> words(words_covering(chunk));
+      parallel_for(words.size(), 16, threads_, [&](u32 word) {
+        for (u32 bit = 0; bit < 64; ++bit) {
+          const u64 number = PrimeBits{chunk}.number_at(word, bit);  // out of the range if it wraps
+          if (chunk.contains(number) && is_prime_by_gmp(number)) words[word] |= u64{1} << bit;
+        }
+      });
+      sink({chunk, words.data()});
+    };
+  }
+
+ private:
+  u32 threads_;
+};
+
+class GmpSource : public PrimeSource {
+ public:
+  explicit GmpSource(u32 threads) : threads_(threads) {}
+
+  std::unique_ptr<PreparedSieve> prepare(Range /*range*/, Need /*need*/) override {
+    return std::make_unique<PreparedGmp>(threads_);
+  }
+
+  void test(std::span<const u64> numbers, std::span<u8> answers) override {
+    test_by_gmp(numbers, answers);
+  }
+
+  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
+    test_by_gmp(numbers, answers);
+  }
+
+  std::string kernel() const override { return "Baillie-PSW"; }
+
+ protected:
+  u32 threads_;
+
+ private:
+  void test_by_gmp(auto numbers, std::span<u8> answers) const {
+    parallel_for(numbers.size(), 1024, threads_,
+                 [&](u64 i) { answers[i] = is_prime_by_gmp(numbers[i]) ? 1 : 0; });
+  }
+};
 
 class PreparedReference final : public PreparedSieve {
  public:
@@ -51,14 +97,16 @@ class PreparedReference final : public PreparedSieve {
   u32 threads_;
 };
 
-// It keeps its sieving primes for later ranges.
-class ReferenceSource final : public PrimeSource {
+// It keeps its sieving primes for later ranges, and leaves single numbers to GMP.
+class ReferenceSource final : public GmpSource {
  public:
   ReferenceSource(u32 threads, std::optional<u64> memory_cap)
-      : threads_(threads), memory_cap_(memory_cap) {}
+      : GmpSource(threads), memory_cap_(memory_cap) {}
 
   std::unique_ptr<PreparedSieve> prepare(Range range, Need need) override {
-    require_within_cap(reference_bytes(range.stop, threads_, need), memory_cap_);
+    // Bits take as much again as the threads' segments.
+    const u32 segments = (need == Need::kBits ? 2 : 1) * threads_;
+    require_within_cap(ReferenceSieve::bytes_needed(range.stop, segments), memory_cap_);
     if (!sieve_ || range.stop > ready_up_to_) {
       sieve_.reset();
       sieve_ = std::make_shared<ReferenceSieve>(range.stop, threads_);
@@ -67,74 +115,12 @@ class ReferenceSource final : public PrimeSource {
     return std::make_unique<PreparedReference>(sieve_, need, threads_);
   }
 
-  void test(std::span<const u64> numbers, std::span<u8> answers) override {
-    test_by_gmp(numbers, answers, threads_);
-  }
-
-  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
-    test_by_gmp(numbers, answers, threads_);
-  }
-
   std::string kernel() const override { return "plain"; }
 
  private:
-  u32 threads_;
   std::optional<u64> memory_cap_;
   std::shared_ptr<const ReferenceSieve> sieve_;
   u64 ready_up_to_ = 0;
-};
-
-class PreparedGmp final : public PreparedSieve {
- public:
-  explicit PreparedGmp(u32 threads) : threads_(threads) {}
-
-  Range next_chunk(Range remaining) const override {
-    return remaining.first(u64{threads_} * 250'000);
-  }
-
-  Pending<u64> count(Range chunk) override {
-    return [this, chunk] { return count_by_gmp(chunk, threads_); };
-  }
-
-  Pending<void> bits(Range chunk, BitSink sink) override {
-    return [this, chunk, sink] { sink({chunk, bits_now(chunk).data()}); };
-  }
-
- private:
-  std::vector<u64> bits_now(Range chunk) const {
-    std::vector<u64> words(words_covering(chunk));
-    parallel_for(words.size(), 16, threads_, [&](u32 word) {
-      for (u32 bit = 0; bit < 64; ++bit) {
-        const u64 number = PrimeBits{chunk}.number_at(word, bit);  // out of the range if it wraps
-        if (chunk.contains(number) && is_prime_by_gmp(number)) words[word] |= u64{1} << bit;
-      }
-    });
-    return words;
-  }
-
-  u32 threads_;
-};
-
-class GmpSource final : public PrimeSource {
- public:
-  explicit GmpSource(u32 threads) : threads_(threads) {}
-
-  std::unique_ptr<PreparedSieve> prepare(Range /*range*/, Need /*need*/) override {
-    return std::make_unique<PreparedGmp>(threads_);
-  }
-
-  void test(std::span<const u64> numbers, std::span<u8> answers) override {
-    test_by_gmp(numbers, answers, threads_);
-  }
-
-  void test_wide(std::span<const u128> numbers, std::span<u8> answers) override {
-    test_by_gmp(numbers, answers, threads_);
-  }
-
-  std::string kernel() const override { return "Baillie-PSW"; }
-
- private:
-  u32 threads_;
 };
 
 }  // namespace

@@ -1,10 +1,7 @@
 // The two independent sources of truth, as engines.
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "sieve/engine.hpp"
+#include "sieve/chunks.hpp"
 
 namespace warpsieve::verify {
 
@@ -23,5 +20,16 @@ bool is_prime_by_gmp(u128 number);
 
 /// How many numbers of a short range pass it.
 u64 count_by_gmp(WideRange range, u32 threads);
+
+/// Visits an oracle's primes in a stretch, in order.
+void for_each_prime_of(const Engine& oracle, const Stretch& stretch, const auto& visit) {
+  for (const u64 prime : {2, 3, 5}) {
+    if (stretch.range.contains(prime)) visit(prime);
+  }
+  read_bits(oracle, stretch, [&](const PrimeBits& bits) {
+    for (u32 word = 0; word < bits.size(); ++word)
+      for_each_one(bits.words[word], [&](u32 bit) { visit(bits.number_at(word, bit)); });
+  });
+}
 
 }  // namespace warpsieve::verify

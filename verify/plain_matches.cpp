@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sieve/chunks.hpp"
+#include "verify/oracles.hpp"
 
 namespace warpsieve::verify {
 namespace {
@@ -29,14 +29,9 @@ std::vector<u8> ask_oracle(const Engine& oracle, const std::vector<u128>& number
     return answers;
   }
   std::size_t next = 0;
-  const auto take = [&](u64 prime) {
+  for_each_prime_of(oracle, {range}, [&](u64 prime) {
     for (; next < numbers.size() && numbers[next] <= prime; ++next)
       answers[next] = numbers[next] == prime ? 1 : 0;
-  };
-  for (const u64 prime : kPrimesWithoutBits) take(prime);
-  read_bits(oracle, {range}, [&](const PrimeBits& bits) {
-    for (u32 word = 0; word < bits.size(); ++word)
-      for_each_one(bits.words[word], [&](u32 bit) { take(bits.number_at(word, bit)); });
   });
   return answers;
 }

@@ -5,7 +5,7 @@
 #include "platform/processor.hpp"
 #include "schedule/scheduler.hpp"
 #include "support/catch.hpp"
-#include "verify/compare_answers.hpp"
+#include "verify/compare.hpp"
 #include "verify/oracles.hpp"
 
 namespace warpsieve::test {

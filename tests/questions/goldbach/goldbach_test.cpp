@@ -5,7 +5,7 @@
 #include "support/engines.hpp"
 #include "support/platform.hpp"
 #include "support/published.hpp"
-#include "verify/compare_answers.hpp"
+#include "verify/compare.hpp"
 #include "verify/oracles.hpp"
 
 namespace warpsieve::test {
