@@ -5,28 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <vector>
-
-#include "platform/cgroups.hpp"
 
 namespace warpsieve {
 namespace {
-
-namespace fs = std::filesystem;
-
-// Version 2 has "QUOTA PERIOD" in one file, and version 1 has a file for each. No limit reads as
-// "max" or -1.
-std::optional<u32> quota_of_group(const fs::path& group) {
-  i64 quota = 0;
-  i64 period = 0;
-  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
-    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
-    std::ifstream(group / "cpu.cfs_period_us") >> period;
-  }
-  if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<u32>(std::min<i64>(divide_up(quota, period), kMaxU32));
-}
 
 u32 system_size(int name, u32 otherwise) {
   const auto size = sysconf(name);
@@ -34,15 +16,6 @@ u32 system_size(int name, u32 otherwise) {
 }
 
 }  // namespace
-
-std::optional<u32> cpu_quota(const fs::path& root) {
-  std::optional<u32> tightest;
-  for (const fs::path& group : control_groups("cpu", root)) {
-    if (const auto quota = quota_of_group(group))
-      tightest = std::min(*quota, tightest.value_or(kMaxU32));
-  }
-  return tightest;
-}
 
 u32 usable_threads(std::optional<u32> requested) {
   const auto processors = static_cast<u32>(omp_get_num_procs());

@@ -5,10 +5,96 @@
 #include <algorithm>
 #include <utility>
 
-#include "schedule/worker_pool.hpp"
+#include "platform/serialization.hpp"
+#include "platform/threads.hpp"
+#include "schedule/mailbox.hpp"
 
 namespace warpsieve {
 namespace {
+
+constexpr std::chrono::milliseconds kLongWait{50};
+
+struct Stopped {};
+
+// A phase's workers as their coordinator sees them: a thread for each local engine, and then the
+// other ranks. Destroying it stops the threads.
+class WorkerPool {
+ public:
+  struct Envelope {
+    u32 worker;
+    Report report;
+  };
+
+  WorkerPool(std::span<const Engine* const> engines, Cluster* cluster, const Assignment& assignment)
+      : cluster_(cluster), orders_(engines.size()) {
+    for (const Engine* const engine : engines) {
+      const auto index = static_cast<u32>(threads_.size());
+      threads_.push_back(start_thread([=, this](const std::stop_token& stop) {
+        run_thread(index, stop, *engine, assignment);
+      }));
+    }
+  }
+
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool() {
+    for (std::jthread& thread : threads_) thread.request_stop();
+  }
+
+  u32 size() const { return locals() + (cluster_ != nullptr ? cluster_->place().ranks - 1 : 0); }
+
+  // 0 for a thread of this process.
+  u32 rank_of(u32 worker) const { return worker < locals() ? 0 : worker - locals() + 1; }
+  std::string name_of(u32 worker) const {
+    if (cluster_ == nullptr) return fmt::format("worker {} of {}", worker + 1, size());
+    return fmt::format("rank {}", rank_of(worker));
+  }
+
+  void send(u32 worker, const Order& order) {
+    if (worker < locals()) return orders_[worker].put(order);
+    cluster_->send(rank_of(worker), serialization::pack(order));
+  }
+
+  // Gives nothing if no report has come within a twentieth of a second.
+  std::optional<Envelope> receive() {
+    if (cluster_ == nullptr) return reports_.take(kLongWait);
+    for (std::chrono::microseconds waited{}; waited < kLongWait; waited += Cluster::kPollInterval) {
+      if (const std::optional<Cluster::Message> message = cluster_->receive()) {
+        return Envelope{locals() + message->sender - 1,
+                        serialization::unpack<Report>(message->bytes)};
+      }
+      if (std::optional<Envelope> local = reports_.take(Cluster::kPollInterval)) return local;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  u32 locals() const { return static_cast<u32>(orders_.size()); }
+  void run_thread(u32 index, const std::stop_token& stop, const Engine& engine,
+                  const Assignment& assignment) {
+    const auto stop_if_asked = [&] {
+      if (stop.stop_requested()) throw Stopped();
+    };
+    const auto send = [&](Report report) { reports_.put({index, std::move(report)}); };
+    const auto receive = [&] {
+      for (;; stop_if_asked()) {
+        if (const std::optional<Order> order = orders_[index].take(kLongWait)) return *order;
+      }
+    };
+    try {
+      serve({send, receive, stop_if_asked}, engine, assignment);
+    } catch (const Stopped&) {
+      // The job has failed elsewhere.
+    } catch (...) {
+      send({.kind = Report::Kind::kFailed, .failure = Failure::of(std::current_exception())});
+    }
+  }
+
+  Cluster* cluster_;
+  Mailbox<Envelope> reports_;
+  std::vector<Mailbox<Order>> orders_;
+  std::vector<std::jthread> threads_;  // last, so that they end before their mailboxes
+};
 
 // A rank is overdue once it has been silent for this many times as long as its last unit took.
 constexpr double kPatiencePerUnit = 5;
@@ -166,6 +252,23 @@ void coordinate(std::span<const Engine* const> engines, Cluster* cluster,
     queue.note_fault(fault);  // now, as the threads may be slow to stop
     throw;
   }
+}
+
+void follow(Cluster& cluster, const Engine& engine, const Assignment& assignment) {
+  const auto send = [&](const Report& report) { cluster.send(0, serialization::pack(report)); };
+  const auto receive = [&] {
+    for (;; std::this_thread::sleep_for(Cluster::kPollInterval)) {
+      if (const auto message = cluster.receive())
+        return serialization::unpack<Order>(message->bytes);
+    }
+  };
+  Order order = serve({send, receive}, engine, assignment);
+  if (order.kind != Order::Kind::kTotal) order = receive();
+  assignment.phase.restore_total(order.total);
+}
+
+void report_failure(Cluster& cluster, const Failure& failure) {
+  cluster.send(0, serialization::pack(Report{.kind = Report::Kind::kFailed, .failure = failure}));
 }
 
 }  // namespace warpsieve

@@ -20,4 +20,10 @@ struct ProgressHooks {
 void coordinate(std::span<const Engine* const> engines, Cluster* cluster,
                 const Assignment& assignment, WorkQueue& queue, const ProgressHooks& progress = {});
 
+/// On another rank, works for rank 0 until that sends the phase's total.
+void follow(Cluster& cluster, const Engine& engine, const Assignment& assignment);
+
+/// Tells rank 0 why this rank cannot go on.
+void report_failure(Cluster& cluster, const Failure& failure);
+
 }  // namespace warpsieve

@@ -9,7 +9,6 @@
 #include "platform/threads.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 #include "schedule/coordinator.hpp"
-#include "schedule/follower.hpp"
 
 namespace warpsieve {
 

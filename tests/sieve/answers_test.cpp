@@ -46,7 +46,7 @@ TEST_CASE("the published maximal gaps are found") {
     for (const GapClass& gap :
          {GapClass{1132, 1, 1'693'182'318'746'371}, {1550, 1, 18'361'375'334'787'046'697U}}) {
       const WideRange around{gap.first_prime - 700, gap.first_prime + 3000};
-      CHECK((record_gaps(gap_histogram(engine, {}, around)).back() == gap));
+      CHECK((gap_histogram(engine, {}, around).back() == gap));
       std::string listed;
       list_gaps(engine, {}, around, {1000},
                 [&](u64 size, u64 prime) { listed += fmt::format("{} {};", size, prime); });

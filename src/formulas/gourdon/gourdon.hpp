@@ -1,4 +1,4 @@
-// π(x) without sieving up to x. The formula is in math/gourdon/formula.hpp.
+// π(x) without sieving up to x. The formula is in math/formula.hpp.
 #pragma once
 
 #include "formulas/gourdon/tuning.hpp"

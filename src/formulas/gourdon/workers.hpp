@@ -1,9 +1,9 @@
 // Each phase has a worker for the CPU and one for a GPU. Both give the same LeafSum for a unit.
 #pragma once
 
+#include "formulas/gourdon/estimates.hpp"
 #include "formulas/gourdon/leaf_sum.hpp"
 #include "formulas/gourdon/tuning.hpp"
-#include "formulas/gourdon/work_profile.hpp"
 #include "schedule/phase_spec.hpp"
 
 namespace warpsieve::gourdon {

@@ -7,16 +7,7 @@ namespace warpsieve::files {
 BackgroundWriter::BackgroundWriter(ByteSink sink, u64 most_bytes)
     : sink_(std::move(sink)),
       most_bytes_(most_bytes),
-      thread_(start_thread([this](const std::stop_token& /*stop*/) { drain(); })) {}
-
-BackgroundWriter::~BackgroundWriter() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_all();
-  thread_.join();
-}
+      thread_(start_thread(std::bind_front(&BackgroundWriter::drain, this))) {}
 
 std::unique_lock<std::mutex> BackgroundWriter::wait_until_holding(u64 most_bytes) {
   std::unique_lock lock(mutex_);
@@ -39,11 +30,10 @@ void BackgroundWriter::write(std::span<const u8> bytes) {
 
 void BackgroundWriter::finish() { wait_until_holding(0); }
 
-void BackgroundWriter::drain() {
+void BackgroundWriter::drain(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (!failure_) {
-    changed_.wait(lock, [&] { return closing_ || !queue_.empty(); });
-    if (closing_) return;
+  const auto has_bytes = [&] { return !queue_.empty(); };
+  while (!failure_ && changed_.wait(lock, stop, has_bytes) && !stop.stop_requested()) {
     std::vector<u8> bytes = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();

@@ -15,28 +15,24 @@ namespace warpsieve::files {
 class BackgroundWriter {
  public:
   BackgroundWriter(ByteSink sink, u64 most_bytes);
-  BackgroundWriter(const BackgroundWriter&) = delete;
-  BackgroundWriter& operator=(const BackgroundWriter&) = delete;
-  ~BackgroundWriter();
 
   /// Each throws what the sink threw earlier, if it did.
   void write(std::span<const u8> bytes);
   void finish();
 
  private:
-  void drain();
+  void drain(const std::stop_token& stop);
   std::unique_lock<std::mutex> wait_until_holding(u64 most_bytes);
 
   ByteSink sink_;
   u64 most_bytes_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::deque<std::vector<u8>> queue_;
   std::vector<u8> spare_;
   u64 held_bytes_ = 0;
-  bool closing_ = false;
   std::exception_ptr failure_;
-  std::jthread thread_;
+  std::jthread thread_;  // last, so that it ends first
 };
 
 }  // namespace warpsieve::files

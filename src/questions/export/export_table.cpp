@@ -1,13 +1,13 @@
 #include "questions/export/export_table.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "matches/phases.hpp"
 #include "platform/files/background_writer.hpp"
-#include "platform/files/checksum.hpp"
-#include "questions/export/indexer.hpp"
+#include "platform/threads.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve::tables {
 namespace {
@@ -16,6 +16,121 @@ using files::bytes_of;
 
 // Enough for a host engine to sieve its next chunk while the last is written.
 constexpr u64 kWriteBehindBytes = 64 * kMiB;
+constexpr u64 kMostEntriesHeld = 256 * kKiB;
+
+files::Descriptor temporary_file() {
+  std::string path = std::filesystem::temp_directory_path() / "warpsieve-index-XXXXXX";
+  files::Descriptor file(mkostemp(path.data(), O_CLOEXEC), "a temporary file");
+  unlink(path.c_str());
+  return file;
+}
+
+// Builds the index of bytes that come in pieces of any size.
+class Indexer {
+ public:
+  // All that a resumed job needs, once the entries so far are spilled.
+  struct State {
+    u64 running_count = 0;
+    u64 spilled_entries = 0;
+    files::Bytes partial_block;
+
+    void serialize(auto& archive) { archive(running_count, spilled_entries, partial_block); }
+  };
+
+  // A long index is spilled to a temporary file, or to its own place in a checkpoint's output.
+  Indexer(const Header& header, u32 threads, checkpoints::Checkpoint* checkpoint)
+      : header_(header), threads_(threads), checkpoint_(checkpoint) {}
+
+  State& state() { return state_; }
+  bool is_empty() const {
+    return state_.spilled_entries == 0 && held_.empty() && state_.partial_block.empty();
+  }
+
+  void add(std::span<const u8> bytes) {
+    files::Bytes& partial = state_.partial_block;
+    if (partial.size() >= header_.block_bytes) throw DataError("the checkpoint makes no sense");
+    if (!partial.empty()) {
+      const auto head = bytes.first(std::min(bytes.size(), header_.block_bytes - partial.size()));
+      partial.insert(partial.end(), head.begin(), head.end());
+      bytes = bytes.subspan(head.size());
+      if (partial.size() < header_.block_bytes) return;
+      add_blocks(partial);
+    }
+    const u64 whole = round_down(bytes.size(), header_.block_bytes);
+    add_blocks(bytes.first(whole));
+    partial.assign(bytes.begin() + static_cast<i64>(whole), bytes.end());
+  }
+
+  void spill() {
+    if (held_.empty()) return;
+    const u64 offset = state_.spilled_entries * sizeof(IndexEntry);
+    if (checkpoint_ != nullptr) {
+      checkpoint_->output()->write_at(header_.index_offset() + offset, bytes_of(held_));
+    } else {
+      if (!temporary_) temporary_.emplace(temporary_file());
+      temporary_->write_at(offset, bytes_of(held_));
+    }
+    state_.spilled_entries += held_.size();
+    held_.clear();
+  }
+
+  // Throws DataError unless the state and the spilled entries fit the bits of a resumed output.
+  void check_resumed() const {
+    const files::Descriptor& file = checkpoint_->output()->file();
+    const u64 size = header_.block_bytes;
+    const auto require = [&](bool holds) {
+      if (!holds) checkpoints::refuse_as_damaged(file.name(), "does not match its checkpoint");
+    };
+
+    files::Bytes block(size);
+    u64 running_count = 0;
+    for (u64 index = 0; index < state_.spilled_entries; ++index) {
+      IndexEntry stored{};
+      require(file.read_at(sizeof(Header) + index * size, block) == size &&
+              file.read_at(header_.index_offset() + index * sizeof(stored), bytes_of(&stored, 1)) ==
+                  sizeof(stored));
+      const IndexEntry found = summarise_block(block);
+      running_count += found.running_count;
+      require(stored.checksum == found.checksum && stored.running_count == running_count);
+    }
+    block.resize(state_.partial_block.size());
+    file.read_at(sizeof(Header) + state_.spilled_entries * size, block);
+    require(running_count == state_.running_count && block == state_.partial_block);
+  }
+
+  // Gives the sink the index, and returns the number of set bits.
+  u64 finish(const files::ByteSink& sink) {
+    add_blocks(state_.partial_block);
+    const u64 spilled_bytes = state_.spilled_entries * sizeof(IndexEntry);
+    if (checkpoint_ != nullptr)
+      checkpoint_->output()->file().copy_to(sink, header_.index_offset(), spilled_bytes);
+    if (temporary_) temporary_->copy_to(sink, 0, spilled_bytes);
+    sink(bytes_of(held_));
+    return state_.running_count;
+  }
+
+ private:
+  void add_blocks(std::span<const u8> bytes) {
+    const u64 size = header_.block_bytes;
+    const u64 blocks = divide_up(bytes.size(), size);
+    held_.resize(held_.size() + blocks);
+    const std::span added = std::span(held_).last(blocks);
+    parallel_for(blocks, threads_, [&](u64 block) {
+      const auto rest = bytes.subspan(block * size);
+      added[block] = summarise_block(rest.first(std::min(rest.size(), size)));
+    });
+    for (IndexEntry& entry : added)
+      entry.running_count = state_.running_count += entry.running_count;
+    if (held_.size() >= kMostEntriesHeld) spill();
+  }
+
+  Header header_;
+  u32 threads_;
+  checkpoints::Checkpoint* checkpoint_;
+  State state_;
+  std::vector<IndexEntry> held_;
+  std::optional<files::Descriptor> temporary_;
+};
 
 // A worker's copy keeps its buffer from unit to unit.
 struct Encoder {

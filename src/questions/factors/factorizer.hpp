@@ -1,5 +1,5 @@
 // Workers that factor every number of a unit, and give the factors to its output in one of the
-// formats of math/factorization.hpp.
+// formats of factorization.hpp.
 #pragma once
 
 #include "matches/phases.hpp"
@@ -7,9 +7,11 @@
 
 namespace warpsieve::factors {
 
-/// On the host's threads, with sieving primes from the engine.
-template <class Format>
-Worker<NoResult> start_on_host(const Engine& engine, Range range);
+/// The least prime factor of an odd number above 1, by Pollard's rho method.
+u64 least_prime_factor(u64 number);
+
+/// Appends the prime factors of any number in ascending order. 0 and 1 have none.
+void append_prime_factors(u64 number, std::vector<u64>& factors);
 
 template <class Format>
 Worker<NoResult> start_on_gpu(gpu::Context& context, Range range);
@@ -18,12 +20,11 @@ Worker<NoResult> start_on_gpu(gpu::Context& context, Range range);
 template <class Factorizer>
 Worker<NoResult> segment_worker(const std::shared_ptr<Factorizer>& factorizer) {
   const auto run = [factorizer](const WorkUnit& unit) {
-    for (std::optional<Range> rest = unit.indices; rest;) {
-      const Range segment = rest->first(factorizer->segment_size());
+    const auto cut = [&](Range rest) { return rest.first(factorizer->segment_size()); };
+    for_each_piece(unit.indices, cut, [&](Range segment) {
       factorizer->write(segment, unit.output);
       if (unit.progress) unit.progress(segment);
-      rest = rest->after(segment);
-    }
+    });
     return NoResult{};
   };
   return {run, static_cast<double>(factorizer->segment_size())};

@@ -1,11 +1,10 @@
-#include "questions/factors/rho.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <numeric>
 #include <span>
 
 #include "math/primality/is_prime.hpp"
+#include "questions/factors/factorizer.hpp"
 
 namespace warpsieve::factors {
 namespace {

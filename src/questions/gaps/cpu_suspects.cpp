@@ -162,11 +162,9 @@ SuspectSearch sieving_a_class(const Engine& engine, Range range, const SearchPla
         walks.walk(long_intervals(planes, words, walks.frame));
       });
     };
-    for (std::optional<Range> rest = piece.narrow(); rest;) {
-      const Range chunk = sieve->next_chunk(*rest);
-      sieve->planes(chunk, walk_tiles);
-      rest = rest->after(chunk);
-    }
+    for_each_piece(
+        piece.narrow().value(), [&](Range rest) { return sieve->next_chunk(rest); },
+        [&](Range chunk) { sieve->planes(chunk, walk_tiles); });
     return std::move(walks.suspects);
   };
   return {find, static_cast<u64>(cpu::next_chunk(range, plan.cpu_sieve).width())};

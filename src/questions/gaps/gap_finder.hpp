@@ -23,15 +23,9 @@ struct GapFinder {
   std::string plan;
 };
 
-/// The quickest way for an engine, which must outlive the result.
-GapFinder make_finder(const Engine& engine, const GapQuery& query);
-
-/// The two ways: from all primes, or from the suspects of a search.
+/// The two ways: from all primes, or from the suspects of a search. The engine must outlive them.
 GapFinder make_complete_finder(const Engine& engine, const GapQuery& query);
 GapFinder make_quick_finder(const Engine& engine, const GapQuery& query, const SearchPlan& plan);
-
-/// About how long the quickest way takes on a CPU or GPU engine.
-double estimated_seconds(const Engine& engine, const GapQuery& query);
 
 /// Calls `visit(gap, first prime)` in order, for each gap of at least the filter's size, but for
 /// some of too little merit.

@@ -31,12 +31,15 @@ void Histogram::tidy() {
   std::ranges::inplace_merge(classes, untidy, {}, order);
   std::size_t kept = 0;
   for (const GapClass own : classes) {
-    if (kept == 0 || classes[kept - 1].gap != own.gap)
+    if (kept == 0 || classes[kept - 1].gap != own.gap) {
+      // A gap is no record if a larger one comes before it.
+      while (has_only_records && kept != 0 && classes[kept - 1].first_prime > own.first_prime)
+        --kept;
       classes[kept++] = {own.gap, 0, own.first_prime};
+    }
     if (!has_only_records) classes[kept - 1].count += own.count;
   }
   classes.resize(kept);
-  if (has_only_records) classes = record_gaps(classes);
   tidied = classes.size();
 }
 
@@ -165,15 +168,6 @@ std::vector<GapClass> gap_histogram(const Scheduler& scheduler, const Selection&
                                     WideRange range) {
   gaps::begin_histogram(scheduler, selection, range);
   return gaps::classes_of(scheduler, selection, range, {});
-}
-
-std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram) {
-  std::vector<GapClass> records;
-  for (const GapClass& larger : histogram) {
-    while (!records.empty() && records.back().first_prime > larger.first_prime) records.pop_back();
-    records.push_back(larger);
-  }
-  return records;
 }
 
 void list_gaps(const Scheduler& scheduler, const Selection& selection, WideRange range,

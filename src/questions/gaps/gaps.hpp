@@ -30,9 +30,6 @@ u64 least_gap_for(GapFilter filter, u128 start);
 std::vector<GapClass> gap_histogram(const Scheduler& scheduler, const Selection& selection,
                                     WideRange range);
 
-/// The sizes whose first gap is larger than all before it.
-std::vector<GapClass> record_gaps(const std::vector<GapClass>& histogram);
-
 /// Calls `visit(gap, first n)` in order, for each gap that passes the filter.
 void list_gaps(const Scheduler& scheduler, const Selection& selection, WideRange range,
                GapFilter filter, const PairSink& visit);

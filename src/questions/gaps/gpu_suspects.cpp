@@ -163,8 +163,16 @@ class GpuSearch {
     counters_.zero(stream());
 
     std::vector<PatternLaunch> launches;
-    if (takes_class && !start_chunks(piece, walks, launches)) return false;
-    if (!takes_class) {
+    if (takes_class) {
+      const u128 width = class_.value().chunk_width();
+      for (u128 start = piece.start; start <= piece.stop; start += width) {
+        const std::optional<PatternLaunch> launch =
+            class_->start({start, std::min(start + width - 1, piece.stop)}, frame, walks.intervals,
+                          &on_device->chunks[launches.size()]);
+        if (!launch) return false;
+        launches.push_back(*launch);
+      }
+    } else {
       tile_intervals({frame.offset_of(piece.start), frame.offset_of(piece.stop)},
                      kJumpsPerTile * least_, least_, walks.intervals, context_.limits, stream());
     }
@@ -183,19 +191,6 @@ class GpuSearch {
     std::vector<u64> offsets(counted.suspects);
     copy_bytes(offsets.data(), walks.suspects.indices, offsets.size() * sizeof(u64), stream());
     for (const u64 offset : offsets) suspects.push_back(frame.base + offset);
-    return true;
-  }
-
-  bool start_chunks(WideRange piece, const GapWalks& walks,
-                    std::vector<PatternLaunch>& launches) const {
-    const u128 width = class_.value().chunk_width();
-    for (u128 start = piece.start; start <= piece.stop; start += width) {
-      const std::optional<PatternLaunch> launch =
-          class_->start({start, std::min(start + width - 1, piece.stop)}, walks.frame,
-                        walks.intervals, &counters_.data()->chunks[launches.size()]);
-      if (!launch) return false;
-      launches.push_back(*launch);
-    }
     return true;
   }
 

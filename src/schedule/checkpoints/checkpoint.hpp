@@ -5,8 +5,7 @@
 #include <thread>
 
 #include "platform/files/locked_file.hpp"
-#include "schedule/checkpoints/journal.hpp"
-#include "schedule/checkpoints/partial_output.hpp"
+#include "schedule/checkpoints/sidecars.hpp"
 
 namespace warpsieve::checkpoints {
 

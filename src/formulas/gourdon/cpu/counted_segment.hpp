@@ -8,7 +8,7 @@
 #include <bit>
 #include <cstring>
 
-#include "formulas/gourdon/cpu/prime_patterns.hpp"
+#include "formulas/gourdon/cpu/loops.hpp"
 #include "formulas/gourdon/math/hard_leaves.hpp"
 
 namespace warpsieve::gourdon {

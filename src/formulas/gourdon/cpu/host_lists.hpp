@@ -5,7 +5,7 @@
 
 namespace warpsieve::gourdon {
 
-/// The lists of math/gourdon/tables.hpp in host memory.
+/// The lists of math/tables.hpp in host memory.
 class HostLists {
  public:
   /// So many entries past the end of a list can be read.

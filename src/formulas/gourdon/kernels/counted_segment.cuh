@@ -5,7 +5,7 @@
 // the rows' totals are summed up, and a count is then two look-ups and one word's bits.
 #pragma once
 
-#include "formulas/gourdon/kernels/hard.hpp"
+#include "formulas/gourdon/kernels/kernels.hpp"
 #include "kernels/block/warp.cuh"
 #include "kernels/runtime/launch.cuh"
 #include "math/prime_bits.hpp"

@@ -1,7 +1,6 @@
-#include "formulas/gourdon/kernels/easy.hpp"
-
 #include <array>
 
+#include "formulas/gourdon/kernels/kernels.hpp"
 #include "formulas/gourdon/kernels/records.cuh"
 #include "formulas/gourdon/kernels/runs.cuh"
 #include "kernels/runtime/launch.cuh"

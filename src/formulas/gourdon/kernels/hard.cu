@@ -1,5 +1,4 @@
-#include "formulas/gourdon/kernels/hard.hpp"
-
+#include "formulas/gourdon/kernels/kernels.hpp"
 #include "formulas/gourdon/kernels/prime_batch.cuh"
 #include "formulas/gourdon/kernels/records.cuh"
 

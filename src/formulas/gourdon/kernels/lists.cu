@@ -1,5 +1,4 @@
-#include "formulas/gourdon/kernels/lists.hpp"
-
+#include "formulas/gourdon/kernels/kernels.hpp"
 #include "formulas/gourdon/math/division.hpp"
 #include "kernels/block/block.cuh"
 #include "kernels/runtime/launch.cuh"

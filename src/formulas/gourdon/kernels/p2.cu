@@ -1,5 +1,4 @@
-#include "formulas/gourdon/kernels/p2.hpp"
-
+#include "formulas/gourdon/kernels/kernels.hpp"
 #include "formulas/gourdon/kernels/records.cuh"
 #include "formulas/gourdon/math/division.hpp"
 #include "formulas/gourdon/math/formula.hpp"

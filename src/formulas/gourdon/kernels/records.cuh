@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formulas/gourdon/kernels/records.hpp"
+#include "formulas/gourdon/kernels/kernels.hpp"
 #include "kernels/block/warp.cuh"
 
 namespace warpsieve::gpu {

@@ -1,10 +1,11 @@
-#include "schedule/checkpoints/partial_output.hpp"
+#include "schedule/checkpoints/sidecars.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include "schedule/checkpoints/sidecar.hpp"
+#include <cerrno>
+#include <utility>
 
 namespace warpsieve::checkpoints {
 namespace {
@@ -19,7 +20,38 @@ std::string partial_path(const files::Target& target, const Record& record) {
                      files::checksum_of(files::bytes_of(job)) >> 32);
 }
 
+// The file is made only if the mark is at its start.
+files::Descriptor open_sidecar(const std::string& path, Mark mark) {
+  const int number = open(path.c_str(), O_RDWR | O_CLOEXEC | (mark.bytes == 0 ? O_CREAT : 0), 0666);
+  if (number < 0 && errno == ENOENT && mark.bytes != 0)
+    refuse_as_damaged(path, "holds the work so far, and is missing");
+  files::Descriptor file(number, path);
+  file.lock();
+  if (file.size() < mark.bytes) refuse_as_damaged(path, "is shorter than its checkpoint says");
+  return file;
+}
+
 }  // namespace
+
+Journal::Journal(const std::string& path, Mark mark, u64 start)
+    : file_(open_sidecar(path, mark)),
+      bytes_(mark.bytes),
+      start_(start),
+      unplayed_bytes_(mark.bytes - start) {
+  file_.copy_to([&](std::span<const u8> bytes) { checksum_.add(bytes); }, 0, bytes_);
+  if (bytes_ != 0 && checksum_.value() != mark.checksum)
+    refuse_as_damaged(path, "does not match its checkpoint");
+}
+
+void Journal::replay(const files::ByteSink& sink) {
+  file_.copy_to(sink, start_, std::exchange(unplayed_bytes_, 0));
+}
+
+void Journal::append(std::span<const u8> bytes) {
+  file_.write_at(bytes_, bytes);
+  checksum_.add(bytes);
+  bytes_ += bytes.size();
+}
 
 PartialOutput::PartialOutput(files::Target target, const Record& record)
     : target_(std::move(target)),

@@ -1,5 +1,4 @@
-// Estimates of the work at each place of a phase. They cut units and tasks, and drive the progress
-// bar. The unit of weight is one easy leaf.
+// Estimates of the work at each place of a phase, and of the sizes of the lists.
 #pragma once
 
 #include <functional>
@@ -8,6 +7,7 @@
 
 namespace warpsieve::gourdon {
 
+/// It cuts units and tasks, and drives the progress bar. The unit of weight is one easy leaf.
 class WorkProfile {
  public:
   /// `density` gives the weight of one place.
@@ -34,5 +34,13 @@ WorkProfile p2_profile(const Parameters& parameters, Range indices);
 
 /// The weight of sieving one place for the hard leaves, with so many primes in so many stages.
 double hard_sieve_weight(double primes, double stages);
+
+/// Where the lists of composites start: at most `lists`, each shorter than the last by the same
+/// factor.
+ListFloors choose_floors(const Plan& plan, u32 lists);
+
+/// A little over the bytes that the lists and their rank tables take. Without composites, the
+/// tables end at y.
+u64 list_bytes(const Parameters& parameters, u32 composite_lists);
 
 }  // namespace warpsieve::gourdon

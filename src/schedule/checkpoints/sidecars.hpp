@@ -1,3 +1,4 @@
+// The files that grow beside a checkpoint, which has a mark of how far each had been written.
 #pragma once
 
 #include <optional>
@@ -7,6 +8,28 @@
 #include "schedule/checkpoints/record.hpp"
 
 namespace warpsieve::checkpoints {
+
+/// The rows that a job has printed, kept so that it can print them again when it resumes.
+class Journal {
+ public:
+  /// Throws DataError unless the file starts with the marked bytes.
+  Journal(const std::string& path, Mark mark, u64 start);
+
+  /// Gives the bytes of earlier runs from the start on, in pieces whose sizes are multiples of 16
+  /// if the whole is. Only the first call gives any.
+  void replay(const files::ByteSink& sink);
+
+  void append(std::span<const u8> bytes);
+  Mark mark() const { return {bytes_, checksum_.value()}; }
+  const files::Descriptor& file() const { return file_; }
+
+ private:
+  files::Descriptor file_;
+  u64 bytes_;
+  u64 start_;
+  u64 unplayed_bytes_;
+  files::RunningChecksum checksum_;
+};
 
 /// An output file that outlives its process. It grows beside its target, under a name that ends in
 /// ".partial", and takes the target's name at commit().
