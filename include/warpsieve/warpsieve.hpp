@@ -161,7 +161,7 @@ class Sieve {
 
   template <class Start, class Stop>
   NumberFor<Start, Stop> count(Start start, Stop stop, const CallOptions& options = {}) {
-    return fitted<NumberFor<Start, Stop>>(total_count(start, stop, options));
+    return fitted<NumberFor<Start, Stop>>(total_count({start, stop, options}));
   }
 
   template <class Start, class Stop>
@@ -178,7 +178,7 @@ class Sieve {
   template <class Start, class Stop>
   void count_every(Start start, Stop stop, Natural step, const PairVisitor<Start, Stop>& visit,
                    const CallOptions& options = {}) {
-    count_rows(start, stop, step, fitting(visit), options);
+    count_rows({start, stop, options}, step, fitting(visit));
   }
 
   /// Calls `visit(x, counts)` at the x of count_every(), with the count of each residue.
@@ -186,13 +186,13 @@ class Sieve {
   void count_residues_every(Start start, Stop stop, std::uint64_t modulus, Natural step,
                             const Visitor<NumberFor<Start, Stop>, Batch>& visit,
                             const CallOptions& options = {}) {
-    count_residue_rows(start, stop, modulus, step, fitting(visit), options);
+    count_residue_rows({start, stop, options}, modulus, step, fitting(visit));
   }
 
   /// The sum of the primes has twice the bits of the bounds: it is a __uint128_t, or a Sum256.
   template <class Start, class Stop>
   auto sum(Start start, Stop stop, const CallOptions& options = {}) {
-    const Sum256 total = total_sum(start, stop, options);
+    const Sum256 total = total_sum({start, stop, options});
     if constexpr (kHas128Bits<Start, Stop>) {
       return total;
     } else {
@@ -214,7 +214,7 @@ class Sieve {
                  const Visitor<NumberFor<Start, Stop>, const DecimalSum&>& visit,
                  const CallOptions& options = {}) {
     const auto row = [&](Wide x, Sums sums) { fitting(visit)(x, sums.front()); };
-    sum_rows(summand, start, stop, std::nullopt, step, row, options);
+    sum_rows({start, stop, options}, summand, std::nullopt, step, row);
   }
 
   /// Calls `visit(x, sums)` at the x of count_every(), with the sum of each residue.
@@ -223,7 +223,7 @@ class Sieve {
                           Natural step,
                           const Visitor<NumberFor<Start, Stop>, std::span<const DecimalSum>>& visit,
                           const CallOptions& options = {}) {
-    sum_rows(summand, start, stop, modulus, step, fitting(visit), options);
+    sum_rows({start, stop, options}, summand, modulus, step, fitting(visit));
   }
 
   /// The n-th prime, where n is at least 1. All members of a match must fit the result's type.
@@ -247,7 +247,7 @@ class Sieve {
   void for_each(Start start, Stop stop,
                 const Visitor<std::span<const NumberFor<Start, Stop>>>& visit,
                 const CallOptions& options = {}) {
-    list(start, stop, visit, options);
+    list({start, stop, options}, visit);
   }
 
   /// Throws MachineError, before any work, if the primes would not fit in the free memory.
@@ -255,7 +255,7 @@ class Sieve {
   std::vector<NumberFor<Start, Stop>> to_vector(Start start, Stop stop,
                                                 const CallOptions& options = {}) {
     std::vector<NumberFor<Start, Stop>> all;
-    all.reserve(room_for(start, stop, sizeof(all.front()), options));
+    all.reserve(room_for({start, stop, options}, sizeof(all.front())));
     const auto append = [&](auto more) { all.insert(all.end(), more.begin(), more.end()); };
     for_each(start, stop, append, options);
     return all;
@@ -273,8 +273,9 @@ class Sieve {
                                                      const CallOptions& options = {}) {
     using Number = NumberFor<Start, Stop>;
     std::vector<BasicGap<Number>> all;
-    for (const BasicGap<Wide>& gap : gap_histogram(start, stop, options))
-      all.push_back({fitted<Number>(gap.size), gap.count, fitted<Number>(gap.first_prime)});
+    list_gap_sizes({start, stop, options}, [&](Wide size, std::uint64_t count, Wide first) {
+      all.push_back({fitted<Number>(size), count, fitted<Number>(first)});
+    });
     return all;
   }
 
@@ -282,7 +283,7 @@ class Sieve {
   template <class Start, class Stop>
   void for_each_gap(Start start, Stop stop, std::uint64_t least,
                     const PairVisitor<Start, Stop>& visit, const CallOptions& options = {}) {
-    list_gaps(start, stop, least, 0, fitting(visit), options);
+    list_gaps({start, stop, options}, least, 0, fitting(visit));
   }
 
   /// Visits each gap whose size over the natural logarithm of its first prime is at least `merit`.
@@ -290,14 +291,14 @@ class Sieve {
   void for_each_gap_by_merit(Start start, Stop stop, double merit,
                              const PairVisitor<Start, Stop>& visit,
                              const CallOptions& options = {}) {
-    list_gaps(start, stop, 0, merit, fitting(visit), options);
+    list_gaps({start, stop, options}, 0, merit, fitting(visit));
   }
 
   /// Visits each gap that is larger than all before it in the range.
   template <class Start, class Stop>
   void for_each_record_gap(Start start, Stop stop, const PairVisitor<Start, Stop>& visit,
                            const CallOptions& options = {}) {
-    list_record_gaps(start, stop, fitting(visit), options);
+    list_record_gaps({start, stop, options}, fitting(visit));
   }
 
   /// Calls `visit(prime, residue)` wherever a side goes strictly ahead, having not been the last to
@@ -336,6 +337,12 @@ class Sieve {
   using Wide = __uint128_t;
   using Sums = std::span<const DecimalSum>;
 
+  struct Call {
+    Natural start;
+    Natural stop;
+    const CallOptions& options;
+  };
+
   template <class Number>
   static Number fitted(Wide number) {
     const auto fit = static_cast<Number>(number);
@@ -355,29 +362,22 @@ class Sieve {
     };
   }
 
-  Wide total_count(Natural start, Natural stop, const CallOptions& options);
-  Sum256 total_sum(Natural start, Natural stop, const CallOptions& options);
-  void count_rows(Natural start, Natural stop, Natural step, const PairVisitor<Wide>& visit,
-                  const CallOptions& options);
-  void count_residue_rows(Natural start, Natural stop, std::uint64_t modulus,
-                          std::optional<Natural> step, const Visitor<Wide, Batch>& visit,
-                          const CallOptions& options);
-  void sum_rows(Summand summand, Natural start, Natural stop, std::optional<std::uint64_t> modulus,
-                std::optional<Natural> step, const Visitor<Wide, Sums>& visit,
-                const CallOptions& options);
+  Wide total_count(const Call& call);
+  Sum256 total_sum(const Call& call);
+  void count_rows(const Call& call, Natural step, const PairVisitor<Wide>& visit);
+  void count_residue_rows(const Call& call, std::uint64_t modulus, std::optional<Natural> step,
+                          const Visitor<Wide, Batch>& visit);
+  void sum_rows(const Call& call, Summand summand, std::optional<std::uint64_t> modulus,
+                std::optional<Natural> step, const Visitor<Wide, Sums>& visit);
   Wide find(Natural n, std::optional<Natural> origin, bool is_before, bool is_wide,
             const CallOptions& options);
-  void list(Natural start, Natural stop, const Visitor<Batch>& visit, const CallOptions& options);
-  void list(Natural start, Natural stop, const Visitor<std::span<const Wide>>& visit,
-            const CallOptions& options);
-  static std::size_t room_for(Natural start, Natural stop, std::size_t member_bytes,
-                              const CallOptions& options);
-  std::vector<BasicGap<Wide>> gap_histogram(Natural start, Natural stop,
-                                            const CallOptions& options);
-  void list_gaps(Natural start, Natural stop, std::uint64_t least, double merit,
-                 const PairVisitor<Wide>& visit, const CallOptions& options);
-  void list_record_gaps(Natural start, Natural stop, const PairVisitor<Wide>& visit,
-                        const CallOptions& options);
+  void list(const Call& call, const Visitor<Batch>& visit);
+  void list(const Call& call, const Visitor<std::span<const Wide>>& visit);
+  static std::size_t room_for(const Call& call, std::size_t member_bytes);
+  void list_gap_sizes(const Call& call, const Visitor<Wide, std::uint64_t, Wide>& visit);
+  void list_gaps(const Call& call, std::uint64_t least, double merit,
+                 const PairVisitor<Wide>& visit);
+  void list_record_gaps(const Call& call, const PairVisitor<Wide>& visit);
 
   std::unique_ptr<Solver> solver_;
 };

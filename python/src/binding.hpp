@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -37,15 +38,16 @@ inline u128 number_at(const Words& lows, const std::optional<Words>& highs, std:
 
 /// A request, whose job another thread follows or cancels. No Python code runs on the job's thread.
 struct Call : Request {
-  /// Throws RequestError if no question would take the request.
-  explicit Call(Request request);
+  Call(u128 start, u128 stop) : Request{.range = {start, stop}} {
+    progress = [this](Progress reported) { advance(reported.done); };
+  }
 
   void advance(double share) {
     if (is_cancelled) throw Cancelled();
     done = share;
   }
 
-  Selection selected;
+  Selection selected;  // once the options have been checked
   std::atomic<bool> is_cancelled = false;
   std::atomic<double> done = 0;
 };
@@ -69,6 +71,8 @@ void bind_host_stages(nb::module_& module);
 void bind_device(nb::module_& module);
 
 }  // namespace warpsieve::python
+
+NB_MAKE_OPAQUE(warpsieve::Pattern)
 
 // NOLINTBEGIN(readability-identifier-naming): nanobind names these
 namespace nanobind::detail {

@@ -1,29 +1,11 @@
 #include "python/src/column.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cmath>
-
-#include "platform/memory.hpp"
+#include "api/request.hpp"
 
 namespace warpsieve::python {
-
-void require_free_bytes(double bytes) {
-  // Asking the system takes longer than filling a short array.
-  if (bytes < 16 * kMiB) return;
-  if (const u64 free = free_host_bytes(); bytes > static_cast<double>(free)) {
-    throw TooLarge(fmt::format(
-        "the result needs about {:.0f} MiB, and {} MiB are free; take the range in parts",
-        bytes / kMiB, free / kMiB));
-  }
-}
-
-void Column::append(std::span<const u64> numbers) {
-  std::ranges::copy(numbers, grow(numbers.size()));
-}
 
 u64* Column::release() {
   reallocate(used_);

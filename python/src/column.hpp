@@ -1,23 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "math/integers.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve::python {
-
-/// A result does not fit in memory.
-class TooLarge : public MachineError {
- public:
-  using MachineError::MachineError;
-};
-
-/// Throws TooLarge unless so many bytes are free.
-void require_free_bytes(double bytes);
 
 /// Numbers in memory that becomes a NumPy array's own. Room costs nothing until it is written.
 class Column {
@@ -45,7 +36,7 @@ class Column {
   }
 
   /// For a narrow column.
-  void append(std::span<const u64> numbers);
+  void append(std::span<const u64> numbers) { std::ranges::copy(numbers, grow(numbers.size())); }
 
   /// Gives up memory of just the column's size, for free().
   u64* release();

@@ -76,11 +76,9 @@ Columns factor(Worker& worker, Call& call, const std::optional<Words>& numbers) 
   return columns;
 }
 
-void export_table(Worker& worker, const Call& call, const nb::bytes& path, tables::Layout layout,
-                  bool is_raw, bool replace) {
-  const files::Target target{std::string(path.c_str(), path.size()), replace};
-  const nb::gil_scoped_release released;
-  worker.solver.export_table(call, {layout, is_raw}, target);
+void export_table(Worker& worker, const Call& call, const std::filesystem::path& path,
+                  tables::Layout layout, bool is_raw, bool replace) {
+  worker.solver.export_table(call, {layout, is_raw}, files::Target{path, replace});
 }
 
 }  // namespace
@@ -93,7 +91,7 @@ void bind_lists(nb::class_<Worker>& solver) {
   solver.def("members", &members, WithoutGil())
       .def("test", &test, WithoutGil())
       .def("factor", &factor, WithoutGil())
-      .def("export", &export_table);
+      .def("export", &export_table, WithoutGil());
 }
 
 }  // namespace warpsieve::python

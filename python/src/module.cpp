@@ -9,6 +9,8 @@
 namespace warpsieve::python {
 namespace {
 
+using File = std::optional<std::filesystem::path>;
+
 void translate(const std::exception_ptr& failure, void* /*payload*/) {
   const auto raise = [](const char* name, const Error& error) {
     // A message may quote a file's name, which need not be UTF-8.
@@ -28,13 +30,14 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
   }
 }
 
-std::optional<std::string> path_of(const std::optional<nb::bytes>& path) {
-  return path ? std::optional(std::string(path->c_str(), path->size())) : std::nullopt;
-}
-
-// The matches' size, reach and modulus, and the a and b of each member a·n + b of all patterns.
-nb::tuple selection_of(const Call& call) {
-  const Selection& selected = call.selected;
+// Throws RequestError if no question would take the options. Gives the matches' size, reach and
+// modulus, and the a and b of each member a·n + b of all patterns.
+nb::tuple check_options(Call& call) {
+  const Selection& selected = call.selected = call.checked({.question = "a request",
+                                                            .bins = true,
+                                                            .formula = true,
+                                                            .double_check = true,
+                                                            .bare_by_first = true});
   nb::list forms;
   for (const Pattern& pattern : selected.patterns) {
     for (const auto [a, b] : pattern)
@@ -44,13 +47,8 @@ nb::tuple selection_of(const Call& call) {
 }
 
 void bind_arguments(nb::module_& module) {
-  struct Members {
-    Pattern pattern;
-  };
-  nb::class_<Members>(module, "Pattern")
-      .def("__init__", [](Members* place, const std::string& text) {
-        new (place) Members{numbers::parse_pattern(text)};
-      });
+  const nb::class_<Pattern> pattern(module, "Pattern");
+  module.def("parse_pattern", [](const std::string& text) { return numbers::parse_pattern(text); });
   module.def("parse_number",
              [](const std::string& text) { return numbers::parse_wide_number(text); });
   module.def("parse_bytes", [](const std::string& text) { return numbers::parse_byte_size(text); });
@@ -73,31 +71,25 @@ void bind_arguments(nb::module_& module) {
       .value("mod6", tables::Layout::kMod6)
       .value("odd", tables::Layout::kOdd);
 
-  using Number = std::optional<u64>;
-  const auto make = [](Call* place, u128 start, u128 stop, Number tuplet,
-                       const std::optional<Members>& members, bool by_first, Number mod,
-                       Number residue, std::optional<u128> every, Number by_residue, Method method,
-                       bool double_check, const std::optional<nb::bytes>& checkpoint) {
-    const auto pattern = members ? std::optional(members->pattern) : std::nullopt;
-    new (place) Call({{start, stop},
-                      tuplet,
-                      pattern,
-                      by_first,
-                      mod,
-                      residue,
-                      every,
-                      by_residue,
-                      method,
-                      double_check,
-                      path_of(checkpoint)});
-  };
   nb::class_<Call>(module, "Request")
-      .def("__init__", make)
+      .def(nb::init<u128, u128>())
+      .def_rw("tuplet", &Call::tuplet)
+      .def_rw("pattern", &Call::pattern)
+      .def_rw("by_first", &Call::by_first)
+      .def_rw("mod", &Call::mod)
+      .def_rw("residue", &Call::residue)
+      .def_rw("every", &Call::every)
+      .def_rw("by_residue", &Call::by_residue)
+      .def_rw("method", &Call::method)
+      .def_rw("double_check", &Call::double_check)
+      .def_prop_rw(
+          "checkpoint", [](const Call& call) { return call.checkpoint; },
+          [](Call& call, const File& file) { call.checkpoint = file; })
+      .def("check", &check_options)
       .def("move_to",
            [](Call& call, u128 start, u128 stop) {
              call.range = {start, stop};
            })
-      .def("selection", &selection_of)
       .def("expected_matches",
            [](const Call& call) { return expected_matches(call.selected, call.range); })
       .def("cancel", [](Call& call) { call.is_cancelled = true; })
@@ -115,9 +107,9 @@ void bind_small_questions(nb::module_& module) {
 void bind_solver(nb::module_& module) {
   const auto make = [](Worker* place, EngineChoice engine, std::optional<u32> threads,
                        std::optional<u64> memory, const std::vector<u64>& devices,
-                       const std::optional<nb::bytes>& table) {
+                       const File& table) {
     new (place) Worker({.engine = engine,
-                        .table = path_of(table),
+                        .table = table,
                         .devices = {devices.begin(), devices.end()},
                         .threads = threads,
                         .memory_bytes = memory,
@@ -150,16 +142,6 @@ void bind(nb::module_& module) {
 }
 
 }  // namespace
-
-Call::Call(Request request)
-    : Request(std::move(request)),
-      selected(checked({.question = "a request",
-                        .bins = true,
-                        .formula = true,
-                        .double_check = true,
-                        .bare_by_first = true})) {
-  progress = [this](Progress reported) { advance(reported.done); };
-}
 
 Worker::Worker(SolverOptions options)
     : threads(options.threads), solver([&] {

@@ -24,9 +24,7 @@ Rows come as a dict of arrays, which `pandas.DataFrame` takes as it is.
 """
 
 from warpsieve import _core, stages
-from warpsieve._arrays import DeviceArray, Factors
-from warpsieve._checks import Audit, Checks, Finding, Verification
-from warpsieve._counts import Counts
+from warpsieve._arrays import DeviceArray
 from warpsieve._errors import (
     DataError,
     Error,
@@ -35,19 +33,8 @@ from warpsieve._errors import (
     PerformanceWarning,
     RequestError,
 )
-from warpsieve._lists import Lists
-from warpsieve._searches import Searches
-
-
-class Sieve(Counts, Lists, Searches, Checks):
-    """Has the package's functions as methods, with options. Threads may call it at once.
-
-    `engine` is "auto", "gpu", "cpu" or "reference". `threads` and `memory`, such as "4GiB", limit
-    each job, and the GPUs in `devices` share it. With `table`, the answers come from that file.
-
-    >>> Sieve(engine="cpu", threads=1).count(10**6, tuplet=2)
-    8169
-    """
+from warpsieve._results import Audit, Factors, Finding, Verification
+from warpsieve._sieve import Sieve
 
 
 class _DefaultSieve(Sieve):

@@ -17,7 +17,6 @@ Number = SupportsIndex | str | float
 Path = str | os.PathLike[str]
 Span = tuple[int, int]
 Parsed = TypeVar("Parsed")
-Choice = TypeVar("Choice", bound=enum.Enum)
 
 MAX_32 = 2**32 - 1
 MAX_64 = 2**64 - 1
@@ -148,7 +147,7 @@ def as_span(start: Number, stop: Number | None, most: int = MAX_128) -> Span:
     return first, last
 
 
-def as_choice(value: str, name: str, choices: type[Choice]) -> Choice:
+def as_choice(value: str, name: str, choices: type[enum.Enum]) -> enum.Enum:
     if not isinstance(value, str) or value not in choices.__members__:
         names = ", ".join(map(repr, choices.__members__))
         raise RequestError(f"{name} is {value!r}, and must be one of {names}")

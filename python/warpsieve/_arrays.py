@@ -1,7 +1,7 @@
 """Arrays on their way in and out, on the host and on a GPU."""
 
 import math
-from typing import Any, NamedTuple, Protocol, TypeGuard
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -32,13 +32,6 @@ class SupportsDLPack(Protocol):
     def __dlpack__(self, *, stream: Any = ...) -> Any: ...
 
     def __dlpack_device__(self) -> tuple[Any, int]: ...
-
-
-class Factors(NamedTuple):
-    """The prime factors of number i are `values[offsets[i]:offsets[i + 1]]`, as in Arrow."""
-
-    offsets: NDArray[np.int64]
-    values: Array
 
 
 class DeviceArray:

@@ -60,11 +60,6 @@ class RaceOptions(Patterns, Controls):
     pass
 
 
-def refuse_other_keywords(options: Mapping[str, object], known: Any) -> None:
-    for name in options.keys() - known.__optional_keys__:
-        raise TypeError(f"there is no keyword argument {name!r}")
-
-
 def _as_pattern(pattern: object, name: str) -> _core.Pattern | None:
     if pattern is None:
         return None
@@ -73,7 +68,7 @@ def _as_pattern(pattern: object, name: str) -> _core.Pattern | None:
         raise TypeError(f"{name} must be a string or a list of offsets, not {kind}")
     members = [pattern] if isinstance(pattern, str) else as_ordered_list(pattern, name)
     texts = (own if isinstance(own, str) else str(as_integer(own, "a member")) for own in members)
-    return parsed(_core.Pattern, ",".join(texts), "the pattern")
+    return parsed(_core.parse_pattern, ",".join(texts), "the pattern")
 
 
 def _as_word(value: object, name: str) -> int | None:
@@ -97,42 +92,33 @@ _CONVERTERS: dict[str, Callable[[Any, str], Any]] = {
     "checkpoint": lambda value, name: None if value is None else as_path(value, name),
     "progress": _as_progress,
 }
-_AUTO = _core.Method.auto
 
 
 class Request(_core.Request):
-    """One call's range and options. With `has_bins`, `mod` alone tells the residues apart."""
+    """One call's range and options, which must be among the keys of `known`.
+
+    With a step or `has_bins`, `mod` alone tells the residues apart.
+    """
+
+    progress: Progress = None
 
     def __init__(
         self,
-        span: Span,
-        options: Mapping[str, Any],
+        span: Span = (0, 0),
+        options: Mapping[str, Any] = {},
+        known: Any = Options,
         step: int | None = None,
         has_bins: bool = False,
     ) -> None:
-        if options:
-            refuse_other_keywords(options, Options)
-            options = {name: _CONVERTERS[name](value, name) for name, value in options.items()}
-        get = options.get
-        self.span, self.step = span, step
-        self.by_first: bool = get("by_first", False)
-        self.by_residue: int | None = get("mod") if has_bins and get("residue") is None else None
-        self.progress: Progress = get("progress")
-        super().__init__(
-            span[0],
-            span[1],
-            get("tuplet"),
-            get("pattern"),
-            self.by_first,
-            get("mod") if self.by_residue is None else None,
-            get("residue"),
-            step,
-            self.by_residue,
-            get("method", _AUTO),
-            get("double_check", False),
-            get("checkpoint"),
-        )
-        self.size, self.reach, self._modulus, self._forms = self.selection()
+        super().__init__(*span)
+        for name, value in options.items():
+            if name not in known.__optional_keys__:
+                raise TypeError(f"there is no keyword argument {name!r}")
+            setattr(self, name, _CONVERTERS[name](value, name))
+        if (has_bins or step is not None) and self.residue is None:
+            self.mod, self.by_residue = None, self.mod
+        self.span, self.every = span, step
+        self.size, self.reach, self._modulus, self._forms = self.check()
 
     # These bounds choose the types of the arrays.
 
@@ -151,8 +137,3 @@ class Request(_core.Request):
         """A gap lies within the range, except that with `by_first` the last one ends beyond it."""
         beyond: int = self._modulus * _MOST_STEPS_IN_A_GAP * _MOST_THINNING ** (self.size - 1)
         return self.span[1] - self.span[0] + (beyond if self.by_first else 0)
-
-
-def plain_request() -> Request:
-    """For a job that has no range and no options."""
-    return Request((0, 0), {})

@@ -1,10 +1,11 @@
-"""The type of each array that the package returns. It follows from the request alone."""
+"""What the package returns. The type of each array follows from the request alone."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from warpsieve._arguments import MAX_64
 from warpsieve._arrays import Array
@@ -15,6 +16,52 @@ Type = np.dtype[Any]
 
 _MAX_63 = 2**63 - 1
 _INT64, _UINT64, _OBJECT = np.dtype(np.int64), np.dtype(np.uint64), np.dtype(object)
+
+
+class Factors(NamedTuple):
+    """The prime factors of number i are `values[offsets[i]:offsets[i + 1]]`, as in Arrow."""
+
+    offsets: NDArray[np.int64]
+    values: Array
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What verify() found. It is true if all checks passed, and has the first few mismatches."""
+
+    ok: bool
+    count: int
+    checks: int
+    failed_checks: int
+    mismatches: list[str]
+    engine: str
+    against: str
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How many numbers have one fault, and the least ten of them."""
+
+    count: int
+    first: list[int]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What audit() found. It is true if each of the range's `count` primes is listed once."""
+
+    ok: bool
+    count: int
+    outside: int
+    not_prime: Finding
+    missing: Finding
+    repeated: Finding
+
+    def __bool__(self) -> bool:
+        return self.ok
 
 
 def type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:

@@ -15,7 +15,7 @@ from warpsieve import _core
 from warpsieve._arguments import MAX_32, MAX_64, Number, as_number
 from warpsieve._arrays import Array, DeviceArray, SupportsDLPack, as_numbers, borrow, is_on_gpu
 from warpsieve._errors import RequestError
-from warpsieve._requests import plain_request
+from warpsieve._requests import Request
 from warpsieve._results import Type, gpu_type_for, type_for
 from warpsieve._workers import Pool, Result
 
@@ -26,7 +26,7 @@ _pool = Pool(lambda: _core.Solver(_core.Engine["cpu"], None, None, [], None))
 
 
 def _run(work: Callable[..., Result], *arguments: object) -> Result:
-    return _pool.run(lambda _solver, _request: work(*arguments), plain_request())
+    return _pool.run(lambda _solver, _request: work(*arguments), Request())
 
 
 def _result_type(given: _Input, dtype: DTypeLike | None) -> Type:

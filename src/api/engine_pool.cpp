@@ -13,10 +13,13 @@
 #include "sieve/gpu_access.hpp"
 #include "sieve/table/table_engine.hpp"
 #include "verify/oracles.hpp"
-#include "warpsieve/errors.hpp"
 
 namespace warpsieve {
 namespace {
+
+// What starting and stopping CUDA adds to a process. Beside this, the GPU's own work on any job
+// that the CPU could rival takes no time.
+constexpr double kGpuOverheadSeconds = 0.3;
 
 // Once a GPU is running, only the CPU's shortest jobs beat it.
 constexpr double kLeastSecondsForRunningGpu = 0.002;
@@ -27,10 +30,8 @@ constexpr u32 kMostCheckThreads = 16;
 // CUDA does not survive a fork(), so only the process that started it may use it.
 std::atomic<pid_t> cuda_owner = 0;
 
-bool has_inherited_cuda() { return cuda_owner != 0 && cuda_owner != getpid(); }
-
 void require_own_cuda() {
-  if (!has_inherited_cuda()) return;
+  if (cuda_owner == 0 || cuda_owner == getpid()) return;
   throw MachineError(
       "this process was forked after CUDA had started, and cannot use it\nStart it afresh instead, "
       "as spawn does.");
@@ -137,23 +138,6 @@ void EnginePool::start_gpus() {
   gpus_ = std::move(gpus);
 }
 
-void EnginePool::warn_of_cpu(const MachineError& cause) const {
-  if (options_.warn)
-    options_.warn(std::string("using the CPU instead of the GPU: ") + cause.what());
-}
-
-bool EnginePool::gpus_have_room(const Workload& work) {
-  if (!work.require_room) return true;
-  try {
-    const Gpu& gpu = gpus_.front();
-    run_aside_if(is_foreign(gpu.device), [&] { work.require_room(gpu.engine); });
-    return true;
-  } catch (const MachineError& error) {
-    warn_of_cpu(error);
-    return false;
-  }
-}
-
 Resources EnginePool::resources_on(std::span<const Gpu> gpus) const {
   Resources resources{.cluster = options_.cluster};
   for (const Gpu& gpu : gpus) {
@@ -167,22 +151,27 @@ Resources EnginePool::resources_on(std::span<const Gpu> gpus) const {
 }
 
 Resources EnginePool::choose(const Workload& work) {
+  if (work.needs_current_gpu) return on_current_gpu();
   if (prefers_gpu(work)) {
     // A GPU that the user named must not fail in silence.
     const bool may_fall_back = options_.engine == EngineChoice::kAuto && options_.devices.empty() &&
                                !options_.takes_all_devices;
+    bool has_started = false;
     try {
       require_own_cuda();
       if (gpus_.empty()) start_gpus();
+      has_started = true;
+      if (const Gpu& gpu = gpus_.front(); may_fall_back && work.require_room)
+        run_aside_if(is_foreign(gpu.device), [&] { work.require_room(gpu.engine); });
+      return resources_on(gpus_);
     } catch (const MachineError& error) {
-      if (!may_fall_back) {
-        throw MachineError(std::string("no usable GPU: ") + error.what() +
-                           "\nUse --engine cpu, which needs none.");
-      }
-      if (dynamic_cast<const gpu::NoGpu*>(&error) == nullptr) warn_of_cpu(error);
-      has_no_gpu_ = true;
+      const std::string cause = error.what();
+      if (!may_fall_back)
+        throw MachineError("no usable GPU: " + cause + "\nUse --engine cpu, which needs none.");
+      if (options_.warn && dynamic_cast<const gpu::NoGpu*>(&error) == nullptr)
+        options_.warn("using the CPU instead of the GPU: " + cause);
+      has_no_gpu_ = !has_started;  // one that lacks the room may serve a later job
     }
-    if (!has_no_gpu_ && (!may_fall_back || gpus_have_room(work))) return resources_on(gpus_);
   }
   return {{&host_engine()}, options_.cluster};
 }

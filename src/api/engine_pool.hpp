@@ -14,14 +14,12 @@ struct Workload {
   std::function<double(u32 threads)> cpu_seconds;
   /// Throws MachineError if a GPU engine lacks the memory for the job. It may be empty.
   std::function<void(const Engine&)> require_room;
+  /// It needs one engine on the calling thread's GPU, whatever the options say.
+  bool needs_current_gpu = false;
 };
 
 /// Sieving a range, with more work for each number on the CPU that a GPU does not have.
 Workload sieving(Range range, Need need, double nanoseconds_per_number = 0);
-
-/// What starting and stopping CUDA adds to a process. Beside this, the GPU's own work on any job
-/// that the CPU could rival takes no time.
-inline constexpr double kGpuOverheadSeconds = 0.3;
 
 /// Each engine is started when it is first needed. CUDA is not touched until a GPU is chosen.
 class EnginePool {
@@ -39,9 +37,6 @@ class EnginePool {
   /// The engines that the options name. Left to choose, it takes those that should finish first.
   Resources choose(const Workload& work);
 
-  /// One engine on the calling thread's GPU, whatever the options say.
-  Resources on_current_gpu();
-
   /// The time spent so far on creating CUDA contexts.
   double startup_seconds() const { return startup_seconds_; }
 
@@ -56,8 +51,7 @@ class EnginePool {
   bool is_foreign(int device) const;
   Engine start_gpu(int device, u32 threads);
   void start_gpus();
-  void warn_of_cpu(const MachineError& cause) const;
-  bool gpus_have_room(const Workload& work);
+  Resources on_current_gpu();
   Resources resources_on(std::span<const Gpu> gpus) const;
   const Engine& host_engine();
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "warpsieve/errors.hpp"
+#include "matches/windows.hpp"
+#include "math/estimates.hpp"
+#include "platform/memory.hpp"
 
 namespace warpsieve {
 
@@ -16,6 +18,18 @@ void require_within(std::string_view name, u64 value, Range allowed) {
 
 void refuse_both(std::string_view one, std::string_view other) {
   throw RequestError(fmt::format("{} and {} cannot be used together; drop one", one, other));
+}
+
+void require_free_bytes(double bytes, std::optional<WideRange> primes) {
+  // Asking the system takes longer than filling a short array.
+  const u64 free = bytes < 16 * kMiB ? kMaxU64 : free_host_bytes();
+  if (bytes <= static_cast<double>(free)) return;
+  const std::string need =
+      primes ? fmt::format("primes from {} to {} need", primes->start, primes->stop)
+             : "result needs";
+  throw TooLarge(
+      fmt::format("the {} about {:.0f} MiB, and {} MiB are free; take the range in parts", need,
+                  bytes / kMiB, free / kMiB));
 }
 
 std::string Request::spelled(std::string_view option) const {
@@ -73,6 +87,22 @@ Selection Request::checked(const Takes& takes) const {
     refuse_both(cause, spelled("method combinatorial"));
   }
   return asked;
+}
+
+Range Request::checked_range(const char* question, bool resumes) const {
+  checked({.question = question, .selection = false, .wide_range = false, .checkpoint = resumes});
+  return is_empty() ? Range{} : range.narrow().value();
+}
+
+std::size_t Request::room_for_members(std::size_t member_bytes) const {
+  if (is_empty()) return 0;
+  const Selection sought = selection();
+  // Estimating a pattern's matches in a narrow range takes longer than finding them.
+  const bool is_estimated = sought.is_primes() || range.width() >= 1e6;
+  const double room =
+      with_headroom(is_estimated ? sought.size() * expected_matches(sought, range) : 0);
+  require_free_bytes(room * member_bytes, range);
+  return static_cast<std::size_t>(room);
 }
 
 }  // namespace warpsieve

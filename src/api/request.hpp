@@ -9,6 +9,7 @@
 #include "matches/selection.hpp"
 #include "math/range.hpp"
 #include "schedule/scheduler.hpp"
+#include "warpsieve/errors.hpp"
 #include "warpsieve/types.hpp"
 
 namespace warpsieve {
@@ -54,10 +55,26 @@ struct Request {
   // Both throw RequestError, and the second also for an option that the question does not take.
   Selection selection() const;
   Selection checked(const Takes& takes) const;
+
+  /// The range of a question about all primes below 2^64. An empty one, which no job reads, is 0.
+  Range checked_range(const char* question, bool resumes = true) const;
+
+  /// A size that almost surely holds the primes, and most likely the members of other matches.
+  /// Throws TooLarge if the free memory lacks the room.
+  std::size_t room_for_members(std::size_t member_bytes) const;
 };
 
 /// Throws RequestError unless the value is allowed.
 void require_within(std::string_view name, u64 value, Range allowed);
 [[noreturn]] void refuse_both(std::string_view one, std::string_view other);
+
+/// A result does not fit in memory.
+class TooLarge : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
+/// Throws TooLarge unless so many bytes are free for a result, which may be a range's primes.
+void require_free_bytes(double bytes, std::optional<WideRange> primes = {});
 
 }  // namespace warpsieve

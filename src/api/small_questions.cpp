@@ -23,11 +23,6 @@ double most_tested_width(u128 height) {
 // About the distance between primes, and rather more than less.
 double spacing_near(double height) { return std::log(height + 100); }
 
-bool is_prime_of_any_size(u128 number) {
-  return number <= kMaxU64 ? is_prime_by_trial_and_test(static_cast<u64>(number))
-                           : is_prime_by_trial_and_test(number);
-}
-
 // The prime of the range that has `index` others before it. There must be one.
 u64 prime_at(const PrimeBits& bits, u64 index) {
   for (const u64 prime : kPrimesWithoutBits) {
@@ -47,6 +42,11 @@ u64 prime_at(const PrimeBits& bits, u64 index) {
 }
 
 }  // namespace
+
+bool is_prime_of_any_size(u128 number) {
+  return number <= kMaxU64 ? is_prime_by_trial_and_test(static_cast<u64>(number))
+                           : is_prime_by_trial_and_test(number);
+}
 
 std::optional<u64> count_if_small(WideRange range) {
   if (range.stop <= kSeedLimit) return seed_primes(range.narrow().value()).size();
@@ -89,6 +89,15 @@ void list_narrow(const Engine& engine, Range range, const NumberSink& sink) {
   if (end != primes.data()) sink({primes.data(), end});
 }
 
+PrimeBits keep_bits(const Engine& engine, Range range, std::vector<u64>& words) {
+  words.clear();
+  words.reserve(words_covering(range));
+  read_bits(engine, {range}, [&](const PrimeBits& piece) {
+    words.insert(words.end(), piece.words, piece.words + piece.size());
+  });
+  return {range, words.data()};
+}
+
 std::optional<u64> nth_if_near(const Engine& engine, const NthQuery& query) {
   if (query.n > kMostScannedPrimes || query.origin > kLastScannedOrigin) return std::nullopt;
   const auto origin = static_cast<u64>(query.origin);
@@ -100,11 +109,7 @@ std::optional<u64> nth_if_near(const Engine& engine, const NthQuery& query) {
                                    : Range{origin + 1, origin + width};
 
   std::vector<u64> words;
-  words.reserve(words_covering(range));
-  read_bits(engine, {range}, [&](const PrimeBits& piece) {
-    words.insert(words.end(), piece.words, piece.words + piece.size());
-  });
-  const PrimeBits bits{range, words.data()};
+  const PrimeBits bits = keep_bits(engine, range, words);
   const u64 count = count_primes_without_bits(range) + cpu::count_bits(bits);
   if (count < query.n) return std::nullopt;
   return prime_at(bits, query.before ? count - query.n : query.n - 1);

@@ -7,6 +7,8 @@
 
 namespace warpsieve {
 
+bool is_prime_of_any_size(u128 number);
+
 /// These two need no engine. Neither has a result for a larger question.
 std::optional<u64> count_if_small(WideRange range);
 std::optional<u128> nth_if_small(const NthQuery& query);
@@ -14,6 +16,9 @@ std::optional<u128> nth_if_small(const NthQuery& query);
 /// For a range that at most kMostNarrowWords cover.
 inline constexpr u64 kMostNarrowWords = 64;
 void list_narrow(const Engine& engine, Range range, const NumberSink& sink);
+
+/// The bits of a whole range, which are kept in `words`.
+PrimeBits keep_bits(const Engine& engine, Range range, std::vector<u64>& words);
 
 /// Sieves once, a little past the likeliest place. It has no result if that falls short.
 std::optional<u64> nth_if_near(const Engine& engine, const NthQuery& query);

@@ -8,6 +8,7 @@
 #include "questions/export/export_table.hpp"
 #include "schedule/cluster.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
+#include "sieve/gpu_access.hpp"
 
 namespace warpsieve {
 namespace {
@@ -27,14 +28,33 @@ Destination expecting(Destination destination, u64 least_bytes, u64 header_bytes
   return destination;
 }
 
-Workload factoring(Range range) {
-  return {[=](u32 threads) { return factoring_seconds(range, threads); },
-          [=](const Engine& gpu) { require_room_to_factor(gpu, range); }};
-}
-
 }  // namespace
 
-// Holds the solver for one call, and shows that call's checkpoint to save_checkpoint().
+JobFiles::JobFiles(const Request& request, const std::optional<Destination>& destination,
+                   bool is_follower) {
+  const files::Target* const target =
+      destination ? std::get_if<files::Target>(&*destination) : nullptr;
+  if (request.checkpoint && destination && target == nullptr)
+    throw RequestError("a pipe or a terminal cannot be resumed; with --checkpoint, give -o FILE");
+  if (is_follower) return;
+
+  if (request.checkpoint) {
+    checkpoint_.emplace(*request.checkpoint,
+                        target != nullptr ? std::optional(*target) : std::nullopt);
+    output_ = [this](std::span<const u8> bytes) { checkpoint_->output()->append(bytes); };
+  } else if (target != nullptr) {
+    output_ = file_.emplace(*target).sink();
+  } else if (destination) {
+    output_ = std::get<files::ByteSink>(*destination);
+  }
+}
+
+void JobFiles::finish() {
+  if (checkpoint_) checkpoint_->finish();
+  if (file_) file_->commit();
+}
+
+// Holds the solver for one call, and closes that call's files.
 class Solver::Turn {
  public:
   explicit Turn(Solver& solver) : solver_(solver) {
@@ -47,26 +67,14 @@ class Solver::Turn {
   Turn& operator=(const Turn&) = delete;
 
   ~Turn() {
-    show(nullptr);
-    files_.reset();
+    const std::lock_guard lock(solver_.files_mutex_);
+    solver_.files_.reset();
     solver_.is_busy_ = false;
   }
 
-  JobFiles& open(const Request& request, const std::optional<Destination>& destination) {
-    files_.emplace(request, destination, solver_.is_follower());
-    show(files_->checkpoint());
-    return *files_;
-  }
-
  private:
-  void show(checkpoints::Checkpoint* checkpoint) {
-    const std::lock_guard lock(solver_.checkpoint_mutex_);
-    solver_.checkpoint_ = checkpoint;
-  }
-
   Solver& solver_;
   Heartbeat silence_;  // of a job whose callback makes this call
-  std::optional<JobFiles> files_;
 };
 
 u64 ExportShape::bytes_for(Range range) const {
@@ -79,8 +87,12 @@ Range Solver::coverage() {
 }
 
 bool Solver::save_checkpoint() {
-  const std::lock_guard lock(checkpoint_mutex_);
-  return checkpoint_ != nullptr && checkpoint_->save();
+  const std::lock_guard lock(files_mutex_);
+  return files_ && files_->checkpoint() != nullptr && files_->checkpoint()->save();
+}
+
+void Solver::restore_callers_gpu() const {
+  if (callers_gpu_ && current_gpu() != *callers_gpu_) open_gpu(*callers_gpu_);
 }
 
 void Solver::note_engine(const Engine& engine) {
@@ -107,8 +119,10 @@ void Solver::require_own_kernel() const {
       "--kernel names a sieve of all primes below 2^64, and this job has its own; drop it");
 }
 
-void Solver::require_no_table() const {
+Workload Solver::factoring(Range range) const {
   if (has_table()) throw RequestError("a table holds no factors; leave out --table");
+  return {[=](u32 threads) { return factoring_seconds(range, threads); },
+          [=](const Engine& gpu) { require_room_to_factor(gpu, range); }};
 }
 
 Workload Solver::matching(const Selection& selection, WideRange range, const Usage& usage,
@@ -143,23 +157,30 @@ Workload Solver::finding(const Selection& selection, WideRange range, const Usag
   return {seconds, require_room};
 }
 
-void Solver::run(const Choose& choose, const Request& request,
-                 const std::optional<Destination>& destination, const Body& body) {
-  Turn turn(*this);
+void Solver::run(const Workload& work, const Request& request,
+                 const std::optional<Destination>& destination,
+                 const std::function<void(const Scheduler&)>& body) {
+  const Turn turn(*this);
   if (request.is_empty()) return;
-  JobFiles& files = turn.open(request, destination);  // so a file is refused before CUDA starts
+  {
+    // A file is refused before CUDA starts.
+    auto files = std::make_unique<JobFiles>(request, destination, is_follower());
+    const std::lock_guard lock(files_mutex_);
+    files_ = std::move(files);
+  }
 
-  Resources resources = choose();
-  const CallersDevice caller(engines_.options().is_guest && resources.engines.front()->gpu);
-  resources.checkpoint = files.checkpoint();
+  Resources resources = engines_.choose(work);
+  const bool shares_gpu = engines_.options().is_guest && resources.engines.front()->gpu;
+  callers_gpu_ = shares_gpu ? std::optional(current_gpu()) : std::nullopt;
+  resources.checkpoint = files_->checkpoint();
   Progress latest;
-  const auto report_progress = [&](Progress progress) { request.progress(latest = progress); };
-  if (request.progress) resources.progress = caller.guard(report_progress);
+  const ProgressSink report = [&](Progress progress) { request.progress(latest = progress); };
+  if (request.progress) resources.progress = guarded(report);
 
   const Scheduler scheduler(resources);
-  body({scheduler, files.output(), caller});
+  body(scheduler);
   if (resources.progress && latest.done < 1) resources.progress({1, latest.resumed});
-  files.finish();
+  files_->finish();
   note_engine(scheduler.engine());
   report_.plan = scheduler.plan().empty() ? "nothing left to do" : scheduler.plan();
   report_.spot_checks += scheduler.spot_checks();
@@ -177,46 +198,37 @@ void Solver::list(const Request& request, const NumberSink& sink) {
   if (narrow && is_plain(request) && words_covering(*narrow) <= kMostNarrowWords)
     return with_engine({}, [&](const Engine& engine) { list_narrow(engine, *narrow, sink); });
   const Selection selection = request.checked(kNarrowList);
-  if (request.is_empty()) return;
-  const Range range = narrow.value();
-  solve(matching(selection, range, {.lists = true}), request, [&](const Job& job) {
-    list_matches(job.scheduler, selection, range, NumberSink(job.caller.guard(sink)));
-  });
+  solve(matching(selection, request.range, {.lists = true}), request,
+        [&](const Scheduler& scheduler) {
+          list_matches(scheduler, selection, narrow.value(), guarded(sink));
+        });
 }
 
 void Solver::list_wide(const Request& request, const WideNumberSink& sink) {
   const Selection selection = request.checked({.question = "a list", .checkpoint = false});
-  solve(matching(selection, request.range, {.lists = true}), request, [&](const Job& job) {
-    list_matches(job.scheduler, selection, request.range, WideNumberSink(job.caller.guard(sink)));
-  });
+  solve(matching(selection, request.range, {.lists = true}), request,
+        [&](const Scheduler& scheduler) {
+          list_matches(scheduler, selection, request.range, guarded(sink));
+        });
 }
 
 void Solver::list_bits(const Request& request, const BitSink& sink) {
-  request.checked(
-      {.question = "a list of bits", .selection = false, .wide_range = false, .checkpoint = false});
-  if (request.is_empty()) return;
-  const Range range = request.range.narrow().value();
-  solve(sieving(range, Need::kBits), request, [&](const Job& job) {
-    warpsieve::list_bits(job.scheduler, range, job.caller.guard(sink));
-  });
+  const Range range = request.checked_range("a list of bits", false);
+  solve(sieving(range, Need::kBits), request,
+        [&](const Scheduler& scheduler) { warpsieve::list_bits(scheduler, range, guarded(sink)); });
 }
 
 void Solver::fill_device_list(const Request& request, DeviceList& list) {
   const Selection selection = request.checked(kNarrowList);
-  run([&] { return engines_.on_current_gpu(); }, request, {},
-      [&](const Job& job) {
-        warpsieve::fill_device_list(job.scheduler, selection, request.range.narrow().value(), list);
-      });
+  solve({.needs_current_gpu = true}, request, [&](const Scheduler& scheduler) {
+    warpsieve::fill_device_list(scheduler, selection, request.range.narrow().value(), list);
+  });
 }
 
 void Solver::factor(const Request& request, const FactorSink& sink) {
-  request.checked(
-      {.question = "factors", .selection = false, .wide_range = false, .checkpoint = false});
-  require_no_table();
-  if (request.is_empty()) return;
-  const Range range = request.range.narrow().value();
+  const Range range = request.checked_range("factors", false);
   solve(factoring(range), request,
-        [&](const Job& job) { factor_range(job.scheduler, range, job.caller.guard(sink)); });
+        [&](const Scheduler& scheduler) { factor_range(scheduler, range, guarded(sink)); });
 }
 
 void Solver::test(std::span<const u64> numbers, std::span<u8> answers) {
@@ -244,8 +256,8 @@ u64 Solver::write_list(const Request& request, const ListShape& shape, Destinati
   const Selection selection = request.checked({.question = "list"});
   if (request.is_empty()) return 0;
   const u64 least_bytes = least_list_bytes(selection, request.range, shape);
-  const auto write = [&](const Job& job) {
-    return warpsieve::write_list(job.scheduler, selection, request.range, shape, job.output);
+  const auto write = [&](const Scheduler& scheduler) {
+    return warpsieve::write_list(scheduler, selection, request.range, shape, files_->output());
   };
   return solve(matching(selection, request.range, {.lists = true}, kNanosecondsToPrint), request,
                write,
@@ -254,12 +266,12 @@ u64 Solver::write_list(const Request& request, const ListShape& shape, Destinati
 }
 
 u64 Solver::export_table(const Request& request, ExportShape shape, Destination destination) {
-  request.checked({.question = "export", .selection = false, .wide_range = false});
+  const Range range = request.checked_range("export");
   if (request.is_empty()) throw RequestError("a table's range may not be empty");
-  const Range range = request.range.narrow().value();
-  const auto write = [&](const Job& job) -> u64 {
-    if (!shape.is_raw) return tables::export_table(job.scheduler, range, shape.layout, job.output);
-    tables::export_bits(job.scheduler, range, shape.layout, job.output);
+  const auto write = [&](const Scheduler& scheduler) -> u64 {
+    if (!shape.is_raw)
+      return tables::export_table(scheduler, range, shape.layout, files_->output());
+    tables::export_bits(scheduler, range, shape.layout, files_->output());
     return 0;
   };
   return solve(sieving(range, Need::kBits), request, write,
@@ -267,14 +279,12 @@ u64 Solver::export_table(const Request& request, ExportShape shape, Destination 
 }
 
 void Solver::write_factors(const Request& request, Destination destination) {
-  request.checked({.question = "factors", .selection = false, .wide_range = false});
-  require_no_table();
-  if (request.is_empty()) return;
-  const Range range = request.range.narrow().value();
-  solve(
-      factoring(range), request,
-      [&](const Job& job) { warpsieve::write_factors(job.scheduler, range, job.output); },
-      expecting(std::move(destination), least_factors_bytes(range)));
+  const Range range = request.checked_range("factors");
+  const auto write = [&](const Scheduler& scheduler) {
+    warpsieve::write_factors(scheduler, range, files_->output());
+  };
+  solve(factoring(range), request, write,
+        expecting(std::move(destination), least_factors_bytes(range)));
 }
 
 }  // namespace warpsieve

@@ -3,9 +3,12 @@
 #pragma once
 
 #include <mutex>
+#include <variant>
 
-#include "api/job.hpp"
+#include "api/engine_pool.hpp"
+#include "api/request.hpp"
 #include "matches/matches.hpp"
+#include "platform/files/output_file.hpp"
 #include "questions/factors/factors.hpp"
 #include "questions/gaps/gaps.hpp"
 #include "questions/goldbach/goldbach.hpp"
@@ -14,10 +17,31 @@
 #include "questions/race/race.hpp"
 #include "questions/tally/method.hpp"
 #include "questions/tally/tally.hpp"
+#include "schedule/checkpoints/checkpoint.hpp"
 #include "verify/audit.hpp"
 #include "verify/checks.hpp"
 
 namespace warpsieve {
+
+/// Where a job's bytes go: to a sink, or to a file that appears whole or not at all.
+using Destination = std::variant<files::ByteSink, files::Target>;
+
+/// One job's checkpoint and output file, if it has them. Among several ranks, only rank 0 does.
+class JobFiles {
+ public:
+  JobFiles(const Request& request, const std::optional<Destination>& destination, bool is_follower);
+
+  checkpoints::Checkpoint* checkpoint() { return checkpoint_ ? &*checkpoint_ : nullptr; }
+  const files::ByteSink& output() const { return output_; }
+
+  /// Saves the checkpoint, and gives the output its name.
+  void finish();
+
+ private:
+  std::optional<checkpoints::Checkpoint> checkpoint_;
+  std::optional<files::OutputFile> file_;
+  files::ByteSink output_ = [](std::span<const u8> /*bytes*/) {};
+};
 
 /// What the jobs so far have run on. The names are those of the latest.
 struct SolverReport {
@@ -102,33 +126,50 @@ class Solver {
 
  private:
   class Turn;
-  using Choose = std::function<Resources()>;
-  using Body = std::function<void(const Job&)>;
 
-  void run(const Choose& choose, const Request& request,
-           const std::optional<Destination>& destination, const Body& body);
+  void run(const Workload& work, const Request& request,
+           const std::optional<Destination>& destination,
+           const std::function<void(const Scheduler&)>& body);
 
   // Runs `body` on the engines that suit the work, unless the range is empty.
-  template <class Ask>
-  auto solve(const Workload& work, const Request& request, Ask body,
+  auto solve(const Workload& work, const Request& request, auto body,
              const std::optional<Destination>& destination = {}) {
-    const Choose choose = [&] { return engines_.choose(work); };
-    using Result = std::invoke_result_t<Ask, const Job&>;
+    using Result = std::invoke_result_t<decltype(body), const Scheduler&>;
     if constexpr (std::is_void_v<Result>) {
-      run(choose, request, destination, body);
+      run(work, request, destination, body);
     } else {
       Result result{};
-      run(choose, request, destination, [&](const Job& job) { result = body(job); });
+      run(work, request, destination, [&](const Scheduler& own) { result = body(own); });
       return result;
     }
   }
+
+  // Runs `ask(scheduler, selection, range)`, which needs only the gaps that pass the filter.
+  auto solve_gaps(const Request& request, std::optional<GapFilter> filter, auto ask);
+
+  // Undoes any change that a host program's callback makes to the thread's current GPU, since our
+  // work goes on there afterwards.
+  template <class Callback>
+  Callback guarded(const Callback& callback) const {
+    if (!engines_.options().is_guest) return callback;  // there can be billions of rows
+    return [this, &callback](const auto&... arguments) {
+      try {
+        callback(arguments...);
+      } catch (...) {
+        restore_callers_gpu();
+        throw;
+      }
+      restore_callers_gpu();
+    };
+  }
+  void restore_callers_gpu() const;
 
   // Whether it is about all primes and asks for no more than an answer, so that a small question
   // can skip the scheduler.
   bool is_plain(const Request& request) const;
   Method allowed_method(Method asked) const;
   Workload counting(const CountingJob& job, Method asked) const;
-  Method settle_method(const Job& job, const CountingJob& counted, Method asked);
+  Method settle_method(const Scheduler& scheduler, const CountingJob& counted, Method asked);
 
   // The work of finding a range's matches. The second is for a job that reports on them all, so it
   // also refuses what a table lacks, and notes whether the primes are proved.
@@ -136,19 +177,22 @@ class Solver {
                    double nanoseconds_per_match = 0) const;
   Workload matching(const Selection& selection, WideRange range, const Usage& usage,
                     double nanoseconds_per_match = 0);
+  Workload factoring(Range range) const;
   void note_primality(u128 greatest_prime);
   void require_own_kernel() const;
-  void require_no_table() const;
 
   bool is_follower() const;
   void note_engine(const Engine& engine);
-  verify::Subject subject(const Job& job);
+  verify::Subject subject(const Scheduler& scheduler);
+  verify::Comparison compare(const Request& request, bool all_answers,
+                             const std::optional<verify::Sample>& sample);
 
   EnginePool engines_;
   SolverReport report_;
   std::atomic<bool> is_busy_ = false;
-  std::mutex checkpoint_mutex_;
-  checkpoints::Checkpoint* checkpoint_ = nullptr;
+  std::optional<int> callers_gpu_;  // if a guest's job uses any
+  std::unique_ptr<JobFiles> files_;
+  std::mutex files_mutex_;  // for save_checkpoint()
 };
 
 }  // namespace warpsieve

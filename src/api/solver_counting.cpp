@@ -19,6 +19,13 @@ bool prefers_one_pass(const Engine& cpu, Range range, std::span<const u32> kinds
   return sieving(range, Need::kBits).cpu_seconds(cpu.threads) + masking < apart;
 }
 
+// Leaves a double check its share of the progress bar.
+auto ask_first(const Scheduler& scheduler, const Request& request, auto ask) {
+  decltype(ask()) answer{};
+  scheduler.within_share(request.double_check ? 0.5 : 1, [&] { answer = ask(); });
+  return answer;
+}
+
 }  // namespace
 
 bool Solver::is_plain(const Request& request) const {
@@ -54,9 +61,9 @@ Workload Solver::counting(const CountingJob& job, Method asked) const {
           [=](const Engine& gpu) { job.require_room(method, gpu); }};
 }
 
-Method Solver::settle_method(const Job& job, const CountingJob& counted, Method asked) {
+Method Solver::settle_method(const Scheduler& scheduler, const CountingJob& counted, Method asked) {
   const Method allowed = allowed_method(asked);
-  report_.method = counted.agreed_method(job.scheduler, allowed);
+  report_.method = counted.agreed_method(scheduler, allowed);
   if (report_.method != Method::kSieve) return report_.method;
 
   note_primality(counted.range.stop);
@@ -86,10 +93,10 @@ void Solver::tally(const Request& request, std::optional<Summand> summand, const
                                      .formula = !summand,
                                      .double_check = true}),
                     request.range, summand, request.every, request.by_residue};
-  const auto give = [&](u128 total) {
-    row({tally.range.stop, tally.residues(), [=](u32 /*residue*/) { return WideSum{total}; }});
+  const auto give = [&](const RowSink& sink, u128 total) {
+    sink({tally.range.stop, tally.residues(), [=](u32 /*residue*/) { return WideSum{total}; }});
   };
-  if (request.is_empty()) return tally.step ? void() : give(0);
+  if (request.is_empty()) return tally.step ? void() : give(row, 0);
 
   const double places =
       tally.step ? static_cast<double>(Steps{tally.range, *tally.step}.size()) : 1;
@@ -98,42 +105,41 @@ void Solver::tally(const Request& request, std::optional<Summand> summand, const
           ? counting({tally.range, places}, request.method)
           : matching(tally.selection, tally.range,
                      {.sums = summand.has_value(), .has_bins = tally.modulus.has_value()});
-  solve(work, request, [&](const Job& job) {
+  solve(work, request, [&](const Scheduler& scheduler) {
     const auto method_for = [&](WideRange range) {
       const CountingJob counted{range, places, range.start != tally.range.start};
-      return tally.has_formula() ? settle_method(job, counted, request.method) : Method::kSieve;
+      return tally.has_formula() ? settle_method(scheduler, counted, request.method)
+                                 : Method::kSieve;
     };
-    migrate_checkpoint(job.scheduler, tally);
+    migrate_checkpoint(scheduler, tally);
 
     if (tally.is_bare_count()) {
       u128 total = 0;
-      for_each_addend(job.scheduler, tally, [&](WideRange piece) {
+      for_each_addend(scheduler, tally, [&](WideRange piece) {
         const Method method = method_for(piece);
-        const u128 count = ask_first(job, request, [&] {
-          return method == Method::kSieve ? count_matches(job.scheduler, tally.selection, piece)
-                                          : count_by_formula(job.scheduler, piece);
+        const u128 count = ask_first(scheduler, request, [&] {
+          return method == Method::kSieve ? count_matches(scheduler, tally.selection, piece)
+                                          : count_by_formula(scheduler, piece);
         });
-        if (request.double_check)
-          verify::recount(job.scheduler, tally.selection, piece, method, count);
+        if (request.double_check) verify::recount(scheduler, tally.selection, piece, method, count);
         total += count;
       });
-      return job.caller.guard(give)(total);
+      return give(guarded(row), total);
     }
 
-    job.scheduler.name_job(tally.name(), tally.range);
+    scheduler.name_job(tally.name(), tally.range);
     const Method method = method_for(tally.range);
-    // There can be billions of rows, and only a guest's callback needs the guard.
-    const RowSink guarded = engines_.options().is_guest ? job.caller.guard(row) : row;
-    if (!request.double_check) return run_tally(job.scheduler, tally, method, guarded);
-    const u64 digest = ask_first(job, request, [&] {
+    const RowSink sink = guarded(row);
+    if (!request.double_check) return run_tally(scheduler, tally, method, sink);
+    const u64 digest = ask_first(scheduler, request, [&] {
       u64 sum = 0;
-      run_tally(job.scheduler, tally, method, [&](const Row& own) {
+      run_tally(scheduler, tally, method, [&](const Row& own) {
         sum += own.digest();
-        guarded(own);
+        sink(own);
       });
       return sum;
     });
-    verify::retally(job.scheduler, tally, method, digest);
+    verify::retally(scheduler, tally, method, digest);
   });
 }
 
@@ -153,8 +159,8 @@ std::vector<u64> Solver::count_tuplet_kinds(const Request& request, std::span<co
       takes_one_pass = engine.cpu && prefers_one_pass(engine, range, kinds);
     });
     if (takes_one_pass) {
-      return solve(work, request, [&](const Job& job) {
-        return count_tuplets_at_once(job.scheduler, range, kinds);
+      return solve(work, request, [&](const Scheduler& scheduler) {
+        return count_tuplets_at_once(scheduler, range, kinds);
       });
     }
   }
@@ -193,13 +199,14 @@ std::vector<u128> Solver::nth(const Request& request, const NthQuery& query) {
   own.range = likely_range(selection, query);
   const Workload work = selection.is_primes() ? counting({own.range}, request.method)
                                               : finding(selection, own.range, {});
-  return solve(work, own, [&](const Job& job) {
-    name_job(job.scheduler, selection, query);
-    const Method method =
-        selection.is_primes() ? settle_method(job, {own.range}, request.method) : Method::kSieve;
-    std::vector<u128> members =
-        ask_first(job, request, [&] { return find_nth(job.scheduler, selection, query, method); });
-    if (request.double_check) verify::recount(job.scheduler, selection, query, method, members);
+  return solve(work, own, [&](const Scheduler& scheduler) {
+    name_job(scheduler, selection, query);
+    const Method method = selection.is_primes()
+                              ? settle_method(scheduler, {own.range}, request.method)
+                              : Method::kSieve;
+    std::vector<u128> members = ask_first(
+        scheduler, request, [&] { return find_nth(scheduler, selection, query, method); });
+    if (request.double_check) verify::recount(scheduler, selection, query, method, members);
     note_primality(std::ranges::max(members));
     return members;
   });

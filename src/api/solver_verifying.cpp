@@ -17,20 +17,15 @@ u64 usual_known_stop(Method method, bool is_gpu) {
   return is_gpu ? 10'000'000'000'000'000'000U : 1'000'000'000'000'000;
 }
 
-// A request that names a selection has its list compared, even if that is of all primes.
-verify::Subject selecting(verify::Subject subject, const Request& request) {
-  if (request.tuplet || request.pattern || request.mod) subject.selection = request.selection();
-  return subject;
-}
-
 }  // namespace
 
-verify::Subject Solver::subject(const Job& job) {
-  return {job.scheduler, has_table() ? std::optional(engines_.table()->checksum()) : std::nullopt,
+verify::Subject Solver::subject(const Scheduler& scheduler) {
+  return {scheduler, has_table() ? std::optional(engines_.table()->checksum()) : std::nullopt,
           engines_.options().engine == EngineChoice::kReference};
 }
 
-verify::Comparison Solver::verify_range(const Request& request, bool all_answers) {
+verify::Comparison Solver::compare(const Request& request, bool all_answers,
+                                   const std::optional<verify::Sample>& sample) {
   const std::string question = all_answers ? request.spelled("folds") : "verify";
   const Selection selection =
       request.checked({.question = question.c_str(), .formula = !all_answers});
@@ -39,25 +34,23 @@ verify::Comparison Solver::verify_range(const Request& request, bool all_answers
   const Method method = method_to_verify(request);
   const Workload work = selection.is_primes() ? counting({range}, method)
                                               : matching(selection, range, {.lists = true});
-  return solve(work, request, [&](const Job& job) {
-    if (selection.is_primes() && settle_method(job, {range}, method) != Method::kSieve)
-      return verify::check_formula(job.scheduler, range);
-    return verify::check_range(selecting(subject(job), request), range, all_answers);
+  return solve(work, request, [&](const Scheduler& scheduler) {
+    if (selection.is_primes() && settle_method(scheduler, {range}, method) != Method::kSieve)
+      return sample ? check_formula(scheduler, *sample) : verify::check_formula(scheduler, range);
+    verify::Subject checked = subject(scheduler);
+    // A request that names a selection has its list compared, even if that is of all primes.
+    if (request.tuplet || request.pattern || request.mod) checked.selection = selection;
+    return sample ? check_sample(checked, *sample) : check_range(checked, range, all_answers);
   });
 }
 
+verify::Comparison Solver::verify_range(const Request& request, bool all_answers) {
+  return compare(request, all_answers, {});
+}
+
 verify::Comparison Solver::verify_sample(const Request& request, u64 windows, u64 seed) {
-  const Selection selection = request.checked({.question = "verify", .formula = true});
-  if (request.is_empty()) return {};
-  const auto sample = verify::Sample::of(request.range, windows, seed);
-  const Method method = method_to_verify(request);
-  const Workload work = selection.is_primes() ? counting({sample.range}, method)
-                                              : matching(selection, sample.range, {.lists = true});
-  return solve(work, request, [&](const Job& job) {
-    if (selection.is_primes() && settle_method(job, {sample.range}, method) != Method::kSieve)
-      return verify::check_formula(job.scheduler, sample);
-    return verify::check_sample(selecting(subject(job), request), sample);
-  });
+  if (request.is_empty()) return verify_range(request, false);
+  return compare(request, false, verify::Sample::of(request.range, windows, seed));
 }
 
 std::pair<verify::Comparison, u128> Solver::verify_known(const Request& request,
@@ -77,12 +70,12 @@ std::pair<verify::Comparison, u128> Solver::verify_known(const Request& request,
   }
   Request whole = request;
   whole.range = {0, stop.value_or(usual_known_stop(method, true))};
-  return solve(counting({whole.range}, method), whole, [&](const Job& job) {
-    const u128 limit = stop.value_or(usual_known_stop(method, !!job.scheduler.engine().gpu));
+  return solve(counting({whole.range}, method), whole, [&](const Scheduler& scheduler) {
+    const u128 limit = stop.value_or(usual_known_stop(method, !!scheduler.engine().gpu));
     const u128 last = verify::known_values(limit, method).back().x;
-    return std::pair{settle_method(job, {whole.range}, method) == Method::kSieve
-                         ? verify::check_known(subject(job), {0, static_cast<u64>(last)})
-                         : verify::check_formula_on_known(job.scheduler, last),
+    return std::pair{settle_method(scheduler, {whole.range}, method) == Method::kSieve
+                         ? verify::check_known(subject(scheduler), {0, static_cast<u64>(last)})
+                         : verify::check_formula_on_known(scheduler, last),
                      last};
   });
 }
@@ -92,9 +85,10 @@ verify::Audit Solver::audit(const Request& request, verify::ListEntries entries)
       request.checked({.question = request.is_command_line ? "--list" : "audit"});
   entries.reduce_to_starts(selection);
   if (request.is_empty()) return {.entries = entries.size(), .outside = entries.size()};
-  return solve(matching(selection, request.range, {.lists = true}), request, [&](const Job& job) {
-    return verify::audit_list(job.scheduler, selection, request.range, std::move(entries));
-  });
+  return solve(matching(selection, request.range, {.lists = true}), request,
+               [&](const Scheduler& scheduler) {
+                 return verify::audit_list(scheduler, selection, request.range, std::move(entries));
+               });
 }
 
 }  // namespace warpsieve

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "api/job.hpp"
+#include "api/solver.hpp"
 #include "matches/matches.hpp"
 #include "questions/export/export_table.hpp"
 #include "questions/factors/factors.hpp"

@@ -14,10 +14,4 @@ SolverOptions solver_options(const SieveOptions& options);
 /// `from_zero` itself, and any other call refuses it here.
 Request request_for(Natural start, Natural stop, const CallOptions& options, bool is_race = false);
 
-/// Whether the request's range, and all members of its matches, fit 64 bits.
-bool has_narrow_members(const Request& request);
-
-/// Returns the request, or throws RequestError if a list of its members needs more than 64 bits.
-const Request& with_narrow_members(const Request& request);
-
 }  // namespace warpsieve

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "api/cpp/options.hpp"
+#include "api/small_questions.hpp"
 #include "api/solver.hpp"
 #include "matches/windows.hpp"
-#include "sieve/chunks.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/word_reader.hpp"
 
@@ -41,28 +41,40 @@ class PrimeWalk {
   static constexpr u64 kGrowth = 8;
   static constexpr u64 kMostWords = u64{1} << 48;
 
+  // The words of a range that the walk comes to first.
+  Range front_of(Range range, u64 words) const {
+    if (!descends_) return first_words(range, words);
+    const u64 last = range.stop / kWordWidth;
+    return {std::max(range.start, (last - std::min(last, words - 1)) * kWordWidth), range.stop};
+  }
+
+  std::optional<Range> rest_of(Range range, Range front) const {
+    if (!descends_ || front == range) return range.after(front);
+    return Range{range.start, front.start - 1};
+  }
+
+  Range next_stretch() const { return front_of(*unsieved_, stretch_words_); }
+
+  void pass_stretch(u64 most_words = kMostWords) {
+    unsieved_ = rest_of(*unsieved_, next_stretch());
+    stretch_words_ = std::min(kGrowth * stretch_words_, most_words);
+  }
+
   std::span<u64> next_members() {
-    for (batch_.clear(); batch_.empty() && unsieved_;) {
-      request_.range = take_stretch_of_matches();
-      solver_.list(with_narrow_members(request_), [&](Sieve::Batch members) {
+    for (batch_.clear(); batch_.empty() && unsieved_; pass_stretch()) {
+      // All members of a stretch are held at once, so it is shortened until they should fit.
+      while (stretch_words_ > 1 && member_bytes_of(next_stretch()) > most_bytes_)
+        stretch_words_ /= 2;
+      request_.range = next_stretch();
+      solver_.list(request_, [&](Sieve::Batch members) {
         batch_.insert(batch_.end(), members.begin(), members.end());
       });
     }
     return batch_;
   }
 
-  // All its members are held at once, so it is shortened until they should fit.
-  Range take_stretch_of_matches() {
-    for (;; stretch_words_ /= 2) {
-      std::optional<Range> rest = unsieved_;
-      const Range stretch = descends_ ? take_last_words(rest, stretch_words_)
-                                      : take_first_words(rest, stretch_words_);
-      const double members = selection_.size() * expected_matches(selection_.by_first(), stretch);
-      if (members * sizeof(u64) > most_bytes_ && stretch_words_ > 1) continue;
-      unsieved_ = rest;
-      stretch_words_ = std::min(kGrowth * stretch_words_, kMostWords);
-      return stretch;
-    }
+  double member_bytes_of(Range stretch) const {
+    return sizeof(u64) * selection_.size() * expected_matches(selection_.by_first(), stretch);
   }
 
   std::span<u64> next_primes() {
@@ -83,43 +95,23 @@ class PrimeWalk {
     std::optional<PrimeBits> bits;
     solver_.with_engine({}, [&](const Engine& engine) {
       if (reader_) bits = reader_->next(kBatchWords);
-      if (!bits && unsieved_) bits = start_stretch_up(engine).next(kBatchWords);
+      if (bits || !unsieved_) return;
+      reader_.reset();
+      sieve_.reset();  // first, so that the next sieve can have its memory
+      sieve_ = engine.source->prepare(next_stretch(), Need::kBits);
+      reader_.emplace(*sieve_, next_stretch());
+      pass_stretch();
+      bits = reader_->next(kBatchWords);
     });
     return bits;
-  }
-
-  WordReader& start_stretch_up(const Engine& engine) {
-    std::optional<Range> rest = unsieved_;
-    const Range stretch = take_first_words(rest, stretch_words_);
-    reader_.reset();
-    sieve_.reset();  // first, so that the next sieve can have its memory
-    sieve_ = engine.source->prepare(stretch, Need::kBits);
-    unsieved_ = rest;
-    stretch_words_ = std::min(kGrowth * stretch_words_, kMostWords);
-    return reader_.emplace(*sieve_, stretch);
-  }
-
-  // Removes the first words of a range, and returns them.
-  static Range take_first_words(std::optional<Range>& range, u64 words) {
-    const Range first = first_words(*range, words);
-    range = range->after(first);
-    return first;
-  }
-
-  // Removes the last words of a range, and returns them.
-  static Range take_last_words(std::optional<Range>& range, u64 words) {
-    const Range all = *range;
-    const u64 last_word = all.stop / kWordWidth;
-    const u64 start =
-        std::max(all.start, (last_word - std::min(last_word, words - 1)) * kWordWidth);
-    range = start == all.start ? std::nullopt : std::optional(Range{all.start, start - 1});
-    return {start, all.stop};
   }
 
   std::optional<PrimeBits> next_bits_down() {
     if (!untaken_ && !unsieved_) return std::nullopt;
     if (!untaken_) solver_.with_engine({}, [&](const Engine& engine) { hold_stretch(engine); });
-    return held_.within(take_last_words(untaken_, kBatchWords));
+    const Range taken = front_of(*untaken_, kBatchWords);
+    untaken_ = rest_of(*untaken_, taken);
+    return held_.within(taken);
   }
 
   // A sieve only runs upwards, so a whole stretch is held. High ones are longer, as they must repay
@@ -128,18 +120,9 @@ class PrimeWalk {
     const u64 most_bytes =
         std::min(std::clamp<u64>(square_root(unsieved_->stop), 2 * kMiB, 64 * kMiB),
                  engine.memory_cap.value_or(kMaxU64) / 4);
-    std::optional<Range> rest = unsieved_;
-    const Range stretch = take_last_words(rest, stretch_words_);
-    words_.clear();
-    words_.reserve(words_covering(stretch));
-    const std::unique_ptr<PreparedSieve> sieve = engine.source->prepare(stretch, Need::kBits);
-    for (WordReader reader(*sieve, stretch);
-         const std::optional<PrimeBits> bits = reader.next(kMaxU32);)
-      words_.insert(words_.end(), bits->words, bits->words + bits->size());
-    held_ = {stretch, words_.data()};
-    untaken_ = stretch;
-    unsieved_ = rest;
-    stretch_words_ = std::min(kGrowth * stretch_words_, most_bytes / sizeof(u64) + 1);
+    held_ = keep_bits(engine, next_stretch(), words_);
+    untaken_ = held_.range;
+    pass_stretch(most_bytes / sizeof(u64) + 1);
   }
 
   Request request_;

@@ -1,10 +1,10 @@
 // The C++ interface. Each call makes a request, which the solver checks and answers.
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "api/cpp/options.hpp"
-#include "api/room.hpp"
+#include "api/small_questions.hpp"
 #include "api/solver.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/short_sieve.hpp"
@@ -14,7 +14,9 @@ namespace {
 
 static_assert(kFirstProbablePrime == kFirstUnproved);
 
-Request with_bins(Request request, std::optional<u64> modulus, std::optional<Natural> step) {
+Request request_of(const auto& call, std::optional<u64> modulus = {},
+                   std::optional<Natural> step = {}) {
+  Request request = request_for(call.start, call.stop, call.options);
   request.by_residue = modulus;
   if (step) request.every = step->value;
   return request;
@@ -30,7 +32,56 @@ void require_same_size(std::size_t numbers, std::size_t answers) {
     throw RequestError(fmt::format("there are {} numbers, but {} answers", numbers, answers));
 }
 
+// Gives `visit` each row with the converted totals of all its residues.
+template <class T>
+RowSink giving_totals(const Sieve::Visitor<u128, std::span<const T>>& visit, auto convert) {
+  return [&visit, convert, totals = std::vector<T>()](const Row& row) mutable {
+    totals.resize(row.residues);
+    for (u32 residue = 0; residue < row.residues; ++residue)
+      totals[residue] = convert(row.total(residue));
+    visit(row.x, totals);
+  };
+}
+
+template <class T>
+auto keeping(std::vector<T>& all) {
+  return [&all](u128 /*x*/, std::span<const T> row) { all.assign(row.begin(), row.end()); };
+}
+
 }  // namespace
+
+SolverOptions solver_options(const SieveOptions& options) {
+  if (options.processor < Processor::kAuto || options.processor > Processor::kCpu)
+    throw RequestError("the processor must be auto, gpu or cpu");
+  if (std::ranges::any_of(options.devices, [](int device) { return device < 0; }))
+    throw RequestError("a device's number cannot be negative");
+
+  SolverOptions chosen{.devices = options.devices, .is_guest = true, .warn = options.warn};
+  if (options.processor == Processor::kGpu) chosen.engine = EngineChoice::kGpu;
+  if (options.processor == Processor::kCpu) chosen.engine = EngineChoice::kCpu;
+  if (options.threads != 0) chosen.threads = options.threads;
+  if (options.memory_bytes != 0) chosen.memory_bytes = options.memory_bytes;
+  return chosen;
+}
+
+Request request_for(Natural start, Natural stop, const CallOptions& options, bool is_race) {
+  if (options.from_zero && !is_race) throw RequestError("only a race takes from_zero");
+  Request request{.range = {start.value, stop.value},
+                  .tuplet = options.tuplet,
+                  .by_first = options.by_first,
+                  .mod = options.mod,
+                  .residue = options.residue,
+                  .method = options.method,
+                  .double_check = options.double_check};
+  if (!options.pattern.empty()) request.pattern = options.pattern;
+  if (!options.checkpoint.empty()) request.checkpoint = options.checkpoint.string();
+  if (options.progress) {
+    request.progress = [&progress = options.progress](Progress reached) {
+      if (!progress(reached.done)) throw Cancelled();
+    };
+  }
+  return request;
+}
 
 Sieve::Sieve(const SieveOptions& options)
     : solver_(std::make_unique<Solver>(solver_options(options))) {}
@@ -47,70 +98,49 @@ Sieve Sieve::from_table(const std::filesystem::path& table, const SieveOptions& 
   return sieve;
 }
 
-u128 Sieve::total_count(Natural start, Natural stop, const CallOptions& options) {
-  return solver_->count(request_for(start, stop, options));
-}
+u128 Sieve::total_count(const Call& call) { return solver_->count(request_of(call)); }
 
-void Sieve::count_rows(Natural start, Natural stop, Natural step, const PairSink& visit,
-                       const CallOptions& options) {
-  solver_->tally(with_bins(request_for(start, stop, options), {}, step), {},
+void Sieve::count_rows(const Call& call, Natural step, const PairSink& visit) {
+  solver_->tally(request_of(call, {}, step), {},
                  [&](const Row& row) { visit(row.x, row.total(0).low); });
 }
 
-void Sieve::count_residue_rows(Natural start, Natural stop, u64 modulus,
-                               std::optional<Natural> step, const Visitor<u128, Batch>& visit,
-                               const CallOptions& options) {
-  std::vector<u64> counts;
-  const auto give = [&](const Row& row) {
-    counts.resize(row.residues);
-    for (u32 residue = 0; residue < row.residues; ++residue)
-      counts[residue] = fitted<u64>(row.total(residue).low);
-    visit(row.x, counts);
-  };
-  solver_->tally(with_bins(request_for(start, stop, options), modulus, step), {}, give);
+void Sieve::count_residue_rows(const Call& call, u64 modulus, std::optional<Natural> step,
+                               const Visitor<u128, Batch>& visit) {
+  const auto count = [](const WideSum& total) { return fitted<u64>(total.low); };
+  solver_->tally(request_of(call, modulus, step), {}, giving_totals(visit, count));
 }
 
 std::vector<u64> Sieve::count_residues(Natural start, Natural stop, u64 modulus,
                                        const CallOptions& options) {
-  std::vector<u64> all;
-  const auto keep = [&](u128 /*x*/, Batch counts) { all.assign(counts.begin(), counts.end()); };
-  count_residue_rows(start, stop, modulus, {}, keep, options);
-  return all;
+  std::vector<u64> counts;
+  count_residue_rows({start, stop, options}, modulus, {}, keeping(counts));
+  return counts;
 }
 
-Sum256 Sieve::total_sum(Natural start, Natural stop, const CallOptions& options) {
+Sum256 Sieve::total_sum(const Call& call) {
   WideSum total;
-  solver_->tally(request_for(start, stop, options), Summand::kValue,
-                 [&](const Row& row) { total = row.total(0); });
+  solver_->tally(request_of(call), Summand::kValue, [&](const Row& row) { total = row.total(0); });
   return {total.high, total.low};
 }
 
-void Sieve::sum_rows(Summand summand, Natural start, Natural stop, std::optional<u64> modulus,
-                     std::optional<Natural> step, const Visitor<u128, Sums>& visit,
-                     const CallOptions& options) {
-  std::vector<DecimalSum> sums;
-  const auto give = [&](const Row& row) {
-    sums.resize(row.residues);
-    for (u32 residue = 0; residue < row.residues; ++residue)
-      sums[residue] = to_decimal(row.total(residue), summand);
-    visit(row.x, sums);
-  };
-  solver_->tally(with_bins(request_for(start, stop, options), modulus, step), summand, give);
+void Sieve::sum_rows(const Call& call, Summand summand, std::optional<u64> modulus,
+                     std::optional<Natural> step, const Visitor<u128, Sums>& visit) {
+  const auto sum = [=](const WideSum& total) { return to_decimal(total, summand); };
+  solver_->tally(request_of(call, modulus, step), summand, giving_totals(visit, sum));
 }
 
 DecimalSum Sieve::sum_of(Summand summand, Natural start, Natural stop, const CallOptions& options) {
-  DecimalSum sum;
-  const auto keep = [&](u128 /*x*/, Sums sums) { sum = sums.front(); };
-  sum_rows(summand, start, stop, {}, {}, keep, options);
-  return sum;
+  std::vector<DecimalSum> sums;
+  sum_rows({start, stop, options}, summand, {}, {}, keeping(sums));
+  return sums.front();
 }
 
 std::vector<DecimalSum> Sieve::sum_residues(Summand summand, Natural start, Natural stop,
                                             u64 modulus, const CallOptions& options) {
-  std::vector<DecimalSum> all;
-  const auto keep = [&](u128 /*x*/, Sums sums) { all.assign(sums.begin(), sums.end()); };
-  sum_rows(summand, start, stop, modulus, {}, keep, options);
-  return all;
+  std::vector<DecimalSum> sums;
+  sum_rows({start, stop, options}, summand, modulus, {}, keeping(sums));
+  return sums;
 }
 
 u128 Sieve::find(Natural n, std::optional<Natural> origin, bool is_before, bool is_wide,
@@ -125,48 +155,38 @@ u128 Sieve::find(Natural n, std::optional<Natural> origin, bool is_before, bool 
   return request.pattern ? request.selection().start_of(first_member) : first_member;
 }
 
-void Sieve::list(Natural start, Natural stop, const NumberSink& visit, const CallOptions& options) {
-  solver_->list(with_narrow_members(request_for(start, stop, options)), visit);
+void Sieve::list(const Call& call, const NumberSink& visit) {
+  solver_->list(request_of(call), visit);
 }
 
-void Sieve::list(Natural start, Natural stop, const WideNumberSink& visit,
-                 const CallOptions& options) {
-  solver_->list_wide(request_for(start, stop, options), visit);
+void Sieve::list(const Call& call, const WideNumberSink& visit) {
+  solver_->list_wide(request_of(call), visit);
 }
 
-std::size_t Sieve::room_for(Natural start, Natural stop, std::size_t member_bytes,
-                            const CallOptions& options) {
+std::size_t Sieve::room_for(const Call& call, std::size_t member_bytes) {
   // Estimating a short range's primes takes longer than finding them.
-  if (start.value > stop.value || is_short({start.value, stop.value})) return 0;
-  const Request request = request_for(start, stop, options);
-  return room_for_members(request.selection(), request.range, member_bytes);
+  if (is_short({call.start.value, call.stop.value})) return 0;
+  return request_of(call).room_for_members(member_bytes);
 }
 
 std::size_t Sieve::to_device(Natural start, Natural stop, DeviceSpan<u64> members,
                              CudaStream stream, const CallOptions& options) {
   DeviceList filled{members, stream};
-  solver_->fill_device_list(with_narrow_members(request_for(start, stop, options)), filled);
+  solver_->fill_device_list(request_for(start, stop, options), filled);
   return filled.size;
 }
 
-std::vector<BasicGap<u128>> Sieve::gap_histogram(Natural start, Natural stop,
-                                                 const CallOptions& options) {
-  std::vector<BasicGap<u128>> all;
-  for (const GapClass& row : solver_->gap_histogram(request_for(start, stop, options)))
-    all.push_back({row.gap, row.count, row.first_prime});
-  return all;
+void Sieve::list_gap_sizes(const Call& call, const Visitor<u128, u64, u128>& visit) {
+  for (const auto [gap, count, prime] : solver_->gap_histogram(request_of(call)))
+    visit(gap, count, prime);
 }
 
-void Sieve::list_gaps(Natural start, Natural stop, u64 least, double merit, const PairSink& visit,
-                      const CallOptions& options) {
-  if (!std::isfinite(merit) || merit < 0)
-    throw RequestError("a merit must be a number of at least 0");
-  solver_->list_gaps(request_for(start, stop, options), {least, merit}, visit);
+void Sieve::list_gaps(const Call& call, u64 least, double merit, const PairSink& visit) {
+  solver_->list_gaps(request_of(call), {least, merit}, visit);
 }
 
-void Sieve::list_record_gaps(Natural start, Natural stop, const PairSink& visit,
-                             const CallOptions& options) {
-  solver_->list_record_gaps(request_for(start, stop, options), visit);
+void Sieve::list_record_gaps(const Call& call, const PairSink& visit) {
+  solver_->list_record_gaps(request_of(call), visit);
 }
 
 i64 Sieve::race(Natural start, Natural stop, u64 modulus, const RaceSide& first,
@@ -189,10 +209,7 @@ std::vector<GoldbachClass> Sieve::goldbach_histogram(Natural start, Natural stop
 }
 
 bool Sieve::is_prime(Natural number) {
-  if (!solver_->has_table()) {
-    return number.value <= kMaxU64 ? is_prime_by_trial_and_test(static_cast<u64>(number.value))
-                                   : is_prime_by_trial_and_test(number.value);
-  }
+  if (!solver_->has_table()) return is_prime_of_any_size(number.value);
   u8 answer = 0;
   solver_->test_wide({&number.value, 1}, {&answer, 1});
   return answer != 0;
@@ -211,8 +228,7 @@ void Sieve::are_prime(std::span<const u128> numbers, std::span<u8> answers) {
 std::vector<u64> Sieve::prime_factors(Natural number) {
   const u64 narrow = below_2_to_64(number, "the number");
   std::vector<u64> all;
-  solver_->factor({&narrow, 1},
-                  [&](u64 /*number*/, Batch found) { all.assign(found.begin(), found.end()); });
+  solver_->factor({&narrow, 1}, keeping(all));
   return all;
 }
 

@@ -4,9 +4,11 @@
 #include <optional>
 #include <utility>
 
-#include "api/c/status.hpp"
 #include "api/cpp/options.hpp"
-#include "api/room.hpp"
+#include "matches/windows.hpp"
+#include "schedule/failure.hpp"
+#include "warpsieve/stages.h"
+#include "warpsieve/stages.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): C's
 struct warpsieve_sieve {
@@ -31,6 +33,38 @@ static_assert(WARPSIEVE_GPU == static_cast<int>(Processor::kGpu) &&
               WARPSIEVE_COMBINATORIAL == static_cast<int>(Method::kCombinatorial) &&
               WARPSIEVE_RECIPROCAL == static_cast<int>(Summand::kReciprocal) &&
               WARPSIEVE_LOGARITHM == static_cast<int>(Summand::kLogarithm));
+
+thread_local std::string last_error;
+
+// Notes the exception that is being handled as this thread's last error.
+int status_of_current_exception() try { throw; } catch (const Cancelled& error) {
+  last_error = error.what();
+  return WARPSIEVE_CANCELLED;
+} catch (...) {
+  const Failure failure = Failure::of(std::current_exception());
+  last_error = failure.message;
+  return failure.status();
+}
+
+template <class Action>
+int status_of(Action action) try {
+  action();
+  return WARPSIEVE_OK;
+} catch (...) {
+  return status_of_current_exception();
+}
+
+template <class T>
+T* required(T* pointer) {
+  if (pointer == nullptr) throw RequestError("an argument that is needed is NULL");
+  return pointer;
+}
+
+// An empty array may be NULL.
+template <class T>
+std::span<T> array_at(T* data, std::size_t size) {
+  return {size == 0 ? data : required(data), size};
+}
 
 u128 joined(warpsieve_uint128 number) { return u128{number.high} << 64 | number.low; }
 
@@ -141,7 +175,36 @@ class GrowingArray {
   std::size_t capacity_ = 0;
 };
 
+template <class T>
+DeviceSpan<T> on_device(std::span<T> array) {
+  return {array.data(), array.size()};
+}
+
+CudaStream stream_of(const warpsieve_queue* queue) {
+  return static_cast<CudaStream>(queue->stream);
+}
+
+Scratch scratch_of(const warpsieve_queue* queue) {
+  return on_device(array_at(static_cast<std::byte*>(queue->scratch), queue->scratch_bytes));
+}
+
+KeyOrder key_order(int order) {
+  if (order == WARPSIEVE_SORTED) return KeyOrder::kSorted;
+  if (order == WARPSIEVE_GROUPS_OF_32) return KeyOrder::kGroupsOf32;
+  throw RequestError("the order must be WARPSIEVE_SORTED or WARPSIEVE_GROUPS_OF_32");
+}
+
+// Calls the overload of a search that `queue` asks for.
+void search(const auto& stage, const warpsieve_queue* queue, std::span<const u64> keys, int order,
+            auto... arrays) {
+  if (queue == nullptr) return stage(keys, key_order(order), arrays...);
+  stage(on_device(keys), key_order(order), on_device(arrays)..., scratch_of(queue),
+        stream_of(queue));
+}
+
 }  // namespace
+
+const char* warpsieve_last_error() { return last_error.c_str(); }
 
 int warpsieve_open(const warpsieve_sieve_options* options, warpsieve_sieve** sieve) {
   return status_of([&] {
@@ -281,7 +344,9 @@ int warpsieve_for_each(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsiev
   return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
     const auto give = bound(visit, context);
     const Request request = request_for(joined(start), joined(stop), call);
-    if (!request.is_empty() && has_narrow_members(request)) {
+    const bool is_single = !request.pattern && !request.tuplet;
+    if (!request.is_empty() &&
+        (is_single ? stop.high == 0 : is_narrow(request.selection(), request.range))) {
       const auto batch = [&](Sieve::Batch low) { give(nullptr, low.data(), low.size()); };
       return own.for_each(start.low, stop.low, batch, call);
     }
@@ -304,11 +369,9 @@ int warpsieve_to_array(warpsieve_sieve* sieve, u64 start, u64 stop,
                        const warpsieve_call_options* options, u64** members, size_t* count) {
   return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
     required(members);
-    const Request request = request_for(start, stop, call);
-    GrowingArray<u64> array(
-        request.is_empty() ? 0 : room_for_members(request.selection(), request.range));
-    const auto append = [&](Sieve::Batch more) { array.append(more); };
-    own.for_each(start, stop, append, call);
+    GrowingArray<u64> array(request_for(start, stop, call).room_for_members(sizeof(u64)));
+    own.for_each(
+        start, stop, [&](Sieve::Batch more) { array.append(more); }, call);
     return array.release_to(members);
   });
 }
@@ -458,3 +521,69 @@ int warpsieve_next(warpsieve_iterator* iterator, u64* prime) {
 }
 
 void warpsieve_close_iterator(warpsieve_iterator* iterator) { delete iterator; }
+
+int warpsieve_scatter_scratch_bytes(size_t index_count, u64 bit_count, size_t* bytes) {
+  return status_of([&] { *required(bytes) = scatter_scratch_bytes(index_count, bit_count); });
+}
+
+int warpsieve_scatter_bits(const u32* indices, size_t index_count, u32* words, u64 bit_count,
+                           u64* out_of_range, const warpsieve_queue* queue) {
+  return status_of([&] {
+    const auto from = array_at(indices, index_count);
+    const auto to = array_at(words, divide_up(bit_count, 32));
+    required(out_of_range);
+    if (queue == nullptr) return void(*out_of_range = scatter_bits(from, to, bit_count));
+    scatter_bits(on_device(from), on_device(to), bit_count, out_of_range, scratch_of(queue),
+                 stream_of(queue));
+  });
+}
+
+int warpsieve_group_by_band(const u32* keys, size_t key_count, u32 bands, u32 shift, u32 tile_size,
+                            u32* grouped, uint16_t* run_ends, const warpsieve_queue* queue) {
+  return status_of([&] {
+    const Banding banding{bands, shift, tile_size};
+    const std::size_t tiles = tile_size == 0 ? 0 : banding.tiles(key_count);  // 0 is refused below
+    const auto from = array_at(keys, key_count);
+    const auto to = array_at(grouped, tiles * tile_size);
+    const auto ends = array_at(run_ends, tiles * bands);
+    if (queue == nullptr) return group_by_band(from, banding, to, ends);
+    group_by_band(on_device(from), banding, on_device(to), on_device(ends), stream_of(queue));
+  });
+}
+
+int warpsieve_search_scratch_bytes(size_t key_count, int order, size_t query_count, size_t* bytes) {
+  return status_of(
+      [&] { *required(bytes) = search_scratch_bytes(key_count, key_order(order), query_count); });
+}
+
+int warpsieve_lower_bounds(const u64* keys, size_t key_count, int order, const u64* queries,
+                           size_t query_count, u32* bounds, const warpsieve_queue* queue) {
+  return status_of([&] {
+    search([](auto... all) { lower_bounds(all...); }, queue, array_at(keys, key_count), order,
+           array_at(queries, query_count), array_at(bounds, query_count));
+  });
+}
+
+int warpsieve_find_members(const u64* keys, size_t key_count, int order, const u64* queries,
+                           size_t query_count, u8* found, const warpsieve_queue* queue) {
+  return status_of([&] {
+    search([](auto... all) { find_members(all...); }, queue, array_at(keys, key_count), order,
+           array_at(queries, query_count), array_at(found, query_count));
+  });
+}
+
+int warpsieve_replace_found(const u64* keys, size_t key_count, int order, u64* queries,
+                            size_t query_count, const warpsieve_queue* queue) {
+  return status_of([&] {
+    search([](auto... all) { replace_found(all...); }, queue, array_at(keys, key_count), order,
+           array_at(queries, query_count));
+  });
+}
+
+int warpsieve_sort_columns(u32* matrix, size_t rows, size_t columns, const warpsieve_queue* queue) {
+  return status_of([&] {
+    const auto cells = array_at(matrix, rows * columns);
+    if (queue == nullptr) return sort_columns(cells, rows, columns);
+    sort_columns(on_device(cells), rows, columns, stream_of(queue));
+  });
+}
