@@ -1,6 +1,6 @@
-# Replaces a list of sources with one file for each folder and language, which includes them. Most
-# of a small file's time goes into its headers, so this halves the build. The files of a folder
-# therefore cannot use one private name for two things.
+# Replaces a list of sources with a few files that include them: one for the C++ of each layer, and
+# one for the kernels of each folder. Most of a small file's time goes into its headers and their
+# templates. The files of a unit cannot use one private name for two things.
 function(compile_by_folder name sources_variable)
   if(DEV_NO_UNITS)
     return()
@@ -9,9 +9,18 @@ function(compile_by_folder name sources_variable)
   foreach(source IN LISTS ${sources_variable})
     get_filename_component(source ${source} ABSOLUTE)
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
-    get_filename_component(folder ${path} DIRECTORY)
     get_filename_component(extension ${path} EXT)
-    string(MAKE_C_IDENTIFIER ${name}/${folder} unit)
+    if(path MATCHES "^kernels/(sieve|patterns)/")
+      # CUDA loads a whole unit for its first kernel, which a short job would notice.
+      set(part ${path})
+    elseif(extension STREQUAL ".cu")
+      get_filename_component(part ${path} DIRECTORY)
+    elseif(name STREQUAL "host")
+      string(REGEX MATCH "^src/[a-z]+" part ${path})
+    else()
+      set(part "")
+    endif()
+    string(MAKE_C_IDENTIFIER ${name}/${part} unit)
     list(APPEND units ${unit}${extension})
     string(APPEND text_of_${unit}${extension} "#include \"${path}\"\n")
   endforeach()

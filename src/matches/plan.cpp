@@ -17,8 +17,8 @@ constexpr u64 kMostMaskedModulus = 1U << 16;
 // In nanoseconds for each number, beyond counting all primes: on one thread, or on a whole GPU.
 constexpr double kCpuMaskCost = 0.01;
 constexpr double kCpuVisitCost = 0.1;
-constexpr double kGpuMaskCost = 5e-5;
-constexpr double kGpuOrderCost = 3e-5;
+constexpr double kGpuMaskCost = 1e-5;
+constexpr double kGpuOrderCost = 4.5e-5;
 // For each member whose term is worked out from bits.
 constexpr double kGpuTermCost = 0.1;
 

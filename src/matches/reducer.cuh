@@ -48,17 +48,31 @@ __device__ inline void warp_add_atomically(WideSum& cell, const WideSum& sum) {
 }
 
 /// A block keeps the first cells in shared memory. If they are few, it has several copies, so that
-/// its lanes seldom meet in one.
+/// its lanes seldom meet in one. Neighbouring matches often have the same cell, so a thread holds
+/// its additions back until the place changes.
 template <class Cell>
 struct DeviceCells {
   Cell* cells;
   u32 shared_size;
   u32 copies;  // a power of two
+  u64 held_place = 0;
+  Cell held{};
 
-  __device__ auto add(u64 place, const Cell& value) const {
-    if (place >= shared_size) return add_atomically(cells[place], value);
-    const u32 own = static_cast<u32>(place) * copies + (threadIdx.x & (copies - 1));
-    return add_atomically(shared_memory<Cell>()[own], value);
+  __device__ void add(u64 place, const Cell& value) {
+    if (place != held_place) flush();
+    held_place = place;
+    held += value;
+  }
+
+  __device__ void flush() {
+    if (held == Cell{}) return;
+    if (held_place < shared_size) {
+      const u32 own = static_cast<u32>(held_place) * copies + (threadIdx.x & (copies - 1));
+      add_atomically(shared_memory<Cell>()[own], held);
+    } else {
+      add_atomically(cells[held_place], held);
+    }
+    held = {};
   }
 };
 
@@ -70,8 +84,10 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock / 2)
   Cell* const shared = shared_memory<Cell>();
   for (u32 i = threadIdx.x; i < cells.shared_size * cells.copies; i += blockDim.x) shared[i] = {};
   __syncthreads();
-  for (u64 i = thread_index_in_grid(); i < (IsList ? list.size : bits.size());
-       i += threads_in_grid()) {
+  const u64 size = IsList ? list.size : bits.size();
+  const u64 share = round_up(divide_up(size, warps_in_grid()), kWarpSize);
+  const u64 begin = warp_index_in_grid() * share;
+  for (u64 i = begin + lane_index(); i < std::min(begin + share, size); i += kWarpSize) {
     if constexpr (!IsList) {
       add_word(reducer, bits, static_cast<u32>(i), cells);
     } else if constexpr (StepsThroughPairs<R>) {
@@ -80,6 +96,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock / 2)
       reducer.add(numbering.at(list.data[i]), cells);
     }
   }
+  cells.flush();
   __syncthreads();
   for (u32 place = threadIdx.x; place < cells.shared_size; place += blockDim.x) {
     Cell all{};

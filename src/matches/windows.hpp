@@ -58,7 +58,7 @@ class MemberTable {
   }
 
   template <class Number>
-  Number* write(std::span<const u64> indices, Number* out) const {
+  constexpr Number* write(std::span<const u64> indices, Number* out) const {
     for (const u64 index : indices)
       for_each<Number>(index, [&](Number member) { *out++ = member; });
     return out;

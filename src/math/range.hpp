@@ -20,12 +20,6 @@ struct Range {
     return {start, start + std::min(count - 1, stop - start)};
   }
 
-  /// The longest prefix that passes no multiple of the step.
-  constexpr Range up_to_multiple(u64 step) const {
-    const u64 behind = start % step;
-    return first(behind == 0 ? 1 : step - behind + 1);
-  }
-
   /// What is left once `head`, a prefix of this range, is taken.
   constexpr std::optional<Range> after(Range head) const {
     if (head.stop == stop) return std::nullopt;

@@ -37,7 +37,7 @@ struct Engine {
   std::shared_ptr<gpu::Context> gpu;
 
   Coverage coverage;
-  /// Many stretches that are shorter than this are counted more quickly by one fold.
+  /// Many stretches that are shorter than this are counted more quickly by one reducer.
   u64 least_efficient_count = 10'000'000'000;
 };
 

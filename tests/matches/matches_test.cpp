@@ -106,9 +106,9 @@ TEST_CASE("sieved tuplets equal folded ones, wherever a range cuts a tuplet") {
     ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 17 + shift});
     ranges.push_back({kSeedLimit - 18 + shift, kSeedLimit + 2 * shift});
     // These are too wide to be left to tests alone.
-    ranges.push_back({kSextuplet - 100, kSextuplet + shift});
-    ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 100 + shift});
-    ranges.push_back({shift, 100 + 2 * shift});
+    ranges.push_back({kSextuplet - 300, kSextuplet + shift});
+    ranges.push_back({kSextuplet - 1 + shift, kSextuplet + 300 + shift});
+    ranges.push_back({shift, 300 + 2 * shift});
   }
   const std::array<u32, 6> kinds{1, 2, 3, 4, 5, 6};
   for (const Range range : ranges) {

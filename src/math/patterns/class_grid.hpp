@@ -38,11 +38,6 @@ struct ClassGrid {
   /// The words for a bit at each position of one class.
   constexpr u64 plane_words() const { return layers * length / 32; }
 
-  /// No index of this segment, or of a later one, is below this.
-  constexpr u64 first_index(u64 number) const {
-    return chunk.start + number / classes * length * modulus;
-  }
-
   /// No index of this segment, or of an earlier one, is above this.
   constexpr u64 last_index(u64 number) const {
     const u64 layer = number / classes;

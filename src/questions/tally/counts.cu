@@ -50,9 +50,9 @@ __global__ void count_each(PrimeBits bits, Bins bins, SmallModulus modulus, u32*
   __shared__ std::array<u32, 64> bit_residues;
   for (u32 bit = threadIdx.x; bit < bit_residues.size(); bit += blockDim.x)
     bit_residues[bit] = modulus.reduce(offset_of_bit(bit));
-  const u32 shared_size = IsShared ? modulus.value() : 0;
+  const int shared_size = IsShared ? static_cast<int>(modulus.value()) : 0;
   u32* const own = shared_memory<u32>() + std::size_t{warp_index()} * shared_size;
-  for (u32 i = lane_index(); i < shared_size; i += kWarpSize) own[i] = 0;
+  for (int i = lane_index(); i < shared_size; i += kWarpSize) own[i] = 0;
   __syncthreads();
 
   const auto origin = static_cast<u32>(bits.origin() % modulus.value());
@@ -66,7 +66,7 @@ __global__ void count_each(PrimeBits bits, Bins bins, SmallModulus modulus, u32*
       });
     });
     __syncwarp();
-    for (u32 i = lane_index(); i < shared_size; i += kWarpSize)
+    for (int i = lane_index(); i < shared_size; i += kWarpSize)
       atomicAdd(row + i, std::exchange(own[i], 0));
     __syncwarp();
   });
