@@ -10,7 +10,7 @@
 //
 //   add_words(bits, begin, end, cells)   takes whole words on the host
 //   Scratch, finish(scratch, cells)      what a thread keeps between those, as a last argument
-//   merge(into, more)                    replaces the += of each cell
+//   merge(into, more)                    replaces the += of each cell, and needs a kernel
 //   kNeedsOrder                          a piece's matches lie together, and in order
 //   takes_planes()                       its kernel reads the sieve's planes, in no order
 //   takes_survivors()                    its kernel runs within the pattern sieve
