@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "platform/popcount_clones.hpp"
-#include "sieve/word_reader.hpp"
+#include "sieve/chunks.hpp"
 #include "verify/oracles.hpp"
 #include "verify/plain_matches.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "math/integers.hpp"
-#include "sieve/options.hpp"
+#include "sieve/engine.hpp"
 
 namespace warpsieve {
 

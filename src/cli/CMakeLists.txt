@@ -16,7 +16,7 @@ file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FU
 target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"
   WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")
 target_link_libraries(warpsieve_cli
-  PUBLIC warpsieve_solver warpsieve_input nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
+  PUBLIC warpsieve_solver warpsieve_input PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 ${CMAKE_DL_LIBS})
 # More would slow the first build, and save nothing that a user could notice.
 target_compile_options(warpsieve_cli PRIVATE -O1)
 set_source_files_properties(rows.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -1,8 +1,11 @@
 // The loop that takes a range through a prepared sieve, a chunk at a time.
 #pragma once
 
+#include <optional>
+#include <vector>
 #include "sieve/bookmarks.hpp"
 #include "sieve/engine.hpp"
+#include "sieve/prime_source.hpp"
 #include "sieve/wrong_result.hpp"
 
 namespace warpsieve {
@@ -45,5 +48,27 @@ void read_bits(PreparedSieve& sieve, const Stretch& stretch, const BitSink& sink
 // These prepare a sieve for the one call.
 u64 count_primes(const Engine& engine, Range range, const ProgressCallback& progress = {});
 void read_bits(const Engine& engine, const Stretch& stretch, const BitSink& sink);
+
+/// Gives a range's bits to a caller that pulls them. It holds one chunk at a time.
+class WordReader {
+ public:
+  /// The sieve must be prepared for the range's bits.
+  WordReader(PreparedSieve& sieve, Range range) : sieve_(sieve), unread_(range) {}
+
+  /// The next words, from one to `most`, or none at the end. They last until the next call.
+  std::optional<PrimeBits> next(u64 most);
+
+  /// Whether next() can answer without sieving.
+  bool holds_words() const { return untaken_.has_value(); }
+
+ private:
+  void read_chunk();
+
+  PreparedSieve& sieve_;
+  std::optional<Range> unread_;
+  std::optional<Range> untaken_;  // of the chunk that is held
+  PrimeBits held_;
+  std::vector<u64> words_;
+};
 
 }  // namespace warpsieve

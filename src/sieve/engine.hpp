@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "sieve/options.hpp"
 #include "sieve/prime_source.hpp"
 
 namespace warpsieve {
@@ -13,6 +12,9 @@ struct Settings;
 namespace gpu {
 class Context;
 }
+
+enum class EngineChoice { kAuto, kGpu, kCpu, kReference };
+enum class KernelChoice { kAuto, kMod6 };
 
 /// The numbers that a source can answer for. Only a table has fewer than all, and the others also
 /// test numbers past 2^64.

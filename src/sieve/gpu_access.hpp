@@ -5,7 +5,6 @@
 
 #include "kernels/runtime/device.hpp"
 #include "sieve/engine.hpp"
-#include "sieve/options.hpp"
 
 namespace warpsieve {
 

@@ -7,7 +7,6 @@
 #include "api/solver.hpp"
 #include "matches/windows.hpp"
 #include "sieve/cpu/vector_path.hpp"
-#include "sieve/word_reader.hpp"
 
 namespace warpsieve {
 namespace detail {

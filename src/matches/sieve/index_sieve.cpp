@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "matches/sieve/lookup.hpp"
 #include "matches/sieve/wheel_sieve.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 

@@ -24,6 +24,18 @@ class IndexSieve {
   virtual double chunk_width() const = 0;
 };
 
+/// A lookup serves the indices at which all members are above this.
+inline constexpr u32 kLargestLookupWheelPrime = 7;
+
+std::unique_ptr<IndexSieve> make_lookup(const Engine& engine, const Indexing& indexing,
+                                        Range indices);
+
+/// Tests the members at every index. It serves any indices, and suits few.
+std::unique_ptr<IndexSieve> make_tester(const Engine& engine, const Indexing& indexing);
+
+/// For a CPU engine. It is infinite unless the members can share one sieve.
+double lookup_seconds(const Engine& cpu, const Members& members, Range indices, Usage usage);
+
 /// The quickest way for an engine, which must outlive it.
 struct IndexPlan {
   Indexing indexing;

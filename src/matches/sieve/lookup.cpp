@@ -1,8 +1,8 @@
-#include "matches/sieve/lookup.hpp"
+#include "matches/sieve/index_sieve.hpp"
 
 #include <limits>
 
-#include "matches/sieve/tables.hpp"
+#include "matches/sieve/wheel_sieve.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 

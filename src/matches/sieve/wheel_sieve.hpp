@@ -2,10 +2,33 @@
 // the roots of all members in one segment. Tests finish a sieve that is not complete.
 #pragma once
 
-#include "matches/sieve/tables.hpp"
+#include "matches/sieve/planner.hpp"
 #include "math/patterns/class_grid.hpp"
+#include "math/patterns/roots.hpp"
 
 namespace warpsieve::patterns {
+
+/// The residues of the index at which no prime of the wheel divides a member.
+struct PatternWheel {
+  PatternWheel(const Members& members, u32 largest_prime);
+
+  u64 modulus = 1;
+  std::vector<u64> residues{0};
+};
+
+/// The roots of a few small primes, which repeat with their product.
+struct SmallRoots {
+  u32 period = 1;
+  std::vector<Multiples> multiples;
+};
+
+struct SieveTables {
+  SieveTables(Members distinct_members, const Plan& plan);
+
+  Members members;
+  PatternWheel wheel;
+  std::vector<SmallRoots> small_roots;
+};
 
 /// Neighbouring segments of a grid.
 struct Batch {

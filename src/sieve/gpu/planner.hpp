@@ -7,7 +7,6 @@
 #include "kernels/sieve/sieve.hpp"
 #include "sieve/engine.hpp"
 #include "sieve/gpu/tuning.hpp"
-#include "sieve/options.hpp"
 
 namespace warpsieve::gpu {
 

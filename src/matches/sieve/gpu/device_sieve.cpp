@@ -1,6 +1,7 @@
 #include "matches/sieve/gpu/device_sieve.hpp"
 
 #include <fmt/format.h>
+#include "math/seed_primes.hpp"
 
 namespace warpsieve::patterns {
 namespace {
@@ -18,7 +19,82 @@ std::shared_ptr<Workspace> with_primes(Context& context, const Plan& plan, u64 o
   return workspace;
 }
 
+using namespace gpu;
+
+static_assert(kLeastTableLimit >= kLargestPatternPrime);
+static_assert(kMostMembers <= RootRecipe{}.members.size());
+
+// The number of a store's primes up to a limit. It is exact for the seeds, and else at most 1%
+// more.
+u32 stored_up_to(u64 limit) {
+  return static_cast<u32>(prime_count_bound(std::max<u64>(limit, kLargestPatternPrime)) -
+                          prime_count_bound(kLargestPatternPrime));
+}
+
 }  // namespace
+
+DeviceTables::DeviceTables(const Context& context, const PrimeStore& store,
+                           const SieveTables& tables, const Plan& plan, const Stream& stream)
+    : context_(context),
+      recipe_{.list = store.packed(),
+              .begin = stored_up_to(plan.table_limit),
+              .end = std::min(stored_up_to(plan.depth), store.count_up_to(plan.depth)),
+              .modulus = tables.wheel.modulus,
+              .common_stride = tables.members.common_stride(),
+              .size = static_cast<u32>(tables.members.size())},
+      residues_(tables.wheel.residues, stream.handle()),
+      primes_(recipe_.end + kPrimeBatch),
+      phases_(primes_.size() * recipe_.size) {
+  std::ranges::copy(tables.members, recipe_.members.begin());
+  make_roots(recipe_, primes_.data(), phases_.data(), stream.handle());
+  upload_small_roots(tables, stream);
+}
+
+u64 DeviceTables::bytes_for(const SieveTables& tables, const Plan& plan) {
+  return tables.wheel.residues.size() * sizeof(u64) +
+         stored_up_to(plan.depth) * (sizeof(SievingPrime) + tables.members.size() * sizeof(u32));
+}
+
+void DeviceTables::upload_small_roots(const SieveTables& tables, const Stream& stream) {
+  if (tables.small_roots.empty()) return;
+  std::vector<WordTable> word_tables;
+  std::vector<WordTable::Entry> entries;
+  for (const auto& [period, multiples] : tables.small_roots) {
+    word_tables.push_back({SievingPrime(period, tables.wheel.modulus % period),
+                           static_cast<u32>(entries.size()), 2 * kRowLength % period});
+    std::vector<u8> is_root(period + 2 * kRowLength + kWarpSize);
+    for (const auto [prime, first] : multiples) {
+      for (u32 position = first; position < is_root.size(); position += prime)
+        is_root[position] = 1;
+    }
+    for (u32 position = 0; position < period + kWarpSize; ++position) {
+      WordTable::Entry& entry = entries.emplace_back();
+      for (u32 bit = 0; bit < 64; ++bit)
+        entry.words[bit / 32] |= u32{is_root[position + kWarpSize * bit]} << bit % 32;
+    }
+  }
+  word_tables_ = {word_tables, stream.handle()};
+  entries_ = {entries, stream.handle()};
+}
+
+PatternLaunch DeviceTables::launch_for(const Batch& batch) const {
+  const DeviceLimits& limits = context_.limits;
+  const auto end_at = [&](u64 limit) {
+    const u32 end =
+        std::clamp(stored_up_to(std::min(limit, batch.depth)), recipe_.begin, recipe_.end);
+    return round_up((end - recipe_.begin) * recipe_.size, kPrimeBatch);
+  };
+  return {
+      .grid = batch.grid,
+      .segments = batch.segments,
+      .residues = residues_.data(),
+      .tables = {word_tables_.data(), static_cast<u32>(word_tables_.size()), entries_.data()},
+      .roots = {primes_.data(), phases_.data(), recipe_.size},
+      .tiers = plan_tiers(Kernel::kMod2310Bits, batch.grid.length, end_at(batch.depth), end_at,
+                          limits, context_.tuning),
+      .blocks = static_cast<u32>(std::min<double>(limits.multiprocessors, batch.segments.width())),
+      .threads = limits.threads_per_block};
+}
 
 DeviceSieve::DeviceSieve(Context& context, const SieveTables& tables, const Plan& plan,
                          u64 other_bytes)
