@@ -1,7 +1,7 @@
-# Replaces a list of sources with a few files that include them: one for the C++ of each layer, and
-# one for the kernels of each folder. Most of a small file's time goes into its headers and their
-# templates. The files of a unit cannot use one private name for two things.
-function(compile_by_folder name sources_variable)
+# Replaces a list of sources with a few files that include them, one for each layer and language.
+# Most of a small file's time goes into its headers and their templates. The files of a unit cannot
+# use one private name for two things.
+function(compile_in_units name sources_variable)
   if(DEV_NO_UNITS)
     return()
   endif()
@@ -10,17 +10,13 @@ function(compile_by_folder name sources_variable)
     get_filename_component(source ${source} ABSOLUTE)
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
     get_filename_component(extension ${path} EXT)
+    set(unit ${name})
     if(path MATCHES "^kernels/(sieve|patterns)/")
       # CUDA loads a whole unit for its first kernel, which a short job would notice.
-      set(part ${path})
-    elseif(extension STREQUAL ".cu")
-      get_filename_component(part ${path} DIRECTORY)
-    elseif(name STREQUAL "host")
-      string(REGEX MATCH "^src/[a-z]+" part ${path})
-    else()
-      set(part "")
+      string(MAKE_C_IDENTIFIER ${path} unit)
+    elseif(name MATCHES "host|kernels" AND path MATCHES "^src/([a-z]+)")
+      set(unit ${name}_${CMAKE_MATCH_1})
     endif()
-    string(MAKE_C_IDENTIFIER ${name}/${part} unit)
     list(APPEND units ${unit}${extension})
     string(APPEND text_of_${unit}${extension} "#include \"${path}\"\n")
   endforeach()

@@ -1,7 +1,7 @@
 # The tests compile this same list for the host.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu runtime/*.cpp ${PROJECT_SOURCE_DIR}/src/*.cu)
 list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/stages/device_stages.cpp)
-compile_by_folder(kernels sources)
+compile_in_units(kernels sources)
 set(WARPSIEVE_KERNEL_SOURCES ${sources} PARENT_SCOPE)
 
 if(WARPSIEVE_HAS_CUDA)

@@ -20,8 +20,8 @@ endif()
 set(vector_sources ${sources})
 list(FILTER vector_sources INCLUDE REGEX "_x86.cpp$|/portable_")
 list(REMOVE_ITEM sources ${vector_sources})
-compile_by_folder(host sources)
-compile_by_folder(gpu gpu_sources)
+compile_in_units(host sources)
+compile_in_units(gpu gpu_sources)
 
 # Everything that runs on the host alone.
 add_library(warpsieve_host STATIC ${sources} ${vector_sources})

@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT embedded_data.hpp @ONLY CONTENT
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/gpu_[^/]*$")
-compile_by_folder(verify sources)
+compile_in_units(verify sources)
 add_library(warpsieve_verify STATIC ${sources})
 target_include_directories(warpsieve_verify PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpsieve_verify PUBLIC warpsieve_host PRIVATE GMP::GMP)

@@ -22,7 +22,7 @@ u64 answers_width(Range range) {
 }
 
 // It has found the sieving primes for all the numbers, if there are any.
-Engine oracle_for(const Subject& subject, const Engine& engine,
+Engine range_oracle(const Subject& subject, const Engine& engine,
                   const std::optional<WideRange>& numbers) {
   const std::optional<Range> range = numbers.value_or(Range{}).narrow();
   if (subject.is_reference || !range) return make_gmp_engine(engine.threads);
@@ -50,7 +50,7 @@ Comparison compare_units(
     const Subject& subject, const std::optional<WideRange>& numbers, const PhaseSpec& spec,
     const std::function<Worker<Comparison>(const Engine&, const Engine& oracle)>& start) {
   const auto with_oracle = [&](const Engine& engine, Range /*indices*/) {
-    return start(engine, oracle_for(subject, engine, numbers));
+    return start(engine, range_oracle(subject, engine, numbers));
   };
   return subject.scheduler.run(Phase<Comparison>{spec_for(subject, numbers, spec), with_oracle,
                                                  std::mem_fn(&Comparison::add)});
@@ -119,7 +119,7 @@ Comparison check_stretches(const Subject& subject, const Stretches& stretches) {
     own.stop += std::min<u128>(selection.reach, range.stop - own.stop);
     Comparison part;
     for_each_window(engine, selection, own, [&](const Window& window) {
-      const Engine nearest = is_all_narrow ? oracle : oracle_for(subject, engine, window.members());
+      const Engine nearest = is_all_narrow ? oracle : range_oracle(subject, engine, window.members());
       const Worker<Comparison> worker =
           window_worker(engine, nearest, window, subject.has_bits(range));
       part.add(worker.run({window.indices, progress}));

@@ -1,12 +1,12 @@
 # The front door that the program and the library share.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "no_gpu.cpp$")
-compile_by_folder(solver sources)
+compile_in_units(solver sources)
 add_library(warpsieve_solver STATIC ${sources})
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
 file(GLOB sources CONFIGURE_DEPENDS c/*.cpp cpp/*.cpp)
-compile_by_folder(api sources)
+compile_in_units(api sources)
 add_library(warpsieve_api OBJECT ${sources})
 target_link_libraries(warpsieve_api PUBLIC warpsieve_solver)
 

@@ -3,14 +3,14 @@ require_package(nlohmann-json3-dev nlohmann_json 3.10)
 
 # Reading numbers and lists, which unlike the rest must be quick.
 file(GLOB input_sources CONFIGURE_DEPENDS lists/*.cpp numbers/*.cpp)
-compile_by_folder(input input_sources)
+compile_in_units(input input_sources)
 add_library(warpsieve_input STATIC ${input_sources})
 target_link_libraries(warpsieve_input
   PUBLIC warpsieve_host PRIVATE GMP::GMP nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp plots/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|rows).cpp$")
-compile_by_folder(cli sources)
+compile_in_units(cli sources)
 add_library(warpsieve_cli STATIC ${sources} rows.cpp)
 file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpsieve)
 target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VERSION}"

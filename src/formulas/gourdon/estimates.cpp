@@ -53,7 +53,7 @@ double sum_over_primes(double log_first, double log_last, Term term) {
   return sum;
 }
 
-double primes_up_to(double log_limit) { return std::exp(log_limit) / std::max(log_limit - 1, 1.0); }
+double about_pi(double log_limit) { return std::exp(log_limit) / std::max(log_limit - 1, 1.0); }
 
 struct Logarithms {
   explicit Logarithms(const Parameters& parameters)
@@ -120,7 +120,7 @@ double hard_sieve_weight(double primes, double stages) {
 
 WorkProfile hard_profile(const Parameters& parameters, Range indices) {
   const Logarithms log(parameters);
-  const double stages = primes_up_to(std::max((log.x - log.z) / 3, log.x - 2 * log.z));
+  const double stages = about_pi(std::max((log.x - log.z) / 3, log.x - 2 * log.z));
   return {indices, [&](double place) {
             const double log_v = std::log(place);
             const double values = std::exp(log.x - 2 * log_v);
@@ -128,7 +128,7 @@ WorkProfile hard_profile(const Parameters& parameters, Range indices) {
             const double needed = std::min((log.x - log_v) / 2, log.x / 4);
             const double last = std::min(needed, std::max(log_v, log.z) / 2);
             const double sieving = hard_sieve_weight(
-                std::max(primes_up_to(last), std::min(stages, primes_up_to(needed))), stages);
+                std::max(about_pi(last), std::min(stages, about_pi(needed))), stages);
             const double ordinary = log_v <= log.z ? 3 : 0;
             return sieving + ordinary + sum_over_primes(first, last, [&](double log_p, double p) {
                      const double log_m = log.x - log_v - log_p;

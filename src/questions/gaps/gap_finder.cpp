@@ -12,7 +12,7 @@ namespace gaps {
 namespace {
 
 // For a search whose least gap grows.
-constexpr Widening kLegs{.first_width = 100'000, .growth = 32};
+constexpr Widening kGapLegs{.first_width = 100'000, .growth = 32};
 
 // What a whole GPU needs for each number to pick out gaps, beyond finding the primes.
 constexpr double kGpuNanosecondsToSelect = 5e-5;
@@ -177,7 +177,7 @@ void search_gaps(const Scheduler& scheduler, WideRange range, GapFilter filter,
           search_phase("gaps", {window, least, range.stop}, output.to(sink, window, least), write));
     });
   };
-  filter.merit > 0 ? for_each_leg(scheduler, range, kLegs, search) : search(range);
+  filter.merit > 0 ? for_each_leg(scheduler, range, kGapLegs, search) : search(range);
 }
 
 void search_records(const Scheduler& scheduler, WideRange range, const PairSink& visit) {
@@ -200,7 +200,7 @@ void search_records(const Scheduler& scheduler, WideRange range, const PairSink&
     phase.merge = [&](Records& total, const Records& part) { pass_on(total += part); };
     pass_on(scheduler.run(phase));  // which a checkpoint, or another rank, may have merged
   };
-  for_each_leg(scheduler, range, kLegs,
+  for_each_leg(scheduler, range, kGapLegs,
                [&](WideRange leg) { for_each_window(scheduler, {}, leg, search); });
 }
 

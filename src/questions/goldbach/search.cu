@@ -13,7 +13,7 @@ __device__ constexpr Trials kDeviceTrials;
 // A tile's groups, and those with its margin.
 constexpr u32 kHeldGroups = 256;
 constexpr u32 kTileGroups = kHeldGroups - kMarginGroups;
-constexpr u32 kTileWords = kTileGroups * kGroupWords;
+constexpr u32 kSearchTileWords = kTileGroups * kGroupWords;
 
 // Enough to repay clearing and reading a block's tally.
 constexpr u32 kBlockTiles = 8;
@@ -57,16 +57,16 @@ __global__ void __launch_bounds__(kHeldGroups)
                       follows ? std::max(rounds, quick_rounds(findings->record)) : rounds);
   const Range own =
       Range{tiles.start + u64{blockIdx.x} * kBlockTiles, tiles.stop}.first(kBlockTiles);
-  const BlockTally tally{memory, findings, own.start * kTileWords * kPlaneWordWidth};
+  const BlockTally tally{memory, findings, own.start * kSearchTileWords * kPlaneWordWidth};
   u64 evens = 0;
   for (auto tile = static_cast<u32>(own.start); tile <= own.stop; ++tile) {
     __syncthreads();
     for (u32 group = threadIdx.x; group < kHeldGroups; group += blockDim.x)
       fill_group(bits, 4 * kTileGroups * tile, group, memory.held.data());
     __syncthreads();
-    for (u32 word = threadIdx.x; word < kTileWords; word += blockDim.x) {
+    for (u32 word = threadIdx.x; word < kSearchTileWords; word += blockDim.x) {
       evens += search.run(memory.held.data() + kMarginWords + word,
-                          (u64{tile} * kTileWords + word) * kPlaneWordWidth, tally);
+                          (u64{tile} * kSearchTileWords + word) * kPlaneWordWidth, tally);
     }
   }
   __syncthreads();

@@ -25,7 +25,7 @@ u32 bytes_for(u128 member, ListFormat format) {
   return format == ListFormat::kText ? static_cast<u32>(fmt::formatted_size("{}\n", member)) : 8;
 }
 
-std::string name_of(const std::string& options, ListFormat format, bool has_heading) {
+std::string name_of_list(const std::string& options, ListFormat format, bool has_heading) {
   constexpr std::array kFormatNames{"text", "u64", "npy"};
   return fmt::format("list {} --format {}{}", options,
                      kFormatNames.at(static_cast<std::size_t>(format)),
@@ -48,14 +48,14 @@ u64 write_rows(const Scheduler& scheduler, const Window& window, ListFormat form
     return written;
   };
   return run_list_phase(
-      scheduler, name_of(window.name(), format, format == ListFormat::kText && !header.empty()),
+      scheduler, name_of_list(window.name(), format, format == ListFormat::kText && !header.empty()),
       window, bytes_for(window.start_at(window.indices.stop), format), sink, write);
 }
 
 // The heading has a phase of its own, as there may be no window.
 u64 write_wide_text(const Scheduler& scheduler, const Selection& selection, WideRange range,
                     const std::string& heading, const files::ByteSink& sink) {
-  scheduler.name_job(name_of(selection.options(), ListFormat::kText, !heading.empty()), range);
+  scheduler.name_job(name_of_list(selection.options(), ListFormat::kText, !heading.empty()), range);
   const auto write_heading = [&](const WorkUnit& unit) {
     if (!heading.empty()) unit.output(bytes_of(heading));
     return NoResult{};

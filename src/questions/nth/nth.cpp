@@ -34,7 +34,7 @@ WideRange holding_primes(double primes, WideRange open, bool downwards) {
   return found;
 }
 
-struct Search {
+struct NthSearch {
   const Selection& selection;
   const NthQuery& query;
   const Coverage& coverage;
@@ -112,12 +112,12 @@ struct Search {
 }  // namespace
 
 WideRange likely_range(const Selection& selection, const NthQuery& query) {
-  const Search search{selection, query, {}};
+  const NthSearch search{selection, query, {}};
   return search.range_of(search.holding(static_cast<double>(query.n), search.side(), query.before));
 }
 
 void name_job(const Scheduler& scheduler, const Selection& selection, const NthQuery& query) {
-  const Search search{selection, query, {}};
+  const NthSearch search{selection, query, {}};
   const std::string name = fmt::format("nth {}{}", query.n, search.origin(" --"));
   if (!selection.is_primes()) return scheduler.name_job(name + " " + selection.options(), Range{});
   // Checkpoints hold the 64-bit numbers on the query's side, if it has any.
@@ -154,7 +154,7 @@ std::vector<u128> collect_matches(const Scheduler& scheduler, const Selection& s
 
 std::vector<u128> find_nth(const Scheduler& scheduler, const Selection& selection,
                            const NthQuery& query, Method method) {
-  const Search search{selection, query, scheduler.engine().coverage};
+  const NthSearch search{selection, query, scheduler.engine().coverage};
   WideRange open = search.side();
   name_job(scheduler, selection, query);
   if (selection.is_primes()) {

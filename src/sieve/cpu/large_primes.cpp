@@ -21,8 +21,8 @@ u32 bucket_limit(u32 threads, const Tuning& tuning) {
 }
 
 // Hits are gathered in batches, so that placing them is one long loop with no branch to miss.
-constexpr u32 kBatch = 256;
-constexpr u32 kBatchRoom = kBatch + 32 + 4;  // one more window, and what its last round overshoots
+constexpr u32 kHitBatch = 256;
+constexpr u32 kBatchRoom = kHitBatch + 32 + 4;  // one more window, and what its last round overshoots
 
 // There are too many buckets for the hardware prefetcher, so each is prefetched this many hits
 // ahead.
@@ -109,7 +109,7 @@ class alignas(64) LargePrimes::Lister {
     u64 left = (offset_end_ + prime - 1 - offset) / prime;
     for (;; place = place.after(32), offset += 32 * prime, left -= 32) {
       gather(kCofactors.passing(place) & ((u64{1} << std::min<u64>(left, 32)) - 1), offset, prime);
-      if (batch_size_ >= kBatch) place_batch();
+      if (batch_size_ >= kHitBatch) place_batch();
       if (left <= 32) return;
     }
   }

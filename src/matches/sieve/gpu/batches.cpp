@@ -14,7 +14,7 @@ constexpr u32 kMostTableLimit = 160;
 constexpr u32 kLongestPeriod = 350;
 
 // What the kernels of one batch count.
-struct Counters {
+struct BatchCounters {
   DeviceSieve::Counters sieve;
   std::array<u64, 1 + 2 * kMostMembers> sizes;  // of the survivors, and of each pass's list
   alignas(16) std::array<u8, 32> cells;         // of a reducer that takes the survivors
@@ -76,7 +76,7 @@ class GpuBatches final : public Batches {
     }
     const u32 last_pass = batch.needs_tests ? queue_tests(batch) : 0;
 
-    const Counters counters = counters_.read(0, stream());
+    const BatchCounters counters = counters_.read(0, stream());
     if (!DeviceSieve::is_whole(launch, counters.sieve) ||
         (collects && counters.sizes.front() > capacity_))
       return sieve_halves(batch);
@@ -221,7 +221,7 @@ class GpuBatches final : public Batches {
   DeviceBuffer<Member> device_members_;
   DeviceBuffer<u8> table_;
   DeviceBuffer<u64> lists_;
-  DeviceBuffer<Counters> counters_{1};
+  DeviceBuffer<BatchCounters> counters_{1};
 
   Goal goal_;
   AnyReducer::Needs needs_{};
