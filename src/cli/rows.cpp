@@ -24,8 +24,15 @@ void Rows::append(u64 number) {
   append_digits({digits.data(), digits.size()});
 }
 
+// One division of 128 bits is far quicker than one for each pair of digits.
 void Rows::append(u128 number) {
-  number <= kMaxU64 ? append(static_cast<u64>(number)) : append_digits(fmt::format("{}", number));
+  if (number <= kMaxU64) return append(static_cast<u64>(number));
+  constexpr u64 kNineteenDigits = 10'000'000'000'000'000'000U;
+  const u128 high = number / kNineteenDigits;
+  std::array<char, 39> digits;
+  const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}{:019}"), high,
+                                         static_cast<u64>(number - high * kNineteenDigits));
+  append_digits({digits.data(), end});
 }
 
 void Rows::append(bool answer) {

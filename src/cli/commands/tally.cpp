@@ -26,12 +26,13 @@ void add_tally_rows(Run& run, const Request& request, std::optional<Summand> sum
   const auto add_line = [&](u128 x, u64 residue, const WideSum& total) {
     if (!summand && columns.size() == 2)
       return rows.add_pair(request.every ? x : residue, total.low);
-    const DecimalSum sum = summand ? to_decimal(total, *summand) : DecimalSum{};
+    if (!summand) return rows.add({x, residue, total.low});
+    const DecimalSum sum = to_decimal(total, *summand);
     const std::string bound = has_bounds ? fmt::to_string(sum.error_bound) : "";
     cells.clear();
     if (request.every) cells.emplace_back(x);
     if (request.by_residue) cells.emplace_back(residue);
-    cells.push_back(summand ? Rows::Cell(Rows::Decimal{sum.digits}) : total.low);
+    cells.emplace_back(Rows::Decimal{sum.digits});
     if (has_bounds) cells.emplace_back(Rows::Decimal{bound});
     rows.add(cells);
   };
