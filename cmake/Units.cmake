@@ -1,19 +1,16 @@
-# Replaces a list of sources with a few files that include them, one for each layer and language.
-# Most of a small file's time goes into its headers and their templates. The files of a unit cannot
-# use one private name for two things.
+# Replaces a list of sources with a few files that include them, about one for each layer and
+# language. Most of a small file's time goes into its headers and their templates. The files of a
+# unit cannot use one private name for two things, which scripts/units.py checks.
 function(compile_in_units name sources_variable)
-  if(DEV_NO_UNITS)
-    return()
-  endif()
   set(units "")
   foreach(source IN LISTS ${sources_variable})
     get_filename_component(source ${source} ABSOLUTE)
     file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
     get_filename_component(extension ${path} EXT)
     set(unit ${name})
-    if(path MATCHES "^kernels/(sieve|patterns)/")
-      # CUDA loads a whole unit for its first kernel, which a short job would notice.
-      string(MAKE_C_IDENTIFIER ${path} unit)
+    # CUDA loads a whole unit for its first kernel, which a short job would notice.
+    if(path MATCHES "^(kernels/(sieve|patterns|scan|bits)/.*|src/questions/[a-z]+)[./].*cu$")
+      string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} unit)
     elseif(name MATCHES "host|kernels" AND path MATCHES "^src/([a-z]+)")
       set(unit ${name}_${CMAKE_MATCH_1})
     endif()
@@ -27,4 +24,9 @@ function(compile_in_units name sources_variable)
   endforeach()
   list(TRANSFORM units PREPEND ${PROJECT_BINARY_DIR}/units/)
   set(${sources_variable} ${units} PARENT_SCOPE)
+endfunction()
+
+# For code with no hot loop, which the highest level would only make slower to build.
+function(optimize_less target level)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level}>)
 endfunction()

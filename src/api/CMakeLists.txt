@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "no_gpu.cpp$")
 compile_in_units(solver sources)
 add_library(warpsieve_solver STATIC ${sources})
+optimize_less(warpsieve_solver -O2)
 target_link_libraries(warpsieve_solver PUBLIC warpsieve_verify)
 
 file(GLOB sources CONFIGURE_DEPENDS c/*.cpp cpp/*.cpp)

@@ -5,6 +5,7 @@ require_package(nlohmann-json3-dev nlohmann_json 3.10)
 file(GLOB input_sources CONFIGURE_DEPENDS lists/*.cpp numbers/*.cpp)
 compile_in_units(input input_sources)
 add_library(warpsieve_input STATIC ${input_sources})
+optimize_less(warpsieve_input -O2)
 target_link_libraries(warpsieve_input
   PUBLIC warpsieve_host PRIVATE GMP::GMP nlohmann_json::nlohmann_json)
 
@@ -17,10 +18,10 @@ target_compile_definitions(warpsieve_cli PRIVATE WARPSIEVE_VERSION="${PROJECT_VE
   WARPSIEVE_MPI_MODULE="warpsieve-mpi.so" WARPSIEVE_MODULE_FOLDER="${module_folder}")
 target_link_libraries(warpsieve_cli
   PUBLIC warpsieve_solver warpsieve_input PRIVATE nlohmann_json::nlohmann_json CLI11::CLI11 ${CMAKE_DL_LIBS})
-# More would slow the first build, and save nothing that a user could notice.
-target_compile_options(warpsieve_cli PRIVATE -O1)
+optimize_less(warpsieve_cli -O1)
 set_source_files_properties(rows.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 add_executable(warpsieve main.cpp)
+optimize_less(warpsieve -O1)
 set_target_properties(warpsieve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(warpsieve PRIVATE warpsieve_cli ${WARPSIEVE_GPU_LIBRARIES})

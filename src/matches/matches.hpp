@@ -10,9 +10,9 @@ namespace warpsieve {
 struct Usage {
   /// A list, or a reducer that needs order.
   bool lists = false;
-  /// A reducer with one cell, which takes the pattern sieve's survivors.
+  /// A reducer that adds up members. If it has no bins, it takes the pattern sieve's survivors.
   bool sums = false;
-  /// Any other reducer.
+  /// A reducer with more than one cell.
   bool has_bins = false;
   /// No call asks about more indices than this.
   double widest_stretch = 0x1p64;
@@ -108,6 +108,9 @@ struct MatchPlan {
 };
 
 MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& usage);
+
+/// How long an H100 takes to count all primes. A slower GPU is slower by every method.
+double gpu_sieve_seconds(Range range);
 
 /// Whether the matches can be read off the bits of all primes.
 bool has_bits(const Window& window);

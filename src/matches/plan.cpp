@@ -1,6 +1,7 @@
 // Chooses between the bits of all primes and the pattern sieve, by estimated cost.
 #include <fmt/format.h>
 
+#include <cmath>
 #include "matches/bit_matches.hpp"
 #include "matches/sieve/index_sieve.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
@@ -17,7 +18,7 @@ constexpr u64 kMostMaskedModulus = 1U << 16;
 // In nanoseconds for each number, beyond counting all primes: on one thread, or on a whole GPU.
 constexpr double kCpuMaskCost = 0.01;
 constexpr double kCpuVisitCost = 0.1;
-constexpr double kGpuMaskCost = 1e-5;
+constexpr double kGpuMaskCost = 2.5e-5;
 constexpr double kGpuOrderCost = 4.5e-5;
 // For each member whose term is worked out from bits.
 constexpr double kGpuTermCost = 0.1;
@@ -36,12 +37,10 @@ double bit_seconds(const Engine& engine, const Window& window, const Usage& usag
   const Range starts = window.starts.value();
   const bool is_masked = !window.is_primes();
   if (engine.gpu) {
-    // A GPU sieves all primes about as quickly as it would the pattern of one member.
     const u32 size = window.selection.size();
     const double terms = usage.sums && size > 1 ? size * expected_matches(window) : 0;
     const double each = (is_masked ? kGpuMaskCost : 0) + (usage.counts() ? 0 : kGpuOrderCost);
-    return sieving_plan(engine, Window::of({}, starts), {}).seconds() +
-           1e-9 * (each * starts.width() + kGpuTermCost * terms);
+    return gpu_sieve_seconds(starts) + 1e-9 * (each * starts.width() + kGpuTermCost * terms);
   }
   const double each = !is_masked       ? (usage.counts() ? 0 : kCpuVisitCost)
                       : usage.counts() ? kCpuMaskCost
@@ -59,6 +58,11 @@ MatchPlan bit_plan(const Engine& engine, const Window& window, const Usage& usag
 }
 
 }  // namespace
+
+double gpu_sieve_seconds(Range range) {
+  const double digits = std::log10(range.stop + 1.0);
+  return 1e-3 + range.width() * std::max(5.5e-14, 4.5e-14 * (digits - 11.3));
+}
 
 bool has_bits(const Window& window) {
   const Selection& selection = window.selection;
@@ -83,7 +87,9 @@ MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& 
     by_sieve = sieving_plan(engine, window, usage);
     const double seconds = by_bits.seconds();
     by_bits.seconds = [seconds] { return seconds; };
-    return seconds < by_sieve->seconds() ? by_bits : *by_sieve;
+    if (seconds >= by_sieve->seconds()) return *by_sieve;
+    if (engine.gpu && engine.memory_cap) by_bits.require_room();
+    return by_bits;
   } catch (const MachineError&) {
     return by_sieve.value_or(by_bits);  // which fits, or says how much memory it needs
   }

@@ -68,7 +68,7 @@ inline constexpr Costs kCpuCosts{2000, 0.012,           0.0012, 0.3, 0.8, 2.5,  
 
 /// As measured on an H100.
 inline constexpr Costs kGpuCosts{2400, 0.008,       0.0005, 0.024, 0.025, 0.25,    19,
-                                 42,   {1.3, 2, 3}, 0.3,    7,     0.15,   1U << 28};
+                                 42,   {1.3, 2, 3}, 0.3,    9,     0.15,  1U << 28};
 
 /// Twelve more bases, each with multiplications that base 2 does not need.
 inline constexpr double kTestsForProof = 20;

@@ -20,12 +20,6 @@ double wide_sieve_seconds(const Engine& engine, WideRange range) {
       {}, range, [&](const Window& window) { return plan_matches(engine, window, {}).seconds(); });
 }
 
-// As measured on an H100. A slower GPU is slower at both methods.
-double gpu_sieve_seconds(Range range) {
-  const double digits = std::log10(range.stop + 1.0);
-  return 1e-3 + range.width() * std::max(5.5e-14, 4.5e-14 * (digits - 11.3));
-}
-
 // Simpson's rule gives the mean time of many places.
 double formula_seconds(const CountingJob& job, const std::function<double(u128 x)>& seconds_at) {
   const auto [start, stop] = job.range;

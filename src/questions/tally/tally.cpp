@@ -38,7 +38,7 @@ struct Pieces {
       rows = std::clamp<u128>((kMaxU64 / 2) / *tally.step, 1,
                               std::max(kMostCellBytes / row_bytes, u64{1}));
     const bool has_one_cell = rows == 1 && tally.residues() == 1;
-    usage = {.sums = has_one_cell && tally.summand,
+    usage = {.sums = tally.summand.has_value(),
              .has_bins = !has_one_cell,
              .cell_bytes = rows * row_bytes};
     if (tally.step)
