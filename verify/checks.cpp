@@ -23,7 +23,7 @@ u64 answers_width(Range range) {
 
 // It has found the sieving primes for all the numbers, if there are any.
 Engine range_oracle(const Subject& subject, const Engine& engine,
-                  const std::optional<WideRange>& numbers) {
+                    const std::optional<WideRange>& numbers) {
   const std::optional<Range> range = numbers.value_or(Range{}).narrow();
   if (subject.is_reference || !range) return make_gmp_engine(engine.threads);
   Engine oracle = make_oracle(*range, engine.threads, engine.memory_cap);
@@ -119,7 +119,8 @@ Comparison check_stretches(const Subject& subject, const Stretches& stretches) {
     own.stop += std::min<u128>(selection.reach, range.stop - own.stop);
     Comparison part;
     for_each_window(engine, selection, own, [&](const Window& window) {
-      const Engine nearest = is_all_narrow ? oracle : range_oracle(subject, engine, window.members());
+      const Engine nearest =
+          is_all_narrow ? oracle : range_oracle(subject, engine, window.members());
       const Worker<Comparison> worker =
           window_worker(engine, nearest, window, subject.has_bits(range));
       part.add(worker.run({window.indices, progress}));

@@ -110,7 +110,8 @@ template <Reducer R>
 void reduce_by_steps(const R& reducer, const DevicePiece& piece) {
   using Cell = typename R::Cell;
   constexpr u64 kSharedCells = 32 * kKiB / sizeof(Cell);
-  static_assert(!requires { &R::merge; }, "cells that merge in their own way need their own kernel");
+  static_assert(
+      !requires { &R::merge; }, "cells that merge in their own way need their own kernel");
   const u64 size = std::min<u64>(reducer.size(), kSharedCells);
   const u64 copies = std::min<u64>(std::bit_floor(kSharedCells / std::max<u64>(size, 1)), 256);
   const bool is_list = piece.chunk.bits.words == nullptr;

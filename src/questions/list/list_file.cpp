@@ -48,8 +48,9 @@ u64 write_rows(const Scheduler& scheduler, const Window& window, ListFormat form
     return written;
   };
   return run_list_phase(
-      scheduler, name_of_list(window.name(), format, format == ListFormat::kText && !header.empty()),
-      window, bytes_for(window.start_at(window.indices.stop), format), sink, write);
+      scheduler,
+      name_of_list(window.name(), format, format == ListFormat::kText && !header.empty()), window,
+      bytes_for(window.start_at(window.indices.stop), format), sink, write);
 }
 
 // The heading has a phase of its own, as there may be no window.

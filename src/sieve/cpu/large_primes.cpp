@@ -22,7 +22,8 @@ u32 bucket_limit(u32 threads, const Tuning& tuning) {
 
 // Hits are gathered in batches, so that placing them is one long loop with no branch to miss.
 constexpr u32 kHitBatch = 256;
-constexpr u32 kBatchRoom = kHitBatch + 32 + 4;  // one more window, and what its last round overshoots
+constexpr u32 kBatchRoom =
+    kHitBatch + 32 + 4;  // one more window, and what its last round overshoots
 
 // There are too many buckets for the hardware prefetcher, so each is prefetched this many hits
 // ahead.
