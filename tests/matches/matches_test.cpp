@@ -55,6 +55,20 @@ TEST_CASE("the tuplets are all admissible patterns of the least diameter") {
   }
 }
 
+TEST_CASE("the residue of a tuplet's first prime modulo 30 tells its pattern") {
+  for (u32 k = 1; k <= kLongestTuplet; ++k) {
+    const Selection query = Selection::of_tuplets(k);
+    for (const Pattern& pattern : query.patterns) {
+      for (u32 residue = 0; residue < 30; ++residue) {
+        const auto is_coprime = [&](LinearForm form) {
+          return std::gcd(residue + static_cast<u32>(form.b), 30U) == 1;
+        };
+        if (std::ranges::all_of(pattern, is_coprime)) CHECK(&query.pattern_at(residue) == &pattern);
+      }
+    }
+  }
+}
+
 TEST_CASE("small, repeated and negative members, and common factors, are right") {
   const Engine engine = cpu_engine();
   const auto all = [&](const Pattern& pattern, u64 stop = kMaxU64, ResidueClass only = {}) {

@@ -1,4 +1,4 @@
-// Every engine's sums are the same to the last bit. math/terms_test.cpp shows that they are right.
+// Every engine's sums are the same to the last bit. terms_test.cpp shows that they are right.
 #include <fmt/format.h>
 
 #include <cmath>
