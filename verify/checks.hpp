@@ -47,4 +47,15 @@ Comparison check_sample(const Subject& subject, const Sample& sample);
 /// Each published π(x) in a range that starts at 0.
 Comparison check_known(const Subject& subject, Range range);
 
+// The rest are for `--method combinatorial`. The formula gives counts, and no bits.
+
+/// The count of a range, beside the reference's, or GMP's past 2^64.
+Comparison check_formula(const Scheduler& scheduler, WideRange range);
+
+/// The count of each window, beside the reference's or GMP's.
+Comparison check_formula(const Scheduler& scheduler, const Sample& sample);
+
+/// Each published π(x) up to `stop`.
+Comparison check_formula_on_known(const Scheduler& scheduler, u128 stop);
+
 }  // namespace warpsieve::verify

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formulas/gourdon/parameters.hpp"
+#include "formulas/gourdon/gourdon.hpp"
 #include "matches/matches.hpp"
 #include "questions/tally/method.hpp"
 #include "sieve/cpu/cpu_engine.hpp"

@@ -1,6 +1,6 @@
-#include "verify/formula_checks.hpp"
+#include "verify/checks.hpp"
 
-#include "formulas/gourdon/parameters.hpp"
+#include "formulas/gourdon/gourdon.hpp"
 #include "questions/tally/method.hpp"
 #include "schedule/phase.hpp"
 #include "verify/known_values.hpp"

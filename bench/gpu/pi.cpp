@@ -5,7 +5,6 @@
 
 #include "bench/gpu/benchmarks.hpp"
 #include "formulas/gourdon/gourdon.hpp"
-#include "formulas/gourdon/parameters.hpp"
 #include "platform/stopwatch.hpp"
 #include "sieve/gpu_access.hpp"
 

@@ -9,7 +9,7 @@
 #include "bench/gpu/benchmarks.hpp"
 #include "bench/gpu/random_jobs.hpp"
 #include "kernels/runtime/device.hpp"
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "sieve/chunks.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/cpu/vector_path.hpp"

@@ -4,7 +4,7 @@
 #include "matches/bit_matches.hpp"
 #include "matches/windows.hpp"
 #include "math/estimates.hpp"
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "python/src/binding.hpp"
 
 namespace warpsieve::python {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "platform/stopwatch.hpp"
 #include "platform/threads.hpp"
 #include "schedule/cluster.hpp"

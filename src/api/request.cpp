@@ -6,7 +6,7 @@
 
 #include "matches/windows.hpp"
 #include "math/estimates.hpp"
-#include "platform/memory.hpp"
+#include "platform/limits.hpp"
 
 namespace warpsieve {
 

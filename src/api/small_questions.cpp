@@ -2,9 +2,10 @@
 
 #include <cmath>
 
+#include <algorithm>
+#include <array>
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
-#include "math/short_sieve.hpp"
 #include "sieve/chunks.hpp"
 #include "sieve/cpu/vector_path.hpp"
 
@@ -113,6 +114,27 @@ std::optional<u64> nth_if_near(const Engine& engine, const NthQuery& query) {
   const u64 count = count_primes_without_bits(range) + cpu::count_bits(bits);
   if (count < query.n) return std::nullopt;
   return prime_at(bits, query.before ? count - query.n : query.n - 1);
+}
+
+u64* write_short_primes(Range range, u64* out) {
+  if (range.stop <= kSeedLimit) return std::ranges::copy(seed_primes(range), out).out;
+
+  // The range lies above its sieving primes. Position i stands for 2·(first + i) + 1.
+  const auto first = static_cast<u32>(range.start / 2);
+  const auto size = static_cast<u32>((range.stop + 1) / 2 - first);
+  std::array<u8, kMostShortWidth / 2 + 1> is_composite{};
+  for (const u32 prime : seed_primes({3, square_root(range.stop)})) {
+    u32 position = prime - 1 - (first + prime / 2) % prime;
+    for (u32 reach = prime; reach < size; reach += prime, position += prime)
+      is_composite[position] = 1;
+    // The last multiple may miss. A spare position takes it, as a branch could not be predicted.
+    is_composite[std::min(position, size)] = 1;
+  }
+  for (u32 position = 0; position < size; ++position) {
+    *out = 2 * (first + position) + 1;
+    out += 1 - is_composite[position];
+  }
+  return out;
 }
 
 }  // namespace warpsieve

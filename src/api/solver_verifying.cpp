@@ -1,6 +1,6 @@
 // The solver's checks of its own engines.
 #include "api/solver.hpp"
-#include "verify/formula_checks.hpp"
+#include "verify/checks.hpp"
 #include "verify/known_values.hpp"
 
 namespace warpsieve {

@@ -11,7 +11,7 @@
 #include <fstream>
 
 #include "cli/arguments.hpp"
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 
 namespace warpsieve::cli {
 namespace {

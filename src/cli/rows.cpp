@@ -3,7 +3,9 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 namespace warpsieve::cli {
@@ -12,6 +14,24 @@ namespace {
 constexpr u64 kFlushedBytes = 64 * kKiB;
 
 }  // namespace
+
+Rows::Rows(Columns columns, bool is_json, std::string opening, Printer print)
+    : columns_(std::move(columns)),
+      is_json_(is_json),
+      opening_(std::move(opening)),
+      print_(std::move(print)) {
+  const auto add_joint = [&](const std::string& text) {
+    Joint& joint = joints_.emplace_back();
+    joint.size = text.copy(joint.text.data(), joint.text.size());
+  };
+  for (const std::string_view column : columns_) {
+    const bool is_first = joints_.empty();
+    add_joint(is_json    ? fmt::format(R"({}"{}": ")", is_first ? ", {" : "\", ", column)
+              : is_first ? ""
+                         : "\t");
+  }
+  add_joint(is_json ? "\"}" : "\n");
+}
 
 void Rows::append_digits(std::string_view digits) {
   if (is_json_) buffer_ += '"';
@@ -67,12 +87,24 @@ void Rows::add(std::span<const Cell> cells) {
   if (is_object) buffer_ += '}';
 }
 
-void Rows::add_pair(u128 first, u128 second) {
-  if (is_json_ || opening_ || buffer_.size() >= kFlushedBytes || (first | second) > kMaxU64)
-    return add({first, second});
-  std::array<char, 48> line;
-  const char* const end = fmt::format_to(line.data(), FMT_COMPILE("{}\t{}\n"),
-                                         static_cast<u64>(first), static_cast<u64>(second));
+void Rows::add_numbers(std::initializer_list<u128> numbers) {
+  if (opening_ || buffer_.size() >= kFlushedBytes || std::max(numbers) > kMaxU64) {
+    std::array<Cell, 3> cells;
+    std::ranges::copy(numbers, cells.begin());
+    return add(std::span(cells).first(numbers.size()));
+  }
+  std::array<char, 256> line;
+  char* end = line.data();
+  const Joint* joint = joints_.data();
+  const auto write_joint = [&] {
+    std::memcpy(end, joint->text.data(), joint->text.size());
+    end += joint++->size;
+  };
+  for (const u128 number : numbers) {
+    write_joint();
+    end = fmt::format_to(end, FMT_COMPILE("{}"), static_cast<u64>(number));
+  }
+  write_joint();
   buffer_.append(line.data(), end - line.data());
 }
 

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include <array>
 #include "math/integers.hpp"
 
 namespace warpsieve::cli {
@@ -31,18 +32,15 @@ class Rows {
       std::variant<u64, u128, bool, Merit, Decimal, std::span<const u64>, std::span<const u128>>;
 
   /// The opening, such as a header, is printed with the first row.
-  Rows(Columns columns, bool is_json, std::string opening, Printer print)
-      : columns_(std::move(columns)),
-        is_json_(is_json),
-        opening_(std::move(opening)),
-        print_(std::move(print)) {}
+  Rows(Columns columns, bool is_json, std::string opening, Printer print);
 
   /// Takes a cell for each column. With no columns, a JSON row is its one cell and not an object.
   void add(std::span<const Cell> cells);
   void add(std::initializer_list<Cell> cells) { add(std::span(cells)); }
 
-  /// The same for two numbers, and far quicker as text.
-  void add_pair(u128 first, u128 second);
+  /// The same for two or three numbers, and far quicker.
+  void add_pair(u128 first, u128 second) { add_numbers({first, second}); }
+  void add_numbers(std::initializer_list<u128> numbers);
 
   void flush();
 
@@ -59,7 +57,14 @@ class Rows {
   void append(std::span<const Number> numbers);
   void append_digits(std::string_view digits);
 
+  // What stands before a cell, or after the last. It is copied whole, whatever its size.
+  struct Joint {
+    std::array<char, 32> text{};
+    std::size_t size = 0;
+  };
+
   Columns columns_;
+  std::vector<Joint> joints_;  // of a row of numbers that is not the first
   bool is_json_;
   std::optional<std::string> opening_;
   Printer print_;

@@ -1,8 +1,8 @@
 // The options that several commands take, and what they stand for.
 #pragma once
 
+#include "api/engine_pool.hpp"
 #include "api/request.hpp"
-#include "api/solver_options.hpp"
 #include "cli/arguments.hpp"
 #include "cli/lists/read_list.hpp"
 

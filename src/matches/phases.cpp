@@ -14,7 +14,7 @@ PhaseSpec spec_of(const MatchJob& job) {
 
 }  // namespace
 
-files::ByteSink reading_pairs(PairSink sink, bool is_wide) {
+files::ByteSink reading_pairs(const PairSink& sink, bool is_wide) {
   return [=, first = std::make_shared<std::optional<u128>>()](std::span<const u8> bytes) {
     if (!is_wide) {
       const std::span<const u64> numbers = files::values_in<u64>(bytes);

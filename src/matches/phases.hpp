@@ -31,7 +31,7 @@ struct Totals {
 
 /// Rows of two numbers, as a phase's output has them. A journal may cut a pair of wide ones in two.
 using PairSink = std::function<void(u128, u128)>;
-files::ByteSink reading_pairs(PairSink sink, bool is_wide = false);
+files::ByteSink reading_pairs(const PairSink& sink, bool is_wide = false);
 
 struct MatchJob {
   std::string id;

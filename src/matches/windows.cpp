@@ -88,7 +88,7 @@ MemberTable::MemberTable(const Window& window)
     strides_[member] = form.a * window.stride;
   }
   for (u32 index = 0; index < first_by_residue_.size() && !has_one_pattern_; ++index) {
-    const u64 residue = window.start_at(0) % 30 + window.stride % 30 * index;
+    const u64 residue = static_cast<u64>(window.start_at(0) % 30) + window.stride % 30 * index;
     first_by_residue_[index] =
         (&window.selection.pattern_at(residue % 30) - patterns.data()) * size_;
   }

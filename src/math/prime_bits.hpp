@@ -31,7 +31,8 @@ constexpr u32 offset_of_bit(u32 bit) {
 /// The first bit of a word whose offset is at least `offset`, which is at most kWordWidth.
 constexpr u32 first_bit_from(u32 offset) {
   constexpr u64 kBitsBelow = 0x777'6654'4322'1110;  // a hexadecimal digit for each half residue
-  return offset / kByteWidth * 8 + (kBitsBelow >> offset % kByteWidth / 2 * 4 & 0xf);
+  return offset / kByteWidth * 8 +
+         static_cast<u32>(kBitsBelow >> offset % kByteWidth / 2 * 4 & 0xf);
 }
 
 /// A word with the bit for an offset, or with none if 2, 3 or 5 divides that.

@@ -5,8 +5,7 @@
 #include <fstream>
 #include <vector>
 
-#include "platform/memory.hpp"
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 
 namespace warpsieve {
 namespace {

@@ -1,4 +1,4 @@
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 
 #include <omp.h>
 #include <sched.h>

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve {
@@ -123,7 +123,8 @@ Team& own_team() {
   [[maybe_unused]] static const int registered =
       pthread_atfork(nullptr, nullptr, [] { own.abandon(); });
   if (!own.team) own.team = std::make_unique<Team>();
-  return *own.team;
+  // The analyzer takes a thread-local object to end with the call.
+  return *own.team;  // NOLINT(clang-analyzer-cplusplus.NewDelete)
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "api/small_questions.hpp"
 
 #include "math/seed_primes.hpp"
-#include "math/short_sieve.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/oracle.hpp"

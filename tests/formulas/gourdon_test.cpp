@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "formulas/gourdon/parameters.hpp"
 #include "math/primality/is_prime.hpp"
 #include "questions/tally/method.hpp"
 #include "sieve/gpu_access.hpp"

@@ -1,7 +1,6 @@
 #include <map>
 
-#include "platform/memory.hpp"
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "support/catch.hpp"
 #include "support/folder.hpp"
 

@@ -1,7 +1,7 @@
 // Engines and resources for the scheduler.
 #pragma once
 
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "support/wrapped_engine.hpp"

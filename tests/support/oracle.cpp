@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "schedule/scheduler.hpp"
 #include "support/catch.hpp"
 #include "verify/compare.hpp"

@@ -1,13 +1,12 @@
 #include "verify/double_check.hpp"
 
 #include "formulas/gourdon/gourdon.hpp"
-#include "formulas/gourdon/parameters.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
 #include "sieve/wrong_result.hpp"
 #include "support/catch.hpp"
 #include "support/engines.hpp"
 #include "support/folder.hpp"
-#include "verify/formula_checks.hpp"
+#include "verify/checks.hpp"
 
 namespace warpsieve::test {
 namespace {

@@ -1,8 +1,8 @@
 // What the public options mean to a Solver.
 #pragma once
 
+#include "api/engine_pool.hpp"
 #include "api/request.hpp"
-#include "api/solver_options.hpp"
 #include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve {

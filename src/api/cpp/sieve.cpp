@@ -7,7 +7,6 @@
 #include "api/small_questions.hpp"
 #include "api/solver.hpp"
 #include "math/primality/is_prime.hpp"
-#include "math/short_sieve.hpp"
 
 namespace warpsieve {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "formulas/gourdon/math/formula.hpp"
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "sieve/cpu/vector_path.hpp"
 #include "sieve/gpu_access.hpp"
 #include "sieve/table/table_file.hpp"

@@ -26,7 +26,7 @@ void add_tally_rows(Run& run, const Request& request, std::optional<Summand> sum
   const auto add_line = [&](u128 x, u64 residue, const WideSum& total) {
     if (!summand && columns.size() == 2)
       return rows.add_pair(request.every ? x : residue, total.low);
-    if (!summand) return rows.add({x, residue, total.low});
+    if (!summand) return rows.add_numbers({x, residue, total.low});
     const DecimalSum sum = to_decimal(total, *summand);
     const std::string bound = has_bounds ? fmt::to_string(sum.error_bound) : "";
     cells.clear();

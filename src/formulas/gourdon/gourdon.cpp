@@ -8,7 +8,7 @@
 #include "math/estimates.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/prime_bits.hpp"
-#include "platform/memory.hpp"
+#include "platform/limits.hpp"
 #include "sieve/wrong_result.hpp"
 
 namespace warpsieve::gourdon {

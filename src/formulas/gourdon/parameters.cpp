@@ -1,12 +1,12 @@
 // A larger y shortens the sieves, but makes more hard leaves and longer lists.
-#include "formulas/gourdon/parameters.hpp"
+#include "formulas/gourdon/gourdon.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "formulas/gourdon/workers.hpp"
-#include "platform/memory.hpp"
+#include "platform/limits.hpp"
 #include "sieve/memory_cap.hpp"
 
 namespace warpsieve::gourdon {

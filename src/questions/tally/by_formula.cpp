@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "formulas/gourdon/gourdon.hpp"
-#include "formulas/gourdon/parameters.hpp"
 #include "questions/tally/method.hpp"
 
 namespace warpsieve {

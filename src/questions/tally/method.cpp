@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "formulas/gourdon/parameters.hpp"
+#include "formulas/gourdon/gourdon.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 
 namespace warpsieve {

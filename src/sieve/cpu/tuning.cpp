@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platform/processor.hpp"
+#include "platform/limits.hpp"
 #include "sieve/cpu/vector_path.hpp"
 
 namespace warpsieve::cpu {

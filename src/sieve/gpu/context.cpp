@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "platform/memory.hpp"
+#include "platform/limits.hpp"
 #include "sieve/memory_cap.hpp"
 
 namespace warpsieve::gpu {

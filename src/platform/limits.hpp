@@ -1,4 +1,4 @@
-// What the host's processor offers this process.
+// The processors and the memory that this process may use.
 #pragma once
 
 #include <filesystem>
@@ -26,5 +26,9 @@ struct CacheSizes {
 
 /// The data caches of one core, in bytes. Common sizes stand in where the system does not say.
 CacheSizes cache_sizes();
+
+/// The most that this process could take: what the system has free, within any limit of its
+/// container or its own. `root` stands for "/".
+u64 free_host_bytes(const std::filesystem::path& root = "/");
 
 }  // namespace warpsieve
