@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "math/integers.hpp"
 #include "schedule/scheduler.hpp"
 #include "sieve/engine.hpp"

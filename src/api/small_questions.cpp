@@ -1,9 +1,9 @@
 #include "api/small_questions.hpp"
 
-#include <cmath>
-
 #include <algorithm>
 #include <array>
+#include <cmath>
+
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "sieve/chunks.hpp"

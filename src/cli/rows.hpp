@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -7,7 +8,6 @@
 #include <variant>
 #include <vector>
 
-#include <array>
 #include "math/integers.hpp"
 
 namespace warpsieve::cli {

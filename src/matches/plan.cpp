@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+
 #include "matches/bit_matches.hpp"
 #include "matches/sieve/index_sieve.hpp"
 #include "sieve/cpu/cpu_engine.hpp"

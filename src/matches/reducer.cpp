@@ -1,6 +1,7 @@
 #include "matches/reducer.hpp"
 
 #include <utility>
+
 #include "platform/threads.hpp"
 
 namespace warpsieve {

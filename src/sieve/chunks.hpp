@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "sieve/bookmarks.hpp"
 #include "sieve/engine.hpp"
 #include "sieve/prime_source.hpp"

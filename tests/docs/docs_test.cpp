@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <regex>
+
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
 

@@ -1,8 +1,9 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include <fmt/compile.h>
 #include <charconv>
 #include <cstring>
+
 #include "matches/windows.hpp"
 #include "platform/ordered_output.hpp"
 #include "questions/list/list.hpp"

@@ -1,6 +1,7 @@
 // The pattern sieve on a GPU. A batch is one launch of the sieve, and one of each test that
 // follows.
 #include <utility>
+
 #include "matches/sieve/gpu/device_sieve.hpp"
 
 namespace warpsieve::patterns {

@@ -1,6 +1,7 @@
 #include "matches/sieve/gpu/device_sieve.hpp"
 
 #include <fmt/format.h>
+
 #include "math/seed_primes.hpp"
 
 namespace warpsieve::patterns {
