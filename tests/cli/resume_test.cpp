@@ -224,6 +224,7 @@ u32 resume_stored_checkpoints(const std::string& stored) {
 TEST_CASE("the checkpoints of every format version resume") {
   CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-1") == 18);
   CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-2") == 33);
+  CHECK(resume_stored_checkpoints(WARPSIEVE_TEST_DATA "/checkpoints-3") == 3);
 }
 
 }  // namespace

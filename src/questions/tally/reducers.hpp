@@ -50,7 +50,7 @@ class Bins {
     u64 offset = index - first_;
     if (stride_ != 1) offset = modulus_.divide(offset).remainder * residue_stride_;
     const u64 residue = modulus_.divide(offset).remainder + first_residue_;
-    return row_of(index) * modulus() + std::min(residue, residue - modulus());
+    return u64{row_of(index)} * modulus() + std::min(residue, residue - modulus());
   }
 
   /// The longest prefix of some numbers that lies in one step.

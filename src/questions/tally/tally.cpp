@@ -131,31 +131,30 @@ template <class Total>
 Totals<Total> tally_unit(const Pieces& pieces, const MatchUnit& unit) {
   UnitTally<Total> sum(pieces, unit);
   const Limit limit = std::bind_front(&Pieces::limit, &pieces);
-  const auto reduce = [&]<class R>(auto... more) {
-    unit.matches.reduce<R>(
-        unit.stretch,
-        [&](Range piece) {
-          return R{pieces.bins(piece), more...};
-        },
-        [&](const Piece& piece, const R& reducer, const typename R::Cell* cells) {
-          sum.add(piece.range, std::span(cells, reducer.size()));
-        },
-        limit);
+  const auto reduce = [&](auto make) {
+    using R = decltype(make(Range{}));
+    const auto take = [&](const Piece& piece, const R& reducer, const typename R::Cell* cells) {
+      sum.add(piece.range, std::span(cells, reducer.size()));
+    };
+    unit.matches.reduce<R>(unit.stretch, make, take, limit);
   };
   if constexpr (std::is_same_v<Total, WideSum>) {
     const Window& window = pieces.window;
     const Summand summand = *pieces.tally.summand;
     const bool takes_moments =
         window.is_primes() || (window.selection.tuplet == 1U && summand == Summand::kValue);
-    reduce.template operator()<SumMembers>(summand, MemberTable(window), window.origin.has_value(),
-                                           takes_moments);
+    const MemberTable members(window);
+    reduce([&](Range piece) {
+      return SumMembers{pieces.bins(piece), summand, members, window.origin.has_value(),
+                        takes_moments};
+    });
   } else if (pieces.usage.counts()) {
     unit.matches.count(unit.stretch, limit,
                        [&](Range piece, const u64 count) { sum.add(piece, std::span(&count, 1)); });
   } else if (unit.matches.gives_bits()) {
-    reduce.template operator()<CountBits>();
+    reduce([&](Range piece) { return CountBits{{pieces.bins(piece)}}; });
   } else {
-    reduce.template operator()<CountMatches<u64>>();
+    reduce([&](Range piece) { return CountMatches<u64>{pieces.bins(piece)}; });
   }
   return sum.finish();
 }
