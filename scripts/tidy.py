@@ -28,7 +28,7 @@ Command = dict[str, str]
 
 
 def sources_of(entry: Command) -> list[Command]:
-    """The build compiles a folder as one unit. Each of its files is linted, and must stand, alone."""
+    """The build joins files into units. Each is linted alone, and so must stand alone."""
     unit = Path(entry["file"])
     if unit.parent.name != "units":
         return [entry]
