@@ -17,6 +17,10 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # The commands may be GCC's, with warnings that Clang does not know.
 TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+# The analyzer's usual budget for each function would take a cold run past an hour.
+TIDY += [
+    f"--extra-arg={word}" for word in ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=30000"]
+]
 
 # Thrust and CUB need the real toolkit.
 BEYOND_THE_SHIM = {"baselines.cu"}
@@ -28,11 +32,17 @@ Command = dict[str, str]
 
 
 def sources_of(entry: Command) -> list[Command]:
-    """The build joins files into units. Each is linted alone, and so must stand alone."""
+    """Most of the time goes into the system's headers, so a unit of C++ is linted as one."""
     unit = Path(entry["file"])
     if unit.parent.name != "units":
         return [entry]
-    files = (str(ROOT / name) for name in re.findall(r'#include "(.*)"', unit.read_text()))
+    if unit.suffix == ".cpp":
+        # The analyzer looks into the included files only under this name, and never into kernels.
+        joined = unit.parent.parent / "tidy" / f"UnifiedSource_{unit.name}"
+        joined.write_text(unit.read_text().replace("\n", "  // NOLINT\n"))
+        files = [str(joined)]
+    else:
+        files = [str(ROOT / name) for name in re.findall(r'#include "(.*)"', unit.read_text())]
     return [
         {**entry, "file": file, "command": entry["command"].replace(f"-c {unit}", f"-c {file}")}
         for file in files
@@ -96,9 +106,9 @@ def input_digest(entry: Command) -> str:
 
 def main() -> int:
     build = Path(sys.argv[1])
-    commands = host_commands(build)
     database = build / "tidy"
     database.mkdir(exist_ok=True)
+    commands = host_commands(build)
     (database / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     PASSED.mkdir(parents=True, exist_ok=True)
 

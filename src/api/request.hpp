@@ -26,7 +26,8 @@ struct Takes {
   bool bare_by_first = false;  // without a tuplet, as for the gap that starts at a prime
 };
 
-struct Request {
+// Its fields are grouped by meaning, and there is only one for each call.
+struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding)
   /// It is empty if its start is the larger.
   WideRange range{0, 0};
 

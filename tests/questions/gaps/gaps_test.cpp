@@ -161,7 +161,7 @@ TEST_CASE("gaps do not depend on where units meet, nor on the engine that checks
 TEST_CASE_IF(!on_cpu(), "a GPU finds the CPU's gaps over many chunks") {
   const Engine gpu = engines_under_test().front().engine;
   const Engine cpu = cpu_engine();
-  const u64 scale = on_whole_gpu() ? 1000 : 1;
+  const u128 scale = on_whole_gpu() ? 1000 : 1;
   const u128 far = wide("100000000000000000000");
   for (const auto& [selection, range, least] :
        {GapJob{{}, {0, 30'000'000 * scale}, on_whole_gpu() ? 80U : 36U},
