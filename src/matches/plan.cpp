@@ -74,7 +74,8 @@ bool has_bits(const Window& window) {
 MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& usage) {
   if (!window.starts || !has_bits(window)) return sieving_plan(engine, window, usage);
   MatchPlan by_bits = bit_plan(engine, window, usage);
-  if (window.is_primes() || !can_choose_sieve(engine)) return by_bits;
+  if (window.is_primes() || (usage.sums && has_sums_of_bits(window)) || !can_choose_sieve(engine))
+    return by_bits;
 
   // Planning would take longer than the bits of a narrow range. Under a cap, a GPU may have room to
   // sieve a class but not all primes.

@@ -4,6 +4,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <utility>
+
 #include "matches/phases.hpp"
 #include "platform/files/background_writer.hpp"
 #include "platform/threads.hpp"
@@ -46,18 +49,19 @@ class Indexer {
     return state_.spilled_entries == 0 && held_.empty() && state_.partial_block.empty();
   }
 
-  void add(std::span<const u8> bytes) {
+  // The calling thread runs `meanwhile` once, which hides the time that the others take to wake.
+  void add(std::span<const u8> bytes, const std::function<void()>& meanwhile) {
     files::Bytes& partial = state_.partial_block;
     if (partial.size() >= header_.block_bytes) throw DataError("the checkpoint makes no sense");
     if (!partial.empty()) {
       const auto head = bytes.first(std::min(bytes.size(), header_.block_bytes - partial.size()));
       partial.insert(partial.end(), head.begin(), head.end());
       bytes = bytes.subspan(head.size());
-      if (partial.size() < header_.block_bytes) return;
+      if (partial.size() < header_.block_bytes) return meanwhile();
       add_blocks(partial);
     }
     const u64 whole = round_down(bytes.size(), header_.block_bytes);
-    add_blocks(bytes.first(whole));
+    add_blocks(bytes.first(whole), meanwhile);
     partial.assign(bytes.begin() + static_cast<i64>(whole), bytes.end());
   }
 
@@ -110,14 +114,19 @@ class Indexer {
   }
 
  private:
-  void add_blocks(std::span<const u8> bytes) {
+  void add_blocks(std::span<const u8> bytes, std::function<void()> meanwhile = {}) {
     const u64 size = header_.block_bytes;
     const u64 blocks = divide_up(bytes.size(), size);
     held_.resize(held_.size() + blocks);
     const std::span added = std::span(held_).last(blocks);
-    parallel_for(blocks, threads_, [&](u64 block) {
+    std::atomic<u64> next = 0;
+    repeat_in_parallel(std::min<u64>(threads_, blocks), [&](u32 thread) {
+      if (thread == 0 && meanwhile) std::exchange(meanwhile, {})();
+      const u64 block = next++;
+      if (block >= blocks) return false;
       const auto rest = bytes.subspan(block * size);
       added[block] = summarise_block(rest.first(std::min(rest.size(), size)));
+      return true;
     });
     for (IndexEntry& entry : added)
       entry.running_count = state_.running_count += entry.running_count;
@@ -169,11 +178,9 @@ void write_bits(const Scheduler& scheduler, Range range, const Header& header, I
   Indexer::State unused;
   Indexer::State& state = indexer != nullptr ? indexer->state() : unused;
   const auto output = [&](std::span<const u8> bytes) {
-    if (indexer != nullptr) {
-      if (indexer->is_empty()) write(bytes_of(&header, 1));
-      indexer->add(bytes);
-    }
-    write(bytes);
+    if (indexer == nullptr) return write(bytes);
+    if (indexer->is_empty()) write(bytes_of(&header, 1));
+    indexer->add(bytes, [&] { write(bytes); });
   };
   const SieveJob job{.id = fmt::format("export --layout {}{}", name_of(header.layout),
                                        indexer != nullptr ? "" : " --raw"),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "matches/bit_matches.hpp"
 #include "platform/files/checksum.hpp"
 #include "questions/tally/ledger.hpp"
 #include "questions/tally/method.hpp"
@@ -142,7 +143,7 @@ Totals<Total> tally_unit(const Pieces& pieces, const MatchUnit& unit) {
     const Window& window = pieces.window;
     const Summand summand = *pieces.tally.summand;
     const bool takes_moments =
-        window.is_primes() || (window.selection.tuplet == 1U && summand == Summand::kValue);
+        has_sums_of_bits(window) || (window.selection.tuplet == 1U && summand == Summand::kValue);
     const MemberTable members(window);
     reduce([&](Range piece) {
       return SumMembers{pieces.bins(piece), summand, members, window.origin.has_value(),
