@@ -145,7 +145,7 @@ std::string to_text(const Pattern& pattern) {
   std::string text;
   for (const auto [a, b] : pattern) {
     text += fmt::format("{}{}n{}", text.empty() ? "" : ",", a == 1 ? "" : fmt::to_string(a),
-                        b == 0 ? "" : fmt::format("{:+}", b));
+                        b == 0 ? "" : (b > 0 ? "+" : "") + fmt::to_string(b));
   }
   return text;
 }

@@ -51,7 +51,7 @@ Pattern random_pattern(std::mt19937_64& random) {
   const u64 factors = random() % 2 == 0 ? 1 : 6;
   const i64 parity = static_cast<i64>(random() % 2);
   for (LinearForm& form : pattern) {
-    form.a = (1 + random() % factors) * (factors > 1 && random() % 8 == 0 ? 1009 : 1);
+    form.a = u128{1 + random() % factors} * (factors > 1 && random() % 8 == 0 ? 1009 : 1);
     form.b = 6 * (static_cast<i64>(random() % 20) - 5) + (form.a % 2 == 0 ? 1 : parity);
   }
   if (random() % 8 == 0) pattern.push_back(pattern.front());

@@ -99,7 +99,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock)
     places[i] = kBytesPerNumber * offset_of_bit(i);
   for (u32 i = threadIdx.x; i < BlockGaps::kSize; i += blockDim.x) {
     block.counts[i] = 0;
-    block.firsts[i] = reducer.bin_of(2 * i) < reducer.bins ? 0 : kMaxU32;  // or it is never awaited
+    block.firsts[i] =
+        reducer.bin_of(u64{2} * i) < reducer.bins ? 0 : kMaxU32;  // or it is never awaited
   }
   __syncthreads();
 

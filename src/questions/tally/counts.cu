@@ -40,7 +40,7 @@ __global__ void count_masked(PrimeBits bits, Bins bins, ResidueMasks masks, u32*
     for (u32 i = 0; i < Masks; ++i) {
       const u32 count = warp_sum(counts[i]);
       if (lane_index() == 0 && count != 0)
-        atomicAdd(cells + part.row * bins.modulus() + masks.residues[i], count);
+        atomicAdd(cells + u64{part.row} * bins.modulus() + masks.residues[i], count);
     }
   });
 }

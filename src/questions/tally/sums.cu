@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(kSumThreads)
     for (Range rest = in_tile({std::max(tile * kTileWidth, bits.range.start), bits.range.stop});;) {
       const Range part = bins.in_step(rest);
       if (const u32 own_row = bins.row_of(part.start); own_row != row)
-        warp_add_atomically(column[std::exchange(row, own_row) * bins.modulus()],
+        warp_add_atomically(column[u64{std::exchange(row, own_row)} * bins.modulus()],
                             std::exchange(sum, {}));
       const TilePart words(bits, part, mask);
       words.add_run<Of>(words.begin + lane_index(), words.end, kWarpSize, byte_moments, kLogarithms,
@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(kSumThreads)
       rest.start = part.stop + 1;
     }
   }
-  warp_add_atomically(column[row * bins.modulus()], sum);
+  warp_add_atomically(column[u64{row} * bins.modulus()], sum);
 }
 
 // The lanes have unequal shares of a tile's survivors, so they first pool them. The pool is the
