@@ -44,8 +44,6 @@ def folds() -> str:
         "count 1e12 --mod 97",
         "count 1e12 --mod 999983",
         f"count 1e12 --every 1e6 {SIEVE}",
-        "count 1e12 --every 1e6 --mod 4",
-        "count 1e12 --every 1e6 --tuplet 2",
         "gaps 1e12 --histogram",
     ):
         report, seconds = reported(f"{job} --engine gpu")
