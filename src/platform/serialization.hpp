@@ -70,6 +70,11 @@ void epilogue(BinaryInputArchive& archive, const SizeTag<Size>& length) {
   if (length.size > static_cast<size_type>(left)) warpsieve::serialization::refuse();
 }
 
+/// It calls this after it has read any byte as a flag.
+inline void epilogue(BinaryInputArchive& /*archive*/, const bool& flag) {
+  if (warpsieve::files::bytes_of(&flag, 1).front() > 1) warpsieve::serialization::refuse();
+}
+
 }  // namespace cereal
 
 namespace warpsieve::serialization {

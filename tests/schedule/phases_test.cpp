@@ -29,6 +29,12 @@ Phase<Total> series(const std::string& id, Range indices, Term term) {
   return {{id, indices}, [run](const Engine&, Range) { return Worker<Total>{run}; }};
 }
 
+TEST_CASE("a stored flag is 0 or 1") {
+  CHECK(unpack<bool>(files::Bytes{1}));
+  CHECK_THROWS_AS(unpack<bool>(files::Bytes{7}), DataError);
+  CHECK_THROWS_AS(unpack<std::optional<u8>>(files::Bytes{2}), DataError);
+}
+
 TEST_CASE("signed, wide and fractional totals pass through workers and checkpoints whole") {
   const Folder folder;
   const std::vector<Engine> team = engines_with_chunks({1, 1});
