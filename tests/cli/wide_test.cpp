@@ -54,18 +54,26 @@ TEST_CASE("only a member that would pass 2^128 bounds a pattern") {
                      {"warpsieve list 2^127+501 -d 1 --pattern 2n-1001", "above the limit"}});
 }
 
+std::string within_mib([[maybe_unused]] int mib, const std::string& command) {
+#ifdef __SANITIZE_ADDRESS__  // which reserves terabytes of addresses
+  return command;
+#else
+  return "ulimit -d " + std::to_string(1024 * mib) + "; " + command;
+#endif
+}
+
 TEST_CASE("a pattern whose matches begin far along needs little memory") {
   check_outputs(
-      {{"ulimit -d 400000; warpsieve nth 1 --pattern n-1e13 --engine cpu", "2\n"},
-       {"ulimit -d 400000; warpsieve nth 1e5 --pattern n-1e30 --engine cpu", "1299709\n"}});
+      {{within_mib(400, "warpsieve nth 1 --pattern n-1e13 --engine cpu"), "2\n"},
+       {within_mib(400, "warpsieve nth 1e5 --pattern n-1e30 --engine cpu"), "1299709\n"}});
 }
 
 TEST_CASE("the oracle for a narrow range far out is GMP, which needs no sieving primes") {
   check_outputs(
       {{"warpsieve verify 1e18 -d 1e3 | grep -c 'against.*GMP'", "1\n"},
        {"warpsieve verify 1e12 -d 1e6 | grep -c 'against.*reference'", "1\n"},
-       {"ulimit -d 200000; warpsieve count 1e19 -d 1e3 --double-check", "28\n"},
-       {"ulimit -d 200000; warpsieve count 1e19 -d 1e3 --double-check --tuplet 2", "1\n"}});
+       {within_mib(200, "warpsieve count 1e19 -d 1e3 --double-check"), "28\n"},
+       {within_mib(200, "warpsieve count 1e19 -d 1e3 --double-check --tuplet 2"), "1\n"}});
 }
 
 TEST_CASE("primes that are only probable are labelled") {
