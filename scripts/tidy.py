@@ -56,7 +56,7 @@ def host_commands(build: Path) -> dict[str, Command]:
     entries = [
         {**entry, "command": entry["command"].replace(" -mtls-dialect=gnu2", "")}
         for entry in entries
-        if "site-packages" not in entry["file"]
+        if not re.search(r"site-packages|/nanobind[^/]*\.dir/", entry["file"])
     ]
     entries = [own for entry in entries for own in sources_of(entry)]
     commands = {e["file"]: e for e in entries if "nvcc" not in e["command"].split()[0]}
