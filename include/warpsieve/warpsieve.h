@@ -95,6 +95,7 @@ typedef struct {
   uint64_t mod;
   uint64_t residue;
   int from_zero;
+  uint64_t first;
   int method;
   int double_check;
   const char* checkpoint;
@@ -118,6 +119,7 @@ typedef int (*warpsieve_sum_visitor)(warpsieve_uint128 x, const warpsieve_decima
                                      size_t count, void* context);
 typedef int (*warpsieve_factor_visitor)(uint64_t number, const uint64_t* factors, size_t count,
                                         void* context);
+typedef int (*warpsieve_text_visitor)(const char* digits, void* context);
 
 /* The cause of this thread's last failure. It lasts until the next one. */
 const char* warpsieve_last_error(void);
@@ -125,8 +127,7 @@ const char* warpsieve_last_error(void);
 int warpsieve_open(const warpsieve_sieve_options* options, warpsieve_sieve** sieve);
 void warpsieve_close(warpsieve_sieve* sieve);
 
-/* Releases an array from warpsieve_to_array(), warpsieve_gaps() or warpsieve_goldbach_histogram().
- */
+/* Releases an array or a text that a function has made. */
 void warpsieve_free(void* array);
 
 int warpsieve_count(warpsieve_sieve* sieve, warpsieve_uint128 start, warpsieve_uint128 stop,
@@ -229,6 +230,22 @@ int warpsieve_factor(warpsieve_sieve* sieve, uint64_t start, uint64_t stop,
                      void* context);
 int warpsieve_prime_factors(warpsieve_sieve* sieve, uint64_t number, uint64_t factors[64],
                             size_t* count);
+
+/* These take and give numbers of up to 65,536 bits, in decimal digits. Release `*prime` with
+ * warpsieve_free(). */
+int warpsieve_is_prime_text(warpsieve_sieve* sieve, const char* number, int* is_prime);
+int warpsieve_prime_factors_text(warpsieve_sieve* sieve, const char* number,
+                                 const warpsieve_call_options* options,
+                                 warpsieve_text_visitor visit, void* context);
+int warpsieve_nth_text(warpsieve_sieve* sieve, uint64_t n, const char* after,
+                       const warpsieve_call_options* options, char** prime);
+int warpsieve_nth_before_text(warpsieve_sieve* sieve, uint64_t n, const char* before,
+                              const warpsieve_call_options* options, char** prime);
+int warpsieve_count_text(warpsieve_sieve* sieve, const char* start, const char* stop,
+                         const warpsieve_call_options* options, uint64_t* count);
+int warpsieve_for_each_text(warpsieve_sieve* sieve, const char* start, const char* stop,
+                            const warpsieve_call_options* options, warpsieve_text_visitor visit,
+                            void* context);
 
 /* A file that exists is refused, unless `replace` is not 0. */
 int warpsieve_export_table(warpsieve_sieve* sieve, uint64_t start, uint64_t stop, const char* path,

@@ -1,8 +1,8 @@
-// Primes below 2^128, on a GPU or the CPU. This header needs no CUDA.
+// Primes on a GPU or the CPU. This header needs no CUDA.
 //
 // A range includes both `start` and `stop`, and is empty if `start` is the larger. A call gives
 // 64-bit numbers, or 128-bit ones if the type of a bound has 128 bits. Nothing is truncated: a
-// number that does not fit is an error.
+// number that does not fit is an error. Some calls also take numbers of any size, as decimal text.
 //
 // Errors are thrown as the types of errors.hpp, or as std::bad_alloc. What a callback throws passes
 // through unchanged. No call changes the thread's current CUDA device, not even for a callback.
@@ -17,6 +17,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -62,6 +63,9 @@ struct CallOptions {
   /// Makes a race start with the lead of all matches before the range.
   bool from_zero = false;
 
+  /// Ends the list of for_each() or to_vector() after so many primes or matches.
+  std::optional<std::uint64_t> first{};
+
   Method method = Method::kAuto;
 
   /// Has the answer worked out again by another route. The call throws DataError if the two differ.
@@ -90,6 +94,17 @@ struct Natural {
   }
 
   __uint128_t value = 0;
+};
+
+template <class Number>
+concept Arithmetic = std::convertible_to<Number, Natural>;
+
+/// A number of up to 65,536 bits, in decimal digits alone. It refers to the text.
+struct DecimalText {
+  template <std::convertible_to<std::string_view> Text>
+  DecimalText(const Text& text) : digits(text) {}  // NOLINT(google-explicit-constructor)
+
+  std::string_view digits;
 };
 
 template <class... Bounds>
@@ -159,7 +174,7 @@ class Sieve {
   Sieve& operator=(Sieve&& other) noexcept;
   ~Sieve();
 
-  template <class Start, class Stop>
+  template <Arithmetic Start, Arithmetic Stop>
   NumberFor<Start, Stop> count(Start start, Stop stop, const CallOptions& options = {}) {
     return fitted<NumberFor<Start, Stop>>(total_count({start, stop, options}));
   }
@@ -233,17 +248,17 @@ class Sieve {
   }
 
   /// The n-th prime after, or before, a number that is itself left out.
-  template <class N, std::convertible_to<Natural> After>
+  template <class N, Arithmetic After>
   NumberFor<N, After> nth(N n, After after, const CallOptions& options = {}) {
     return fitted<NumberFor<N, After>>(find(n, after, false, kHas128Bits<N, After>, options));
   }
-  template <class N, class Before>
+  template <class N, Arithmetic Before>
   NumberFor<N, Before> nth_before(N n, Before before, const CallOptions& options = {}) {
     return fitted<NumberFor<N, Before>>(find(n, before, true, kHas128Bits<N, Before>, options));
   }
 
   /// Gives `visit` all primes, or all members of the matches, in batches of whole matches.
-  template <class Start, class Stop>
+  template <Arithmetic Start, Arithmetic Stop>
   void for_each(Start start, Stop stop,
                 const Visitor<std::span<const NumberFor<Start, Stop>>>& visit,
                 const CallOptions& options = {}) {
@@ -251,7 +266,7 @@ class Sieve {
   }
 
   /// Throws MachineError, before any work, if the primes would not fit in the free memory.
-  template <class Start, class Stop>
+  template <Arithmetic Start, Arithmetic Stop>
   std::vector<NumberFor<Start, Stop>> to_vector(Start start, Stop stop,
                                                 const CallOptions& options = {}) {
     std::vector<NumberFor<Start, Stop>> all;
@@ -322,12 +337,29 @@ class Sieve {
   void are_prime(Batch numbers, std::span<std::uint8_t> answers);
   void are_prime(std::span<const __uint128_t> numbers, std::span<std::uint8_t> answers);
 
-  /// In ascending order. 0 and 1 have none.
+  /// In ascending order. 0 and 1 have none. A number from 2^64 on must be given as text.
   std::vector<std::uint64_t> prime_factors(Natural number);
 
   /// Calls `visit(number, its prime factors)` in order, but perhaps on other threads.
   void factor(Natural start, Natural stop, const Visitor<std::uint64_t, Batch>& visit,
               const CallOptions& options = {});
+
+  /// The same calls for numbers of any size. Past 2^128 they run on the CPU and take no selection,
+  /// and a range has at most 2^64 numbers. Only `progress` can end the search for large factors.
+  bool is_prime(DecimalText number);
+  std::vector<std::string> prime_factors(DecimalText number, const CallOptions& options = {});
+  std::string nth(std::uint64_t n, DecimalText after, const CallOptions& options = {});
+  std::string nth_before(std::uint64_t n, DecimalText before, const CallOptions& options = {});
+  std::uint64_t count(DecimalText start, DecimalText stop, const CallOptions& options = {});
+  void for_each(DecimalText start, DecimalText stop, const Visitor<const std::string&>& visit,
+                const CallOptions& options = {});
+  std::vector<std::string> to_vector(DecimalText start, DecimalText stop,
+                                     const CallOptions& options = {}) {
+    std::vector<std::string> all;
+    const auto append = [&](const std::string& member) { all.push_back(member); };
+    for_each(start, stop, append, options);
+    return all;
+  }
 
   /// Writes a table, which appears whole or not at all. The range may not be empty.
   void export_table(Natural start, Natural stop, const std::filesystem::path& table,

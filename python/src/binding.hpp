@@ -38,7 +38,7 @@ inline u128 number_at(const Words& lows, const std::optional<Words>& highs, std:
 
 /// A request, whose job another thread follows or cancels. No Python code runs on the job's thread.
 struct Call : Request {
-  Call(u128 start, u128 stop) : Request{.range = {start, stop}} {
+  Call() : Request{} {
     progress = [this](Progress reported) { advance(reported.done); };
   }
 
@@ -66,8 +66,10 @@ double room_for(const Call& call);
 
 void bind_rows(nb::class_<Worker>& solver);
 void bind_lists(nb::class_<Worker>& solver);
+void bind_big(nb::class_<Worker>& solver);
 void bind_checks(nb::class_<Worker>& solver);
 void bind_host_stages(nb::module_& module);
+void bind_iterator(nb::module_& module);
 void bind_device(nb::module_& module);
 
 }  // namespace warpsieve::python
@@ -95,6 +97,25 @@ struct type_caster<warpsieve::u128> {
     int_ low(static_cast<std::uint64_t>(number));
     if (number >> 64 == 0) return low.release();
     return (int_(static_cast<std::uint64_t>(number >> 64)) << int_(64) | low).release();
+  }
+};
+
+/// Python limits the length of a decimal text, so these go through hexadecimal.
+template <>
+struct type_caster<warpsieve::Big> {
+  NB_TYPE_CASTER(warpsieve::Big, const_name("int"))
+
+  bool from_python(handle source, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    if (!PyLong_Check(source.ptr())) return false;
+    if (std::uint64_t word = 0; try_cast(source, word)) return value = word, true;
+    const auto digits = steal<str>(PyNumber_ToBase(source.ptr(), 16));
+    return digits.is_valid() && value.set_str(digits.c_str(), 0) == 0;
+  }
+
+  static handle from_cpp(const warpsieve::Big& number, rv_policy /*policy*/,
+                         cleanup_list* /*cleanup*/) {
+    if (number.fits_ulong_p()) return PyLong_FromUnsignedLong(number.get_ui());
+    return PyLong_FromString(number.get_str(16).c_str(), nullptr, 16);
   }
 };
 

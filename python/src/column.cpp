@@ -12,6 +12,12 @@ u64* Column::release() {
   return words_.release();
 }
 
+void Column::widen() {
+  Column wide(kMaxU128, static_cast<double>(capacity_));
+  for (const u64 number : std::span(words_.get(), used_)) wide.add(number);
+  *this = std::move(wide);
+}
+
 void Column::reserve(std::size_t words) {
   require_free_bytes(static_cast<double>(words - used_) * sizeof(u64));
   reallocate(words);

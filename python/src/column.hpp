@@ -35,7 +35,8 @@ class Column {
     if (is_wide_) *grow(1) = static_cast<u64>(number >> 64);
   }
 
-  /// For a narrow column.
+  /// These two are for a narrow column.
+  void widen();
   void append(std::span<const u64> numbers) { std::ranges::copy(numbers, grow(numbers.size())); }
 
   /// Gives up memory of just the column's size, for free().

@@ -10,7 +10,18 @@
 namespace warpsieve::python {
 namespace {
 
+// The range may reach far past the first few matches, so the column is narrow until it must not be.
+Column first_members(Worker& worker, const Call& call) {
+  Column found(0, static_cast<double>(call.room_for_members(sizeof(u64))));
+  worker.solver.list_wide(call, [&](std::span<const u128> more) {
+    if (!found.is_wide() && std::ranges::max(more) > kMaxU64) found.widen();
+    for (const u128 member : more) found.add(member);
+  });
+  return found;
+}
+
 Column members(Worker& worker, const Call& call) {
+  if (call.first || call.is_empty()) return first_members(worker, call);
   const double width = call.range.width();
   const u128 greatest = is_narrow(call.selected, call.range) ? kMaxU64 : kMaxU128;
   Table table({greatest}, width < 1e5 ? 0 : room_for(call));
@@ -53,7 +64,9 @@ void test(Worker& worker, Call& call, const Words& lows, const std::optional<Wor
 // Factors the numbers, or else the call's range. The factors of number i lie from offset i up to
 // offset i + 1.
 Columns factor(Worker& worker, Call& call, const std::optional<Words>& numbers) {
-  const double size = numbers ? static_cast<double>(numbers->size()) : call.range.width();
+  const double size = numbers           ? static_cast<double>(numbers->size())
+                      : call.is_empty() ? 0
+                                        : call.range.width();
   // Hardy and Ramanujan's mean number of prime factors.
   const double mean = std::log(std::log(static_cast<double>(call.range.stop) + 16)) + 1.04;
   const double room = with_headroom(size * mean);
@@ -84,6 +97,7 @@ void export_table(Worker& worker, const Call& call, const std::filesystem::path&
 }  // namespace
 
 double room_for(const Call& call) {
+  if (call.is_empty()) return 1;
   return call.selected.size() * with_headroom(expected_matches(call.selected, call.range));
 }
 

@@ -5,6 +5,7 @@
 #include "matches/windows.hpp"
 #include "math/primality/is_prime.hpp"
 #include "python/src/binding.hpp"
+#include "questions/factors/factorizer.hpp"
 
 namespace warpsieve::python {
 namespace {
@@ -34,6 +35,8 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
 // modulus, and the a and b of each member a·n + b of all patterns.
 nb::tuple check_options(Call& call) {
   const Selection& selected = call.selected = call.checked({.question = "a request",
+                                                            .big_range = true,
+                                                            .first = true,
                                                             .bins = true,
                                                             .formula = true,
                                                             .double_check = true,
@@ -50,7 +53,7 @@ void bind_arguments(nb::module_& module) {
   const nb::class_<Pattern> pattern(module, "Pattern");
   module.def("parse_pattern", [](const std::string& text) { return numbers::parse_pattern(text); });
   module.def("parse_number",
-             [](const std::string& text) { return numbers::parse_wide_number(text); });
+             [](const std::string& text) { return numbers::parse_signed_number(text); });
   module.def("parse_bytes", [](const std::string& text) { return numbers::parse_byte_size(text); });
 
   nb::enum_<EngineChoice>(module, "Engine")
@@ -72,7 +75,8 @@ void bind_arguments(nb::module_& module) {
       .value("odd", tables::Layout::kOdd);
 
   nb::class_<Call>(module, "Request")
-      .def(nb::init<u128, u128>())
+      .def(nb::init<>())
+      .def_rw("first", &Call::first)
       .def_rw("tuplet", &Call::tuplet)
       .def_rw("pattern", &Call::pattern)
       .def_rw("by_first", &Call::by_first)
@@ -87,8 +91,11 @@ void bind_arguments(nb::module_& module) {
           [](Call& call, const File& file) { call.checkpoint = file; })
       .def("check", &check_options)
       .def("move_to",
-           [](Call& call, u128 start, u128 stop) {
-             call.range = {start, stop};
+           [](Call& call, const Big& start, const Big& stop) { call.set_range(start, stop); })
+      .def("open_at",
+           [](Call& call, const Big& start) {
+             call.set_open_range(start);
+             return call.stop();
            })
       .def("expected_matches",
            [](const Call& call) { return expected_matches(call.selected, call.range); })
@@ -98,6 +105,12 @@ void bind_arguments(nb::module_& module) {
 
 void bind_small_questions(nb::module_& module) {
   module.def("is_prime", [](u128 number) { return count_if_small({number, number}) == 1U; });
+  module.def("factor", [](u64 number) {
+    thread_local std::vector<u64> found;
+    found.clear();
+    factors::append_prime_factors(number, found);
+    return nb::cast(found);
+  });
   module.def("count_if_small", [](u128 start, u128 stop) { return count_if_small({start, stop}); });
   module.def("nth_if_small", [](u64 n, u128 origin, bool before) {
     return nth_if_small({.n = n, .origin = origin, .before = before, .bits = 128});
@@ -125,6 +138,7 @@ void bind_solver(nb::module_& module) {
       .def("take_warning", [](Worker& worker) { return worker.warnings.take({}); });
   bind_rows(solver);
   bind_lists(solver);
+  bind_big(solver);
   bind_checks(solver);
 }
 
@@ -133,11 +147,13 @@ void bind(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   module.attr("VERSION") = WARPSIEVE_VERSION;
+  module.attr("MOST_BITS") = kMostBits;
   module.attr("FIRST_PROBABLE_PRIME") = kFirstUnproved;
   bind_arguments(module);
   bind_small_questions(module);
   bind_solver(module);
   bind_host_stages(module);
+  bind_iterator(module);
   bind_device(module);
 }
 

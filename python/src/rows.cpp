@@ -12,8 +12,11 @@ namespace {
 std::pair<Columns, std::string> tally(Worker& worker, const Call& call,
                                       std::optional<Summand> summand) {
   constexpr double kBytesPerSum = 300;  // as text here, and as a str and a Decimal in Python
+  if (call.base) call.checked({.question = summand ? "sum" : "count", .bins = true});
   const WideRange range = call.range;
-  const double rows = static_cast<double>(call.every ? Steps{range, *call.every}.size() : 1) *
+  const double rows = static_cast<double>(call.is_empty() ? 0
+                                          : call.every    ? Steps{range, *call.every}.size()
+                                                          : 1) *
                       static_cast<double>(call.by_residue.value_or(1));
   if (summand) require_free_bytes(kBytesPerSum * rows);
   Table table =
@@ -36,6 +39,7 @@ u128 greatest_gap(const Call& call) {
 double expected_gaps(const Call& call, GapFilter filter) {
   // Long gaps are rarer than if the matches were random, by up to this factor in the exponent.
   constexpr double kThinning = 1.2;
+  if (call.is_empty()) return 0;
   const double matches = expected_matches(call.selected, call.range);
   const double least =
       std::max(static_cast<double>(filter.size), filter.merit / merit_of(1, call.range.stop));
@@ -58,11 +62,16 @@ Columns gap_classes(Worker& worker, const Call& call) {
   return std::move(table.columns);
 }
 
-Columns race(Worker& worker, const Call& call, u64 modulus, const std::vector<u64>& first,
-             const std::vector<u64>& second, bool from_zero) {
+// It also gives the lead at the stop.
+std::pair<Columns, i64> race(Worker& worker, const Call& call, u64 modulus,
+                             const std::vector<u64>& first, const std::vector<u64>& second,
+                             bool from_zero) {
   Table table({0, 0}, 0);
-  worker.solver.race(call, {modulus, {first, second}, from_zero}, table.pair_sink());
-  return std::move(table.columns);
+  const i64 lead =
+      worker.solver.race(call, {modulus, {first, second}, from_zero}, table.pair_sink())
+          .back()
+          .lead;
+  return {std::move(table.columns), lead};
 }
 
 Columns goldbach_records(Worker& worker, const Call& call) {
@@ -82,12 +91,7 @@ Columns goldbach_classes(Worker& worker, const Call& call) {
 
 void bind_rows(nb::class_<Worker>& solver) {
   const auto count = [](Worker& worker, const Call& call) { return worker.solver.count(call); };
-  const auto nth = [](Worker& worker, const Call& call, u64 n, u128 origin, bool before,
-                      bool has_origin) {
-    return worker.solver.nth(call, {n, origin, before, has_origin, 128});
-  };
   solver.def("count", count, WithoutGil())
-      .def("nth", nth, WithoutGil())
       .def("tally", &tally, WithoutGil())
       .def("gaps", &gaps, WithoutGil())
       .def("gap_histogram", &gap_classes, WithoutGil())

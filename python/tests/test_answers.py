@@ -43,9 +43,9 @@ def test_small_questions_agree_with_the_engines():
         assert ws.count(origin, origin + 999) == ws.count(origin, origin + 999, method="sieve")
         assert ws.nth(5, after=origin) == ws.nth(5, after=origin, method="sieve")
         assert ws.nth(3, before=origin + 6) == ws.nth(3, before=origin + 6, method="sieve")
-    for side in ({"before": 2}, {"after": 2**128 - 159}):
-        with pytest.raises(ValueError, match="no primes"):
-            ws.nth(1, **side)
+    with pytest.raises(ValueError, match="no primes"):
+        ws.nth(1, before=2)
+    assert ws.nth(1, after=2**128 - 159) == 2**128 + 51
 
 
 def test_tests_of_an_array_are_those_of_each_number():
@@ -123,7 +123,7 @@ def test_factors_are_arrow_lists():
         (range(10**12, 10**12 + 2000), ws.factors(10**12, 10**12 + 1999)),
         ([1, 8, TOP - 1], ws.factor([1, 8, TOP - 1])),
     ]:
-        lists = pa.LargeListArray.from_arrays(*found).to_pylist()
+        lists = pa.LargeListArray.from_arrays(found.offsets, found.values).to_pylist()
         assert [math.prod(factors) for factors in lists] == list(numbers)
         assert ws.is_prime(found.values).all()
 

@@ -297,11 +297,16 @@ def test_a_float_must_be_what_it_prints_as():
             ws.is_prime(number)
 
 
-@pytest.mark.parametrize(
-    "number", [-1, np.int8(-1), -5.0, 2**128, 2**20000, "2^128", "ten", "\udcff"], ids=range(8)
-)
+@pytest.mark.parametrize("number", [2**65536, 2**200000, "2^65536", "ten", "\udcff"], ids=range(5))
 def test_nothing_wraps(number):
     for ask in (ws.count, ws.is_prime, ws.primes, ws.factor, lambda n: ws.is_prime([n])):
+        with pytest.raises(ValueError):
+            ask(number)
+
+
+@pytest.mark.parametrize("number", [-1, np.int8(-1), -5.0, 2**128, 2**20000, "2^128"], ids=range(6))
+def test_nothing_wraps_where_numbers_have_128_bits(number):
+    for ask in (lambda n: ws.count_every(9, step=n), lambda n: ws.audit([n]), ws.nth):
         with pytest.raises(ValueError):
             ask(number)
 
@@ -352,7 +357,7 @@ def test_an_array_keeps_its_shape():
 
 def test_bad_arrays_are_refused():
     with pytest.raises(ValueError, match="-1"):
-        ws.is_prime(np.array([3, -1]))
+        ws.factor(np.array([3, -1]))
     for numbers in (
         np.array([True]),
         np.ma.array([3, 5], mask=[0, 1]),
@@ -420,7 +425,7 @@ def test_other_mistakes_are_named():
     with pytest.raises(TypeError, match="'residue'"):
         ws.race(100, mod=4, between=(1, 3), residue=1)
     with pytest.raises(ValueError, match="above stop"):
-        ws.count(100, 10)
+        ws.verify(100, 10)
     with pytest.raises(ValueError, match="device"):
         ws.primes(100, device="tpu")
     with pytest.raises(FileNotFoundError):

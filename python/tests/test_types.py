@@ -154,7 +154,8 @@ def test_factors_follow_the_greatest_number_and_keep_arrows_offsets():
         (ws.factors(100, dtype=np.uint8), np.uint8),
     ]:
         assert (found.offsets.dtype, found.values.dtype) == (np.int64, dtype)
-        assert len(pa.LargeListArray.from_arrays(*found)) == len(found.offsets) - 1
+        lists = pa.LargeListArray.from_arrays(found.offsets, found.values)
+        assert len(lists) == len(found) == len(found.offsets) - 1
 
 
 @pytest.mark.parametrize("dtype", [None, np.int64, np.uint64])
@@ -173,7 +174,6 @@ def test_a_type_of_64_bits_costs_no_copy_on_the_way_out_or_in(dtype):
 @pytest.mark.parametrize(
     "ask",
     [
-        lambda numbers: ws.is_prime(numbers).tolist(),
         lambda numbers: ws.factor(numbers).values.tolist(),
         ws.audit,
         lambda numbers: ws.stages.scatter_bits(numbers, 64).tolist(),

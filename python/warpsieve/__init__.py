@@ -1,7 +1,11 @@
-"""Counts, lists and studies the primes below 2**128, on a GPU or the CPU.
+"""Counts, lists and studies the primes, on a GPU or the CPU.
 
 A function takes `stop`, or `start` and `stop`, and both ends are included. A number is an int, a
-NumPy integer, an expression in a string, or a whole float that is exactly what it prints as.
+NumPy integer, an expression in a string, or a whole float that is exactly what it prints as. A
+range may also end at any float below 2**53, and is empty if `start` is above `stop`.
+
+`is_prime`, `factor`, `nth`, `count`, `primes`, `chunks` and `iterate` take numbers of up to 65,536
+bits. The other functions, and all selections, end at 2**128 or sooner.
 
 The functions share these keywords, and refuse any that does not suit their question:
 
@@ -33,7 +37,8 @@ from warpsieve._errors import (
     PerformanceWarning,
     RequestError,
 )
-from warpsieve._results import Audit, Factors, Finding, Verification
+from warpsieve._factors import Factors
+from warpsieve._results import Audit, Finding, Race, Verification
 from warpsieve._sieve import Sieve
 
 
@@ -58,6 +63,7 @@ gaps = _default.gaps
 goldbach = _default.goldbach
 goldbach_histogram = _default.goldbach_histogram
 is_prime = _default.is_prime
+iterate = _default.iterate
 nth = _default.nth
 primes = _default.primes
 race = _default.race
@@ -83,6 +89,7 @@ __all__ = [
     "MachineError",
     "OutOfMemoryError",
     "PerformanceWarning",
+    "Race",
     "RequestError",
     "Sieve",
     "Verification",
@@ -99,6 +106,7 @@ __all__ = [
     "goldbach",
     "goldbach_histogram",
     "is_prime",
+    "iterate",
     "nth",
     "primes",
     "race",

@@ -21,17 +21,31 @@ Parsed = TypeVar("Parsed")
 MAX_32 = 2**32 - 1
 MAX_64 = 2**64 - 1
 MAX_128 = 2**128 - 1
+MAX_BIG: int = 2**_core.MOST_BITS - 1
+
+# The types of numbers that need no checks.
+INTEGERS = frozenset({int, *(np.dtype(code).type for code in np.typecodes["AllInteger"])})
+
+_LEAST_INEXACT_FLOAT = 2**53
 
 _NO_ARRAYS = int | float | str | bytes | bytearray | np.generic
 
 
-def as_number(value: object, name: str = "a number", least: int = 0, most: int = MAX_128) -> int:
-    number = value if type(value) is int else as_integer(value, name)
+def as_number(value: Any, name: str = "a number", least: int = 0, most: int = MAX_128) -> int:
+    number: int = operator.index(value) if type(value) in INTEGERS else as_integer(value, name)
     if least <= number <= most:
         return number
-    limit = f"2**{most.bit_length()} - 1" if most in (MAX_32, MAX_64, MAX_128) else most
+    limit = f"2**{most.bit_length()} - 1" if most in (MAX_32, MAX_64, MAX_128, MAX_BIG) else most
     shown = number if abs(number) < 10**60 else f"an integer of {number.bit_length()} bits"
-    raise RequestError(f"{name} is {shown}, and must be from {least} to {limit}")
+    bounds = f"from {least} to {limit}" if least >= 0 else f"no larger in size than {limit}"
+    raise RequestError(f"{name} is {shown}, and must be {bounds}")
+
+
+def as_residue(value: object, name: str, modulus: int | None) -> int:
+    """A negative one stands for that much less than the modulus."""
+    residue = as_integer(value, name)
+    is_below = modulus is not None and -modulus <= residue < 0
+    return as_number(residue + (modulus or 0) if is_below else residue, name, 0, MAX_64)
 
 
 def as_integer(value: Any, name: str) -> int:
@@ -114,10 +128,10 @@ def as_list(values: Any, name: str) -> list[Any]:
     """Python would also iterate over a text's letters, a dict's keys and a table's headers."""
     if type(values) is list:
         return values.copy()
-    if not is_array(values) or isinstance(values, Mapping):
+    if not is_array(values) or isinstance(values, Mapping) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list or an array, not {type(values).__name__}")
-    if getattr(values, "ndim", 1) != 1:
-        raise TypeError(f"{name} must have one dimension, not {values.ndim}")
+    if (dimensions := getattr(values, "ndim", 1)) != 1:
+        raise TypeError(f"{name} must have one dimension, not {dimensions}")
     return list(values)
 
 
@@ -137,14 +151,23 @@ def parsed(parse: Callable[[str], Parsed], text: str, name: str) -> Parsed:
         raise RequestError(f"{name} {error}") from None
 
 
+def as_bound(value: Any, name: str, most: int, to_whole: Callable[[float], int]) -> int:
+    """A bound may be negative. `to_whole` rounds a float with a fraction into the range."""
+    if type(value) in INTEGERS and 0 <= (number := operator.index(value)) <= most:
+        return number
+    if isinstance(value, float) and abs(value) < _LEAST_INEXACT_FLOAT:
+        return to_whole(value)
+    number = as_integer(value, name)
+    return number if number < 0 else as_number(number, name, 0, most)
+
+
 def as_span(start: Number, stop: Number | None, most: int = MAX_128) -> Span:
-    """A lone number is the stop of a range that starts at 0."""
-    if stop is None:
-        return 0, as_number(start, "stop", 0, most)
-    first, last = as_number(start, "start", 0, most), as_number(stop, "stop", 0, most)
-    if first > last:
-        raise RequestError(f"start ({first}) is above stop ({last})")
-    return first, last
+    """A lone number is the stop of a range that starts at 0. An empty range comes as (1, 0)."""
+    first = 0 if stop is None else as_bound(start, "start", most, math.ceil)
+    last = as_bound(start if stop is None else stop, "stop", most, math.floor)
+    if first > last or last < 0:
+        return 1, 0
+    return first if first > 0 else 0, last
 
 
 def as_choice(value: str, name: str, choices: type[enum.Enum]) -> enum.Enum:

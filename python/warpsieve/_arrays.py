@@ -103,25 +103,32 @@ def borrow(array: SupportsDLPack) -> object:
     return _capsule_of(array, (1, 0), stream=_LEGACY_STREAM)
 
 
-def as_numbers(values: Any, name: str, most: int = MAX_128) -> Array:
-    """Gives a contiguous array of uint32 if `most` fits that, else of uint64, or else of ints."""
+def as_numbers(values: Any, name: str, most: int = MAX_128, least: int = 0) -> Array:
+    """Gives a contiguous array of uint32 if `most` fits that, else of uint64, or else of ints.
+
+    A negative entry that `least` allows becomes 0.
+    """
     dtype = np.dtype(np.uint32 if most < MAX_64 else np.uint64)
     array = _as_array(values, name)
     if array is None:
         # NumPy would round a list of both small and large ints, and drop the masks of its rows.
         items = as_list(values, name)
         if not (items and has_entries(items[0])):
-            return _each_as_number(items, dtype, most)
-        return _from_rows(items, name, most)
+            return _each_as_number(items, dtype, most, least)
+        return _from_rows(items, name, most, least)
 
     if array.dtype.kind == "f":
         _require_exact(array, values, name)
     if array.dtype.kind in "fOUT":
-        return _each_as_number(array.ravel().tolist(), dtype, most).reshape(array.shape)
+        return _each_as_number(array.ravel().tolist(), dtype, most, least).reshape(array.shape)
     if array.dtype.kind not in "iu":
         raise TypeError(f"{name} must be integers, not {array.dtype}")
-    if array.size and array.dtype.kind == "i":
-        as_number(array.min(), "an entry", 0, most)
+    if (
+        array.size
+        and array.dtype.kind == "i"
+        and as_number(array.min(), "an entry", least, most) < 0
+    ):
+        array = np.asarray(np.maximum(array, 0))
     if array.size and np.iinfo(array.dtype).max > most:
         as_number(array.max(), "an entry", 0, most)
     if array.dtype.isnative and array.dtype.itemsize == dtype.itemsize:
@@ -134,19 +141,25 @@ def _as_array(values: Any, name: str) -> Array | None:
     if type(values) is list or not is_array(values):
         return None
     refuse_masked(values, f"an entry of {name}")
-    if hasattr(values, "__array__") or isinstance(values, memoryview):
-        return np.asarray(values)
-    return np.from_dlpack(values) if hasattr(values, "__dlpack__") else None
+    try:
+        if hasattr(values, "__array__") or isinstance(values, memoryview):
+            return np.asarray(values)
+        return np.from_dlpack(values) if hasattr(values, "__dlpack__") else None
+    except (BufferError, NotImplementedError, RuntimeError, TypeError, ValueError) as error:
+        kind = type(values).__name__
+        raise TypeError(f"{name}, of type {kind}, cannot be read as an array: {error}") from None
 
 
-def _from_rows(items: list[Any], name: str, most: int) -> Array:
+def _from_rows(items: list[Any], name: str, most: int, least: int) -> Array:
     rows = [
-        own if type(own) in (list, tuple) else as_numbers(own, f"each row of {name}", most).tolist()
+        own
+        if type(own) in (list, tuple)
+        else as_numbers(own, f"each row of {name}", most, least).tolist()
         for own in items
     ]
     if len(set(map(len, rows))) > 1:
         raise RequestError(f"the rows of {name} differ in length")
-    joined = as_numbers([entry for row in rows for entry in row], name, most)
+    joined = as_numbers([entry for row in rows for entry in row], name, most, least)
     return joined.reshape(len(rows), len(rows[0]), *joined.shape[1:])
 
 
@@ -161,8 +174,8 @@ def _require_exact(floats: Array, source: object, name: str) -> None:
         raise TypeError(f"the columns of {name} would be rounded; give them one integer type")
 
 
-def _each_as_number(entries: list[Any], dtype: DTypeLike, most: int) -> Array:
-    numbers = [as_number(entry, "an entry", 0, most) for entry in entries]
+def _each_as_number(entries: list[Any], dtype: DTypeLike, most: int, least: int) -> Array:
+    numbers = [max(as_number(entry, "an entry", least, most), 0) for entry in entries]
     return np.array(numbers, object if max(numbers, default=0) > MAX_64 else dtype)
 
 

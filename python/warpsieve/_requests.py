@@ -16,6 +16,7 @@ from warpsieve._arguments import (
     as_number,
     as_ordered_list,
     as_path,
+    as_residue,
     is_array,
     parsed,
 )
@@ -86,7 +87,7 @@ _CONVERTERS: dict[str, Callable[[Any, str], Any]] = {
     "tuplet": _as_word,
     "by_first": as_flag,
     "mod": _as_word,
-    "residue": _as_word,
+    "residue": lambda _value, _name: None,  # until the modulus is known
     "method": lambda value, name: as_choice(value, name, _core.Method),
     "double_check": as_flag,
     "checkpoint": lambda value, name: None if value is None else as_path(value, name),
@@ -97,28 +98,39 @@ _CONVERTERS: dict[str, Callable[[Any, str], Any]] = {
 class Request(_core.Request):
     """One call's range and options, which must be among the keys of `known`.
 
-    With a step or `has_bins`, `mod` alone tells the residues apart.
+    With a step or `has_bins`, `mod` alone tells the residues apart. A stop of None stands for the
+    end of the matches.
     """
 
     progress: Progress = None
 
     def __init__(
         self,
-        span: Span = (0, 0),
+        span: tuple[int, int | None] = (0, 0),
         options: Mapping[str, Any] = {},
         known: Any = Options,
         step: int | None = None,
         has_bins: bool = False,
+        first: int | None = None,
     ) -> None:
-        super().__init__(*span)
+        super().__init__()
         for name, value in options.items():
             if name not in known.__optional_keys__:
                 raise TypeError(f"there is no keyword argument {name!r}")
             setattr(self, name, _CONVERTERS[name](value, name))
+        if options.get("residue") is not None:
+            self.residue = as_residue(options["residue"], "residue", self.mod or MAX_64)
         if (has_bins or step is not None) and self.residue is None:
             self.mod, self.by_residue = None, self.mod
-        self.span, self.every = span, step
+        self.every, self.first = step, first
+        start, stop = span
+        self.cover(start, self.open_at(start) if stop is None else stop)
         self.size, self.reach, self._modulus, self._forms = self.check()
+        self.is_primes = self._forms == [(1, 0)] and self._modulus == 1
+
+    def cover(self, start: int, stop: int) -> None:
+        self.span: Span = start, stop
+        self.move_to(start, stop)
 
     # These bounds choose the types of the arrays.
 
@@ -128,7 +140,7 @@ class Request(_core.Request):
     def most_matches(self) -> int:
         width = self.span[1] - self.span[0] + 1
         in_class = -(-width // self._modulus)
-        if width == 1 or all(a > 1 for a, _ in self._forms):
+        if width <= 1 or all(a > 1 for a, _ in self._forms):
             return in_class
         # By the Brun-Titchmarsh theorem, w numbers in a row hold at most 2w / log(w) primes.
         return min(in_class, math.ceil(2 * width / math.log(width)))

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from warpsieve._arguments import MAX_64
 from warpsieve._arrays import Array
@@ -18,11 +18,10 @@ _MAX_63 = 2**63 - 1
 _INT64, _UINT64, _OBJECT = np.dtype(np.int64), np.dtype(np.uint64), np.dtype(object)
 
 
-class Factors(NamedTuple):
-    """The prime factors of number i are `values[offsets[i]:offsets[i + 1]]`, as in Arrow."""
+class Race(Columns):
+    """The rows of race(). `lead` is the first side's count less the second's, at the stop."""
 
-    offsets: NDArray[np.int64]
-    values: Array
+    lead: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,21 +63,32 @@ class Audit:
         return self.ok
 
 
+def _shown(number: int) -> str:
+    return str(number) if number < 10**60 else f"{number.bit_length()} bits"
+
+
 def type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
     """The type for numbers up to `greatest`. int64 comes first, as uint64 mixes into floats."""
     if dtype is None:
         return _INT64 if greatest <= _MAX_63 else _UINT64 if greatest <= MAX_64 else _OBJECT
-    asked: Type = np.dtype(dtype)
+    try:
+        asked: Type = np.dtype(dtype)
+    except (TypeError, ValueError, SyntaxError):
+        raise TypeError(f"dtype is {dtype!r}, which is not one of NumPy's types") from None
     if asked.kind not in "iuO":
         raise RequestError(f"dtype is {asked}, and must be an integer type or object")
     if asked.kind != "O" and np.iinfo(asked).max < greatest:
-        raise RequestError(f"dtype is {asked}, which is too small: {name} may reach {greatest}")
+        raise RequestError(
+            f"dtype is {asked}, which is too small: {name} may reach {_shown(greatest)}"
+        )
     return asked
 
 
 def gpu_type_for(name: str, greatest: int, dtype: DTypeLike | None) -> Type:
     if greatest > MAX_64:
-        raise RequestError(f"{name} may reach {greatest}, but a GPU's array ends at 2**64 - 1")
+        raise RequestError(
+            f"{name} may reach {_shown(greatest)}, but a GPU's array ends at 2**64 - 1"
+        )
     chosen = type_for(name, greatest, dtype)
     if chosen not in (np.int32, np.uint32, np.int64, np.uint64):
         raise RequestError(f"dtype is {chosen}, but a GPU gives int32, uint32, int64 or uint64")

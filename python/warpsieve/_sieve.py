@@ -1,12 +1,15 @@
 """The package's functions, as the methods of a sieve."""
 
 import errno
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from enum import Enum
 from functools import partial
+from itertools import chain
+from operator import index
 from typing import Any, Literal, SupportsIndex, Unpack, overload
 
 import numpy as np
@@ -14,16 +17,21 @@ from numpy.typing import DTypeLike, NDArray
 
 from warpsieve import _core
 from warpsieve._arguments import (
+    INTEGERS,
     MAX_64,
+    MAX_128,
+    MAX_BIG,
     Number,
     Path,
     Span,
+    as_bound,
     as_choice,
     as_flag,
     as_number,
     as_ordered_list,
     as_path,
     as_real,
+    as_residue,
     as_span,
     has_entries,
     is_array,
@@ -39,12 +47,13 @@ from warpsieve._arrays import (
     is_on_gpu,
 )
 from warpsieve._errors import RequestError
+from warpsieve._factors import Factorization, Factors, with_exponents
 from warpsieve._requests import Controls, Options, RaceOptions, Request, Selection
 from warpsieve._results import (
     Audit,
     Columns,
-    Factors,
     Finding,
+    Race,
     Type,
     Verification,
     column_types,
@@ -61,11 +70,19 @@ Scalar = int | np.integer[Any] | str | float
 # So many numbers are tested, or so few factored, in about the time of a change of threads.
 _QUICK_TESTS = 4096
 _QUICK_FACTORS = 4
+# One number up to this size is tested so quickly too.
+_QUICK_BITS = 1024
 
 
-def _as_factors(columns: list[Array], dtype: Type) -> Factors:
-    """The offsets are always int64, as Arrow's large lists need."""
-    return Factors(columns[0].view(np.int64), from_column(columns[1], dtype))
+def _as_ints(members: Array) -> Iterable[Any]:
+    rows: list[Any] = members.tolist()
+    return rows if members.ndim == 1 else map(tuple, rows)
+
+
+def _not_empty(span: Span) -> Span:
+    if span[0] > span[1]:
+        raise RequestError("start is above stop, and a check of an empty range could not fail")
+    return span
 
 
 def _by_residue(start: Number, stop: Number | None, options: Options) -> Request:
@@ -76,9 +93,9 @@ def _by_residue(start: Number, stop: Number | None, options: Options) -> Request
     return Request(as_span(start, stop), options, has_bins=True)
 
 
-def _as_side(side: object) -> list[int]:
+def _as_side(side: object, modulus: int) -> list[int]:
     residues = as_ordered_list(side, "a side") if has_entries(side) else [side]
-    return [as_number(residue, "a residue", 0, MAX_64) for residue in residues]
+    return [as_residue(residue, "a residue", modulus) for residue in residues]
 
 
 class Sieve:
@@ -102,9 +119,9 @@ class Sieve:
     ) -> None:
         if isinstance(memory, str):
             memory = parsed(_core.parse_bytes, memory, "memory")
+        self._engine = as_choice(engine, "engine", _core.Engine)
         if table is not None and engine != "auto":
             raise RequestError("a table takes the place of an engine; give only one of them")
-        self._engine = as_choice(engine, "engine", _core.Engine)
         self._threads = None if threads is None else as_number(threads, "threads", 1, 4096)
         self._memory = None if memory is None else as_number(memory, "memory", 1, MAX_64)
         self._devices = [
@@ -156,8 +173,9 @@ class Sieve:
         >>> count(100, pattern=(0, 4)), count(100, tuplet=2), count(100, mod=4, residue=1)
         (9, 8, 11)
         """
-        span = as_span(start, stop)
-        if self._is_usual and not options and (count := _core.count_if_small(*span)) is not None:
+        span = as_span(start, stop, MAX_BIG)
+        is_plain = self._is_usual and not options and span[0] <= span[1] <= MAX_128
+        if is_plain and (count := _core.count_if_small(*span)) is not None:
             return count
         return self._run(_core.Solver.count, Request(span, options))
 
@@ -211,21 +229,23 @@ class Sieve:
         >>> nth(10**6), nth(1, after=2**64), nth(1, before=100, tuplet=2)
         (15485863, 18446744073709551629, (71, 73))
         """
-        index = as_number(n, "n", 1, MAX_64)
+        ordinal = as_number(n, "n", 1, MAX_64)
         if after is not None and before is not None:
             raise RequestError("give either after or before, not both")
         is_before = before is not None
         given = before if is_before else after
-        origin = 0 if given is None else as_number(given, "before" if is_before else "after")
-        is_plain = self._is_usual and not options
-        if is_plain and (prime := _core.nth_if_small(index, origin, is_before)):
+        origin = (
+            0 if given is None else as_number(given, "before" if is_before else "after", 0, MAX_BIG)
+        )
+        is_plain = self._is_usual and not options and origin <= MAX_128
+        if is_plain and (prime := _core.nth_if_small(ordinal, origin, is_before)):
             return prime
 
         members = self._pool.run(
             _core.Solver.nth,
-            Request((origin, origin), options),
-            (index, origin, is_before, given is not None),
-            is_quick=is_plain and index <= 10**5 and origin < 10**12,
+            Request(options=options),
+            (ordinal, None if given is None else origin, is_before),
+            is_quick=is_plain and ordinal <= 10**5 and origin < 10**12,
         )
         return members[0] if len(members) == 1 else tuple(members)
 
@@ -324,9 +344,10 @@ class Sieve:
     @overload
     def primes(
         self,
-        start: Number,
+        start: Number | None = None,
         stop: Number | None = None,
         *,
+        first: Number | None = None,
         dtype: DTypeLike | None = None,
         **options: Unpack[Options],
     ) -> Array: ...
@@ -334,9 +355,10 @@ class Sieve:
     @overload
     def primes(
         self,
-        start: Number,
+        start: Number | None = None,
         stop: Number | None = None,
         *,
+        first: Number | None = None,
         device: str,
         dtype: DTypeLike | None = None,
         **options: Unpack[Options],
@@ -344,24 +366,37 @@ class Sieve:
 
     def primes(
         self,
-        start: Number,
+        start: Number | None = None,
         stop: Number | None = None,
         *,
+        first: Number | None = None,
         device: str = "cpu",
         dtype: DTypeLike | None = None,
         **options: Unpack[Options],
     ) -> Array | DeviceArray:
         """Gives the primes as an array of int64, of uint64 from 2**63 on, or of ints from 2**64 on.
 
-        Matches with several members come as rows. With `device="cuda"` or "cuda:1", primes below
-        2**64 stay on that GPU, as a DeviceArray.
+        `first` gives no more than so many, and a lone bound is then the start. Matches with several
+        members come as rows. With `device="cuda"` or "cuda:1", primes below 2**64 stay on that GPU,
+        as a DeviceArray.
 
         >>> primes(30)
         array([ 2,  3,  5,  7, 11, 13, 17, 19, 23, 29])
+        >>> primes(first=4), primes(100, first=3)
+        (array([2, 3, 5, 7]), array([101, 103, 107]))
         >>> primes(5, pattern="n,2n+1").tolist()
         [[2, 5], [3, 7], [5, 11]]
         """
-        request = Request(as_span(start, stop), options)
+        if first is not None:
+            if str(device) != "cpu":
+                raise RequestError("first needs device='cpu'; for a GPU, give nth(first) as stop")
+            span = self._open_span(start, stop)
+            return self._first(
+                Request(span, options, first=as_number(first, "first", 0, MAX_64)), dtype
+            )
+        if start is None and stop is None:
+            raise TypeError("give stop, start and stop, or first")
+        request = Request(as_span(0 if start is None else start, stop, MAX_BIG), options)
         if str(device) == "cpu":
             return self._members(request, type_for("a prime", request.greatest_member(), dtype))
 
@@ -370,9 +405,9 @@ class Sieve:
             raise RequestError(f"device is {device!r}, and must be 'cpu', 'cuda' or 'cuda:N'")
         if self._table is not None:
             raise RequestError("a table's primes cannot stay on a GPU; leave out device")
-        index = int(gpu[1]) if gpu[1] else next(iter(self._devices), 0)
+        number = int(gpu[1]) if gpu[1] else next(iter(self._devices), 0)
         chosen = gpu_type_for("a prime", request.greatest_member(), dtype)
-        return DeviceArray(self._pool.run(_core.device_members, request, (index,)), chosen)
+        return DeviceArray(self._pool.run(_core.device_members, request, (number,)), chosen)
 
     def chunks(
         self,
@@ -390,29 +425,86 @@ class Sieve:
         >>> [chunk.tolist() for chunk in chunks(12, size=3)]
         [[2, 3, 5], [7, 11]]
         """
-        request = Request(as_span(start, stop), options, Selection)
+        request = Request(as_span(start, stop, MAX_BIG), options, Selection)
         chosen = type_for("a prime", request.greatest_member(), dtype)
-        return self._chunks(request, as_number(size, "size", 1, MAX_64), chosen)
+        return self._pieces(request, *request.span, as_number(size, "size", 1, MAX_64), chosen)
 
-    def _chunks(self, request: Request, size: int, dtype: Type) -> Iterator[Array]:
-        first, last = request.span[0], request.span[1] - request.reach  # of the matches' n
-        matches, width = max(size, 2**16), 2**16
+    def iterate(
+        self, start: Number = 0, stop: Number | None = None, **options: Unpack[Selection]
+    ) -> Iterator[Any]:
+        """Gives the primes from `start` on as ints, without end unless there is a `stop`.
+
+        A match with several members comes as a tuple.
+
+        >>> primes = iterate(10**30)
+        >>> next(primes) - 10**30, next(primes) - 10**30
+        (57, 99)
+        >>> list(iterate(stop=13, tuplet=2))
+        [(3, 5), (5, 7), (11, 13)]
+        """
+        first, last = self._open_span(start, stop)
+        request = Request((first, None), options, Selection)
+        if last is None:
+            last = MAX_BIG if request.is_primes else request.span[1]
+        elif not request.is_primes:
+            request = Request((first, last), options, Selection)
+        narrow: Iterable[int] = ()
+        if self._is_usual and request.is_primes and first <= min(last, MAX_64):
+            narrow = _core.PrimeIterator(first, min(last, MAX_64), self._threads, self._memory)
+            first = MAX_64 + 1
+        pieces = self._pieces(request, first, last, 2**16, None)
+        return chain.from_iterable(chain([narrow], map(_as_ints, pieces)))
+
+    def _open_span(self, start: Number | None, stop: Number | None) -> tuple[int, int | None]:
+        """With no stop, a table's ends the range."""
+        least, most = self.coverage or (0, None)
+        first = least if start is None else max(as_bound(start, "start", MAX_BIG, math.ceil), 0)
+        last = most if stop is None else stop
+        return (first, None) if last is None else as_span(first, last, MAX_BIG)
+
+    def _pieces(
+        self, request: Request, first: int, stop: int, size: int, dtype: Type | None
+    ) -> Iterator[Array]:
+        """Gives the matches in arrays of up to `size` rows."""
+        last = stop - request.reach  # of the matches' n
+        matches, width = max(size, 2**16), 2**16 if first <= MAX_128 else 2**8
         while first <= last:
             # The pieces grow, so that a loop that ends early has cost little.
             end = min(first + width - 1, last)
-            request.span = first, end + request.reach
-            request.move_to(*request.span)
-            expected = request.expected_matches()
+            request.cover(first, end + request.reach)
+            is_big = end > MAX_128
+            expected = width / math.log(end) if is_big else request.expected_matches()
             if expected > 2 * matches:  # as where a pattern's matches begin
                 width //= 2
                 continue
-            rows = self._members(request, dtype)
+            rows = self._members(request, type_for("a prime", request.greatest_member(), dtype))
             yield from (rows[offset : offset + size] for offset in range(0, len(rows), size))
             first = end + 1
-            width = int(width * min(16, 0.95 * matches / max(expected, 1)))
+            # Where each prime is tested, a longer piece is no quicker.
+            wanted = min(matches, 2**20 // end.bit_length()) if is_big else matches
+            width = int(width * min(2 if is_big else 4, 0.95 * wanted / max(expected, 1)))
 
     def _members(self, request: Request, dtype: Type) -> Array:
+        if request.span[1] > MAX_128:
+            return np.array(self._run(_core.Solver.big_members, request), object)
         members = from_column(self._run(_core.Solver.members, request), dtype)
+        return members if request.size == 1 else members.reshape(-1, request.size)
+
+    def _first(self, request: Request, dtype: DTypeLike | None) -> Array:
+        """The range says little about these members, so the greatest chooses their type."""
+        type_for("a prime", 0, dtype)
+        if request.span[1] > MAX_128:
+            found = self._members(request, np.dtype(object))
+            return found.astype(type_for("a prime", max(found, default=0), dtype))
+        is_quick = (
+            self._is_usual
+            and request.is_primes
+            and request.span[0] < 10**12
+            and (request.first or 0) <= 10**4
+        )
+        column = self._pool.run(_core.Solver.members, request, (), is_quick)
+        greatest = MAX_128 if column.ndim == 2 else int(column.max(initial=0))
+        members = from_column(column, type_for("a prime", greatest, dtype))
         return members if request.size == 1 else members.reshape(-1, request.size)
 
     @overload
@@ -427,80 +519,126 @@ class Sieve:
     @overload
     def is_prime(self, numbers: SupportsIndex, /) -> bool: ...
 
-    def is_prime(self, numbers: object, /) -> bool | NDArray[np.bool_] | DeviceArray:
-        """Tests a number, or each of an array. An array on a GPU is tested there.
+    def is_prime(self, numbers: Any, /) -> bool | NDArray[np.bool_] | DeviceArray:
+        """Tests a number of any size, or each of an array. An array on a GPU is tested there.
 
         From FIRST_PROBABLE_PRIME on, a prime is a number that passes the Baillie-PSW test.
 
-        >>> is_prime(2**89 - 1), is_prime([91, 97]).tolist()
-        (True, [False, True])
+        >>> is_prime(2**521 - 1), is_prime([-7, 91, 97]).tolist()
+        (True, [False, False, True])
         """
-        if type(numbers) is int and self._is_usual:
+        if type(numbers) in INTEGERS and self._is_usual:
             try:
-                return _core.is_prime(numbers)
+                return _core.is_prime(index(numbers))
             except TypeError:
-                pass  # it is out of range, which as_number() puts into words
+                pass  # it is negative, or has more than 128 bits
         if is_on_gpu(numbers):
             capsule = borrow(numbers)
             memory = self._pool.run(lambda *_: _core.device_test(capsule), Request())
             return DeviceArray(memory, np.bool_)
         if not is_array(numbers):
-            return bool(self.is_prime([as_number(numbers)])[0])
+            return bool(self.is_prime([as_number(numbers, "a number", -MAX_BIG, MAX_BIG)])[0])
 
-        array = as_numbers(numbers, "the numbers")
+        array = as_numbers(numbers, "the numbers", MAX_BIG, -MAX_BIG)
         answers = np.empty(array.shape, np.bool_)
-        is_quick = self._is_usual and array.size <= _QUICK_TESTS
-        self._pool.run(_core.Solver.test, Request(), (*halves_of(array), answers), is_quick)
+        if array.dtype == object and (greatest := array.max()) > MAX_128:
+            is_quick = array.size == 1 and greatest.bit_length() <= _QUICK_BITS
+            self._pool.run(
+                _core.Solver.test_big, Request(), (array.ravel().tolist(), answers), is_quick
+            )
+        else:
+            is_quick = self._is_usual and array.size <= _QUICK_TESTS
+            self._pool.run(_core.Solver.test, Request(), (*halves_of(array), answers), is_quick)
         return answers
 
     @overload
-    def factor(self, numbers: Scalar, /) -> list[int]: ...  # type: ignore[overload-overlap]
+    def factor(  # type: ignore[overload-overlap]
+        self, numbers: Scalar, /, *, exponents: Literal[False] = False
+    ) -> list[int]: ...
 
     @overload
     def factor(  # type: ignore[overload-overlap]
-        self, numbers: Array | Iterable[Number], /, *, dtype: DTypeLike | None = None
+        self, numbers: Scalar, /, *, exponents: Literal[True]
+    ) -> dict[int, int]: ...
+
+    @overload
+    def factor(  # type: ignore[overload-overlap]
+        self,
+        numbers: Array | Iterable[Number],
+        /,
+        *,
+        exponents: bool = False,
+        dtype: DTypeLike | None = None,
     ) -> Factors: ...
 
     @overload
-    def factor(self, numbers: SupportsIndex, /) -> list[int]: ...
+    def factor(
+        self, numbers: SupportsIndex, /, *, exponents: Literal[False] = False
+    ) -> list[int]: ...
 
-    def factor(self, numbers: object, /, *, dtype: DTypeLike | None = None) -> list[int] | Factors:
-        """Gives the prime factors of a number below 2**64 in order, or those of each of an array.
+    @overload
+    def factor(self, numbers: SupportsIndex, /, *, exponents: bool) -> Factorization: ...
 
-        >>> factor(2**64 - 1)
-        [3, 5, 17, 257, 641, 65537, 6700417]
+    def factor(
+        self, numbers: Any, /, *, exponents: bool = False, dtype: DTypeLike | None = None
+    ) -> Factorization | Factors:
+        """Gives the prime factors of a number of any size in order, or those of each of an array.
+
+        With `exponents`, they come as a dict from each prime to its exponent. A factor from
+        FIRST_PROBABLE_PRIME on is only probable.
+
+        >>> factor(2**67 - 1), factor(360, exponents=True)
+        ([193707721, 761838257287], {2: 3, 3: 2, 5: 1})
+        >>> factor([12, 35])[35]
+        [5, 7]
         """
+        if type(numbers) in INTEGERS and exponents is False and dtype is None:
+            number = index(numbers)
+            if 0 <= number <= MAX_64:
+                return _core.factor(number)
+        exponents = as_flag(exponents, "exponents")
         if not is_array(numbers):
             if dtype is not None:
                 raise RequestError("one number's factors come as a list; dtype needs an array")
-            number = as_number(numbers, most=MAX_64)
-            factors: list[int] = self._factor_each(np.array([number], np.uint64))[1].tolist()
-            return factors
-        array = as_numbers(numbers, "the numbers", MAX_64)
-        chosen = type_for("a factor", int(array.max(initial=0)), dtype)
-        return _as_factors(self._factor_each(array), chosen)
+            number = as_number(numbers, most=MAX_BIG)
+            found = _core.factor(number) if number <= MAX_64 else self._factor_big([number])[0]
+            return with_exponents(found) if exponents else found
 
-    def _factor_each(self, array: Array) -> list[Array]:
+        array = as_numbers(numbers, "the numbers", MAX_BIG).flatten()
+        chosen = type_for("a factor", int(array.max(initial=0)), dtype)
+        if array.dtype == object:
+            lists = self._factor_big(array.tolist())
+            offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
+            return Factors(array, offsets, np.array([*chain(*lists)], object), exponents)
         is_quick = self._is_usual and array.size <= _QUICK_FACTORS
-        return self._pool.run(_core.Solver.factor, Request(), (array,), is_quick)
+        offsets, values = self._pool.run(_core.Solver.factor, Request(), (array,), is_quick)
+        return Factors(array, offsets.view(np.int64), from_column(values, chosen), exponents)
+
+    def _factor_big(self, numbers: list[int]) -> list[list[int]]:
+        return self._pool.run(_core.Solver.factor_big, Request(), (numbers,))
 
     def factors(
         self,
         start: Number,
         stop: Number | None = None,
         *,
+        exponents: bool = False,
         dtype: DTypeLike | None = None,
         **options: Unpack[Controls],
     ) -> Factors:
         """Gives the prime factors of every number in a range below 2**64. 0 and 1 have none.
 
-        >>> offsets, values = factors(10, 12)
-        >>> offsets.tolist(), values.tolist()
+        >>> found = factors(10, 12)
+        >>> found[12], list(found)
+        ([2, 2, 3], [[2, 5], [11], [2, 2, 3]])
+        >>> found.offsets.tolist(), found.values.tolist()
         ([0, 2, 3, 6], [2, 5, 11, 2, 2, 3])
         """
-        span = as_span(start, stop, MAX_64)
+        span, exponents = as_span(start, stop, MAX_64), as_flag(exponents, "exponents")
         chosen = type_for("a factor", span[1], dtype)
-        return _as_factors(self._run(_core.Solver.factor, Request(span, options), None), chosen)
+        offsets, values = self._run(_core.Solver.factor, Request(span, options), None)
+        numbers = range(span[0], span[1] + 1)
+        return Factors(numbers, offsets.view(np.int64), from_column(values, chosen), exponents)
 
     def export(
         self,
@@ -593,15 +731,16 @@ class Sieve:
         from_zero: bool = False,
         dtype: DTypeLike | None = None,
         **options: Unpack[RaceOptions],
-    ) -> Columns:
+    ) -> Race:
         """Finds each prime, or each n of a match, below 2**64 at which the lead changes sides.
 
         A side is one residue or several, and a row names it by its first. With `from_zero`, the
-        primes below `start` count towards the lead too.
+        primes below `start` count towards the lead too. The rows' `lead` is the first side's count
+        less the second's.
 
         >>> rows = race(30_000, mod=4, between=(1, 3))
-        >>> rows["prime"].tolist(), rows["residue"].tolist()
-        ([3, 26861, 26879], [3, 1, 3])
+        >>> rows["prime"].tolist(), rows["residue"].tolist(), rows.lead
+        ([3, 26861, 26879], [3, 1, 3], -22)
         >>> race(10**6, mod=5, between=([1, 4], [2, 3]))["residue"].tolist()
         [2]
         """
@@ -609,11 +748,15 @@ class Sieve:
         sides = as_ordered_list(between, "between")
         if len(sides) != 2:
             raise RequestError("between must be two residues, or two lists of them")
-        first, second = map(_as_side, sides)
-        race = as_number(mod, "mod", 0, MAX_64), first, second, as_flag(from_zero, "from_zero")
+        modulus = as_number(mod, "mod", 0, MAX_64)
+        first, second = (_as_side(side, modulus) for side in sides)
+        race = modulus, first, second, as_flag(from_zero, "from_zero")
         types = column_types(dtype, prime=request.span[1], residue=max([0, *first, *second]))
         is_quick = not from_zero and self._is_quick(request)
-        return named(types, self._pool.run(_core.Solver.race, request, race, is_quick))
+        columns, lead = self._pool.run(_core.Solver.race, request, race, is_quick)
+        rows = Race(named(types, columns))
+        rows.lead = lead
+        return rows
 
     def goldbach(
         self,
@@ -673,7 +816,7 @@ class Sieve:
         >>> found.ok, found.count
         (True, 78498)
         """
-        span = as_span(start, stop)
+        span = _not_empty(as_span(start, stop, MAX_BIG))
         folds, known = as_flag(folds, "folds"), as_flag(known, "known")
         if folds + known + (sample is not None) > 1:
             raise RequestError("give only one of folds, sample and known")
@@ -703,7 +846,7 @@ class Sieve:
         (False, [5], [9])
         """
         has_range = start is not None or stop is not None
-        request = Request(as_span(0 if start is None else start, stop), options)
+        request = Request(_not_empty(as_span(0 if start is None else start, stop)), options)
         array = as_numbers(entries, "the entries")
         # With one member, both forms of a list have the same shape, and the numbers must tell.
         has_members = array.ndim == 2 if request.size > 1 else None

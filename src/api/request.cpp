@@ -7,6 +7,7 @@
 #include "matches/windows.hpp"
 #include "math/estimates.hpp"
 #include "platform/limits.hpp"
+#include "questions/big/searches.hpp"
 
 namespace warpsieve {
 
@@ -39,6 +40,27 @@ std::string Request::spelled(std::string_view option) const {
   return "--" + name;
 }
 
+void Request::set_range(const Big& start, const Big& stop) {
+  base.reset();
+  if (start > stop) {
+    range = {1, 0};
+  } else if (const std::optional<u128> wide = to_wide(stop)) {
+    range = {to_wide(start).value(), *wide};
+  } else {
+    base = start;
+    range = {0, to_wide(stop - start).value_or(kMaxU128)};
+  }
+}
+
+void Request::set_open_range(const Big& start) {
+  const Selection sought = selection();
+  const std::optional<u128> wide = to_wide(start);
+  if (!wide || (sought.is_primes() && big::may_pass_128_bits(*wide, first.value_or(0))))
+    return set_range(start, start + kMaxU64);
+  const std::optional<u128> last = sought.last_start(kMaxU128);
+  last ? set_range(start, to_big(*last + sought.reach)) : set_range(1, 0);
+}
+
 Selection Request::selection() const {
   const auto needs = [&](const char* given, const char* reason, const char* missing) {
     throw RequestError(fmt::format("{} {}; give {} too", spelled(given), reason, spelled(missing)));
@@ -62,6 +84,7 @@ Selection Request::checked(const Takes& takes) const {
   Selection asked = selection();
   refuse_if(!takes.selection && asked.tuplet != 1U, pattern ? "pattern" : "tuplet");
   refuse_if(!takes.selection && !asked.is_primes(), "residue");
+  refuse_if(!takes.first && first, "first");
   refuse_if(!takes.bins && every, "every");
   refuse_if(!takes.bins && by_residue, "mod");
   refuse_if(!takes.double_check && double_check, "double_check");
@@ -73,8 +96,23 @@ Selection Request::checked(const Takes& takes) const {
     throw RequestError(
         "results that go to a callback or an array cannot be resumed; leave out the checkpoint");
   }
-  if (!takes.wide_range && !is_empty() && !range.narrow())
+  if (!takes.wide_range && !is_empty() && (base || !range.narrow()))
     throw RequestError(fmt::format("the stop is above 2^64-1, the limit of {}", takes.question));
+  if (base && !takes.big_range)
+    throw RequestError(
+        fmt::format("the stop is above the limit of 2^128-1 for {}", takes.question));
+  if (base && (!asked.is_primes() || every || by_residue || method == Method::kCombinatorial)) {
+    const char* const option = pattern               ? "pattern"
+                               : asked.tuplet != 1U  ? "tuplet"
+                               : every               ? "every"
+                               : (mod || by_residue) ? "mod"
+                                                     : "method combinatorial";
+    throw RequestError(
+        fmt::format("the range is above the limit of 2^128-1 for {}", spelled(option)));
+  }
+  if (base && !range.narrow())
+    throw RequestError(
+        "the stop is above the limit of 2^128-1 for a range of more than 2^64 numbers");
   if (every == 0U) throw RequestError("the step is 0, and must be at least 1");
   if (by_residue) require_within("the modulus", *by_residue, {1, kLargestModulus});
 
@@ -99,9 +137,12 @@ std::size_t Request::room_for_members(std::size_t member_bytes) const {
   const Selection sought = selection();
   // Estimating a pattern's matches in a narrow range takes longer than finding them.
   const bool is_estimated = sought.is_primes() || range.width() >= 1e6;
+  const double matches = base           ? range.width() / big::Walk{*base}.spacing()
+                         : is_estimated ? expected_matches(sought, range)
+                                        : 0;
   const double room =
-      with_headroom(is_estimated ? sought.size() * expected_matches(sought, range) : 0);
-  require_free_bytes(room * member_bytes, range);
+      with_headroom(sought.size() * std::min<double>(matches, first.value_or(kMaxU64)));
+  require_free_bytes(room * member_bytes, base || first ? std::nullopt : std::optional(range));
   return static_cast<std::size_t>(room);
 }
 

@@ -8,6 +8,7 @@
 
 #include "matches/selection.hpp"
 #include "math/range.hpp"
+#include "questions/big/number.hpp"
 #include "schedule/scheduler.hpp"
 #include "warpsieve/errors.hpp"
 #include "warpsieve/types.hpp"
@@ -19,6 +20,8 @@ struct Takes {
   const char* question;  // as messages name it
   bool selection = true;
   bool wide_range = true;
+  bool big_range = false;  // past 2^128
+  bool first = false;
   bool bins = false;  // `every` and `by_residue`
   bool formula = false;
   bool double_check = false;
@@ -30,6 +33,10 @@ struct Takes {
 struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding)
   /// It is empty if its start is the larger.
   WideRange range{0, 0};
+  /// If the stop is past 2^128, this is the start, and `range` has the offsets from it.
+  std::optional<Big> base;
+  /// Ends a list after so many matches.
+  std::optional<u64> first;
 
   std::optional<u64> tuplet;
   std::optional<Pattern> pattern;
@@ -50,6 +57,12 @@ struct Request {  // NOLINT(clang-analyzer-optin.performance.Padding)
   /// Whether messages spell an option as --by-first, and not as by_first.
   bool is_command_line = false;
 
+  void set_range(const Big& start, const Big& stop);
+  /// Takes the range from `start` up to where the selection's matches end, or its `first` do.
+  void set_open_range(const Big& start);
+
+  Big start() const { return base.value_or(0) + to_big(range.start); }
+  Big stop() const { return base.value_or(0) + to_big(range.stop); }
   bool is_empty() const { return range.start > range.stop; }
   std::string spelled(std::string_view option) const;
 

@@ -17,7 +17,8 @@ namespace {
 constexpr double kNanosecondsToPrint = 1;
 
 // A list that goes to a callback or an array.
-constexpr Takes kNarrowList{.question = "this list", .wide_range = false, .checkpoint = false};
+constexpr Takes kNarrowList{
+    .question = "this list", .wide_range = false, .first = true, .checkpoint = false};
 
 // So that a disk that is too small is refused before any work.
 Destination expecting(Destination destination, u64 least_bytes, u64 header_bytes = 0) {
@@ -157,6 +158,23 @@ Workload Solver::finding(const Selection& selection, WideRange range, const Usag
   return {seconds, require_room};
 }
 
+std::optional<First> Solver::first_of(const Request& request) {
+  if (!request.first) return std::nullopt;
+  return First{*request.first, [this](u128 greatest) { note_primality(greatest); }};
+}
+
+Workload Solver::listing(const Request& request, const Selection& selection, double nanoseconds) {
+  if (!request.first) return matching(selection, request.range, {.lists = true}, nanoseconds);
+  const std::optional<WideRange> starts =
+      request.is_empty() ? std::nullopt : selection.starts_in(request.range);
+  if (!starts) return {};
+  // A rare match is sought in stretches that each hold only a part of one.
+  const Selection by_first = selection.by_first();
+  const u64 matches = std::min(*request.first, kMaxU64 / 4) * (*request.first <= 16 ? 4 : 1);
+  return finding(by_first, stretch_to_list(by_first, *starts, matches), {.lists = true},
+                 nanoseconds);
+}
+
 void Solver::run(const Workload& work, const Request& request,
                  const std::optional<Destination>& destination,
                  const std::function<void(const Scheduler&)>& body) {
@@ -178,12 +196,20 @@ void Solver::run(const Workload& work, const Request& request,
   if (request.progress) resources.progress = guarded(report);
 
   const Scheduler scheduler(resources);
-  body(scheduler);
+  const auto note_work = [&] {
+    note_engine(scheduler.engine());
+    report_.plan = scheduler.plan().empty() ? "nothing left to do" : scheduler.plan();
+    report_.spot_checks += scheduler.spot_checks();
+  };
+  try {
+    body(scheduler);
+  } catch (const Cancelled&) {
+    note_work();  // for a caller that has ended the job because it has enough
+    throw;
+  }
   if (resources.progress && latest.done < 1) resources.progress({1, latest.resumed});
   files_->finish();
-  note_engine(scheduler.engine());
-  report_.plan = scheduler.plan().empty() ? "nothing left to do" : scheduler.plan();
-  report_.spot_checks += scheduler.spot_checks();
+  note_work();
 }
 
 void Solver::with_engine(const Workload& work, const std::function<void(const Engine&)>& use) {
@@ -198,18 +224,17 @@ void Solver::list(const Request& request, const NumberSink& sink) {
   if (narrow && is_plain(request) && words_covering(*narrow) <= kMostNarrowWords)
     return with_engine({}, [&](const Engine& engine) { list_narrow(engine, *narrow, sink); });
   const Selection selection = request.checked(kNarrowList);
-  solve(matching(selection, request.range, {.lists = true}), request,
-        [&](const Scheduler& scheduler) {
-          list_matches(scheduler, selection, narrow.value(), guarded(sink));
-        });
+  solve(listing(request, selection), request, [&](const Scheduler& scheduler) {
+    list_matches(scheduler, selection, narrow.value(), guarded(sink), first_of(request));
+  });
 }
 
 void Solver::list_wide(const Request& request, const WideNumberSink& sink) {
-  const Selection selection = request.checked({.question = "a list", .checkpoint = false});
-  solve(matching(selection, request.range, {.lists = true}), request,
-        [&](const Scheduler& scheduler) {
-          list_matches(scheduler, selection, request.range, guarded(sink));
-        });
+  const Selection selection =
+      request.checked({.question = "a list", .first = true, .checkpoint = false});
+  solve(listing(request, selection), request, [&](const Scheduler& scheduler) {
+    list_matches(scheduler, selection, request.range, guarded(sink), first_of(request));
+  });
 }
 
 void Solver::list_bits(const Request& request, const BitSink& sink) {
@@ -219,7 +244,8 @@ void Solver::list_bits(const Request& request, const BitSink& sink) {
 }
 
 void Solver::fill_device_list(const Request& request, DeviceList& list) {
-  const Selection selection = request.checked(kNarrowList);
+  const Selection selection =
+      request.checked({.question = "a list on a GPU", .wide_range = false, .checkpoint = false});
   solve({.needs_current_gpu = true}, request, [&](const Scheduler& scheduler) {
     warpsieve::fill_device_list(scheduler, selection, request.range.narrow().value(), list);
   });
@@ -252,17 +278,26 @@ void Solver::factor(std::span<const u64> numbers, const FactorSink& sink) {
   report_.kernel = "rho";
 }
 
-u64 Solver::write_list(const Request& request, const ListShape& shape, Destination destination) {
-  const Selection selection = request.checked({.question = "list"});
+u64 Solver::write_list(const Request& request, RowFormat format, bool has_header,
+                       Destination destination) {
+  const Selection selection =
+      request.checked({.question = "list", .big_range = true, .first = true});
   if (request.is_empty()) return 0;
+  const ListShape shape{format, has_header, first_of(request)};
+  if (request.base) {
+    const auto write = [&](const Scheduler& scheduler) {
+      return write_big_list(scheduler, big::Walk{*request.base}, *request.range.narrow(), shape,
+                            files_->output());
+    };
+    return solve(past_128_bits(), request, write, destination);
+  }
   const u64 least_bytes = least_list_bytes(selection, request.range, shape);
   const auto write = [&](const Scheduler& scheduler) {
     return warpsieve::write_list(scheduler, selection, request.range, shape, files_->output());
   };
-  return solve(matching(selection, request.range, {.lists = true}, kNanosecondsToPrint), request,
-               write,
+  return solve(listing(request, selection, kNanosecondsToPrint), request, write,
                expecting(std::move(destination), least_bytes,
-                         shape.format == ListFormat::kNpy ? kNpyHeaderBytes : 0));
+                         format == RowFormat::kNpy ? kNpyHeaderBytes : 0));
 }
 
 u64 Solver::export_table(const Request& request, ExportShape shape, Destination destination) {
@@ -278,13 +313,14 @@ u64 Solver::export_table(const Request& request, ExportShape shape, Destination 
                expecting(std::move(destination), shape.bytes_for(range)));
 }
 
-void Solver::write_factors(const Request& request, Destination destination) {
+void Solver::write_factors(const Request& request, FactorStyle style, Destination destination) {
   const Range range = request.checked_range("factors");
   const auto write = [&](const Scheduler& scheduler) {
-    warpsieve::write_factors(scheduler, range, files_->output());
+    warpsieve::write_factors(scheduler, range, files_->output(), style);
   };
   solve(factoring(range), request, write,
-        expecting(std::move(destination), least_factors_bytes(range)));
+        expecting(std::move(destination),
+                  least_factors_bytes(range) / (style.has_exponents ? 2 : 1)));
 }
 
 }  // namespace warpsieve

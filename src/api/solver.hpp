@@ -9,6 +9,8 @@
 #include "api/request.hpp"
 #include "matches/matches.hpp"
 #include "platform/files/output_file.hpp"
+#include "questions/big/factoring.hpp"
+#include "questions/big/searches.hpp"
 #include "questions/factors/factors.hpp"
 #include "questions/gaps/gaps.hpp"
 #include "questions/goldbach/goldbach.hpp"
@@ -106,10 +108,19 @@ class Solver {
   void test_wide(std::span<const u128> numbers, std::span<u8> answers);
   void factor(std::span<const u64> numbers, const FactorSink& sink);
 
+  /// These take numbers of any size. The last two read only the request's progress.
+  std::vector<Big> nth(const Request& request, u64 n, const std::optional<Big>& origin,
+                       bool before);
+  void list_big(const Request& request, const big::Sink& sink);
+  void test_big(const Request& request, std::span<const Big> numbers, std::span<u8> answers);
+  void factor_big(const Request& request, std::span<const Big> numbers,
+                  const big::FactorSink& sink);
+
   /// The first two return how many matches, or primes, they wrote. Raw bits are not counted.
-  u64 write_list(const Request& request, const ListShape& shape, Destination destination);
+  u64 write_list(const Request& request, RowFormat format, bool has_header,
+                 Destination destination);
   u64 export_table(const Request& request, ExportShape shape, Destination destination);
-  void write_factors(const Request& request, Destination destination);
+  void write_factors(const Request& request, FactorStyle style, Destination destination);
 
   /// Each of these checks the sieve, or the formula if the request names it, on the engine that
   /// count() would take for that method.
@@ -178,6 +189,13 @@ class Solver {
   Workload matching(const Selection& selection, WideRange range, const Usage& usage,
                     double nanoseconds_per_match = 0);
   Workload factoring(Range range) const;
+  // The work of a list, and its end if that comes before the range's.
+  Workload listing(const Request& request, const Selection& selection, double nanoseconds = 0);
+  std::optional<First> first_of(const Request& request);
+
+  // Refuses the engines that end at 2^128. A test notes for itself whether it has found a prime.
+  Workload past_128_bits(bool is_probable = true);
+  u64 count_big(const Request& request);
   void note_primality(u128 greatest_prime);
   void require_own_kernel() const;
 

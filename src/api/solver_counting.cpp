@@ -37,7 +37,7 @@ bool Solver::is_plain(const Request& request) const {
          !request.tuplet && !request.pattern && !request.by_first && !request.mod &&
          !request.residue && !request.every && !request.by_residue &&
          request.method == Method::kAuto && !request.checkpoint && !request.progress &&
-         !request.double_check;
+         !request.double_check && !request.base && !request.first;
 }
 
 Method Solver::allowed_method(Method asked) const {
@@ -86,6 +86,10 @@ void Solver::tally(const Request& request, std::optional<Summand> summand, const
     }
   }
 
+  if (request.base && !summand) {
+    const u64 count = count_big(request);
+    return row({request.range.stop, 1, [&](u32 /*residue*/) { return WideSum{count}; }});
+  }
   if (summand && (summand < Summand::kValue || summand > Summand::kLogarithm))
     throw RequestError("the summand must be the value, the reciprocal or the logarithm");
   const Tally tally{request.checked({.question = summand ? "sum" : "count",

@@ -1,5 +1,6 @@
 // The solver's checks of its own engines.
 #include "api/solver.hpp"
+#include "verify/big_checks.hpp"
 #include "verify/checks.hpp"
 #include "verify/known_values.hpp"
 
@@ -26,10 +27,18 @@ verify::Subject Solver::subject(const Scheduler& scheduler) {
 
 verify::Comparison Solver::compare(const Request& request, bool all_answers,
                                    const std::optional<verify::Sample>& sample) {
-  const std::string question = all_answers ? request.spelled("folds") : "verify";
-  const Selection selection =
-      request.checked({.question = question.c_str(), .formula = !all_answers});
+  const std::string question = all_answers ? request.spelled("folds")
+                               : sample    ? request.spelled("sample")
+                                           : "verify";
+  const Selection selection = request.checked({.question = question.c_str(),
+                                               .big_range = !all_answers && !sample,
+                                               .formula = !all_answers});
   if (request.is_empty()) return {};
+  if (request.base) {
+    return solve(past_128_bits(), request, [&](const Scheduler& scheduler) {
+      return verify::check_big_window(scheduler, {*request.base}, *request.range.narrow());
+    });
+  }
   const WideRange range = request.range;
   const Method method = method_to_verify(request);
   const Workload work = selection.is_primes() ? counting({range}, method)

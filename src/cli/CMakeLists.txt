@@ -7,7 +7,7 @@ compile_in_units(input input_sources)
 add_library(warpsieve_input STATIC ${input_sources})
 optimize_less(warpsieve_input -O2)
 target_link_libraries(warpsieve_input
-  PUBLIC warpsieve_host PRIVATE GMP::GMP nlohmann_json::nlohmann_json)
+  PUBLIC warpsieve_host PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp plots/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|rows).cpp$")

@@ -21,6 +21,14 @@ u128 wide_number_for(std::string_view name, std::string_view text) {
   return parse_for(name, text, numbers::parse_wide_number);
 }
 
+Big big_number_for(std::string_view name, std::string_view text, u32 bits) {
+  return parse_for(name, text, [=](auto own) { return numbers::parse_big_number(own, bits); });
+}
+
+u64 residue_for(std::string_view name, std::string_view text, u64 modulus) {
+  return parse_for(name, text, [=](auto own) { return numbers::parse_residue(own, modulus); });
+}
+
 Words split_at(char separator, std::string_view text) {
   Words parts(1);
   for (const char letter : text)

@@ -6,16 +6,21 @@
 #include <vector>
 
 #include "math/range.hpp"
+#include "questions/big/number.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::cli {
 
 using Words = std::vector<std::string>;
 
+/// The groups of a command's help, in their order.
+enum class Group { kQuestion, kSelection, kInput, kOutput, kChecking, kMachine };
+
 struct Option {
   std::string_view names;       // as in "-d,--dist"; a plain word for the positional arguments
   std::string_view value_name;  // empty for a flag
   std::string_view help;
+  Group group = Group::kQuestion;
   bool takes_pair = false;
 
   /// The last of the names, by which messages and Arguments know it.
@@ -36,6 +41,8 @@ auto parse_for(std::string_view name, std::string_view text, const auto& parse) 
 
 u64 number_for(std::string_view name, std::string_view text, Range allowed = {0, kMaxU64});
 u128 wide_number_for(std::string_view name, std::string_view text);
+Big big_number_for(std::string_view name, std::string_view text, u32 bits = kMostBits);
+u64 residue_for(std::string_view name, std::string_view text, u64 modulus);
 
 /// Empty parts are kept.
 Words split_at(char separator, std::string_view text);

@@ -1,5 +1,6 @@
 // Finds the command, and has CLI11 read its options. No other file compiles CLI11.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 
@@ -60,6 +61,11 @@ class HelpFormatter final : public CLI::Formatter {
   }
 };
 
+const char* title_of(Group group) {
+  return std::array{"Options", "Selection", "Input", "Output", "Methods and checks", "Machine"}.at(
+      static_cast<std::size_t>(group));
+}
+
 void add_option(CLI::App& app, const Option& option, bool takes_repeats, Arguments& given) {
   const std::string names(option.names);
   const std::string value_name(option.value_name);
@@ -68,14 +74,15 @@ void add_option(CLI::App& app, const Option& option, bool takes_repeats, Argumen
   if (value_name.empty()) {
     app.add_flag_callback(
            names, [&target] { target.resize(1); }, help)
-        ->disable_flag_override();
+        ->disable_flag_override()
+        ->group(title_of(option.group));
     return;
   }
   const auto set = [&target](const CLI::results_t& texts) {
     target = texts;
     return true;
   };
-  CLI::Option* const added = app.add_option(names, set, help);
+  CLI::Option* const added = app.add_option(names, set, help)->group(title_of(option.group));
   if (option.is_positional()) {
     added->option_text(value_name)
         ->expected(0, CLI::detail::expected_max_vector_size)
@@ -95,7 +102,9 @@ ExitStatus parse_and_run(const Command& command, Words words, const std::string&
   app.formatter(std::make_shared<HelpFormatter>());
   if (is_bare) app.set_version_flag("-v,--version", "warpsieve " WARPSIEVE_VERSION);
   Arguments given;
-  for (const Option& option : command.options) {
+  Options options = command.options;
+  std::ranges::stable_sort(options, {}, &Option::group);
+  for (const Option& option : options) {
     if (option.names.starts_with("-h,"))
       app.set_help_flag("--help", "Print this help message and exit");
     add_option(app, option, is_bare, given);
@@ -118,6 +127,7 @@ ExitStatus parse_and_run(const Command& command, Words words, const std::string&
     // As a footer, newer versions of CLI11 would reflow this into a paragraph.
     std::string help = app.help();
     help.erase(help.find_last_not_of('\n') + 1);
+    for (std::size_t at = 0; (at = help.find("\n\n\n")) != std::string::npos;) help.erase(at, 1);
     print_result(fmt::format("{}\n\n{}Example:\n  {} {}\n", help, extra_help, command.call(),
                              command.example));
     return ExitStatus::kDone;
@@ -129,6 +139,31 @@ ExitStatus parse_and_run(const Command& command, Words words, const std::string&
                                    suggestion_for_extras(app), command.call()));
   }
   return command.run(given);
+}
+
+// For what other programs call a question, such as `pi 100`: "Try 'warpsieve count 100'. ".
+std::optional<std::string> translation_of(const Words& words) {
+  using Translation = std::pair<std::string_view, std::string_view>;
+  constexpr std::array kTranslations{
+      Translation{" next nextprime ", "nth 1 --after {}"},
+      Translation{" prev previous prevprime precprime previousprime ", "nth 1 --before {}"},
+      Translation{" pi primepi primecount ", "count {}"},
+      Translation{" prime nthprime ", "nth {}"},
+      Translation{" primes primerange range sieve print ", "list {}"},
+      Translation{" twins twinprimes ", "list {} --tuplet 2"},
+      Translation{" factorint factorise factorize factorinteger ", "factor {}"},
+      Translation{" test primeq ", "isprime {}"}};
+  std::string name = " ";
+  for (const u8 letter : words.front()) {
+    if (letter != '_' && letter != '-') name += static_cast<char>(std::tolower(letter));
+  }
+  const std::string rest =
+      words.size() > 1 ? fmt::to_string(fmt::join(words.begin() + 1, words.end(), " ")) : "N";
+  for (const auto& [names, command] : kTranslations) {
+    if (names.find(name + " ") != std::string_view::npos)
+      return fmt::format("Try 'warpsieve {}'. ", fmt::format(fmt::runtime(command), rest));
+  }
+  return std::nullopt;
 }
 
 // `help count` is `count --help`.
@@ -161,8 +196,9 @@ ExitStatus run_command_line(const Words& given) {
     list += fmt::format("  {:<10}{}\n", command.name, command.summary);
   }
   if (!words.empty() && std::isalpha(static_cast<unsigned char>(words.front()[0])) != 0) {
-    throw RequestError(fmt::format("there is no command '{}'\n{}Run 'warpsieve help' for a list.",
-                                   words.front(), suggestion(words.front(), names)));
+    throw RequestError(
+        fmt::format("there is no command '{}'\n{}Run 'warpsieve help' for a list.", words.front(),
+                    translation_of(words).value_or(suggestion(words.front(), names))));
   }
   // A table may have the name of a command.
   for (std::size_t i = 1; i < words.size(); ++i) {

@@ -27,6 +27,11 @@ JsonObject& JsonObject::add(std::string_view key, const std::string& json) {
   return *this;
 }
 
+JsonObject& JsonObject::all_of(const JsonObject& other) {
+  fields_ += (fields_.empty() || other.fields_.empty() ? "" : ", ") + other.fields_;
+  return *this;
+}
+
 JsonObject& JsonObject::text(std::string_view key, std::string_view value) {
   return add(key, json_string(value));
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "math/integers.hpp"
+#include "questions/big/number.hpp"
 
 namespace warpsieve::cli {
 
@@ -15,6 +15,7 @@ class JsonObject {
 
   /// As a decimal string, since JSON readers round past 2^53.
   JsonObject& exact(std::string_view key, u128 value);
+  JsonObject& big(std::string_view key, const Big& value) { return text(key, value.get_str()); }
 
   /// As a JSON number, for values that are known to be small.
   JsonObject& integer(std::string_view key, u64 value) { return add(key, std::to_string(value)); }
@@ -26,6 +27,9 @@ class JsonObject {
     return add(key, value.whole());
   }
   JsonObject& objects(std::string_view key, const std::vector<JsonObject>& values);
+
+  /// Adds the fields of another object.
+  JsonObject& all_of(const JsonObject& other);
 
   std::string line() const { return whole() + "\n"; }
 

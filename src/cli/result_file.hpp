@@ -17,18 +17,20 @@ class ResultFile {
   ResultFile(const files::Target& target, const std::optional<std::string>& checkpoint);
 
   void write(std::string_view text);
-  void commit();
+  /// The header has the size that the target gives. It goes before all that was written.
+  void commit(std::string_view header = {});
 
  private:
   std::string path_;
   std::optional<files::OutputFile> file_;
+  std::optional<std::string> held_;                 // for a stream, until its header is known
   std::optional<files::RunningChecksum> expected_;  // of a file that is there already
 };
 
 /// The file of a command's --plot, if one is asked for.
 class PlotFile {
  public:
-  PlotFile(const Arguments& given, const Option& option);
+  explicit PlotFile(const Arguments& given);
 
   explicit operator bool() const { return file_.has_value(); }
   void save(const plots::Chart& chart);

@@ -25,19 +25,45 @@ Run::Run(const Arguments& given)
     saver_.emplace(*request_.checkpoint, [this] { return solver_.save_checkpoint(); });
 }
 
-Range Run::range() {
-  if (has_range(given_) || !solver_.has_table()) return range_of(given_, 64).narrow().value();
+bool Run::has_open_range() const {
+  return given_.has(kFirst) && given_.positional.size() < 2 && !given_.has(kDist);
+}
+
+WideRange Run::range_within(u32 bits) {
+  if (!has_open_range() && (has_range(given_) || !solver_.has_table()))
+    return range_of(given_, bits);
   const Selection selection = request_.selection();
-  if (selection.tuplet == 1U || selection.reach != 0) return solver_.coverage();
-  const std::optional<Range> widest = selection.range_within(solver_.coverage());
-  if (!widest) throw RequestError("the table is too narrow to hold all members of the pattern");
-  return *widest;
+  const std::optional<Range> widest = selection.tuplet == 1U || selection.reach != 0
+                                          ? solver_.coverage()
+                                          : selection.range_within(solver_.coverage());
+  if (!widest && solver_.has_table())
+    throw RequestError("the table is too narrow to hold all members of the pattern");
+  if (!has_range(given_) && solver_.has_table()) return *widest;
+
+  const u128 start = *to_wide(start_of(given_, bits));
+  const u128 limit = solver_.has_table() ? widest->stop : kMaxU128 >> (128 - bits);
+  const u128 room = limit - std::min(limit, start);
+  return {start, start + (solver_.has_table() ? room : std::min<u128>(room, u64{1} << 63))};
 }
 
 Request Run::request(WideRange range, bool has_speed) {
-  progress_.emplace(has_speed ? range.width() : 0, given_.has(kQuiet) || is_follower());
+  // How much of a range is left says nothing about a search that ends early.
+  progress_.emplace(has_speed ? range.width() : 0,
+                    given_.has(kQuiet) || is_follower() || (has_speed && given_.has(kFirst)));
   request_.range = range;
   return request_;
+}
+
+Request Run::request_of_any_size() {
+  request_.first = given_.number(kFirst);
+  if (solver_.has_table()) return request(wide_range(), !request_.first);
+  if (has_open_range()) {
+    request_.set_open_range(start_of(given_, kMostBits));
+  } else {
+    const auto [start, stop] = bounds_of(given_, kMostBits);
+    request_.set_range(start, stop);
+  }
+  return request(request_.range, !request_.first);
 }
 
 std::string Run::header(const Columns& columns) const {
@@ -50,22 +76,50 @@ Destination Run::destination() const {
   return [](std::span<const u8> bytes) { print_result(files::text_in(bytes)); };
 }
 
-Rows& Run::rows(const JsonObject& head, std::string_view key, const Columns& columns) {
-  return rows_.emplace(columns, given_.has(kJson),
-                       given_.has(kJson) ? head.opening_with_list(key) : header(columns),
-                       print_result);
+Rows& Run::rows(const JsonObject& head, const RowKind& kind) {
+  const std::string path = given_.text(kOutput).value_or("-");
+  const RowFormat format = format_of(given_);
+  if (path == "-" && format == RowFormat::kText && given_.has(kJson))
+    return rows_.emplace(kind.columns, std::nullopt, head.opening_with_list(kind.key),
+                         print_result);
+
+  if (is_binary(format) && !kind.not_binary.empty()) refuse_format(format, kind.not_binary);
+  if (format == RowFormat::kBFile && !kind.is_sequence)
+    refuse_format(format, "they are not one sequence of integers");
+  check_standard_output(given_, is_binary(format));
+  const std::string opening = format == RowFormat::kCsv
+                                  ? fmt::format("{}\n", fmt::join(kind.columns, ","))
+                                  : header(kind.columns);
+  if (path == "-" && !is_binary(format))
+    return rows_.emplace(kind.columns, format, opening, print_result);
+  const u64 header_bytes = format == RowFormat::kNpy ? kNpyHeaderBytes : 0;
+  file_.emplace(files::Target{path, given_.has(kForce), 0, header_bytes}, request_.checkpoint);
+  file_head_ = head;
+  return rows_.emplace(kind.columns, format, opening,
+                       [this](std::string_view text) { file_->write(text); });
 }
 
-Rows& Run::rows(const files::Target& file, const Columns& columns) {
-  file_.emplace(file, request_.checkpoint);
-  return rows_.emplace(columns, false, header(columns),
-                       [this](std::string_view text) { file_->write(text); });
+bool Run::search(const std::function<void()>& add_rows) {
+  const std::optional<u64> first = given_.number(kFirst, {1, kMaxU64});
+  if (first && cluster() != nullptr)
+    throw RequestError("ranks cannot end this search early; give a STOP in the place of --first");
+  if (first) rows_->end_after(*first);
+  try {
+    add_rows();
+    return true;
+  } catch (const Cancelled&) {
+    return false;
+  }
 }
 
 ExitStatus Run::finish(std::string_view text, JsonObject json) {
   progress_.reset();
   if (rows_) rows_->finish();
-  if (file_) file_->commit();
+  if (file_) {
+    const bool is_npy = format_of(given_) == RowFormat::kNpy;
+    file_->commit(is_npy ? npy_header(rows_->size(), rows_->width()) : "");
+    json = file_head_.all_of(json);
+  }
   const SolverReport& report = solver_.report();
   const double seconds = stopwatch_.seconds() - report.startup_seconds;
 
@@ -98,14 +152,14 @@ JsonObject described(JsonObject json, const Request& request) {
   if (request.by_first) json.flag("by_first", true);
   if (request.mod && request.residue)
     json.exact("mod", *request.mod).exact("residue", *request.residue);
+  if (request.first) json.exact("first", *request.first);
   if (request.every) json.exact("every", *request.every);
   if (request.by_residue) json.integer("mod", *request.by_residue);
   return json;
 }
 
 JsonObject json_of(const Request& request) {
-  const auto [start, stop] = request.range;
-  return described(JsonObject().exact("start", start).exact("stop", stop), request);
+  return described(JsonObject().big("start", request.start()).big("stop", request.stop()), request);
 }
 
 }  // namespace warpsieve::cli

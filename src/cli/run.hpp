@@ -11,6 +11,18 @@
 
 namespace warpsieve::cli {
 
+/// What a command's rows are, and so which formats suit them.
+struct RowKind {
+  std::string_view key;  // in JSON
+  Columns columns;
+  /// Why they are not all integers of 64 bits, if they are not.
+  std::string_view not_binary;
+  /// Whether the last column is a sequence of integers that stands on its own, as in a b-file.
+  bool is_sequence = false;
+};
+
+inline constexpr std::string_view kPassesWords = "their numbers pass 2^64-1";
+
 /// One run of a command: its solver, its progress bar, its clock and its report.
 class Run {
  public:
@@ -19,12 +31,17 @@ class Run {
 
   Solver& solver() { return solver_; }
 
-  /// The range that is given, or else the widest that the table can answer for.
-  Range range();
-  WideRange wide_range() { return has_range(given_) ? range_of(given_) : range(); }
+  /// The range that is given, or else the widest that the table can answer for. With --first and
+  /// no STOP, it has 2^63 numbers.
+  Range range() { return range_within(64).narrow().value(); }
+  WideRange wide_range() { return range_within(128); }
 
   /// The request with this range and a new progress bar, which shows a speed if `has_speed`.
   Request request(WideRange range, bool has_speed = true);
+
+  /// The same for the range that is given, at any height. It has the --first of a list, which with
+  /// no STOP goes on as far as it must.
+  Request request_of_any_size();
 
   /// The line that --header asks for, or nothing.
   std::string header(const Columns& columns) const;
@@ -32,17 +49,20 @@ class Run {
   /// The file of -o, or standard output if that names none or "-".
   Destination destination() const;
 
-  /// Starts a result that comes row by row. As JSON it is `head`, with the rows under `key`.
-  Rows& rows(const JsonObject& head, std::string_view key, const Columns& columns);
+  /// Starts a result that comes row by row, and refuses a format that does not suit it. As JSON it
+  /// is `head`, with the rows unless they go to a file.
+  Rows& rows(const JsonObject& head, const RowKind& kind);
 
-  /// Starts rows of text for a file, which finish() commits.
-  Rows& rows(const files::Target& file, const Columns& columns);
+  /// Runs a search, which --first ends once there are enough rows. Returns false if it did.
+  bool search(const std::function<void()>& add_rows);
 
   /// Stops the clock and prints the result: `text`, or `json` with the engine and the times added.
   /// After rows(), these are what follows the rows.
   ExitStatus finish(std::string_view text = {}, JsonObject json = {});
 
  private:
+  WideRange range_within(u32 bits);
+  bool has_open_range() const;
   void print_time(double seconds) const;
 
   const Arguments& given_;
@@ -52,6 +72,7 @@ class Run {
   std::optional<SaveOnSignal> saver_;
   std::optional<ProgressBar> progress_;
   std::optional<ResultFile> file_;
+  JsonObject file_head_;
   std::optional<Rows> rows_;
 };
 

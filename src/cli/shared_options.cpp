@@ -1,6 +1,9 @@
 #include "cli/shared_options.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
 
 #include "cli/numbers/expression.hpp"
 #include "cli/numbers/pattern.hpp"
@@ -25,32 +28,38 @@ std::vector<int> devices_for(const std::string& text) {
 
 }  // namespace
 
-Options around_engine(Options first, const Options& last) {
-  first.insert(first.end(),
-               {kEngine, kKernel, kTable, kDevice, kThreads, kMemory, kJson, kTime, kQuiet});
-  first.insert(first.end(), last.begin(), last.end());
-  return first;
+Options with_engine(Options own) {
+  own.insert(own.end(),
+             {kJson, kTime, kQuiet, kThreads, kEngine, kDevice, kMemory, kTable, kKernel});
+  return own;
+}
+
+Options with_rows(Options own) {
+  own.insert(own.begin(), {kOutput, kFormat, kHeader});
+  own.push_back(kForce);
+  return own;
 }
 
 Options long_job_with(Options own) {
   own.insert(own.begin(), {kRange, kDist});
-  return around_engine(std::move(own), {kCheckpoint});
+  own.push_back(kCheckpoint);
+  return with_engine(std::move(own));
 }
 
-WideRange range_of(const Arguments& given, u32 bits) {
+Big start_of(const Arguments& given, u32 bits) {
+  return given.positional.empty() ? 0 : big_number_for("START", given.positional.front(), bits);
+}
+
+std::pair<Big, Big> bounds_of(const Arguments& given, u32 bits) {
   const Words& bounds = given.positional;
-  const std::optional<std::string> distance = given.text(kDist);
-  const auto number = [bits](std::string_view name, std::string_view text) {
-    return bits == 64 ? number_for(name, text) : wide_number_for(name, text);
-  };
-  if (distance) {
+  if (const std::optional<std::string> distance = given.text(kDist)) {
     if (bounds.size() > 1) throw RequestError("give either STOP or --dist, not both");
-    const u128 start = bounds.empty() ? 0 : number("START", bounds.front());
-    const u128 span = number("--dist", *distance);
-    if (const u128 room = (~u128{0} >> (128 - bits)) - start; span > room) {
+    const Big start = start_of(given, bits);
+    const Big span = big_number_for("--dist", *distance, bits);
+    if (const Big room = (Big(1) << bits) - 1 - start; span > room) {
       throw RequestError(fmt::format(
           "START + D is above the limit of 2^{}-1; from this START, --dist can be at most {}", bits,
-          room));
+          room.get_str()));
     }
     return {start, start + span};
   }
@@ -62,14 +71,46 @@ WideRange range_of(const Arguments& given, u32 bits) {
         "a range is [START] STOP, but {} arguments are given\nQuote a number that has spaces.",
         bounds.size()));
   }
-  const WideRange range{bounds.size() == 2 ? number("START", bounds.front()) : 0,
-                        number("STOP", bounds.back())};
-  if (range.start > range.stop) {
+  const Big start = bounds.size() == 2 ? start_of(given, bits) : 0;
+  const Big stop = big_number_for("STOP", bounds.back(), bits);
+  if (start > stop) {
     throw RequestError(
         fmt::format("START ({}) is above STOP ({})\nSwap them, or use --dist for a width.",
-                    range.start, range.stop));
+                    start.get_str(), stop.get_str()));
   }
-  return range;
+  return {start, stop};
+}
+
+WideRange range_of(const Arguments& given, u32 bits) {
+  const auto [start, stop] = bounds_of(given, bits);
+  return {to_wide(start).value(), to_wide(stop).value()};
+}
+
+RowFormat format_of(const Arguments& given) {
+  using enum RowFormat;
+  RowFormat format = given.choice<RowFormat>(
+      kFormat, {{"text", kText}, {"csv", kCsv}, {"b-file", kBFile}, {"npy", kNpy}, {"u64", kU64}});
+  std::string extension = std::filesystem::path(given.text(kOutput).value_or("")).extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(letter));
+  for (const RowFormat named : {kCsv, kNpy, kU64}) {
+    if (!given.has(kFormat) && extension == fmt::format(".{}", name_of(named))) format = named;
+  }
+  if (given.has(kHeader) && format != kText && format != kCsv)
+    throw RequestError(fmt::format("--header is for text; {} has no room for it", name_of(format)));
+  return format;
+}
+
+void refuse_format(RowFormat format, std::string_view reason) {
+  throw RequestError(fmt::format("the format {} does not suit these rows, as {}\nUse text or csv.",
+                                 name_of(format), reason));
+}
+
+void check_standard_output(const Arguments& given, bool is_binary) {
+  if (given.text(kOutput).value_or("-") != "-") return;
+  if (given.has(kJson))
+    throw RequestError("--json and the data would both go to standard output; add -o FILE");
+  if (is_binary && isatty(STDOUT_FILENO) != 0)
+    throw RequestError("binary data would garble the terminal; add -o FILE, or a pipe");
 }
 
 SolverOptions solver_options_of(const Arguments& given) {
@@ -128,7 +169,8 @@ Request request_of(const Arguments& given) {
   } else if (given.takes(kResidue)) {
     request.mod = given.number(kMod, {1, kMaxU64});
   }
-  request.residue = given.number(kResidue);
+  if (const auto residue = given.text(kResidue))
+    request.residue = residue_for("--residue", *residue, request.mod.value_or(kMaxU64));
   request.every = given.wide_number(kEvery);
   if (request.every == 0U) throw RequestError("--every must be at least 1");
   return request;

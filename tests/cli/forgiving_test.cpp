@@ -39,7 +39,7 @@ TEST_CASE("factor prints what GNU factor prints") {
         R"({"number": "12", "factors": ["2", "2", "3"]}])"
         "\n"},
        {"warpsieve factor < /dev/null", ""}});
-  const Outcome outcome = run("warpsieve factor 6 x 2^64 7");
+  const Outcome outcome = run("warpsieve factor 6 x 2^65536 7");
   CHECK((outcome.status == 2 && outcome.out == "6: 2 3\n7: 7\n"));
   CHECK((contains(outcome.err, "'x' is not a number") && contains(outcome.err, "above the limit")));
 }

@@ -40,7 +40,7 @@ TEST_CASE("a wrong request exits 2 with its cause") {
                      {"warpsieve count ''", "empty"},
                      {"warpsieve count -5", "negative"},
                      {"warpsieve sum 2^128", "STOP '2^128' is above the limit"},
-                     {"warpsieve count 2^128", "STOP '2^128' is above the limit"},
+                     {"warpsieve count 2^128", "above the limit of 2^128-1"},
                      {"warpsieve count 10 5", "START (10) is above STOP (5)"},
                      {"warpsieve count 1 000 000", "Quote"},
                      {"warpsieve count [1,2]", "not a number"},
@@ -117,13 +117,14 @@ TEST_CASE("info gives the limits that the commands keep to") {
   const std::string text = run("CUDA_VISIBLE_DEVICES= warpsieve info").out;
   const std::string json = run("CUDA_VISIBLE_DEVICES= warpsieve info --json").out;
   for (const auto& [key, limit, command] : std::vector<std::array<std::string, 3>>{
-           {"max_stop", "340282366920938463463374607431768211455", "isprime"},
-           {"max_stop_64_bit", "18446744073709551615", "factor"},
+           {"max_stop", "340282366920938463463374607431768211455", "sum"},
+           {"max_stop_64_bit", "18446744073709551615", "factors"},
            {"max_stop_combinatorial", "1000000000000000000000000000", "count"}}) {
     CHECK(contains(text, fmt::format(" up to {}\n", limit)));
     CHECK(contains(json, fmt::format(R"("{}": "{}")", key, limit)));
     check_refusals(2, {{fmt::format("warpsieve {} {}+1", command, limit), "above the limit"}});
   }
+  CHECK((contains(text, "up to 65536 bits") && contains(json, R"("max_bits": 65536)")));
 }
 
 TEST_CASE("every help page has an example") {

@@ -40,6 +40,12 @@ TEST_CASE("three ranks print and write what one process does") {
                           "goldbach 3e8",
                           "count 2^64-1e6 2^64+1e6",
                           "gaps 2^64-1e7 2^64+1e7 --min 400",
+                          "count 1e50 -d 1e6 -q --double-check",
+                          "nth 1500 --after 1e50 -q",
+                          "list 1e50 --first 1500 -q --format b-file",
+                          "list --first 1e5 --tuplet 2 --format csv",
+                          "count 3e8 --every 1e7 --force -o out.npy && cksum out.npy",
+                          "factors 1e6 --exponents --format csv | cksum",
                           "factors 1e6 -o out && cksum out",
                           "export 3e8 --force -o out && cksum out"}) {
     CAPTURE(job);
@@ -58,6 +64,7 @@ TEST_CASE("three ranks continue a finished count") {
 TEST_CASE("a failure on any rank is told once, with its status") {
   for (const auto& [ranks, status, cause] :
        {std::tuple{"-np 3 warpsieve count 1e28", 2, "above the limit"},
+        {"-np 3 warpsieve gaps --first 5", 2, "give a STOP"},
         {"-np 3 warpsieve nth 5 --before 9", 2, "fewer than 5 primes"},
         {"-np 2 warpsieve count 1e9 : -np 1 warpsieve sum 1e9", 2, "rank 2 was given another job"},
         {"-np 2 warpsieve sum 1e9 : -np 1 warpsieve sum 1e9 --engine cpu --memory 1", 3,

@@ -89,13 +89,14 @@ TEST_CASE("primes that are only probable are labelled") {
 }
 
 TEST_CASE("what keeps to 64 bits says so") {
-  check_refusals(2, {{"warpsieve list 2^64 -d 99 --format u64", "keep to 64 bits"},
-                     {"warpsieve list 2^63 -d 99 --pattern n,2n+1 --format npy", "keep to 64 bits"},
-                     {"warpsieve factors 2^64 -d 9", "limit of 2^64-1"},
-                     {"warpsieve export 2^64 -d 9 -o /dev/null", "limit of 2^64-1"},
-                     {"warpsieve count 1e20 -d 9 --kernel mod6", "--kernel"},
-                     {"warpsieve gaps 2^128-200 2^128-1 --by-first", "limit of 2^128-1"},
-                     {"warpsieve nth 1 --after 2^128-159", "no primes after"}});
+  check_refusals(2,
+                 {{"warpsieve list 2^64 -d 99 --format u64", "keep to 64 bits"},
+                  {"warpsieve list 2^63 -d 99 --pattern n,2n+1 --format npy", "keep to 64 bits"},
+                  {"warpsieve factors 2^64 -d 9", "limit of 2^64-1"},
+                  {"warpsieve export 2^64 -d 9 -o /dev/null", "limit of 2^64-1"},
+                  {"warpsieve count 1e20 -d 9 --kernel mod6", "--kernel"},
+                  {"warpsieve gaps 2^128-200 2^128-1 --by-first", "limit of 2^128-1"},
+                  {"warpsieve nth 1 --after 2^128-159 --mod 4 --residue 3", "no matches after"}});
 }
 
 TEST_CASE("gaps have merits, and neighbouring ranges join up by their first primes") {

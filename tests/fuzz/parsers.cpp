@@ -52,7 +52,8 @@ bool succeeds(Action action) {
 }
 
 Samples expressions() {
-  return {"2^64-1", "3*(2**40+1)", "2.5e+9", "4×10^18", "0xFFFF", "1'000'000", "1 000", "1.5GiB"};
+  return {"2^64-1",    "3*(2**40+1)", "2.5e+9", "4×10^18", "0xFFFF",
+          "1'000'000", "1 000",       "1.5GiB", "5!+7#"};
 }
 
 bool attempt_expression(const std::string& input) {
@@ -84,7 +85,7 @@ Samples list_files() {
       R"(3[{"p": 2, "q": null}, {"p": {"0": 3}}])",
       std::string("0\x93NUMPY\1\0\x2d\0{'descr':'|u1','fortran':True,'shape':(2,2)}\nabcd", 60),
       std::string("0\xff\xfe\x37\0\n\0", 7)};
-  for (const ListFormat format : {ListFormat::kU64, ListFormat::kNpy}) {
+  for (const RowFormat format : {RowFormat::kU64, RowFormat::kNpy}) {
     write_list(reference(), {}, {0, 100}, {format}, append_to(samples.emplace_back("0")));
   }
   return samples;
@@ -96,8 +97,8 @@ bool attempt_list(const std::string& input) {
   const lists::ListFile file{scratch().write("list", input.substr(1)), columns[input[0] & 3],
                              [](std::string_view /*note*/) {}, (input[0] & 4) != 0 ? 1U : 0U};
   u64 numbers = 0;
-  const bool accepted = succeeds<RequestError>(
-      [&] { lists::read_list(file, [&](std::span<const u128> more) { numbers += more.size(); }); });
+  const auto count = [&](auto more) { numbers += more.size(); };
+  const bool accepted = succeeds<RequestError>([&] { lists::read_list(file, count, count); });
   require(numbers < input.size(), "each number takes at least a byte");
   return accepted;
 }

@@ -54,7 +54,7 @@ LongQuestion every(u64 step) {
           }};
 }
 
-LongQuestion list(const std::string& name, const std::string& options, u32 k, ListFormat format) {
+LongQuestion list(const std::string& name, const std::string& options, u32 k, RowFormat format) {
   return {name, "list " + options, [=](const Scheduler& scheduler, Range range, Sink sink) {
             return std::to_string(
                 write_list(scheduler, Selection::of_tuplets(k), range, {format}, sink));
@@ -180,8 +180,8 @@ std::vector<LongQuestion> prime_questions() {
              list_gaps(scheduler, {}, range, {2}, printing_to(text));
              return text;
            }},
-          list("twins", "--tuplet 2", 2, ListFormat::kText),
-          list("npy", "--format npy", 1, ListFormat::kNpy),
+          list("twins", "--tuplet 2", 2, RowFormat::kText),
+          list("npy", "--format npy", 1, RowFormat::kNpy),
           {"table", "export",
            [](const Scheduler& scheduler, Range range, Sink sink) {
              return std::to_string(tables::export_table(scheduler, range, Layout::kMod30, sink));

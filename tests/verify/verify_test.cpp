@@ -65,7 +65,7 @@ std::string report_of(const Engine& engine, const Engine& oracle) {
   const Range range{0, 9999};
   verify::Comparison comparison = verify::compare_bits(engine, oracle, {range});
   comparison.record("the count", comparison.primes, comparison.oracle_primes);
-  return cli::comparison_text(range, "all", comparison);
+  return cli::comparison_text({.range = range}, "all", comparison);
 }
 
 TEST_CASE("one wrong bit is named, and GMP says whose it is") {

@@ -101,6 +101,7 @@ CallOptions call_options(const warpsieve_call_options* given) {
   for (const warpsieve_linear_form& form : array_at(given->pattern, given->pattern_size))
     options.pattern.push_back(form_of(form));
   if (given->tuplet != 0) options.tuplet = given->tuplet;
+  if (given->first != 0) options.first = given->first;
   if (given->mod != 0) options.mod = given->mod;
   if (given->mod != 0 || given->residue != 0) options.residue = given->residue;
   if (given->checkpoint != nullptr) options.checkpoint = given->checkpoint;
@@ -174,6 +175,14 @@ class GrowingArray {
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
+
+char* released_copy(const std::string& text) {
+  GrowingArray<char> array(text.size());
+  array.append({text.c_str(), text.size() + 1});
+  char* copy = nullptr;
+  array.release_to(&copy);
+  return copy;
+}
 
 template <class T>
 DeviceSpan<T> on_device(std::span<T> array) {
@@ -484,6 +493,53 @@ int warpsieve_prime_factors(warpsieve_sieve* sieve, u64 number, u64 factors[64],
     const std::vector<u64> found = own.prime_factors(number);
     std::ranges::copy(found, required(factors));
     return found.size();
+  });
+}
+
+int warpsieve_is_prime_text(warpsieve_sieve* sieve, const char* number, int* is_prime) {
+  return store(sieve, nullptr, is_prime, [&](Sieve& own, const CallOptions& /*call*/) {
+    return own.is_prime(required(number)) ? 1 : 0;
+  });
+}
+
+int warpsieve_prime_factors_text(warpsieve_sieve* sieve, const char* number,
+                                 const warpsieve_call_options* options,
+                                 warpsieve_text_visitor visit, void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    const auto give = bound(visit, context);
+    for (const std::string& prime : own.prime_factors(required(number), call)) give(prime.c_str());
+  });
+}
+
+int warpsieve_nth_text(warpsieve_sieve* sieve, u64 n, const char* after,
+                       const warpsieve_call_options* options, char** prime) {
+  return store(sieve, options, prime, [&](Sieve& own, const CallOptions& call) {
+    return released_copy(own.nth(n, required(after), call));
+  });
+}
+
+int warpsieve_nth_before_text(warpsieve_sieve* sieve, u64 n, const char* before,
+                              const warpsieve_call_options* options, char** prime) {
+  return store(sieve, options, prime, [&](Sieve& own, const CallOptions& call) {
+    return released_copy(own.nth_before(n, required(before), call));
+  });
+}
+
+int warpsieve_count_text(warpsieve_sieve* sieve, const char* start, const char* stop,
+                         const warpsieve_call_options* options, u64* count) {
+  return store(sieve, options, count, [&](Sieve& own, const CallOptions& call) {
+    return own.count(required(start), required(stop), call);
+  });
+}
+
+int warpsieve_for_each_text(warpsieve_sieve* sieve, const char* start, const char* stop,
+                            const warpsieve_call_options* options, warpsieve_text_visitor visit,
+                            void* context) {
+  return with(sieve, options, [&](Sieve& own, const CallOptions& call) {
+    const auto pass = [give = bound(visit, context)](const std::string& member) {
+      give(member.c_str());
+    };
+    own.for_each(required(start), required(stop), pass, call);
   });
 }
 

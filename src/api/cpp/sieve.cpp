@@ -66,6 +66,7 @@ SolverOptions solver_options(const SieveOptions& options) {
 Request request_for(Natural start, Natural stop, const CallOptions& options, bool is_race) {
   if (options.from_zero && !is_race) throw RequestError("only a race takes from_zero");
   Request request{.range = {start.value, stop.value},
+                  .first = options.first,
                   .tuplet = options.tuplet,
                   .by_first = options.by_first,
                   .mod = options.mod,

@@ -98,7 +98,11 @@ ExitStatus act_as_primesieve(const Arguments& parsed) {
   const Arguments given = read_as_primesieve(parsed);
   if (given.has(kNthFlag)) {
     Run run(given);
-    return print_nth(run, nth_query(given.positional));
+    const NthQuery query = nth_query(given.positional);
+    const u128 prime = run.solver().nth(run.request(likely_range({}, query)), query).front();
+    return run.finish(
+        fmt::format("{}\n", prime),
+        JsonObject().exact("n", query.n).exact("after", query.origin).exact("prime", prime));
   }
   const bool prints = given.has(kPrintFlag);
   const std::string counted = given.text(kCountFlag).value_or(prints ? "" : "1");
@@ -117,7 +121,7 @@ ExitStatus act_as_primesieve(const Arguments& parsed) {
   if (prints) {
     Request listing = run.request(range);
     listing.tuplet = listed;
-    run.solver().write_list(listing, {}, run.destination());
+    run.solver().write_list(listing, RowFormat::kText, false, run.destination());
   }
 
   std::vector<u32> kinds;
@@ -171,7 +175,7 @@ Command bare_command() {
   return {"",
           "A prime sieve for the GPU and the CPU. With no command, it takes primesieve's flags.",
           "0 1e8",
-          around_engine(
+          with_engine(
               {kRange, kDist, kCountFlag, kPrintFlag, kNthFlag, kNoStatus, kSegmentSize, kMethod}),
           act_as_primesieve};
 }

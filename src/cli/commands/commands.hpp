@@ -22,10 +22,8 @@ Command info_command();
 Command bare_command();
 Words respell_primesieve_flags(const Words& words);
 
-ExitStatus print_nth(Run& run, const NthQuery& query);
-
 /// What `verify` compared with what, and what it found. The last line starts with OK or MISMATCH.
-std::string comparison_text(WideRange range, std::string_view compared,
-                            const verify::Comparison& found, bool has_matches = false);
+std::string comparison_text(const Request& request, std::string_view compared,
+                            const verify::Comparison& found);
 
 }  // namespace warpsieve::cli

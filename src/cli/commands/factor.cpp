@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <utility>
 
 #include "cli/commands/commands.hpp"
@@ -11,7 +12,10 @@ namespace warpsieve::cli {
 namespace {
 
 constexpr Option kFactored{"numbers", "[N...]", "With none, they are read from standard input"};
-constexpr Option kExponents{"-h,--exponents", "", "Print a repeated factor as p^e"};
+constexpr Option kGnuExponents{"-h,--exponents", "", "Print a repeated factor as p^e"};
+constexpr Option kExponents{"--exponents", "", kGnuExponents.help};
+constexpr Option kFactorFormat{kFormat.names, "NAME", "text or csv; a file's .csv chooses it too",
+                               Group::kOutput};
 
 // Passes on the words of standard input as they arrive.
 void read_words(const std::function<void(const Words&)>& take) {
@@ -33,43 +37,102 @@ void read_words(const std::function<void(const Words&)>& take) {
   }
 }
 
-void append_line(std::string& lines, u64 number, std::span<const u64> factors, bool has_exponents) {
-  lines.append(fmt::format_int(number).c_str()).append(":");
-  while (!factors.empty()) {
-    const auto exponent = has_exponents ? std::ranges::count(factors, factors.front()) : 1;
-    lines.append(" ").append(fmt::format_int(factors.front()).c_str());
-    if (exponent > 1) lines += fmt::format("^{}", exponent);
-    factors = factors.subspan(exponent);
-  }
-  lines += '\n';
+FactorStyle style_of(const Arguments& given) {
+  const RowFormat format = format_of(given);
+  if (format != RowFormat::kText && format != RowFormat::kCsv)
+    refuse_format(format, "their lengths differ");
+  return {given.has(kExponents), format == RowFormat::kCsv};
 }
 
+// Factors batches of numbers, and gives each its row.
+class FactorRows {
+ public:
+  FactorRows(const Arguments& given, Run& run)
+      : style_(style_of(given)),
+        is_json_(given.has(kJson) && given.text(kOutput).value_or("-") == "-"),
+        solver_(run.solver()),
+        rows_(run.rows({}, {"numbers", {"number", "factors"}})) {}
+
+  void add(std::span<const u128> numbers) {
+    if (std::ranges::all_of(numbers, [](u128 number) { return number <= kMaxU64; }))
+      return add_narrow({numbers.begin(), numbers.end()});
+    std::vector<Big> all;
+    for (const u128 number : numbers) all.push_back(to_big(number));
+    add_big(all);
+  }
+
+  // The next number may take long, so each row is printed at once.
+  void add_big(std::span<const Big> numbers) {
+    solver_.factor_big({}, numbers, [&](const Big& number, std::span<const Big> factors) {
+      add_row(number.get_str(), factors, [](const Big& prime) { return prime.get_str(); });
+      flush();
+    });
+  }
+
+ private:
+  void add_narrow(const std::vector<u64>& numbers) {
+    solver_.factor(numbers, [&](u64 number, std::span<const u64> factors) {
+      add_row(fmt::format_int(number).c_str(), factors,
+              [](u64 own) { return fmt::format_int(own); });
+    });
+    flush();
+  }
+
+  void add_row(std::string_view number, auto factors, auto to_digits) {
+    if (is_json_) return rows_.add({Rows::Decimal{number}, factors});
+    lines_.append(number).append(":");
+    for (const auto& prime : factors) {
+      const auto digits = to_digits(prime);
+      lines_.append(" ").append(digits.data(), digits.size());
+    }
+    lines_ += '\n';
+  }
+
+  void flush() {
+    if (!lines_.empty()) rows_.add_lines(style_.applied_to(std::exchange(lines_, {})));
+    rows_.flush();
+  }
+
+  FactorStyle style_;
+  bool is_json_;
+  Solver& solver_;
+  Rows& rows_;
+  std::string lines_;
+};
+
 ExitStatus factor_numbers(const Arguments& given) {
-  given.refuse_more_than_one({kExponents, kJson});
-  const bool is_json = given.has(kJson);
-  const bool has_exponents = given.has(kExponents);
+  if (!given.has(kOutput)) given.refuse_more_than_one({kExponents, kJson});
+  const std::optional<lists::ListFile> file = list_file_of(given, kInput);
+  if (file && !given.positional.empty()) throw RequestError("give either numbers or --input FILE");
   Run run(given);
-  Rows& rows = run.rows({}, "numbers", {"number", "factors"});
+  FactorRows rows(given, run);
   ExitStatus status = ExitStatus::kDone;
-  const auto factor = [&](const Words& words) {
-    std::vector<u64> values;
+  const auto factor_words = [&](const Words& words) {
+    // Once a word is more than plain digits of 64 bits, it and the rest are read as expressions.
+    std::vector<u128> plain;
+    std::vector<Big> others;
     for (const std::string& word : words) {
+      u64 value = 0;
+      const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), value);
       try {
-        values.push_back(numbers::parse_number(word));
+        others.empty() && failure == std::errc() && end == word.data() + word.size()
+            ? plain.push_back(value)
+            : others.push_back(numbers::parse_big_number(word));
       } catch (const RequestError& error) {
         // As with GNU factor, a bad word is reported and the others are still factored.
         print_error(error.what());
         status = ExitStatus::kWrongRequest;
       }
     }
-    std::string lines;
-    run.solver().factor(values, [&](u64 number, std::span<const u64> factors) {
-      is_json ? rows.add({number, factors}) : append_line(lines, number, factors, has_exponents);
-    });
-    rows.flush();
-    print_result(lines);
+    rows.add(plain);
+    if (!others.empty()) rows.add_big(others);
   };
-  given.positional.empty() ? read_words(factor) : factor(given.positional);
+  if (file) {
+    lists::read_list(*file, std::bind_front(&FactorRows::add, &rows),
+                     std::bind_front(&FactorRows::add_big, &rows));
+  } else {
+    given.positional.empty() ? read_words(factor_words) : factor_words(given.positional);
+  }
   run.finish();
   return status;
 }
@@ -86,26 +149,34 @@ void point_to_factor(const Arguments& given, u64 stop) {
 }
 
 ExitStatus factor_range(const Arguments& given) {
-  if (given.has(kJson))
-    throw RequestError("factors prints only GNU factor's lines; leave out --json");
+  const FactorStyle style = style_of(given);
   Run run(given);
-  const Range range = run.range();
-  if (given.positional.size() == 1 && !given.has(kDist)) point_to_factor(given, range.stop);
-  run.solver().write_factors(run.request(range), run.destination());
+  Range range = run.range();
+  if (const std::optional<u64> first = given.number(kFirst, {1, kMaxU64})) {
+    range = range.first(*first);
+  } else if (given.positional.size() == 1 && !given.has(kDist)) {
+    point_to_factor(given, range.stop);
+  }
+  run.solver().write_factors(run.request(range), style, run.destination());
   return run.finish();
 }
 
 }  // namespace
 
 Command factor_command() {
-  const Options options{kFactored, kExponents, kJson, kTime, kQuiet};
-  return {"factor", "Factor the given numbers, as GNU factor does", "600851475143 2^64-1", options,
+  const Options options{kFactored,     kGnuExponents, kInput, kColumn, kSkip,  kOutput,
+                        kFactorFormat, kForce,        kJson,  kTime,   kQuiet, kThreads};
+  return {"factor", "Factor the given numbers, as GNU factor does", "600851475143 2^67-1", options,
           factor_numbers};
 }
 
 Command factors_command() {
+  Options options = long_job_with({kFirst, kExponents, kOutput, kFactorFormat, kForce});
+  std::erase_if(options, [](const Option& option) {
+    return option.names == kJson.names || option.names == kTable.names;
+  });
   return {"factors", "Factor every number in a range, as GNU factor prints them", "1e15 --dist 10",
-          long_job_with({kOutput, kForce}), factor_range};
+          options, factor_range};
 }
 
 }  // namespace warpsieve::cli

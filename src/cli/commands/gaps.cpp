@@ -16,8 +16,8 @@ constexpr Option kGapHistogram{"--histogram", "",
 constexpr Option kMerit{"--merit", "", "Add each gap over the logarithm of its first prime"};
 constexpr Option kMinMerit{"--min-merit", "M",
                            "Print every gap of at least that merit, with its merit"};
-constexpr Option kGapPlot{"--plot", "FILE.svg", "Draw the result of --histogram"};
-constexpr Option kGapByFirst{kByFirst.names, "", "A gap belongs to the range of its first prime"};
+constexpr Option kGapByFirst{kByFirst.names, "", "A gap belongs to the range of its first prime",
+                             Group::kSelection};
 
 double merit_for(std::string_view text) {
   double value = 0;
@@ -31,12 +31,10 @@ ExitStatus print_gaps(const Arguments& given) {
   const GapFilter filter{given.number(kMin).value_or(0),
                          merit_for(given.text(kMinMerit).value_or("0"))};
   given.refuse_more_than_one({kGapHistogram, kMinMerit});
+  given.refuse_more_than_one({kGapHistogram, kFirst});
   const bool is_histogram = given.has(kGapHistogram);
-  const std::optional<std::string> plot = given.text(kGapPlot);
-  const std::string output = given.text(kOutput).value_or("-");
-  if (plot && !is_histogram) throw RequestError("--plot draws --histogram; give that too");
-  if (plot && plot == given.text(kOutput)) throw RequestError("-o and --plot name the same file");
-  PlotFile file(given, kGapPlot);
+  const bool has_records = !given.has(kMin) && !given.has(kMinMerit);
+  PlotFile file(given);
   Run run(given);
   const Request request = run.request(run.wide_range());
 
@@ -44,12 +42,10 @@ ExitStatus print_gaps(const Arguments& given) {
   Columns columns =
       is_histogram ? Columns{"gap", "count", "first_prime"} : Columns{"gap", "first_prime"};
   if (shows_merit) columns.emplace_back("merit");
-  Rows& rows = output != "-" ? run.rows({output, given.has(kForce)}, columns)
-                             : run.rows(json_of(request), "gaps", columns);
-  const auto add_gap = [&](u128 gap, u128 prime) {
-    shows_merit ? rows.add({gap, prime, Rows::Merit{merit_of(gap, prime)}})
-                : rows.add_pair(gap, prime);
-  };
+  const std::string_view not_binary = shows_merit              ? "a merit is a fraction"
+                                      : request.range.narrow() ? ""
+                                                               : kPassesWords;
+  Rows& rows = run.rows(json_of(request), {"gaps", columns, not_binary});
 
   if (is_histogram) {
     std::vector<GapClass> classes = run.solver().gap_histogram(request);
@@ -59,20 +55,34 @@ ExitStatus print_gaps(const Arguments& given) {
       shows_merit ? rows.add({gap, count, prime, Rows::Merit{merit_of(gap, prime)}})
                   : rows.add({gap, count, prime});
     }
-  } else if (given.has(kMin) || given.has(kMinMerit)) {
-    run.solver().list_gaps(request, filter, add_gap);
-  } else {
-    run.solver().list_record_gaps(request, add_gap);
+    return run.finish();
   }
-  return run.finish("", output != "-" ? json_of(request) : JsonObject());
+
+  plots::PlacePlot plot(request.range, has_records);
+  const auto add_gap = [&](u128 gap, u128 prime) {
+    if (file) plot.add(prime, gap);
+    shows_merit ? rows.add({gap, prime, Rows::Merit{merit_of(gap, prime)}})
+                : rows.add_pair(gap, prime);
+  };
+  const bool is_whole = run.search([&] {
+    has_records ? run.solver().list_record_gaps(request, add_gap)
+                : run.solver().list_gaps(request, filter, add_gap);
+  });
+  if (file) {
+    const std::string subject = plots::subject_of(request.selection(), plot.range(is_whole));
+    file.save(
+        plot.chart((has_records ? "Record gaps between the " : "Large gaps between the ") + subject,
+                   "first prime", "gap"));
+  }
+  return run.finish();
 }
 
 }  // namespace
 
 Command gaps_command() {
   return {"gaps", "Find the record gaps between the primes in a range", "1e9 --min 250",
-          long_job_with({kMin, kGapHistogram, kMerit, kMinMerit, kGapPlot, kTuplet, kPattern,
-                         kGapByFirst, kMod, kResidue, kOutput, kForce, kHeader}),
+          long_job_with(with_rows({kFirst, kMin, kGapHistogram, kMerit, kMinMerit, kPlot, kTuplet,
+                                   kPattern, kGapByFirst, kMod, kResidue})),
           print_gaps};
 }
 

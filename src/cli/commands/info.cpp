@@ -41,6 +41,8 @@ std::string as_text(const Machine& machine) {
   text += fmt::format(
       "           tables, factors, races, Goldbach searches and binary lists up to {}\n", kMaxU64);
   text += fmt::format("           counts by formula up to {}\n", gourdon::kMostX);
+  text +=
+      fmt::format("           tests, factor, nth and windows of primes up to {} bits\n", kMostBits);
   text += fmt::format("cpu        {}, threads: {}\n", machine.vector_path, machine.threads);
   text += fmt::format("reference  plain, threads: {}\n", machine.threads);
   text += fmt::format("gpu        {}\n",
@@ -74,6 +76,7 @@ std::string as_json(const Machine& machine) {
   json.text("version", WARPSIEVE_VERSION)
       .exact("max_stop", kMaxU128)
       .exact("max_stop_64_bit", kMaxU64)
+      .integer("max_bits", kMostBits)
       .exact("max_stop_combinatorial", gourdon::kMostX)
       .integer("threads", machine.threads);
   return json.objects("engines", engines).objects("devices", devices).line();

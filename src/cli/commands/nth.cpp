@@ -16,40 +16,40 @@ ExitStatus answer_nth(const Arguments& given) {
         "nth takes one number\nTry 'warpsieve nth 1e6', and --after X for another start.");
   given.refuse_more_than_one({kAfter, kBefore});
   const u64 n = number_for("N", given.positional.front(), {1, kMaxU64});
-  const std::optional<u128> origin = given.wide_number(given.has(kBefore) ? kBefore : kAfter);
+  const bool before = given.has(kBefore);
+  const std::optional<std::string> text = given.text(before ? kBefore : kAfter);
+  std::optional<Big> origin;
+  if (text) origin = big_number_for(before ? "--before" : "--after", *text);
   Run run(given);
-  const u128 from = origin ? *origin : std::max<u64>(run.solver().coverage().start, 1) - 1;
-  return print_nth(run, {.n = n,
-                         .origin = from,
-                         .before = given.has(kBefore),
-                         .has_origin = origin.has_value(),
-                         .bits = 128});
+  const Selection selection = run.request({0, 0}, false).selection();
+  if (!origin && selection.is_primes())
+    origin = std::max<u64>(run.solver().coverage().start, 1) - 1;
+
+  // The bar shows a speed where it is known how many numbers there are to pass.
+  const u128 from = to_wide(origin.value_or(0)).value_or(kMaxU128);
+  const bool has_speed = selection.is_primes() && !big::may_pass_128_bits(from, n);
+  const Request request = run.request(
+      has_speed ? likely_range(selection, {n, from, before, true, 128}) : Range{}, has_speed);
+  Words members;
+  for (const Big& member : run.solver().nth(request, n, origin, before))
+    members.push_back(member.get_str());
+
+  JsonObject json = JsonObject().exact("n", n);
+  if (origin) json.big(before ? "before" : "after", *origin);
+  json = described(json, request);
+  if (members.size() == 1)
+    return run.finish(run.header({"prime"}) + members.front() + "\n",
+                      json.text("prime", members.front()));
+  return run.finish(fmt::format("{}({})\n", run.header({"tuplet"}), fmt::join(members, ", ")),
+                    json.texts("members", members));
 }
 
 }  // namespace
 
-ExitStatus print_nth(Run& run, const NthQuery& query) {
-  const Selection selection = run.request({0, 0}, false).selection();
-  const Request request = run.request(likely_range(selection, query), selection.is_primes());
-  const std::vector<u128> members = run.solver().nth(request, query);
-
-  JsonObject json = JsonObject().exact("n", query.n);
-  if (query.has_origin || selection.is_primes())
-    json.exact(query.before ? "before" : "after", query.origin);
-  json = described(json, request);
-  if (members.size() == 1) {
-    return run.finish(fmt::format("{}{}\n", run.header({"prime"}), members.front()),
-                      json.exact("prime", members.front()));
-  }
-  return run.finish(fmt::format("{}({})\n", run.header({"tuplet"}), fmt::join(members, ", ")),
-                    json.exacts("members", members));
-}
-
 Command nth_command() {
   return {"nth", "Find the n-th prime", "1e6 --after 1e18",
-          around_engine({kOrdinal, kAfter, kBefore, kTuplet, kPattern, kByFirst, kMod, kResidue,
-                         kMethod, kDoubleCheck},
-                        {kHeader, kCheckpoint}),
+          with_engine({kOrdinal, kAfter, kBefore, kTuplet, kPattern, kByFirst, kMod, kResidue,
+                       kHeader, kMethod, kDoubleCheck, kCheckpoint}),
           answer_nth};
 }
 

@@ -15,23 +15,23 @@ constexpr Option kFolds{"--folds", "",
                         "Also check tuplets, sums, gaps and every other kind of answer"};
 constexpr Option kList{
     "--list", "FILE",
-    "Audit a list of primes or matches, from its least to its greatest by default"};
+    "Audit a list of primes or matches, from its least to its greatest by default", Group::kInput};
 constexpr Option kEntries{"--entries", "n|members",
-                          "What that file has of each match; by default, its numbers tell"};
+                          "What that file has of each match; by default, its numbers tell",
+                          Group::kInput};
 
 ExitStatus report_comparison(Run& run, const Request& request, std::string_view compared,
                              const verify::Comparison& found,
                              const std::optional<verify::Sample>& sample = {}) {
-  const WideRange range = request.range;
   std::vector<JsonObject> mismatches;
   for (const verify::Mismatch& mismatch : found.mismatches)
     mismatches.emplace_back().text("subject", mismatch.subject).text("fault", mismatch.fault);
   JsonObject json;
-  json.flag("ok", found.agrees()).exact("start", range.start).exact("stop", range.stop);
+  json.flag("ok", found.agrees()).big("start", request.start()).big("stop", request.stop());
   if (sample) json.exact("sample", sample->windows).exact("seed", sample->seed);
   json.exact("count", found.primes + found.formula_primes).text("against", found.against);
   json.exact("checks", found.checks).exact("failed_checks", found.failed_checks);
-  run.finish(comparison_text(range, compared, found, !request.selection().is_primes()),
+  run.finish(comparison_text(request, compared, found),
              described(json.objects("mismatches", mismatches), request));
   return found.agrees() ? ExitStatus::kDone : ExitStatus::kWrongData;
 }
@@ -53,12 +53,13 @@ ExitStatus check_published(const Arguments& given) {
 
 ExitStatus check_whole_range(const Arguments& given) {
   Run run(given);
-  const Request request = run.request(run.wide_range());
+  const Request request = run.request_of_any_size();
   const bool folds = given.has(kFolds);
   const verify::Comparison found = run.solver().verify_range(request, folds);
   const u64 others = found.checks - found.bits - 1;
   const std::string compared =
       request.method == Method::kCombinatorial ? "the count"
+      : request.base                           ? "their list"
       : found.bits == 0 && folds               ? "their list, their count and the other answers"
       : found.bits == 0                        ? "their list and their count"
       : folds ? fmt::format("{} bits, the count and {} other answers", found.bits, others)
@@ -157,10 +158,12 @@ ExitStatus verify_as_asked(const Arguments& given) {
 
 }  // namespace
 
-std::string comparison_text(WideRange range, std::string_view compared,
-                            const verify::Comparison& found, bool has_matches) {
-  std::string text = fmt::format("range    {} to {}\nengine   {}\nagainst  {}\n", range.start,
-                                 range.stop, found.engine, found.against);
+std::string comparison_text(const Request& request, std::string_view compared,
+                            const verify::Comparison& found) {
+  const bool has_matches = !request.selection().is_primes();
+  std::string text =
+      fmt::format("range    {} to {}\nengine   {}\nagainst  {}\n", request.start().get_str(),
+                  request.stop().get_str(), found.engine, found.against);
   for (const verify::Mismatch& mismatch : found.mismatches)
     text += fmt::format("differs  {}: {}\n", mismatch.subject, mismatch.fault);
   if (!found.agrees())

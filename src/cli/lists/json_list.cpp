@@ -96,7 +96,7 @@ struct JsonReader {
     if (!taken && spoiled.contains(*(taken = place.key)))
       throw Fault(0, "has null or a non-number in {}", quote(*taken));
     if (place.key != taken && choice != "all") refuse_beside(place.key);
-    input.add(parse_cell(word, input.line));
+    input.add(parse_cell(word, input.line, input.bits));
   }
 
   void refuse_beside(Text key) const {

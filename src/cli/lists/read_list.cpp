@@ -47,7 +47,8 @@ void read_npy(Input& input) {
   std::vector<u64> shape;
   u64 promised = 1;
   for (const Text length : split_words({match[3].first, match[3].second}))
-    promised = std::min<u128>(u128{promised} * shape.emplace_back(parse_cell(length, 0)), kMaxU64);
+    promised = std::min<u128>(u128{promised} * shape.emplace_back(get<u128>(parse_cell(length, 0))),
+                              kMaxU64);
   const bool is_fortran = has(header, "True");
   std::vector<u64> stored;
   u64 count = 0;
@@ -55,7 +56,7 @@ void read_npy(Input& input) {
     const u64 value = take_integer(input, bytes);
     if (*match[1].first == 'i' && value >> (8 * bytes - 1) != 0)
       throw Fault(0, "has a negative number as entry {}", count + 1);
-    is_fortran ? stored.push_back(value) : input.add(value);
+    is_fortran ? stored.push_back(value) : input.add(u128{value});
   }
   if (count != promised) throw Fault(0, "has {} numbers, but its header says {}", count, promised);
   // In Fortran order the first index varies fastest. In the logical order the last one does.
@@ -63,7 +64,7 @@ void read_npy(Input& input) {
     u64 position = 0;
     for (u64 axis = shape.size(), rest = entry; axis-- > 0; rest /= shape[axis])
       position = position * shape[axis] + rest % shape[axis];
-    input.add(stored[position]);
+    input.add(u128{stored[position]});
   }
 }
 
@@ -76,7 +77,7 @@ void read_binary(Input& input) {
     const u64 value = is_cut ? 0 : take_integer(input, 8);
     if (is_cut || (count != 0 && count < tested && std::min(value - last, last - value) > kMaxU32))
       throw Fault(0, "is not text, npy or u64\nUnpack it; if it is u64, name it *.u64.");
-    input.add(last = value);
+    input.add(u128{last = value});
   }
 }
 
@@ -114,22 +115,28 @@ void Input::decode() {
   undecoded_.erase(0, undecoded_.size() - left);
 }
 
-void read_list(const ListFile& file, const std::function<void(std::span<const u128>)>& sink) {
-  constexpr u64 kBatchSize = 1U << 18;
+void read_list(const ListFile& file, const std::function<void(std::span<const u128>)>& sink,
+               const std::function<void(std::span<const Big>)>& big_sink) {
+  constexpr u64 kBatchSize = 1U << 18, kBigBatchSize = 1U << 10;
   const std::string name = file.path == "-" ? "standard input" : file.path;
   std::vector<u128> batch;
+  std::vector<Big> big_batch;  // which comes after the other
   const auto flush = [&] {
     sink(batch);
     batch.clear();
+    if (!big_batch.empty()) big_sink(std::exchange(big_batch, {}));
   };
   try {
     Input input(file.path);
     bool is_empty = true;
     input.choice = file.column;
-    input.add = [&](u128 number) {
+    if (big_sink) input.bits = kMostBits;
+    input.add = [&](const Entry& entry) {
       is_empty = false;
-      batch.push_back(number);
-      if (batch.size() == kBatchSize) flush();
+      const u128* const wide = get_if<u128>(&entry);
+      wide&& big_batch.empty() ? batch.push_back(*wide)
+                               : big_batch.push_back(wide ? to_big(*wide) : get<Big>(entry));
+      if (batch.size() == kBatchSize || big_batch.size() == kBigBatchSize) flush();
     };
     input.note = [&](const Message& note) { file.note(name + note); };
     input.on_idle = flush;

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "math/integers.hpp"
+#include "questions/big/number.hpp"
 
 namespace warpsieve::lists {
 
@@ -19,6 +19,8 @@ struct ListFile {
 
 /// Gives the sink the numbers in order, in batches, and before each wait for input. Throws
 /// RequestError, which names the line, at anything that is no number or could be read in two ways.
-void read_list(const ListFile& file, const std::function<void(std::span<const u128>)>& sink);
+/// A batch with a number past 2^128 goes to the second sink, and without one is refused.
+void read_list(const ListFile& file, const std::function<void(std::span<const u128>)>& sink,
+               const std::function<void(std::span<const Big>)>& big_sink = {});
 
 }  // namespace warpsieve::lists

@@ -10,6 +10,7 @@
 #include <optional>
 #include <regex>
 #include <utility>
+#include <variant>
 
 #include "cli/numbers/expression.hpp"
 #include "platform/files/descriptor.hpp"
@@ -20,6 +21,7 @@ using numbers::quote;
 using std::ranges::any_of, std::ranges::count_if;
 using Text = std::string_view;
 using Cells = std::vector<Text>;
+using Entry = std::variant<u128, Big>;  // the second only past 2^128
 
 constexpr char kBlanks = ' ';     // as a delimiter, any run of spaces or tabs
 constexpr u64 kMatchBytes = 512;  // std::regex recurses for each byte
@@ -46,7 +48,8 @@ class Input {
  public:
   const files::Descriptor file;
   Choice choice;
-  std::function<void(u128)> add;
+  u32 bits = 128;  // the most that an entry may have
+  std::function<void(const Entry&)> add;
   std::function<void(const Message&)> note;
   std::function<void()> on_idle = [] {};  // called whenever a read would wait
   bool is_text = false;
@@ -135,7 +138,7 @@ Cells split_words(Text text);
 bool is_grouped(Text run);
 
 /// Throws Fault for `line`. Only within quotes does a single comma group digits.
-u128 parse_cell(Text cell, u64 line, bool is_quoted = true);
+Entry parse_cell(Text cell, u64 line, u32 bits = 128, bool is_quoted = true);
 
 /// Each reads to the end of the input, or throws Fault.
 void read_json(Input& input);

@@ -22,7 +22,8 @@ std::string kinds_of(Text text) {
   std::string kinds;
   for (const Text word : split_words(text)) {
     const bool is_text = !any_of(word, is_digit) || count_if(word, is_letter) >= 3;
-    kinds += number(word) ? '9' : is_text ? 'a' : 'x';
+    const bool is_full_width = word >= "０" && word < "：";  // digits, which reading will refuse
+    kinds += number(word) || is_full_width ? '9' : is_text ? 'a' : 'x';
   }
   return kinds;
 }
@@ -32,8 +33,15 @@ bool is_value(Text cell) { return !cell.empty() && !has_words(cell); }
 bool ends_series(const Line& line) { return line.text.starts_with("dtype: "); }
 bool is_only_text(Text kinds) { return has(kinds, 'a') && !has(kinds, '9'); }
 
-std::optional<u128> value_of(Text word) try { return parse_cell(word, 0); } catch (const Fault&) {
+std::optional<Entry> entry_of(Text word) try {
+  return parse_cell(word, 0, kMostBits);
+} catch (const Fault&) {
   return std::nullopt;  // reading the row will name the word
+}
+
+std::optional<u128> value_of(Text word) {
+  const std::optional<Entry> entry = entry_of(word);
+  return entry && entry->index() == 0 ? std::optional(get<u128>(*entry)) : std::nullopt;
 }
 
 // pandas and R print each name flush with the right of its column, and none above the index.
@@ -48,6 +56,13 @@ u64 printed_index(Text header, const Line& row) {
 bool has_default_names(Text text) {
   u64 name = 0;
   return !any_of(split_words(text), [&](auto word) { return word != std::to_string(name++); });
+}
+
+// The header n, p1, p2, ... of our own CSV.
+bool names_own_matches(const Cells& header) {
+  for (u64 i = 0; i < header.size(); ++i)
+    if (!chooses(i == 0 ? "n" : fmt::format("p{}", i), header[i])) return false;
+  return header.size() > 1;
 }
 
 // `lines` starts with the line in question.
@@ -141,20 +156,23 @@ bool is_sure(char separator, Lines rows) {
 
 struct RowReader {
   const Choice& choice;
+  u32 bits;
   std::optional<u64> column;  // with none, every word is an entry
   char delimiter = kBlanks;
   u64 width = 0;
   u64 index = 0;                 // the columns at the left that pandas or R added
+  bool has_members = false;      // the rows are matches in our own CSV, and their n is left out
   bool has_labels = false;       // the first row has words
   std::optional<u128> next_row;  // the number that the first column must have next
   std::string doubtful;          // the separators that might group digits instead
   std::vector<Message> notes;
-  std::vector<u128> numbers;  // read, and not yet passed on
+  std::vector<Entry> numbers;  // read, and not yet passed on
   std::optional<Line> closing;
   std::optional<bool> is_named;  // as the first row is
 
-  RowReader(Lines sample, const Choice& chosen) : choice(chosen) {
-    static const Pattern own_header(R"(\w+(\t\w+)+$|(prime|tuplet)$)");
+  RowReader(Lines sample, const Input& input) : choice(input.choice), bits(input.bits) {
+    static const Pattern own_header(
+        R"(\w+(\t\w+)+$|(prime|tuplet)$|(n|x|gap|residue|number|\w*prime)(,\w+)+$)");
     const Lines headings = sample.first(count_headings(sample, choice));
     const Lines rows = sample.subspan(headings.size());
     for (const Line& line : headings)
@@ -193,6 +211,8 @@ struct RowReader {
     width = std::max(width, header.size());
     if (header.size() < 2 && rows.size() > 1 && !first.opens) check_first_row(rows);
     if (choice) return find_column(header, first.number);
+    if ((has_members = names_own_matches(header)))
+      return notes.push_back({first.number, "reading the members, and not the n"});
     const bool has_one_name = names.cells(kBlanks).size() == 1 && names.text.back() != ':';
     if (first.label.empty())
       choose_column(rows, header, has_one_name && width == 2 && !first.opens);
@@ -262,11 +282,11 @@ struct RowReader {
   // Rows of equally many numbers, but for the last, are a table unless they ascend or are tuplets.
   bool is_unsorted(Lines rows) {
     if (width < 2 || rows.size() < 2 || rows[0].text[0] == '(') return false;
-    std::vector<u128> values;
+    std::vector<Entry> values;
     for (const Line& row : rows) {
       if (row.cells(delimiter).size() != width && &row != &rows.back()) return false;
       for (const Text cell : row.cells(delimiter))
-        if (const auto value = value_of(cell)) values.push_back(*value);
+        if (const auto value = entry_of(cell)) values.push_back(*value);
     }
     if (!std::ranges::is_sorted(values)) return true;
     notes.push_back({rows[0].number, "reading all {} columns, row by row", width});
@@ -298,6 +318,8 @@ struct RowReader {
       throw Fault(line.number, "{} may be an entry, a label, or a position as R prints it\n{}{}.",
                   quote(line.label), kPick, kOrAll);
     if (column) return read_row(line, *column);
+    for (u64 at = 1; has_members && at < width; ++at) read_row(line, at);
+    if (has_members) return;
     check_groups(line);
     for (const Text word : split_words(line.text)) add(word, line);
   }
@@ -319,14 +341,14 @@ struct RowReader {
       throw Fault(line.number, "this row has {} columns, not {}", cells.size(), width);
     if (cells.size() < (!is_first && delimiter == kBlanks ? width : at + 1) || cells[at].empty())
       throw Fault(line.number, "a cell of this row is missing");
-    if (next_row && parse_cell(cells[0], line.number) != (*next_row)++)
+    if (next_row && parse_cell(cells[0], line.number) != Entry((*next_row)++))
       throw Fault(line.number, "the first column stops numbering; use --column {}", at + 1);
     add(cells[at], line);
   }
 
   void add(Text cell, const Line& line) {
     const bool is_quoted = cell.data() != line.text.data() && cell.data()[-1] == '"';
-    numbers.push_back(parse_cell(cell, line.number, is_quoted));
+    numbers.push_back(parse_cell(cell, line.number, bits, is_quoted));
   }
 };
 
@@ -334,7 +356,7 @@ struct RowReader {
 
 void read_text(Input& input) {
   std::vector<Line> sample;
-  std::vector<u128> given;  // the entries of the sample that have been passed on
+  std::vector<Entry> given;  // the entries of the sample that have been passed on
   const auto pass_on = [&](const RowReader& reader) {
     if (std::ranges::mismatch(given, reader.numbers).in1 != given.end())
       throw Fault(sample.back().number, "this turns out to be a table; use --column N or all");
@@ -343,7 +365,7 @@ void read_text(Input& input) {
   };
   const std::function<void()> flush = std::exchange(input.on_idle, [&] {
     try {
-      const RowReader reader(sample, input.choice);
+      const RowReader reader(sample, input);
       // A first line of two numbers may be a numbered row, which only the next line shows.
       const bool is_pair = reader.width == 2 && given.empty() && !reader.column;
       if (!is_pair || !input.file.is_readable_within(kWaitForSecondRow)) pass_on(reader);
@@ -357,7 +379,7 @@ void read_text(Input& input) {
     size += sample.emplace_back(line).text.size();
   input.on_idle = flush;
 
-  RowReader reader(sample, input.choice);
+  RowReader reader(sample, input);
   for_each(reader.notes, input.note);
   for (pass_on(reader); read_line(input, line);) {
     reader.numbers.clear();

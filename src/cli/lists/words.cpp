@@ -41,12 +41,21 @@ bool skip_comment(Input& input, Text before) {
   return true;
 }
 
+// bc and Mathematica break a long number with a backslash at the end of each line.
+bool skip_line_break(Input& input) {
+  const u64 size = input.starts_with("\\\r\n") ? 3 : input.starts_with("\\\n") ? 2 : 0;
+  if (size == 0 || !is_digit(input.peek(size))) return false;
+  for (u64 i = 0; i < size; ++i) input.get();
+  return true;
+}
+
 // Reads up to a line end outside quotes, and returns true; or to where a long line is cut.
 bool scan(Input& input, std::string& text) {
   const u64 start = input.line;
   bool quoted = false;
   for (int next = 0; (next = input.peek()) != EOF && text.size() <= 2 * kPartBytes;) {
     if (!quoted && (next == '#' || next == '/') && skip_comment(input, text)) continue;
+    if (next == '\\' && !text.empty() && is_digit(text.back()) && skip_line_break(input)) continue;
     const char byte = input.get();
     if ((byte == '\n' || byte == '\r') && !quoted) return true;
     text += byte;
@@ -148,10 +157,20 @@ bool is_grouped(Text run) {
 }
 
 // The parser of expressions reads each spelling. The pattern keeps its operators out of a list.
-u128 parse_cell(Text cell, u64 line, bool is_quoted) try {
+Entry parse_cell(Text cell, u64 line, u32 bits, bool is_quoted) try {
   u64 plain = 0;
   const auto [end, error] = std::from_chars(cell.begin(), cell.end(), plain);
-  if (error == std::errc() && end == cell.end()) return plain;
+  if (error == std::errc() && end == cell.end()) return u128{plain};
+  const auto parse = [&](Text literal) -> Entry {
+    const Big value = numbers::parse_big_number(literal, bits);
+    const std::optional<u128> wide = to_wide(value);
+    return wide ? Entry(*wide) : Entry(value);
+  };
+  // A long cell is too long for a pattern, and can only be digits.
+  const bool is_hex = cell.starts_with("0x") || cell.starts_with("0X");
+  const auto digits = is_hex ? "0123456789abcdefABCDEF_" : "0123456789_', ";
+  if (cell.size() > kMatchBytes && cell.find_first_not_of(digits, is_hex ? 2 : 0) == kNone)
+    return parse(cell);
 
   enum Part { kLiteral = 1, kDecimals, kExponent, kLastPoint };
   static const Pattern spelling(
@@ -170,8 +189,8 @@ u128 parse_cell(Text cell, u64 line, bool is_quoted) try {
     throw fault("may be thousands or a fraction; write it with digits alone");
   // A floating-point number counts only if every digit is written out and a double holds them all.
   if (!parts[kExponent].matched || parts[kDecimals].length() >= std::stoi(parts[kExponent])) {
-    const u128 value = numbers::parse_wide_number(parts.str(kLiteral));
-    if (value < u64{1} << 53 || !(parts[kDecimals].matched || parts[kLastPoint].matched))
+    Entry value = parse(parts.str(kLiteral));
+    if (value < Entry(u128{1} << 53) || !(parts[kDecimals].matched || parts[kLastPoint].matched))
       return value;
   }
   throw fault("may have been rounded as a floating-point number; save it with all its digits");

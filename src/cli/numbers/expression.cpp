@@ -13,7 +13,7 @@
 namespace warpsieve::numbers {
 namespace {
 
-constexpr std::size_t kMaxCharacters = 4096;
+constexpr std::size_t kMaxCharacters = 32'768;
 constexpr int kMaxNesting = 64;
 
 bool continues_character(char byte) { return (static_cast<u8>(byte) & 0xc0) == 0x80; }
@@ -51,10 +51,21 @@ mpq_class shifted_left(const mpq_class& value, const mpq_class& bits) {
   return bounded(value * bounded_power(2, bits));
 }
 
+// n!, or the product n# of the primes up to n.
+mpq_class product_up_to(const mpq_class& n, char sign) {
+  if (n < 0 || n.get_den() != 1)
+    throw RequestError(fmt::format("has {} after something that is not a whole number", sign));
+  // From there on, both have more bits than n is large.
+  const u64 last = n < kMaxBits ? n.get_num().get_ui() : kMaxBits;
+  mpz_class product;
+  (sign == '!' ? mpz_fac_ui : mpz_primorial_ui)(product.get_mpz_t(), last);
+  return bounded(product);
+}
+
 // shift   = sum {"<<" sum}
 // sum     = product {("+" | "-") product}
 // product = signed {("*" | "/" | "%") signed}
-// signed  = ("+" | "-") signed | atom ["^" signed]
+// signed  = ("+" | "-") signed | atom ["!" | "#"] ["^" signed]
 // atom    = literal | "(" shift ")"
 class Parser {
  public:
@@ -117,7 +128,12 @@ class Parser {
     }
     if (take("+")) return signed_power(depth + 1);
     if (take("-")) return -signed_power(depth + 1);
-    const mpq_class base = atom(depth);
+    mpq_class base = atom(depth);
+    if (take("!")) {
+      base = product_up_to(base, '!');
+    } else if (take("#")) {
+      base = product_up_to(base, '#');
+    }
     return take("^") ? bounded_power(base, signed_power(depth + 1)) : base;
   }
 
@@ -167,12 +183,12 @@ Value evaluate(std::string_view text, Dialect dialect) {
   return {parser.whole_text(), parser.left_remainder()};
 }
 
-u128 to_integer(const mpq_class& value, u32 bits) {
+Big to_integer(const mpq_class& value, u32 bits) {
   if (value < 0) throw RequestError("is negative; numbers start at 0");
   if (value.get_den() != 1) throw RequestError("is not a whole number");
   if ((value.get_num() >> bits) != 0)
     throw RequestError(fmt::format("is above the limit of 2^{}-1", bits));
-  return u128{mpz_class(value.get_num() >> 64).get_ui()} << 64 | value.get_num().get_ui();
+  return value.get_num();
 }
 
 // Removes a unit from the end of the text, and returns its size. K, M, G and T alone are binary.
@@ -196,7 +212,7 @@ u64 take_unit(std::string_view& text) {
 }
 
 template <class Parse>
-u128 naming_the_text(std::string_view text, Parse parse) {
+Big naming_the_text(std::string_view text, Parse parse) {
   try {
     return parse();
   } catch (const RequestError& cause) {
@@ -204,12 +220,13 @@ u128 naming_the_text(std::string_view text, Parse parse) {
   }
 }
 
-u128 parse_integer(std::string_view text, Dialect dialect, u32 bits) {
+Big parse_integer(std::string_view text, Dialect dialect, u32 bits, bool is_signed = false) {
   return naming_the_text(text, [&] {
     const Value value = evaluate(text, dialect);
     if (value.left_remainder && value.number.get_den() != 1)
       throw RequestError("is not a whole number: the division leaves a remainder");
-    return to_integer(value.number, bits);
+    return is_signed && value.number < 0 ? Big(-to_integer(-value.number, bits))
+                                         : to_integer(value.number, bits);
   });
 }
 
@@ -226,19 +243,35 @@ std::string quote(std::string_view text) {
 }
 
 u64 parse_number(std::string_view text, Dialect dialect) {
-  return parse_integer(text, dialect, 64);
+  return parse_integer(text, dialect, 64).get_ui();
 }
 
-u128 parse_wide_number(std::string_view text) { return parse_integer(text, Dialect::kExact, 128); }
+Big parse_big_number(std::string_view text, u32 bits) {
+  return parse_integer(text, Dialect::kExact, bits);
+}
+
+u128 parse_wide_number(std::string_view text) { return *to_wide(parse_big_number(text, 128)); }
+
+Big parse_signed_number(std::string_view text) {
+  return parse_integer(text, Dialect::kExact, kMostBits, true);
+}
+
+u64 parse_residue(std::string_view text, u64 modulus) {
+  const Big residue = parse_integer(text, Dialect::kExact, 64, true);
+  if (-residue > modulus)
+    throw RequestError(fmt::format("{} is further below 0 than the modulus", quote(text)));
+  return Big(residue < 0 ? residue + modulus : residue).get_ui();
+}
 
 u64 parse_number(std::string_view text) { return parse_number(text, Dialect::kExact); }
 
 u64 parse_byte_size(std::string_view text) {
-  return naming_the_text(text, [rest = text]() mutable {
+  const Big size = naming_the_text(text, [rest = text]() mutable {
     const u64 unit = take_unit(rest);
     const mpq_class bytes = evaluate(rest, Dialect::kExact).number * unit;
     return to_integer(bytes < 0 ? bytes : mpq_class(mpz_class(bytes)), 64);
   });
+  return size.get_ui();
 }
 
 }  // namespace warpsieve::numbers

@@ -1,14 +1,14 @@
 // Reading one written number, exactly.
 #pragma once
 
-#include <gmpxx.h>
-
 #include <string_view>
+
+#include "questions/big/number.hpp"
 
 namespace warpsieve::numbers {
 
 /// No value, however briefly it lives, may be longer.
-inline constexpr std::size_t kMaxBits = 65536;
+inline constexpr std::size_t kMaxBits = std::size_t{2} * kMostBits;
 
 /// Reads a number from the front of `text` and removes it. `text` starts with a digit or a point.
 /// Throws RequestError with a cause that completes "'TEXT' ...".

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "cli/numbers/expression.hpp"
 #include "warpsieve/errors.hpp"
 
@@ -22,7 +24,7 @@ std::string_view trimmed(std::string_view text) {
 // Only products and powers are taken, so that no sign can bind in an unexpected way.
 u128 number_in(std::string_view member, std::string_view text) {
   text = trimmed(text);
-  if (text.empty() || text.find_first_not_of("0123456789.eE^*_") != std::string_view::npos)
+  if (text.empty() || text.find_first_not_of("0123456789.eE^*_!#") != std::string_view::npos)
     refuse(member);
   return parse_wide_number(text);
 }
@@ -36,22 +38,48 @@ i128 offset_in(std::string_view member, std::string_view text) {
   return is_negative ? -static_cast<i128>(size) : static_cast<i128>(size);
 }
 
-LinearForm parse_member(std::string_view member) {
-  const std::size_t variable = member.find_first_of("np");
-  if (variable == std::string_view::npos) return {1, offset_in(member, member)};
-
-  LinearForm form;
-  if (std::string_view factor = trimmed(member.substr(0, variable)); !factor.empty()) {
-    if (factor.ends_with('*')) factor.remove_suffix(1);
-    form.a = number_in(member, factor);
-    if (form.a == 0)
-      throw RequestError(
-          fmt::format("has the member {}, which does not grow with n", quote(member)));
+// An e between two digits starts an exponent, and any other letter is the variable.
+std::size_t find_variable(std::string_view member) {
+  const auto is_digit_at = [&](std::size_t at) {
+    return at < member.size() && std::isdigit(static_cast<u8>(member[at])) != 0;
+  };
+  for (std::size_t at = 0; at < member.size(); ++at) {
+    const int letter = std::tolower(static_cast<u8>(member[at]));
+    if (std::isalpha(letter) != 0 && !(letter == 'e' && is_digit_at(at - 1) && is_digit_at(at + 1)))
+      return at;
   }
-  const std::string_view offset = trimmed(member.substr(variable + 1));
-  if (offset.empty()) return form;
-  if (!offset.starts_with('+') && !offset.starts_with('-')) refuse(member);
-  form.b = offset_in(member, offset);
+  return std::string_view::npos;
+}
+
+// The factor may stand on either side of the variable, and the offset on either side of both.
+LinearForm parse_member(std::string_view member, char& letter) {
+  const std::size_t variable = find_variable(member);
+  if (variable == std::string_view::npos) return {1, offset_in(member, member)};
+  if (letter != 0 && letter != member[variable]) {
+    throw RequestError(fmt::format("has both {} and {}, but a pattern has only one variable",
+                                   letter, member[variable]));
+  }
+  letter = member[variable];
+
+  std::string_view before = trimmed(member.substr(0, variable));
+  std::string_view after = trimmed(member.substr(variable + 1));
+  const std::size_t plus = before.rfind('+');
+  const std::size_t sign = after.find_first_of("+-");
+  LinearForm form;
+  if (plus != std::string_view::npos) {
+    if (sign != std::string_view::npos) refuse(member);
+    form.b = offset_in(member, trimmed(before.substr(0, plus)));
+    before = trimmed(before.substr(plus + 1));
+  } else if (sign != std::string_view::npos) {
+    form.b = offset_in(member, after.substr(sign));
+    after = trimmed(after.substr(0, sign));
+  }
+  if (!after.empty() && (!before.empty() || !after.starts_with('*'))) refuse(member);
+  if (!after.empty()) form.a = number_in(member, after.substr(1));
+  if (!before.empty())
+    form.a = number_in(member, before.substr(0, before.size() - (before.ends_with('*') ? 1 : 0)));
+  if (form.a == 0)
+    throw RequestError(fmt::format("has the member {}, which does not grow with n", quote(member)));
   return form;
 }
 
@@ -65,9 +93,10 @@ std::vector<LinearForm> parse_pattern(std::string_view text) {
       text = text.substr(1, text.size() - 2);
   }
   std::vector<LinearForm> pattern;
+  char letter = 0;
   for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
     end = std::min(text.find(',', start), text.size());
-    pattern.push_back(parse_member(trimmed(text.substr(start, end - start))));
+    pattern.push_back(parse_member(trimmed(text.substr(start, end - start)), letter));
   }
   return pattern;
 }

@@ -7,7 +7,7 @@
 
 namespace warpsieve::numbers {
 
-/// Members such as `2n+1`, `2*n+1`, `6p-1` or `4`, with commas between them. A bare number b means
+/// Members such as `2n+1`, `n*2+1`, `6k-1` or `4`, with commas between them. A bare number b means
 /// n + b. Throws RequestError with the cause.
 std::vector<LinearForm> parse_pattern(std::string_view text);
 

@@ -24,7 +24,7 @@ OutputFile::OutputFile(Target target) : target_(std::move(target)) {
   const std::string& path = target_.path;
   if (const std::optional<int> number = descriptor_named(path)) {
     file_.emplace(dup(*number), path == "-" ? "standard output" : path);
-  } else if (is_stream(path)) {
+  } else if (files::is_stream(path)) {
     file_.emplace(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), path);
   } else {
     require_vacant(target_);
@@ -79,12 +79,12 @@ void OutputFile::name_temporary() {
 
 void OutputFile::write(std::span<const u8> bytes) {
   file_->write(bytes);
-  if (!hidden_name_.empty()) file_->start_syncing(written_, bytes.size());
+  if (!is_stream()) file_->start_syncing(written_, bytes.size());
   written_ += bytes.size();
 }
 
 void OutputFile::commit() {
-  if (hidden_name_.empty()) return;
+  if (is_stream()) return;
   file_->sync();
   name_temporary();
   has_hidden_name_ = false;  // the file is whole, and is kept even if it cannot take its name

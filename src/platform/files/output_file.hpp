@@ -18,6 +18,10 @@ class OutputFile {
     return [this](std::span<const u8> bytes) { write(bytes); };
   }
 
+  bool is_stream() const { return hidden_name_.empty(); }
+  /// For what is no stream.
+  void rewrite_start(std::span<const u8> bytes) { file_->write_at(0, bytes); }
+
   /// Returns once the file is on the disk under its name.
   void commit();
 

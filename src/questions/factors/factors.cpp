@@ -9,6 +9,7 @@
 #include "platform/ordered_output.hpp"
 #include "platform/threads.hpp"
 #include "questions/factors/factorizer.hpp"
+#include "questions/row_formats.hpp"
 #include "sieve/cpu/planner.hpp"
 #include "sieve/memory_cap.hpp"
 
@@ -212,8 +213,17 @@ void factor_each(std::span<const u64> numbers, u32 threads, const FactorSink& si
   for (const std::vector<u64>& items : tasks) read_factors(items, sink);
 }
 
-void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink) {
-  run_factoring<TextFormat>(scheduler, "factors", range, sink);
+void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink,
+                   FactorStyle style) {
+  if (!style.has_exponents && !style.is_csv)
+    return run_factoring<TextFormat>(scheduler, "factors", range, sink);
+  scheduler.name_job(std::string("factors") + (style.has_exponents ? " --exponents" : "") +
+                         (style.is_csv ? " --format csv" : ""),
+                     range);
+  write_heading(scheduler, style.heading(), sink);
+  run_factoring<TextFormat>(scheduler, "factors", range, [&](std::span<const u8> lines) {
+    sink(files::bytes_of(style.applied_to(files::text_in(lines))));
+  });
 }
 
 u64 least_factors_bytes(Range range) {

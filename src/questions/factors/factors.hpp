@@ -12,8 +12,20 @@ void factor_range(const Scheduler& scheduler, Range range, const FactorSink& sin
 /// The same for numbers that need not be neighbours, on this many threads.
 void factor_each(std::span<const u64> numbers, u32 threads, const FactorSink& sink);
 
-/// Gives a line for each number, as GNU factor prints it. The text comes in whole lines.
-void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink);
+/// By default, a line is as GNU factor prints it.
+struct FactorStyle {
+  bool has_exponents = false;
+  bool is_csv = false;
+
+  std::string heading() const { return is_csv ? "number,factors\n" : ""; }
+
+  /// Rewrites whole lines that have the default style.
+  std::string applied_to(std::string_view lines) const;
+};
+
+/// Gives a line for each number. The text comes in whole lines.
+void write_factors(const Scheduler& scheduler, Range range, const files::ByteSink& sink,
+                   FactorStyle style = {});
 
 /// A lower bound on the size of that text, for refusing a file that cannot fit.
 u64 least_factors_bytes(Range range);

@@ -1,5 +1,6 @@
 #include "questions/list/list.hpp"
 #include "matches/indexing.hpp"
+#include "questions/nth/nth.hpp"
 
 namespace warpsieve {
 namespace {
@@ -23,16 +24,43 @@ void require_narrow(const Selection& selection, Range range) {
 
 template <class Number>
 void list_as(const Scheduler& scheduler, const Selection& selection, WideRange range,
-             const std::function<void(std::span<const Number>)>& sink) {
-  for_each_window(scheduler, selection, range, [&](const Window& window) {
-    run_list_phase(
-        scheduler, "members " + window.name(), window, sizeof(Number),
-        [&](std::span<const u8> bytes) { sink(files::values_in<Number>(bytes)); },
-        std::bind_front(write_members<Number>, window));
+             const std::function<void(std::span<const Number>)>& sink,
+             const std::optional<First>& first) {
+  files::ByteSink rows = [&](std::span<const u8> bytes) { sink(files::values_in<Number>(bytes)); };
+  if (first)
+    rows = finishing_rows(scheduler, {first->matches, sizeof(Number) * selection.size()}, rows);
+  list_windows(scheduler, selection, range, first, [&](const Window& window) {
+    if (sizeof(Number) == sizeof(u64) && window.origin)
+      require_narrow(selection, window.starts_at(window.indices).narrow().value());
+    return run_list_phase(scheduler, "members " + window.name(), window, sizeof(Number), rows,
+                          std::bind_front(write_members<Number>, window));
   });
 }
 
 }  // namespace
+
+u64 list_windows(const Scheduler& scheduler, const Selection& selection, WideRange range,
+                 const std::optional<First>& first, const std::function<u64(const Window&)>& list) {
+  u64 found = 0;
+  if (!first) {
+    for_each_window(scheduler, selection, range, [&](const Window& own) { found += list(own); });
+    return found;
+  }
+  const Selection by_first = selection.by_first();
+  const auto list_if_wanted = [&](const Window& window) {
+    if (found >= first->matches) return;
+    if (const std::optional<WideRange> members = window.members()) first->note_reach(members->stop);
+    found += list(window);
+  };
+  for (auto open = selection.starts_in(range); open && found < first->matches;) {
+    const u64 left = first->matches - found;
+    const WideRange stretch = stretch_to_list(by_first, *open, left);
+    scheduler.within_share(left > 16 ? 0.95 : 0.25,
+                           [&] { for_each_window(scheduler, by_first, stretch, list_if_wanted); });
+    open = stretch == open ? std::nullopt : std::optional(WideRange(stretch.stop + 1, open->stop));
+  }
+  return std::min(found, first->matches);
+}
 
 template <class Number>
 u64 write_members(const Window& window, const MatchUnit& unit) {
@@ -75,14 +103,14 @@ u64 run_list_phase(const Scheduler& scheduler, const std::string& id, const Wind
 }
 
 void list_matches(const Scheduler& scheduler, const Selection& selection, Range range,
-                  const NumberSink& sink) {
-  require_narrow(selection, range);
-  list_as<u64>(scheduler, selection, range, sink);
+                  const NumberSink& sink, const std::optional<First>& first) {
+  if (!first) require_narrow(selection, range);
+  list_as<u64>(scheduler, selection, range, sink, first);
 }
 
 void list_matches(const Scheduler& scheduler, const Selection& selection, WideRange range,
-                  const WideNumberSink& sink) {
-  list_as<u128>(scheduler, selection, range, sink);
+                  const WideNumberSink& sink, const std::optional<First>& first) {
+  list_as<u128>(scheduler, selection, range, sink, first);
 }
 
 void list_bits(const Scheduler& scheduler, Range range, const BitSink& sink) {

@@ -6,6 +6,7 @@
 
 #include "matches/windows.hpp"
 #include "platform/ordered_output.hpp"
+#include "questions/big/searches.hpp"
 #include "questions/list/list.hpp"
 #include "questions/tally/tally.hpp"
 #include "schedule/checkpoints/checkpoint.hpp"
@@ -51,40 +52,18 @@ class DigitWriter {
   std::ptrdiff_t length_ = 1;
 };
 
-char* write_indices(const MemberTable& /*members*/, std::span<const u64> indices, char* out) {
-  DigitWriter<u64> digits;
-  for (const u64 index : indices) {
-    out = digits.write(index, out);
-    *out++ = '\n';
-  }
-  return out;
-}
-
-template <class Number>
-char* write_matches(const MemberTable& members, std::span<const u64> indices, char* out) {
-  std::array<DigitWriter<Number>, kMostMembers> writers;
-  const bool has_several = members.size() > 1;
-  for (const u64 index : indices) {
-    if (has_several) *out++ = '(';
-    DigitWriter<Number>* digits = writers.data();
-    members.for_each<Number>(
-        index, [&](Number member) { out = std::copy_n(", ", 2, digits++->write(member, out)); });
-    out -= 2;
-    if (has_several) *out++ = ')';
-    *out++ = '\n';
-  }
-  return out;
-}
-
-// Writes matches as decimal lines, such as "11", or "(11, 13)" if they have several members.
+// Writes matches as decimal lines: "11", "(11, 13)" for several members, or in CSV "11,11,13". A
+// b-file's line is its n, which is numbered later.
 class NumberLines {
  public:
-  NumberLines(const Window& window, u32 threads)
-      : members_(window),
-        write_lines_(window.has_members_as_indices() ? write_indices
-                     : window.origin                 ? write_matches<u128>
-                                                     : write_matches<u64>),
-        most_in_piece_(kMostPerPiece / members_.size() / (window.origin ? 2 : 1)),
+  NumberLines(const Window& window, RowFormat format, u32 threads)
+      : window_(window),
+        members_(window),
+        write_lines_(window.has_members_as_indices() ? &NumberLines::write_indices
+                     : window.origin                 ? writer_for<u128>(format)
+                                                     : writer_for<u64>(format)),
+        most_in_piece_(kMostPerPiece / (members_.size() + (has_n(format) ? 1 : 0)) /
+                       (window.origin ? 2 : 1)),
         threads_(threads),
         text_(threads, (kMostPerPiece + 2) * kMostCharactersEach) {}
 
@@ -94,48 +73,108 @@ class NumberLines {
     const u64 size = std::max(most_in_piece_ / 10, divide_up(indices.size(), pieces));
     const auto make = [&](u64 piece, u8* room) {
       const auto own = indices.subspan(piece * size, std::min(size, indices.size() - piece * size));
-      return reinterpret_cast<u8*>(write_lines_(members_, own, reinterpret_cast<char*>(room)));
+      return reinterpret_cast<u8*>((this->*write_lines_)(own, reinterpret_cast<char*>(room)));
     };
     text_.write(divide_up(indices.size(), size), make, sink);
   }
 
  private:
+  using Writer = char* (NumberLines::*)(std::span<const u64> indices, char* out) const;
+
+  bool has_n(RowFormat format) const {
+    return format == RowFormat::kCsv && window_.selection.tuplet != 1U;
+  }
+
+  template <class Number>
+  Writer writer_for(RowFormat format) const {
+    return format == RowFormat::kBFile ? &NumberLines::write_columns<Number, false>
+           : has_n(format)             ? &NumberLines::write_columns<Number, true>
+                                       : &NumberLines::write_tuples<Number>;
+  }
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is one of the Writers
+  char* write_indices(std::span<const u64> indices, char* out) const {
+    DigitWriter<u64> digits;
+    for (const u64 index : indices) {
+      out = digits.write(index, out);
+      *out++ = '\n';
+    }
+    return out;
+  }
+
+  template <class Number>
+  char* write_tuples(std::span<const u64> indices, char* out) const {
+    std::array<DigitWriter<Number>, kMostMembers> writers;
+    const bool has_several = members_.size() > 1;
+    for (const u64 index : indices) {
+      if (has_several) *out++ = '(';
+      DigitWriter<Number>* digits = writers.data();
+      members_.for_each<Number>(
+          index, [&](Number member) { out = std::copy_n(", ", 2, digits++->write(member, out)); });
+      out -= 2;
+      if (has_several) *out++ = ')';
+      *out++ = '\n';
+    }
+    return out;
+  }
+
+  template <class Number, bool HasMembers>
+  char* write_columns(std::span<const u64> indices, char* out) const {
+    std::array<DigitWriter<Number>, kMostMembers + 1> writers;
+    for (const u64 index : indices) {
+      DigitWriter<Number>* digits = writers.data();
+      const auto put = [&](Number number) {
+        out = digits++->write(number, out);
+        *out++ = ',';
+      };
+      put(static_cast<Number>(window_.start_at(index)));
+      if constexpr (HasMembers) members_.for_each<Number>(index, put);
+      out[-1] = '\n';
+    }
+    return out;
+  }
+
+  const Window& window_;
   MemberTable members_;
-  char* (*write_lines_)(const MemberTable&, std::span<const u64> indices, char* out);
+  Writer write_lines_;
   u64 most_in_piece_;
   u32 threads_;
   OrderedOutput text_;
 };
 
-// Version 1.0 of NumPy's format: a magic number, the length of the rest, and a padded dictionary.
-std::string npy_header(u64 rows, u32 k) {
-  constexpr char kLength = kNpyHeaderBytes - 10;
-  const std::string shape = k == 1 ? fmt::format("({},)", rows) : fmt::format("({}, {})", rows, k);
-  const std::string dictionary =
-      fmt::format("{{'descr': '<u8', 'fortran_order': False, 'shape': {}, }}", shape);
-  return std::string("\x93NUMPY\x01\0", 8) + kLength + '\0' +
-         fmt::format("{:<{}}\n", dictionary, kLength - 1);
+u32 bytes_for(u128 member, RowFormat format) {
+  return is_binary(format) ? 8 : static_cast<u32>(fmt::formatted_size("{}\n", member));
 }
 
-u32 bytes_for(u128 member, ListFormat format) {
-  return format == ListFormat::kText ? static_cast<u32>(fmt::formatted_size("{}\n", member)) : 8;
+[[noreturn]] void refuse_as_too_wide() {
+  throw RequestError(
+      "the formats u64 and npy keep to 64 bits, and this list goes past 2^64-1\nUse --format "
+      "text.");
 }
 
-std::string name_of_list(const std::string& options, ListFormat format, bool has_heading) {
-  constexpr std::array kFormatNames{"text", "u64", "npy"};
-  return fmt::format("list {} --format {}{}", options,
-                     kFormatNames.at(static_cast<std::size_t>(format)),
-                     has_heading ? " --header" : "");
+std::string name_of_list(const std::string& options, const ListShape& shape) {
+  return fmt::format("list {} --format {}{}{}", options, name_of(shape.format),
+                     shape.format == RowFormat::kText && shape.has_header ? " --header" : "",
+                     shape.first ? fmt::format(" --first {}", shape.first->matches) : "");
 }
 
-// Writes the header and then the matches, and returns their number.
-u64 write_rows(const Scheduler& scheduler, const Window& window, ListFormat format,
-               const std::string& header, const files::ByteSink& sink) {
+std::string header_line(const Selection& selection, const ListShape& shape) {
+  if (shape.format != RowFormat::kCsv)
+    return !shape.has_header ? "" : selection.size() == 1 ? "prime\n" : "tuplet\n";
+  if (selection.tuplet == 1U) return "prime\n";
+  std::string names = "n";
+  for (u32 member = 1; member <= selection.size(); ++member) names += fmt::format(",p{}", member);
+  return names + "\n";
+}
+
+// Writes the heading and then the matches, and returns their number.
+u64 write_rows(const Scheduler& scheduler, const Window& window, const ListShape& shape,
+               const std::string& heading, const files::ByteSink& sink) {
   const auto write = [&](const MatchUnit& unit) {
-    if (unit.stretch.range.start == window.indices.start && !header.empty())
-      unit.output(bytes_of(header));
-    if (format != ListFormat::kText) return write_members<u64>(window, unit);
-    NumberLines lines(window, unit.engine.threads);
+    if (unit.stretch.range.start == window.indices.start && !heading.empty())
+      unit.output(bytes_of(heading));
+    if (is_binary(shape.format)) return write_members<u64>(window, unit);
+    NumberLines lines(window, shape.format, unit.engine.threads);
     u64 written = 0;
     unit.matches.list(unit.stretch, {[&](std::span<const u64> indices) {
                         lines.write(indices, unit.output);
@@ -143,29 +182,42 @@ u64 write_rows(const Scheduler& scheduler, const Window& window, ListFormat form
                       }});
     return written;
   };
-  return run_list_phase(
-      scheduler,
-      name_of_list(window.name(), format, format == ListFormat::kText && !header.empty()), window,
-      bytes_for(window.start_at(window.indices.stop), format), sink, write);
+  return run_list_phase(scheduler, name_of_list(window.name(), shape), window,
+                        bytes_for(window.start_at(window.indices.stop), shape.format), sink, write);
 }
 
-// The heading has a phase of its own, as there may be no window.
-u64 write_wide_text(const Scheduler& scheduler, const Selection& selection, WideRange range,
-                    const std::string& heading, const files::ByteSink& sink) {
-  scheduler.name_job(name_of_list(selection.options(), ListFormat::kText, !heading.empty()), range);
-  const auto write_heading = [&](const WorkUnit& unit) {
-    if (!heading.empty()) unit.output(bytes_of(heading));
-    return NoResult{};
-  };
-  scheduler.run(Phase<NoResult>{{.id = "heading", .output = {sink}, .share = 0},
-                                [&](const Engine& /*engine*/, Range /*indices*/) {
-                                  return Worker<NoResult>{write_heading};
-                                }});
-  u64 written = 0;
-  for_each_window(scheduler, selection, range, [&](const Window& window) {
-    written += write_rows(scheduler, window, ListFormat::kText, "", sink);
+// Writes the heading, and returns the sink for the rows.
+files::ByteSink start_rows(const Scheduler& scheduler, const ListShape& shape, u32 members,
+                           const std::string& heading, const files::ByteSink& sink) {
+  write_heading(scheduler, heading, sink);
+  return finishing_rows(scheduler,
+                        {.most = shape.first ? std::optional(shape.first->matches) : std::nullopt,
+                         .row_bytes = is_binary(shape.format) ? sizeof(u64) * members : 0,
+                         .is_numbered = shape.format == RowFormat::kBFile,
+                         .heading_bytes = heading.size()},
+                        sink);
+}
+
+u64 write_under_heading(const Scheduler& scheduler, const Selection& selection, WideRange range,
+                        const ListShape& shape, const std::string& heading,
+                        const files::ByteSink& sink) {
+  if (is_narrow(selection, range) && !shape.first && shape.format != RowFormat::kBFile)
+    return write_rows(scheduler, Window::of(selection, *range.narrow()), shape, heading, sink);
+  scheduler.name_job(name_of_list(selection.options(), shape), range);
+  const files::ByteSink rows = start_rows(scheduler, shape, selection.size(), heading, sink);
+  return list_windows(scheduler, selection, range, shape.first, [&](const Window& window) {
+    if (window.origin && is_binary(shape.format)) refuse_as_too_wide();
+    return write_rows(scheduler, window, {shape.format}, "", rows);
   });
-  return written;
+}
+
+u64 count_rows_ahead(const Scheduler& scheduler, const Selection& selection, WideRange range,
+                     const std::optional<First>& first) {
+  if (!first) return static_cast<u64>(count_matches(scheduler, selection, range));
+  return list_windows(scheduler, selection, range, first, [&](const Window& window) {
+    if (window.origin) refuse_as_too_wide();
+    return static_cast<u64>(count_matches(scheduler, window.selection, window.indices));
+  });
 }
 
 }  // namespace
@@ -173,31 +225,28 @@ u64 write_wide_text(const Scheduler& scheduler, const Selection& selection, Wide
 // A number in a text is taken to be as short as the least member, or as one from a hundredth of the
 // way along. Only the number of primes is more than a conjecture.
 u64 least_list_bytes(const Selection& selection, WideRange range, const ListShape& shape) {
-  if (shape.format != ListFormat::kText && !is_narrow(selection, range)) {
-    throw RequestError(
-        "the formats u64 and npy keep to 64 bits, and this list goes past 2^64-1\nUse --format "
-        "text.");
-  }
+  if (is_binary(shape.format) && !shape.first && !is_narrow(selection, range)) refuse_as_too_wide();
+  const u32 columns = shape.format == RowFormat::kBFile ? 1 : selection.size();
   const double bytes = estimate_over_windows(selection, range, [&](const Window& window) {
     const std::optional<WideRange> members = window.members();
     if (!members) return 0.0;
     const u128 least = std::max(members->start, selection.tuplet ? members->stop / 100 : 0);
-    return expected_density(window) * (window.indices.width() - 1) * selection.size() *
-           bytes_for(least, shape.format);
+    const bool has_members = shape.format != RowFormat::kBFile || selection.tuplet;
+    return expected_density(window) * (window.indices.width() - 1) * columns *
+           bytes_for(has_members ? least : window.start_at(0), shape.format);
   });
+  const double most =
+      shape.first ? 2.0 * columns * static_cast<double>(shape.first->matches) : 1e19;
   return static_cast<u64>(
-      std::min((selection.is_primes() && range.narrow() ? 0.98 : 0.7) * bytes, 1e19));
+      std::min({(selection.is_primes() && range.narrow() ? 0.98 : 0.7) * bytes, most, 1e19}));
 }
 
 u64 write_list(const Scheduler& scheduler, const Selection& selection, WideRange range,
                const ListShape& shape, const files::ByteSink& sink) {
-  if (!is_narrow(selection, range))
-    return write_wide_text(scheduler, selection, range, shape.heading, sink);
-  const auto write = [&](const std::string& header) {
-    return write_rows(scheduler, Window::of(selection, *range.narrow()), shape.format, header,
-                      sink);
+  const auto write = [&](const std::string& heading) {
+    return write_under_heading(scheduler, selection, range, shape, heading, sink);
   };
-  if (shape.format != ListFormat::kNpy) return write(shape.heading);
+  if (shape.format != RowFormat::kNpy) return write(header_line(selection, shape));
 
   // The header holds the count. A partial file gets it at the end.
   if (checkpoints::Checkpoint* const checkpoint = scheduler.checkpoint()) {
@@ -208,11 +257,22 @@ u64 write_list(const Scheduler& scheduler, const Selection& selection, WideRange
   // Otherwise a first phase counts the range. That is quick beside the writing, and works for a
   // pipe.
   u64 promised = 0;
-  scheduler.within_share(0.1, [&] { promised = count_matches(scheduler, selection, range); });
+  scheduler.within_share(
+      0.1, [&] { promised = count_rows_ahead(scheduler, selection, range, shape.first); });
   const u64 written = write(npy_header(promised, selection.size()));
   if (written != promised)
     throw WrongResult(fmt::format("the list has {} rows, and its count was {}", written, promised));
   return written;
+}
+
+u64 write_big_list(const Scheduler& scheduler, const big::Walk& walk, Range offsets,
+                   const ListShape& shape, const files::ByteSink& sink) {
+  if (is_binary(shape.format)) refuse_as_too_wide();
+  scheduler.name_job(name_of_list(walk.name(), shape), offsets);
+  const files::ByteSink rows = start_rows(scheduler, shape, 1, header_line({}, shape), sink);
+  return big::list_primes(scheduler, walk, offsets,
+                          shape.first ? std::optional(shape.first->matches) : std::nullopt,
+                          [&](const Big& prime) { rows(bytes_of(prime.get_str() + "\n")); });
 }
 
 }  // namespace warpsieve

@@ -116,6 +116,11 @@ WideRange likely_range(const Selection& selection, const NthQuery& query) {
   return search.range_of(search.holding(static_cast<double>(query.n), search.side(), query.before));
 }
 
+WideRange stretch_to_list(const Selection& selection, WideRange open, u64 matches) {
+  const NthSearch search{selection, NthQuery{}, Coverage{}};
+  return search.holding(search.to_list(static_cast<double>(matches)), open, false);
+}
+
 void name_job(const Scheduler& scheduler, const Selection& selection, const NthQuery& query) {
   const NthSearch search{selection, query, {}};
   const std::string name = fmt::format("nth {}{}", query.n, search.origin(" --"));

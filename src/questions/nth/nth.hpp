@@ -25,6 +25,9 @@ void name_job(const Scheduler& scheduler, const Selection& selection, const NthQ
 /// out.
 WideRange likely_range(const Selection& selection, const NthQuery& query);
 
+/// The start of `open` in which to list the next of so many matches. Both hold their n.
+WideRange stretch_to_list(const Selection& selection, WideRange open, u64 matches);
+
 /// Returns the match's members. Throws RequestError if the matches, or the engine's, run out.
 std::vector<u128> find_nth(const Scheduler& scheduler, const Selection& selection,
                            const NthQuery& query, Method method = Method::kSieve);

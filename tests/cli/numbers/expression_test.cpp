@@ -83,8 +83,8 @@ TEST_CASE("what is not one exact number is refused with the cause") {
            {"1<<0.5", "takes whole numbers"},
            {"4<<-1", "negative number of bits"},
            {"1<<64", "above the limit"},
-           {"1<<65536", "65536 bits"},
-           {"1<<1e30", "65536 bits"},
+           {"1<<131072", "131072 bits"},
+           {"1<<1e30", "131072 bits"},
            {"1<2", "'<2' is unexpected"},
            {"1.000", "ambiguous"},
            {"1,5e9", "ambiguous"},
@@ -106,13 +106,13 @@ TEST_CASE("what is not one exact number is refused with the cause") {
            {"1)", "unexpected"},
            {"1/0", "divides by zero"},
            {"4^0.5", "power"},
-           {"9^9^9", "65536 bits"},
-           {"2^65536", "65536 bits"},
-           {"1e99999999999999999999", "65536 bits"},
-           {"2^40000*2^40000", "65536 bits"},
+           {"9^9^9", "131072 bits"},
+           {"2^131072", "131072 bits"},
+           {"1e99999999999999999999", "131072 bits"},
+           {"2^80000*2^80000", "131072 bits"},
            {nested(65), "64 levels"},
            {std::string(100, '-') + "1", "64 levels"},
-           {std::string(4097, '0'), "4096 characters"}}) {
+           {std::string(32769, '0'), "32768 characters"}}) {
     const std::string& refused = text;
     CAPTURE(refused);
     CHECK(contains(message_of<RequestError>([&] { parse_number(refused); }), cause));
