@@ -70,6 +70,31 @@ def timed(work: Callable[[], Any], repeats: int = 5, pause: float = 0) -> tuple[
     return result, statistics.median(times)
 
 
+def calls() -> str:
+    ws, numpy = imported("warpsieve"), imported("numpy")
+    rows = []
+    for call, answer in [
+        ("count(0, 1000)", 168),
+        ("is_prime(97)", True),
+        ("is_prime(numpy_97)", True),
+        ("nth(1, after=10**9)", 10**9 + 7),
+        ("factor(999_983)", [999_983]),
+    ]:
+        names = vars(ws) | {"numpy_97": numpy.int64(97)}
+        require_same(str(eval(call, names)), str(answer))
+        each = min(timeit.repeat(call, number=100_000, repeat=15, globals=names)) / 100_000
+        rows.append([f"`{call}`", f"{three_digits(1e6 * each)} µs"])
+
+    for start, shown in ((0, ""), (10**12, "10**12")):
+        last = ws.nth(10**7, after=start)
+        require_same(str(sum(ws.iterate(start, last))), str(ws.sum(start, last)))
+        loop = f"for prime in itertools.islice(iterate({start}), 10**7): pass"
+        seconds = min(timeit.repeat(loop, "import itertools", number=1, globals=vars(ws)))
+        job = f"a loop over 1e7 primes of `iterate({shown})`"
+        rows.append([job, f"{three_digits(100 * seconds)} ns a prime"])
+    return table(["call", "time"], rows)
+
+
 def cpu() -> str:
     ws, numpy, gmpy2 = imported("warpsieve"), imported("numpy"), imported("gmpy2")
     turns = [(in_new_process(FILL), run("prime_array").output.split()) for _ in range(5)]
@@ -96,15 +121,6 @@ def cpu() -> str:
             f"gmpy2: {duration(peer)}",
         ]
     )
-
-    for call, answer in [
-        ("count(0, 1000)", 168),
-        ("is_prime(97)", True),
-        ("nth(1, after=10**9)", 10**9 + 7),
-    ]:
-        require_same(str(eval(call, vars(ws))), str(answer))
-        each = statistics.median(timeit.repeat(call, number=100_000, globals=vars(ws))) / 100_000
-        rows.append([f"`{call}`", f"{three_digits(1e6 * each)} µs", ""])
 
     for job, code in [
         ("`import warpsieve`, after NumPy", IMPORT),

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import any_size
 import classics
 import commands
 import counting
@@ -55,9 +56,11 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "patterns-published": patterns.published_counts,
         "large-numbers": large_numbers.gpu,
         "large-numbers-cpu": large_numbers.cpu,
+        "any-size": any_size.cpu,
         "classics-gpu": classics.gpu,
         "classics-cpu": classics.cpu,
         "goldbach-longest": classics.longest,
+        "python-calls": python_package.calls,
         "python-cpu": python_package.cpu,
         "python-gpu": python_package.gpu,
         "lazy": commands.lazy,
