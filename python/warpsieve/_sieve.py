@@ -1,30 +1,23 @@
-"""The package's functions, as the methods of a sieve."""
+"""The sieve, with its methods that count, search and check."""
 
 import errno
-import math
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from decimal import Decimal
 from enum import Enum
-from functools import partial
-from itertools import chain
-from operator import index
-from typing import Any, Literal, SupportsIndex, Unpack, overload
+from typing import Any, Literal, Unpack, overload
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from warpsieve import _core
 from warpsieve._arguments import (
-    INTEGERS,
     MAX_64,
     MAX_128,
     MAX_BIG,
     Number,
     Path,
     Span,
-    as_bound,
     as_choice,
     as_flag,
     as_number,
@@ -34,49 +27,29 @@ from warpsieve._arguments import (
     as_residue,
     as_span,
     has_entries,
-    is_array,
-    parsed,
 )
 from warpsieve._arrays import (
     Array,
-    DeviceArray,
-    SupportsDLPack,
     as_numbers,
-    borrow,
     halves_of,
-    is_on_gpu,
 )
 from warpsieve._errors import RequestError
-from warpsieve._factors import Factorization, Factors, with_exponents
-from warpsieve._requests import Controls, Options, RaceOptions, Request, Selection
+from warpsieve._lists import Lists
+from warpsieve._numbers import Numbers
+from warpsieve._requests import Controls, Options, RaceOptions, Request
 from warpsieve._results import (
     Audit,
     Columns,
     Finding,
     Race,
-    Type,
     Verification,
     column_types,
     from_column,
-    gpu_type_for,
     named,
     type_for,
 )
-from warpsieve._workers import Pool, Result
 
 Side = Number | Iterable[Number]
-Scalar = int | np.integer[Any] | str | float
-
-# So many numbers are tested, or so few factored, in about the time of a change of threads.
-_QUICK_TESTS = 4096
-_QUICK_FACTORS = 4
-# One number up to this size is tested so quickly too.
-_QUICK_BITS = 1024
-
-
-def _as_ints(members: Array) -> Iterable[Any]:
-    rows: list[Any] = members.tolist()
-    return rows if members.ndim == 1 else map(tuple, rows)
 
 
 def _not_empty(span: Span) -> Span:
@@ -98,7 +71,7 @@ def _as_side(side: object, modulus: int) -> list[int]:
     return [as_residue(residue, "a residue", modulus) for residue in residues]
 
 
-class Sieve:
+class Sieve(Lists, Numbers):
     """Has the package's functions as methods, with options. Threads may call it at once.
 
     `engine` is "auto", "gpu", "cpu" or "reference". `threads` and `memory`, such as "4GiB", limit
@@ -107,63 +80,6 @@ class Sieve:
     >>> Sieve(engine="cpu", threads=1).count(10**6, tuplet=2)
     8169
     """
-
-    def __init__(
-        self,
-        *,
-        engine: str = "auto",
-        threads: Number | None = None,
-        memory: Number | None = None,
-        devices: Iterable[Number] = (),
-        table: Path | None = None,
-    ) -> None:
-        if isinstance(memory, str):
-            memory = parsed(_core.parse_bytes, memory, "memory")
-        self._engine = as_choice(engine, "engine", _core.Engine)
-        if table is not None and engine != "auto":
-            raise RequestError("a table takes the place of an engine; give only one of them")
-        self._threads = None if threads is None else as_number(threads, "threads", 1, 4096)
-        self._memory = None if memory is None else as_number(memory, "memory", 1, MAX_64)
-        self._devices = [
-            as_number(device, "a device", 0, 4095) for device in as_ordered_list(devices, "devices")
-        ]
-        self._table = None if table is None else as_path(table, "table")
-        # Tests on the calling thread may then stand in for the engine.
-        self._is_usual = table is None and engine in ("auto", "cpu")
-        self._pool = Pool(
-            partial(
-                _core.Solver, self._engine, self._threads, self._memory, self._devices, self._table
-            )
-        )
-
-        self.coverage: Span | None = None
-        """The first and the last number of the table, if there is one."""
-        if table is not None:
-            os.stat(table)  # which raises FileNotFoundError
-            self.coverage = self._pool.run(lambda solver, _: solver.coverage(), Request())
-
-    def __reduce__(self) -> str | tuple[object, ...]:
-        """Another process gets a sieve with the same options."""
-        make = partial(
-            type(self),
-            engine=self._engine.name,
-            threads=self._threads,
-            memory=self._memory,
-            devices=self._devices,
-            table=None if self._table is None else os.fsdecode(self._table),
-        )
-        return make, ()
-
-    def release(self) -> None:
-        """Frees the threads and the memory, on a GPU too, that are kept for later calls."""
-        self._pool.idle = []
-
-    def _is_quick(self, request: Request) -> bool:
-        start, stop = request.span
-        return self._is_usual and stop - start < 10**5 and stop < 10**12
-
-    def _run(self, ask: Callable[..., Result], request: Request, *arguments: object) -> Result:
-        return self._pool.run(ask, request, arguments, self._is_quick(request))
 
     def count(self, start: Number, stop: Number | None = None, **options: Unpack[Options]) -> int:
         """Counts the primes, or the matches of a pattern, up to `stop` or from `start` to `stop`.
@@ -340,305 +256,6 @@ class Sieve:
             return rows | {"count": from_column(counts[0], total_type)}
         sums = np.fromiter(map(int if is_exact else Decimal, digits.split()), object, len(places))
         return rows | {"sum": sums.astype(total_type, copy=False)}
-
-    @overload
-    def primes(
-        self,
-        start: Number | None = None,
-        stop: Number | None = None,
-        *,
-        first: Number | None = None,
-        dtype: DTypeLike | None = None,
-        **options: Unpack[Options],
-    ) -> Array: ...
-
-    @overload
-    def primes(
-        self,
-        start: Number | None = None,
-        stop: Number | None = None,
-        *,
-        first: Number | None = None,
-        device: str,
-        dtype: DTypeLike | None = None,
-        **options: Unpack[Options],
-    ) -> Array | DeviceArray: ...
-
-    def primes(
-        self,
-        start: Number | None = None,
-        stop: Number | None = None,
-        *,
-        first: Number | None = None,
-        device: str = "cpu",
-        dtype: DTypeLike | None = None,
-        **options: Unpack[Options],
-    ) -> Array | DeviceArray:
-        """Gives the primes as an array of int64, of uint64 from 2**63 on, or of ints from 2**64 on.
-
-        `first` gives no more than so many, and a lone bound is then the start. Matches with several
-        members come as rows. With `device="cuda"` or "cuda:1", primes below 2**64 stay on that GPU,
-        as a DeviceArray.
-
-        >>> primes(30)
-        array([ 2,  3,  5,  7, 11, 13, 17, 19, 23, 29])
-        >>> primes(first=4), primes(100, first=3)
-        (array([2, 3, 5, 7]), array([101, 103, 107]))
-        >>> primes(5, pattern="n,2n+1").tolist()
-        [[2, 5], [3, 7], [5, 11]]
-        """
-        if first is not None:
-            if str(device) != "cpu":
-                raise RequestError("first needs device='cpu'; for a GPU, give nth(first) as stop")
-            span = self._open_span(start, stop)
-            return self._first(
-                Request(span, options, first=as_number(first, "first", 0, MAX_64)), dtype
-            )
-        if start is None and stop is None:
-            raise TypeError("give stop, start and stop, or first")
-        request = Request(as_span(0 if start is None else start, stop, MAX_BIG), options)
-        if str(device) == "cpu":
-            return self._members(request, type_for("a prime", request.greatest_member(), dtype))
-
-        gpu = re.fullmatch(r"cuda(?::([0-9]{1,4}))?", str(device))
-        if gpu is None:
-            raise RequestError(f"device is {device!r}, and must be 'cpu', 'cuda' or 'cuda:N'")
-        if self._table is not None:
-            raise RequestError("a table's primes cannot stay on a GPU; leave out device")
-        number = int(gpu[1]) if gpu[1] else next(iter(self._devices), 0)
-        chosen = gpu_type_for("a prime", request.greatest_member(), dtype)
-        return DeviceArray(self._pool.run(_core.device_members, request, (number,)), chosen)
-
-    def chunks(
-        self,
-        start: Number,
-        stop: Number | None = None,
-        *,
-        size: Number = 2**24,
-        dtype: DTypeLike | None = None,
-        **options: Unpack[Selection],
-    ) -> Iterator[Array]:
-        """Gives the same as primes() in arrays of 1 to `size` rows, so that any range fits.
-
-        All of them have the type that the whole range needs.
-
-        >>> [chunk.tolist() for chunk in chunks(12, size=3)]
-        [[2, 3, 5], [7, 11]]
-        """
-        request = Request(as_span(start, stop, MAX_BIG), options, Selection)
-        chosen = type_for("a prime", request.greatest_member(), dtype)
-        return self._pieces(request, *request.span, as_number(size, "size", 1, MAX_64), chosen)
-
-    def iterate(
-        self, start: Number = 0, stop: Number | None = None, **options: Unpack[Selection]
-    ) -> Iterator[Any]:
-        """Gives the primes from `start` on as ints, without end unless there is a `stop`.
-
-        A match with several members comes as a tuple.
-
-        >>> primes = iterate(10**30)
-        >>> next(primes) - 10**30, next(primes) - 10**30
-        (57, 99)
-        >>> list(iterate(stop=13, tuplet=2))
-        [(3, 5), (5, 7), (11, 13)]
-        """
-        first, last = self._open_span(start, stop)
-        request = Request((first, None), options, Selection)
-        if last is None:
-            last = MAX_BIG if request.is_primes else request.span[1]
-        elif not request.is_primes:
-            request = Request((first, last), options, Selection)
-        narrow: Iterable[int] = ()
-        if self._is_usual and request.is_primes and first <= min(last, MAX_64):
-            narrow = _core.PrimeIterator(first, min(last, MAX_64), self._threads, self._memory)
-            first = MAX_64 + 1
-        pieces = self._pieces(request, first, last, 2**16, None)
-        return chain.from_iterable(chain([narrow], map(_as_ints, pieces)))
-
-    def _open_span(self, start: Number | None, stop: Number | None) -> tuple[int, int | None]:
-        """With no stop, a table's ends the range."""
-        least, most = self.coverage or (0, None)
-        first = least if start is None else max(as_bound(start, "start", MAX_BIG, math.ceil), 0)
-        last = most if stop is None else stop
-        return (first, None) if last is None else as_span(first, last, MAX_BIG)
-
-    def _pieces(
-        self, request: Request, first: int, stop: int, size: int, dtype: Type | None
-    ) -> Iterator[Array]:
-        """Gives the matches in arrays of up to `size` rows."""
-        last = stop - request.reach  # of the matches' n
-        matches, width = max(size, 2**16), 2**16 if first <= MAX_128 else 2**8
-        while first <= last:
-            # The pieces grow, so that a loop that ends early has cost little.
-            end = min(first + width - 1, last)
-            request.cover(first, end + request.reach)
-            is_big = end > MAX_128
-            expected = width / math.log(end) if is_big else request.expected_matches()
-            if expected > 2 * matches:  # as where a pattern's matches begin
-                width //= 2
-                continue
-            rows = self._members(request, type_for("a prime", request.greatest_member(), dtype))
-            yield from (rows[offset : offset + size] for offset in range(0, len(rows), size))
-            first = end + 1
-            # Where each prime is tested, a longer piece is no quicker.
-            wanted = min(matches, 2**20 // end.bit_length()) if is_big else matches
-            width = int(width * min(2 if is_big else 4, 0.95 * wanted / max(expected, 1)))
-
-    def _members(self, request: Request, dtype: Type) -> Array:
-        if request.span[1] > MAX_128:
-            return np.array(self._run(_core.Solver.big_members, request), object)
-        members = from_column(self._run(_core.Solver.members, request), dtype)
-        return members if request.size == 1 else members.reshape(-1, request.size)
-
-    def _first(self, request: Request, dtype: DTypeLike | None) -> Array:
-        """The range says little about these members, so the greatest chooses their type."""
-        type_for("a prime", 0, dtype)
-        if request.span[1] > MAX_128:
-            found = self._members(request, np.dtype(object))
-            return found.astype(type_for("a prime", max(found, default=0), dtype))
-        is_quick = (
-            self._is_usual
-            and request.is_primes
-            and request.span[0] < 10**12
-            and (request.first or 0) <= 10**4
-        )
-        column = self._pool.run(_core.Solver.members, request, (), is_quick)
-        greatest = MAX_128 if column.ndim == 2 else int(column.max(initial=0))
-        members = from_column(column, type_for("a prime", greatest, dtype))
-        return members if request.size == 1 else members.reshape(-1, request.size)
-
-    @overload
-    def is_prime(self, numbers: Scalar, /) -> bool: ...  # type: ignore[overload-overlap]
-
-    @overload
-    def is_prime(self, numbers: Array | Iterable[Number], /) -> NDArray[np.bool_]: ...  # type: ignore[overload-overlap]
-
-    @overload
-    def is_prime(self, numbers: SupportsDLPack, /) -> NDArray[np.bool_] | DeviceArray: ...
-
-    @overload
-    def is_prime(self, numbers: SupportsIndex, /) -> bool: ...
-
-    def is_prime(self, numbers: Any, /) -> bool | NDArray[np.bool_] | DeviceArray:
-        """Tests a number of any size, or each of an array. An array on a GPU is tested there.
-
-        From FIRST_PROBABLE_PRIME on, a prime is a number that passes the Baillie-PSW test.
-
-        >>> is_prime(2**521 - 1), is_prime([-7, 91, 97]).tolist()
-        (True, [False, False, True])
-        """
-        if type(numbers) in INTEGERS and self._is_usual:
-            try:
-                return _core.is_prime(index(numbers))
-            except TypeError:
-                pass  # it is negative, or has more than 128 bits
-        if is_on_gpu(numbers):
-            capsule = borrow(numbers)
-            memory = self._pool.run(lambda *_: _core.device_test(capsule), Request())
-            return DeviceArray(memory, np.bool_)
-        if not is_array(numbers):
-            return bool(self.is_prime([as_number(numbers, "a number", -MAX_BIG, MAX_BIG)])[0])
-
-        array = as_numbers(numbers, "the numbers", MAX_BIG, -MAX_BIG)
-        answers = np.empty(array.shape, np.bool_)
-        if array.dtype == object and (greatest := array.max()) > MAX_128:
-            is_quick = array.size == 1 and greatest.bit_length() <= _QUICK_BITS
-            self._pool.run(
-                _core.Solver.test_big, Request(), (array.ravel().tolist(), answers), is_quick
-            )
-        else:
-            is_quick = self._is_usual and array.size <= _QUICK_TESTS
-            self._pool.run(_core.Solver.test, Request(), (*halves_of(array), answers), is_quick)
-        return answers
-
-    @overload
-    def factor(  # type: ignore[overload-overlap]
-        self, numbers: Scalar, /, *, exponents: Literal[False] = False
-    ) -> list[int]: ...
-
-    @overload
-    def factor(  # type: ignore[overload-overlap]
-        self, numbers: Scalar, /, *, exponents: Literal[True]
-    ) -> dict[int, int]: ...
-
-    @overload
-    def factor(  # type: ignore[overload-overlap]
-        self,
-        numbers: Array | Iterable[Number],
-        /,
-        *,
-        exponents: bool = False,
-        dtype: DTypeLike | None = None,
-    ) -> Factors: ...
-
-    @overload
-    def factor(
-        self, numbers: SupportsIndex, /, *, exponents: Literal[False] = False
-    ) -> list[int]: ...
-
-    @overload
-    def factor(self, numbers: SupportsIndex, /, *, exponents: bool) -> Factorization: ...
-
-    def factor(
-        self, numbers: Any, /, *, exponents: bool = False, dtype: DTypeLike | None = None
-    ) -> Factorization | Factors:
-        """Gives the prime factors of a number of any size in order, or those of each of an array.
-
-        With `exponents`, they come as a dict from each prime to its exponent. A factor from
-        FIRST_PROBABLE_PRIME on is only probable.
-
-        >>> factor(2**67 - 1), factor(360, exponents=True)
-        ([193707721, 761838257287], {2: 3, 3: 2, 5: 1})
-        >>> factor([12, 35])[35]
-        [5, 7]
-        """
-        if type(numbers) in INTEGERS and exponents is False and dtype is None:
-            number = index(numbers)
-            if 0 <= number <= MAX_64:
-                return _core.factor(number)
-        exponents = as_flag(exponents, "exponents")
-        if not is_array(numbers):
-            if dtype is not None:
-                raise RequestError("one number's factors come as a list; dtype needs an array")
-            number = as_number(numbers, most=MAX_BIG)
-            found = _core.factor(number) if number <= MAX_64 else self._factor_big([number])[0]
-            return with_exponents(found) if exponents else found
-
-        array = as_numbers(numbers, "the numbers", MAX_BIG).flatten()
-        chosen = type_for("a factor", int(array.max(initial=0)), dtype)
-        if array.dtype == object:
-            lists = self._factor_big(array.tolist())
-            offsets = np.cumsum([0, *map(len, lists)], dtype=np.int64)
-            return Factors(array, offsets, np.array([*chain(*lists)], object), exponents)
-        is_quick = self._is_usual and array.size <= _QUICK_FACTORS
-        offsets, values = self._pool.run(_core.Solver.factor, Request(), (array,), is_quick)
-        return Factors(array, offsets.view(np.int64), from_column(values, chosen), exponents)
-
-    def _factor_big(self, numbers: list[int]) -> list[list[int]]:
-        return self._pool.run(_core.Solver.factor_big, Request(), (numbers,))
-
-    def factors(
-        self,
-        start: Number,
-        stop: Number | None = None,
-        *,
-        exponents: bool = False,
-        dtype: DTypeLike | None = None,
-        **options: Unpack[Controls],
-    ) -> Factors:
-        """Gives the prime factors of every number in a range below 2**64. 0 and 1 have none.
-
-        >>> found = factors(10, 12)
-        >>> found[12], list(found)
-        ([2, 2, 3], [[2, 5], [11], [2, 2, 3]])
-        >>> found.offsets.tolist(), found.values.tolist()
-        ([0, 2, 3, 6], [2, 5, 11, 2, 2, 3])
-        """
-        span, exponents = as_span(start, stop, MAX_64), as_flag(exponents, "exponents")
-        chosen = type_for("a factor", span[1], dtype)
-        offsets, values = self._run(_core.Solver.factor, Request(span, options), None)
-        numbers = range(span[0], span[1] + 1)
-        return Factors(numbers, offsets.view(np.int64), from_column(values, chosen), exponents)
 
     def export(
         self,
