@@ -123,8 +123,8 @@ void Solver::factor_big(const Request& request, std::span<const Big> numbers,
   const auto on_slow = [&](const Big& composite) {
     if (const auto& warn = engines_.options().warn) {
       warn(fmt::format(
-          "a composite of {} digits is still to be split; if all its prime factors have more than "
-          "40 digits, that takes days or longer",
+          "a composite of {} digits is still to be split; if all its prime factors have 45 digits "
+          "or more, that takes at least days of CPU time",
           composite.get_str().size()));
     }
   };
