@@ -1,6 +1,9 @@
 #include "questions/big/curves.hpp"
 
 #include <ecm.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include <atomic>
 #include <cmath>
@@ -40,6 +43,10 @@ double stage_one_bound(const Big& composite, u64 curve) {
 // Gives 1 if the curve finds nothing, and the composite if it finds all factors at once.
 Big run_curve(Big composite, u64 curve, double bound, bool has_stage_two) {
   constexpr u64 kFirstSigma = 6;
+#ifdef __SANITIZE_ADDRESS__
+  // GMP-ECM 7.0.5 never frees four residues of each curve, and no parameter avoids them.
+  const __lsan::ScopedDisabler known_leak;
+#endif
   ecm_params parameters;
   ecm_init(parameters);
   // Only with Suyama's curves does the library ask, within stage 1, whether to stop.
