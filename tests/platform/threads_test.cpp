@@ -61,6 +61,7 @@ TEST_CASE("output stays in order, and ends with the piece whose sink fails") {
   CHECK(written == expected);
 }
 
+#ifndef __SANITIZE_ADDRESS__  // a child would seem to leak what its parent's threads hold
 TEST_CASE("a sink may end the process while other threads wait for their turn") {
   CHECK(holds_in_child([] {
     const std::thread::id caller = std::this_thread::get_id();
@@ -72,6 +73,7 @@ TEST_CASE("a sink may end the process while other threads wait for their turn") 
     return false;
   }));
 }
+#endif
 
 }  // namespace
 }  // namespace warpsieve::test
