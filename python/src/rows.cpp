@@ -12,7 +12,6 @@ namespace {
 std::pair<Columns, std::string> tally(Worker& worker, const Call& call,
                                       std::optional<Summand> summand) {
   constexpr double kBytesPerSum = 300;  // as text here, and as a str and a Decimal in Python
-  if (call.base) call.checked({.question = summand ? "sum" : "count", .bins = true});
   const WideRange range = call.range;
   const double rows = static_cast<double>(call.is_empty() ? 0
                                           : call.every    ? Steps{range, *call.every}.size()

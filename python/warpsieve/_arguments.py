@@ -41,11 +41,10 @@ def as_number(value: Any, name: str = "a number", least: int = 0, most: int = MA
     raise RequestError(f"{name} is {shown}, and must be {bounds}")
 
 
-def as_residue(value: object, name: str, modulus: int | None) -> int:
+def as_residue(value: object, name: str, modulus: int) -> int:
     """A negative one stands for that much less than the modulus."""
     residue = as_integer(value, name)
-    is_below = modulus is not None and -modulus <= residue < 0
-    return as_number(residue + (modulus or 0) if is_below else residue, name, 0, MAX_64)
+    return as_number(residue + modulus if -modulus <= residue < 0 else residue, name, 0, MAX_64)
 
 
 def as_integer(value: Any, name: str) -> int:

@@ -17,10 +17,6 @@ u64 number_for(std::string_view name, std::string_view text, Range allowed) {
   return number;
 }
 
-u128 wide_number_for(std::string_view name, std::string_view text) {
-  return parse_for(name, text, numbers::parse_wide_number);
-}
-
 Big big_number_for(std::string_view name, std::string_view text, u32 bits) {
   return parse_for(name, text, [=](auto own) { return numbers::parse_big_number(own, bits); });
 }
@@ -49,7 +45,7 @@ std::optional<u64> Arguments::number(const Option& option, Range allowed) const 
 
 std::optional<u128> Arguments::wide_number(const Option& option) const {
   const std::optional<std::string> own = text(option);
-  return own ? std::optional(wide_number_for(option.name(), *own)) : std::nullopt;
+  return own ? to_wide(big_number_for(option.name(), *own, 128)) : std::nullopt;
 }
 
 void Arguments::refuse_more_than_one(const Options& options) const {

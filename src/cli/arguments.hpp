@@ -40,7 +40,6 @@ auto parse_for(std::string_view name, std::string_view text, const auto& parse) 
 }
 
 u64 number_for(std::string_view name, std::string_view text, Range allowed = {0, kMaxU64});
-u128 wide_number_for(std::string_view name, std::string_view text);
 Big big_number_for(std::string_view name, std::string_view text, u32 bits = kMostBits);
 u64 residue_for(std::string_view name, std::string_view text, u64 modulus);
 

@@ -71,13 +71,13 @@ std::string Run::header(const Columns& columns) const {
 }
 
 Destination Run::destination() const {
-  const std::string path = given_.text(kOutput).value_or("-");
+  const std::string path = output_of(given_);
   if (path != "-") return files::Target{path, given_.has(kForce)};
   return [](std::span<const u8> bytes) { print_result(files::text_in(bytes)); };
 }
 
 Rows& Run::rows(const JsonObject& head, const RowKind& kind) {
-  const std::string path = given_.text(kOutput).value_or("-");
+  const std::string path = output_of(given_);
   const RowFormat format = format_of(given_);
   if (path == "-" && format == RowFormat::kText && given_.has(kJson))
     return rows_.emplace(kind.columns, std::nullopt, head.opening_with_list(kind.key),

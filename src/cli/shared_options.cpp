@@ -106,7 +106,7 @@ void refuse_format(RowFormat format, std::string_view reason) {
 }
 
 void check_standard_output(const Arguments& given, bool is_binary) {
-  if (given.text(kOutput).value_or("-") != "-") return;
+  if (output_of(given) != "-") return;
   if (given.has(kJson))
     throw RequestError("--json and the data would both go to standard output; add -o FILE");
   if (is_binary && isatty(STDOUT_FILENO) != 0)

@@ -82,6 +82,9 @@ std::pair<Big, Big> bounds_of(const Arguments& given, u32 bits);
 WideRange range_of(const Arguments& given, u32 bits = 128);
 Big start_of(const Arguments& given, u32 bits);
 
+/// The file of -o, where "-" is standard output.
+inline std::string output_of(const Arguments& given) { return given.text(kOutput).value_or("-"); }
+
 /// That of --format, or else of the file's extension.
 RowFormat format_of(const Arguments& given);
 [[noreturn]] void refuse_format(RowFormat format, std::string_view reason);

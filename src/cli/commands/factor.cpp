@@ -49,7 +49,7 @@ class FactorRows {
  public:
   FactorRows(const Arguments& given, Run& run)
       : style_(style_of(given)),
-        is_json_(given.has(kJson) && given.text(kOutput).value_or("-") == "-"),
+        is_json_(given.has(kJson) && output_of(given) == "-"),
         solver_(run.solver()),
         rows_(run.rows({}, {"numbers", {"number", "factors"}})) {}
 

@@ -26,8 +26,8 @@ ExitStatus test_numbers(Arguments given) {
     answers.resize(numbers.size());
     run.solver().test_big({}, numbers, answers);
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      const std::string digits = numbers[i].get_str();
       const std::optional<u128> wide = to_wide(numbers[i]);
+      const std::string digits = wide ? "" : numbers[i].get_str();
       rows.add({wide ? Rows::Cell(*wide) : Rows::Decimal{digits}, answers[i] != 0});
     }
     rows.flush();

@@ -86,7 +86,7 @@ ExitStatus print_tally(const Arguments& given) {
   if (given.has(kCountPlot) && !has_bins)
     throw RequestError("--plot draws --every or --mod; give one of them");
   const RowFormat format = format_of(given);
-  const bool is_usual = given.text(kOutput).value_or("-") == "-" && format == RowFormat::kText;
+  const bool is_usual = output_of(given) == "-" && format == RowFormat::kText;
 
   PlotFile file(given);
   Run run(given);

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "matches/matches.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "platform/files/checksum.hpp"
 #include "platform/threads.hpp"
+#include "questions/factors/factorizer.hpp"
 
 namespace warpsieve::big {
 namespace {
@@ -49,7 +49,6 @@ class OddComposites {
   void cross_off_up_to(u64 depth, const Engine& engine) {
     cross_off(seed_primes({3, depth}));
     if (depth <= kSeedLimit) return;
-    const Range larger{kSeedLimit + 1, depth};
     const auto share = [&](std::span<const u64> primes) {
       constexpr u64 kPrimesPerTask = 1024;
       parallel_for(divide_up(primes.size(), kPrimesPerTask), engine.threads, [&](u64 task) {
@@ -57,7 +56,7 @@ class OddComposites {
         cross_off(rest.first(std::min(rest.size(), kPrimesPerTask)));
       });
     };
-    plan_matches(engine, Window::of({}, larger), {.lists = true}).start()->list({larger}, {share});
+    factors::list_sieving_primes(engine, {kSeedLimit + 1, depth}, share);
   }
 
   bool has(u64 index) const { return flags_[index] != 0; }

@@ -13,6 +13,11 @@ u64 least_prime_factor(u64 number);
 /// Appends the prime factors of any number in ascending order. 0 and 1 have none.
 void append_prime_factors(u64 number, std::vector<u64>& factors);
 
+/// Lists sieving primes within a unit. It needs no scheduler, which would silence the heartbeat.
+inline void list_sieving_primes(const Engine& engine, Range range, const NumberSink& sink) {
+  plan_matches(engine, Window::of({}, range), {.lists = true}).start()->list({range}, {sink});
+}
+
 template <class Format>
 Worker<NoResult> start_on_gpu(gpu::Context& context, Range range);
 

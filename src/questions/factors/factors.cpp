@@ -95,11 +95,6 @@ Budget plan_budget(const Engine& engine, Range range, u64 block_bytes) {
   return {threads, std::min<u64>(left / sizeof(LargeFactors), kMostSegmentSize)};
 }
 
-// It needs no scheduler, which would silence the job's heartbeat.
-void list_primes(const Engine& engine, Range range, const NumberSink& sink) {
-  plan_matches(engine, Window::of({}, range), {.lists = true}).start()->list({range}, {sink});
-}
-
 template <class Format>
 class HostFactorizer {
  public:
@@ -156,7 +151,7 @@ class HostFactorizer {
         });
       });
     };
-    list_primes(engine_, {kSeedLimit + 1, square_root(segment.stop)}, drop_all);
+    list_sieving_primes(engine_, {kSeedLimit + 1, square_root(segment.stop)}, drop_all);
   }
 
   const Engine& engine_;
