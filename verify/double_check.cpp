@@ -19,7 +19,7 @@ constexpr double kOtherShareOfY = 0.85;
 constexpr u64 kMostDistance = 100'003;
 
 // About how many times slower the second engine is than the first.
-constexpr double kCpuBesideGpu = 30;
+constexpr double kSecondRouteBesideGpu = 2;
 constexpr double kReferenceBesideCpu = 10;
 
 void require_same(const std::string& subject, u128 first, u128 second) {
@@ -37,8 +37,8 @@ bool prefers_formula(const Engine& engine, const Tally& tally) {
   if ((!engine.cpu && !engine.gpu) || tally.range.stop > gourdon::most_x(weight_of(tally).value()))
     return false;
   const CountingJob job{tally};
-  const double slowdown = engine.gpu ? kCpuBesideGpu : kReferenceBesideCpu;
-  if (job.cpu_seconds(Method::kCombinatorial, 1) > slowdown * job.cpu_seconds(Method::kSieve, 1))
+  const double slowdown = engine.gpu ? kSecondRouteBesideGpu : kReferenceBesideCpu;
+  if (job.seconds(Method::kCombinatorial, engine) > slowdown * job.seconds(Method::kSieve, engine))
     return false;
   try {
     job.require_room(Method::kCombinatorial, engine);
@@ -55,21 +55,30 @@ bool checks_by_formula(const Scheduler& scheduler, const Tally& tally) {
                                [&] { return prefers_formula(scheduler.engine(), tally); });
 }
 
-// Gives the sink a tally's rows, from an engine that shares no sieving code with the scheduler's.
-void ask_second_engine(const Scheduler& scheduler, const Tally& tally, const RowSink& row) {
+// Gives the sink a tally's rows, from a GPU's second route or from an engine that shares no sieving
+// code with the scheduler's.
+void ask_second_engine(const Scheduler& scheduler, const Tally& tally, const RowSink& row,
+                       bool alone = false) {
   const auto& [selection, range, summand, step, modulus, points] = tally;
   const u128 greatest = greatest_member(selection, range);
   const double width = static_cast<double>(selection.patterns.front().front().a) * range.width();
   const WideRange numbers(
       width < static_cast<double>(greatest) ? greatest - static_cast<u128>(width) : 0, greatest);
 
-  const Engine& first = scheduler.engine();
-  // The CPU's engine may have written a table, so the reference checks both.
-  const bool takes_reference = first.cpu || !first.coverage.table.empty();
-  const Engine second = takes_reference ? make_oracle(numbers, first.threads, first.memory_cap)
-                                        : cpu::make_engine(first.threads, first.memory_cap);
-  scheduler.finish_on(
-      second, [&](const Scheduler& alone) { run_tally(alone, tally, Method::kSieve, row); });
+  const auto second_for = [&](const Engine& first) {
+    if (first.gpu) return first.second_route(first.threads, Engine::Route::kQuick);
+    // The CPU's engine may have written a table, so the reference checks both.
+    return first.cpu || !first.coverage.table.empty()
+               ? make_oracle(numbers, first.threads, first.memory_cap)
+               : cpu::make_engine(first.threads, first.memory_cap);
+  };
+  const auto run = [&](const Scheduler& second) {
+    // A count may go on to a later stop, and its phases name their own ranges.
+    second.name_job("the double check of " + tally.name(),
+                    tally.is_bare_count() ? WideRange(0, 0) : tally.range);
+    run_tally(second, tally, Method::kSieve, row);
+  };
+  scheduler.take_second_route(second_for, run, alone);
 }
 
 // Past 2^64, starting a sieve would take longer than testing the few numbers.
@@ -93,12 +102,15 @@ u64 resieve_group(const Scheduler& scheduler, const Tally& tally, const RowGroup
       tally.summand,   {},
       tally.modulus,   {first, first + static_cast<i64>(group.rows.stop - group.rows.start + 1)}};
   u64 digest = 0;
-  ask_second_engine(scheduler, own, [&](const Row& row) {
-    digest += Row{
-        row.x, row.residues, [&](u32 residue) {
-          return before[residue] + row.total(residue);
-        }}.digest();
-  });
+  ask_second_engine(
+      scheduler, own,
+      [&](const Row& row) {
+        digest += Row{
+            row.x, row.residues, [&](u32 residue) {
+              return before[residue] + row.total(residue);
+            }}.digest();
+      },
+      true);
   return digest;
 }
 
@@ -118,7 +130,7 @@ u64 second_digest(const Scheduler& scheduler, const Tally& tally, Method method)
     add_formula(kOtherRoute);
   } else if (checks_by_formula(scheduler, tally)) {
     add_formula({});
-  } else if (!tally.has_rows() || !scheduler.is_follower()) {
+  } else {
     ask_second_engine(scheduler, tally, [&](const Row& row) { digest += row.digest(); });
   }
   return digest;

@@ -25,15 +25,24 @@ constexpr u64 kComparedAtOnce = 1 << 22;
 constexpr u64 kMostFormulaWindows = 10'000;
 
 // About how many times slower a second engine sieves than the first.
-constexpr double kSecondEngineSlowdown = 50;
+constexpr double kSecondRouteSlowdown = 2;
+constexpr double kReferenceSlowdown = 50;
 
 Engine plain_engine(const Engine& beside) { return make_gmp_engine(beside.threads); }
 
-// The reference checks the CPU, and the CPU checks the others.
-void on_second_engine(const Scheduler& scheduler,
+// A GPU has a second route. The reference checks the CPU, and the CPU checks the reference.
+Engine second_for(const Engine& first) {
+  return first.gpu   ? first.second_route(first.threads, Engine::Route::kQuick)
+         : first.cpu ? plain_engine(first)
+                     : cpu::make_engine(first.threads);
+}
+
+void on_second_engine(const Scheduler& scheduler, const std::string& question, WideRange range,
                       const std::function<void(const Scheduler&)>& work) {
-  const Engine& first = scheduler.engine();
-  scheduler.finish_on(first.cpu ? plain_engine(first) : cpu::make_engine(first.threads), work);
+  scheduler.take_second_route(second_for, [&](const Scheduler& second) {
+    second.name_job("the double check of " + question, range);
+    work(second);
+  });
 }
 
 void require_agreement(bool agree, Function function) {
@@ -174,17 +183,18 @@ Comparison check_known_sums(const Scheduler& scheduler, Function function, Metho
 }
 
 void recheck_values(const Scheduler& scheduler, const ValueJob& job, u64 digest) {
-  if (scheduler.is_follower()) return;
-  on_second_engine(scheduler, [&](const Scheduler& alone) {
-    require_agreement(digest_values(alone, job) == digest, job.function);
+  const std::string question = fmt::format("tabulate {}", functions::name_of(job.function));
+  on_second_engine(scheduler, question, job.range, [&](const Scheduler& second) {
+    const bool agree = digest_values(second, job) == digest;
+    if (!second.is_follower()) require_agreement(agree, job.function);
   });
 }
 
 void recheck_histogram(const Scheduler& scheduler, const ValueJob& job,
                        const Histogram& histogram) {
-  if (scheduler.is_follower()) return;
-  on_second_engine(scheduler, [&](const Scheduler& alone) {
-    require_agreement(count_values(alone, job) == histogram, job.function);
+  const std::string question = fmt::format("tabulate {}", functions::name_of(job.function));
+  on_second_engine(scheduler, question, job.range, [&](const Scheduler& second) {
+    require_agreement(count_values(second, job) == histogram, job.function);
   });
 }
 
@@ -194,15 +204,23 @@ void recheck_sums(const Scheduler& scheduler, const Summatory& job, std::vector<
   if (!job.rows.has_rows() && !groups.front().is_by_formula && mertens::has_formula(job.function) &&
       !scheduler.engine().evaluate) {
     groups.front().is_by_formula = scheduler.agree<bool>("whether to check by formula", [&] {
-      return !scheduler.engine().memory_cap &&
-             job.cpu_seconds(Method::kCombinatorial, 1) <
-                 kSecondEngineSlowdown * job.cpu_seconds(Method::kSieve, 1);
+      const Engine& engine = scheduler.engine();
+      return !engine.memory_cap && job.seconds(Method::kCombinatorial, engine) <
+                                       (engine.gpu ? kSecondRouteSlowdown : kReferenceSlowdown) *
+                                           job.seconds(Method::kSieve, engine);
     });
   }
   u64 second = 0;
-  run_summatory(
-      scheduler, job, groups, [&](const Row& row) { second += row.digest(); },
-      functions::Detour{1.25, 20, 100'003, on_second_engine});
+  const RowSink add = [&](const Row& row) { second += row.digest(); };
+  if (std::ranges::none_of(groups, &RowGroup::is_by_formula)) {
+    on_second_engine(scheduler, job.name(), job.rows.range,
+                     [&](const Scheduler& own) { run_summatory(own, job, groups, add); });
+  } else {
+    const auto sieve_alone = [](const Scheduler& own, const auto& work) {
+      own.take_second_route(second_for, work, true);
+    };
+    run_summatory(scheduler, job, groups, add, functions::Detour{1.25, 20, 100'003, sieve_alone});
+  }
   if (!scheduler.is_follower()) require_agreement(second == digest, job.function);
 }
 

@@ -48,6 +48,10 @@ __device__ inline void shared_or(u32 address, u32 bits) {
   asm volatile("red.shared.or.b32 [%0], %1;" : : "r"(address), "r"(bits));
 }
 
+__device__ inline void shared_add(u32 address, u32 term) {
+  asm volatile("red.shared.add.u32 [%0], %1;" : : "r"(address), "r"(term));
+}
+
 __device__ inline void shared_add_one(u32 address) {
   asm volatile("red.shared.add.u32 [%0], 1;" : : "r"(address));
 }
@@ -57,6 +61,12 @@ __device__ inline u32 shared_increment(u32 address) {
   u32 old;
   asm volatile("atom.shared.add.u32 %0, [%1], 1;" : "=r"(old) : "r"(address));
   return old;
+}
+
+__device__ inline i32 shared_load_short(u32 address) {
+  i32 value;
+  asm volatile("ld.shared.s16 %0, [%1];" : "=r"(value) : "r"(address));
+  return value;
 }
 
 __device__ inline void shared_store(u32 address, u32 value) {

@@ -123,11 +123,13 @@ u32 most_root_segments(const DeviceLimits& limits) {
 void list_roots(const RootListing& listing, const LargePrimes& primes, const Hits& hits,
                 const DeviceLimits& limits, StreamHandle stream) {
   const Bucketing bucketing(hits, bucket_bytes(limits));
-  zero_bytes(hits.sizes, hits.segments * sizeof(u32), stream);
-  launch(
-      listing.has_wide_primes ? kernel_for<u64>(listing.size) : kernel_for<u32>(listing.size),
-      {limits.multiprocessors, limits.threads_per_block, sizeof(Tables) + bucketing.shared_bytes()},
-      stream, listing, primes, bucketing, HitPlacer(listing.classes, listing.length));
+  zero_bytes(hits.sizes, hits.lists * sizeof(u32), stream);
+  primes.for_each_launch(limits, listing.size, [&](const LargePrimes& own) {
+    launch(listing.has_wide_primes ? kernel_for<u64>(listing.size) : kernel_for<u32>(listing.size),
+           {limits.multiprocessors, limits.threads_per_block,
+            sizeof(Tables) + bucketing.shared_bytes()},
+           stream, listing, own, bucketing, HitPlacer(listing.classes, listing.length));
+  });
 }
 
 }  // namespace warpsieve::gpu

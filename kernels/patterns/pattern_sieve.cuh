@@ -55,12 +55,13 @@ __device__ inline void merge_tables(const WordTables& tables, u64 first, Tile& t
   }
 }
 
-// Taking the marks clears the segment for the next.
+// Taking the marks clears the segment for the next. Returns their sum as words.
 template <class Epilogue>
-__device__ void finish_segment(const Target<BitSegment>& target, const PatternLaunch& sieve,
-                               Epilogue& epilogue) {
+__device__ u32 finish_segment(const Target<BitSegment>& target, const PatternLaunch& sieve,
+                              Epilogue& epilogue) {
   const u32 rows = target.length / kRowLength;
   const u64 modulus = sieve.grid.modulus;
+  u32 sum = 0;
   for (u32 row = warp_index() * kTileRows; row < rows; row += warps_in_block() * kTileRows) {
     const u64 first = target.progression.first + u64{row} * kRowLength * modulus;
     Tile tile{{}, first + lane_index() * modulus, modulus, target.progression.index, row};
@@ -69,10 +70,12 @@ __device__ void finish_segment(const Target<BitSegment>& target, const PatternLa
       tile.marks[i] = row + i < rows
                           ? target.segment.take_marks((row + i) * kWarpSize + lane_index())
                           : kMaxU32;
+      sum += tile.marks[i];
     }
     merge_tables(sieve.tables, first, tile);
     epilogue.add(tile);
   }
+  return sum;
 }
 
 template <class Epilogue>
@@ -82,6 +85,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
   block_clear(shared_memory<u8>(), sieve.grid.length / 8);
 
   u32 done = 0;
+  u32 checksum = 0;
   for (u64 number = sieve.segments.start + blockIdx.x; number <= sieve.segments.stop;
        number += gridDim.x, ++done) {
     const patterns::ClassSegment own = sieve.grid.segment(number, sieve.residues);
@@ -91,9 +95,10 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
         {own.first, 0, own.size, static_cast<u32>(number)}, segment, sieve.grid.length};
     mark_composites(target, ListVisits<RootSequence>{sieve.roots, own.first}, sieve.tiers,
                     sieve.hits, [](u32* /*tickets*/) {});
-    finish_segment(target, sieve, epilogue);
+    checksum += finish_segment(target, sieve, epilogue);
   }
   epilogue.finish();
+  warp_add_to(sieve.checksum, checksum);
   if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(sieve.segments_done), done);
 }
 

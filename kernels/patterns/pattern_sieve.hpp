@@ -67,6 +67,7 @@ struct PatternLaunch {
   Tiers tiers;  // with a root in the place of each prime
   Hits hits;
   u64* segments_done = nullptr;  // is added to, so that the host can tell that none was lost
+  u64* checksum = nullptr;       // gets all words of marks
   u32 blocks = 0;
   u32 threads = 0;
 };

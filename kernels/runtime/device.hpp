@@ -21,7 +21,12 @@ struct DeviceLimits {
   u32 shared_bytes_per_block = 0;
   /// Whether doubles are about as quick as floats, as on an A100 or an H100.
   bool has_quick_doubles = false;
+  /// As measured, where an H100's is 1. Launches shrink with it, to stay short of any watchdog.
+  double multiprocessor_speed = 1;
 
+  /// How many of an H100's multiprocessors the GPU is worth, and how much of a whole H100.
+  double strength() const { return multiprocessors * multiprocessor_speed; }
+  double speed() const { return strength() / 132; }
   u32 dynamic_shared_bytes() const { return shared_bytes_per_block - kStaticSharedBytes; }
 };
 

@@ -28,12 +28,17 @@ struct Count {
 struct Store {
   u32* planes;
   u32 words_per_segment;
+  u64* checksum;
+  u32 sum = 0;
 
-  __device__ void add(const Survivors& survivors) const {
+  __device__ void add(const Survivors& survivors) {
+    sum += survivors.bits;
     planes[u64{survivors.segment} * words_per_segment + survivors.word] = survivors.bits;
   }
 
-  __device__ void finish() const {}
+  __device__ void finish() const {
+    if (checksum != nullptr) warp_add_to(checksum, sum);
+  }
 };
 
 /// The loops that call this are unrolled, and it is long.

@@ -54,12 +54,10 @@ struct Bucketing {
   BucketShape shape;
   FixedDivisor by_quads;
 
-  Bucketing(const Hits& lists, u32 shared_bytes)
-      : hits(lists),
-        shape(BucketShape::within(shared_bytes, lists.segments)),
-        by_quads(shape.quads) {}
+  Bucketing(const Hits& all, u32 shared_bytes)
+      : hits(all), shape(BucketShape::within(shared_bytes, all.lists)), by_quads(shape.quads) {}
 
-  u32 shared_bytes() const { return BucketShape::bytes_for(hits.segments, shape.quads); }
+  u32 shared_bytes() const { return BucketShape::bytes_for(hits.lists, shape.quads); }
 };
 
 class HitBuckets {
@@ -68,11 +66,11 @@ class HitBuckets {
   __device__ HitBuckets(const Bucketing& bucketing, u32* room)
       : bucketing_(bucketing),
         sizes_(room),
-        positions_(room + Hits::bytes_of_sizes(bucketing.hits.segments) / sizeof(u32)),
+        positions_(room + Hits::bytes_of_sizes(bucketing.hits.lists) / sizeof(u32)),
         sizes_address_(pinned_address(sizes_)),
         positions_address_(pinned_address(positions_)),
         capacity_(4 * bucketing.shape.quads) {
-    for (u32 i = threadIdx.x; i < bucketing.hits.segments; i += blockDim.x) sizes_[i] = 0;
+    for (u32 i = threadIdx.x; i < bucketing.hits.lists; i += blockDim.x) sizes_[i] = 0;
   }
 
   /// Returns false if the bucket is full.
@@ -92,8 +90,8 @@ class HitBuckets {
   /// Moves the whole quads to the lists, and at the last the rest too. The block synchronises
   /// before and after.
   __device__ void empty(bool is_last) const {
-    const u32 share = divide_up(bucketing_.hits.segments, warps_in_block());
-    const u32 end = min((warp_index() + 1) * share, bucketing_.hits.segments);
+    const u32 share = divide_up(bucketing_.hits.lists, warps_in_block());
+    const u32 end = min((warp_index() + 1) * share, bucketing_.hits.lists);
     for (u32 first = warp_index() * share; first < end; first += kWarpSize)
       empty_together(first, min(end - first, kWarpSize), is_last);
   }

@@ -16,21 +16,38 @@ struct alignas(16) HitQuad {
   std::array<u32, 4> positions;
 };
 
+/// Where shared memory has too few buckets for a long chunk, 2^shift neighbouring segments share a
+/// list. The top bits of a position then tell which of them it is in.
+struct ListSharing {
+  static constexpr u32 kMostShift = 3;
+
+  u32 shift = 0;
+
+  constexpr u32 list_of(u32 segment) const { return segment >> shift; }
+  constexpr u32 tag_of(u32 segment) const { return segment * (2U << (31 - shift)); }
+};
+
 /// A list of positions for each segment, in any order.
 struct Hits {
   u32* sizes = nullptr;  // they start at zero, and pass the capacity if hits were dropped
   HitQuad* quads = nullptr;
-  u32 segments = 0;
+  u32 lists = 0;
   u32 capacity = 0;                // of each list, in quads; 0 if there are no such primes
   u32* have_overflowed = nullptr;  // the sieve sets this to 1 if it finds such a size
+  ListSharing sharing;
 
   /// Shares out the memory, which is aligned to 16 bytes.
-  static Hits within(DeviceSpan<u8> memory, u32 segments, u32* have_overflowed) {
-    const u64 size_bytes = bytes_of_sizes(segments);
+  static Hits within(DeviceSpan<u8> memory, u32 segments, u32* have_overflowed,
+                     ListSharing sharing = {}) {
+    const u32 lists = sharing.list_of(segments);
+    const u64 size_bytes = bytes_of_sizes(lists);
     const u64 quads = std::min<u64>((memory.size - size_bytes) / sizeof(HitQuad), kMaxU32);
     return {reinterpret_cast<u32*>(memory.data),
-            reinterpret_cast<HitQuad*>(memory.data + size_bytes), segments,
-            static_cast<u32>(quads / segments), have_overflowed};
+            reinterpret_cast<HitQuad*>(memory.data + size_bytes),
+            lists,
+            static_cast<u32>(quads / lists),
+            have_overflowed,
+            sharing};
   }
 
   /// The memory for lists that expect `mean` hits each, and that `blocks` blocks make. Each block
@@ -44,7 +61,7 @@ struct Hits {
     return round_up(segments * sizeof(u32), 128U);
   }
 
-  constexpr HitQuad* quads_of(u32 segment) const { return quads + u64{segment} * capacity; }
+  constexpr HitQuad* quads_of(u32 list) const { return quads + u64{list} * capacity; }
 
  private:
   // These hold the hits of the narrowest chunk, so halving a chunk always ends.

@@ -54,8 +54,10 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     const auto high = static_cast<u32>(u64{offset} >> 32);
     // kMaxWideWidth leaves room for this.
     const u32 rest = static_cast<u32>(offset) + high * u32{kCarry % kTurnLength};
-    return place(rest / kTurnLength + high * u32{kCarry / kTurnLength},
-                 tables->classes[rest % kTurnLength]);
+    const Hit hit = place(rest / kTurnLength + high * u32{kCarry / kTurnLength},
+                          tables->classes[rest % kTurnLength]);
+    const ListSharing sharing = bucketing.hits.sharing;
+    return Hit{sharing.list_of(hit.segment), hit.position + sharing.tag_of(hit.segment)};
   });
 }
 
@@ -68,17 +70,23 @@ template <class Wheel, class Offset>
 void launch_listing(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,
                     const DeviceLimits& limits, StreamHandle stream) {
   const Bucketing bucketing(hits, bucket_bytes(limits));
-  zero_bytes(hits.sizes, hits.segments * sizeof(u32), stream);
-  launch(list_multiples<Wheel, Offset>,
-         {limits.multiprocessors, limits.threads_per_block,
-          sizeof(Tables<Wheel>) + bucketing.shared_bytes()},
-         stream, grid, primes, bucketing, HitPlacer(Wheel::kClasses, grid.length));
+  zero_bytes(hits.sizes, hits.lists * sizeof(u32), stream);
+  primes.for_each_launch(limits, 1, [&](const LargePrimes& own) {
+    launch(list_multiples<Wheel, Offset>,
+           {limits.multiprocessors, limits.threads_per_block,
+            sizeof(Tables<Wheel>) + bucketing.shared_bytes()},
+           stream, grid, own, bucketing, HitPlacer(Wheel::kClasses, grid.length));
+  });
 }
 
 }  // namespace
 
 u32 most_listed_segments(const DeviceLimits& limits) {
   return BucketShape::most_segments(bucket_bytes(limits));
+}
+
+u32 hits_in_round(u32 lists, const DeviceLimits& limits) {
+  return BucketShape::within(bucket_bytes(limits), lists).round_hits;
 }
 
 void list_hits(const SegmentGrid& grid, const LargePrimes& primes, const Hits& hits,

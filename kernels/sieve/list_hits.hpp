@@ -1,6 +1,8 @@
 // Listing the multiples of primes too large to visit. This header needs no CUDA.
 #pragma once
 
+#include <cmath>
+
 #include "kernels/sieve/packed_primes.hpp"
 
 namespace warpsieve::gpu {
@@ -16,10 +18,27 @@ struct LargePrimes {
   PackedPrimes list;
   u32 begin = 0;
   u32 end = 0;
+  u64 floor = 0;  // at most the first prime, and less than 2^32 below it
+
+  /// Calls `launch` with parts that take about 20 ms, if each prime has so many progressions.
+  void for_each_launch(const DeviceLimits& limits, u32 progressions, auto launch) const {
+    const u64 most = round_up(static_cast<u64>(1.2e7 * limits.strength() / progressions), 128U);
+    LargePrimes own = *this;
+    for (; own.begin < end; own.begin = own.end) {
+      own.end = static_cast<u32>(std::min<u64>(own.begin + most, end));
+      launch(own);
+      // Dusart's bound on the n-th prime is within 0.3% of it, from the millionth on.
+      const double logarithm = std::log(own.end);
+      own.floor = static_cast<u64>(own.end * (logarithm + std::log(logarithm) - 1));
+    }
+  }
 };
 
-/// The most segments that list_hits() takes on a device.
+/// The most lists that list_hits() takes on a device.
 u32 most_listed_segments(const DeviceLimits& limits);
+
+/// How many hits a block lists before it has to empty its buckets.
+u32 hits_in_round(u32 lists, const DeviceLimits& limits);
 
 /// Lists the primes' hits in the grid. For Kernel::kMod2310Bits, and for narrow grids of
 /// Kernel::kMod6Bytes.

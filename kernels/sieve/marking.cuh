@@ -134,12 +134,14 @@ template <class Segment>
 __device__ void mark_listed_hits(const Target<Segment>& target, const Hits& hits) {
   constexpr u32 kLoadsInFlight = 4;
   if (hits.capacity == 0) return;
-  const u32 size = hits.sizes[target.progression.index];
+  const u32 list = hits.sharing.list_of(target.progression.index);
+  const u32 tag = hits.sharing.tag_of(target.progression.index);
+  const u32 size = hits.sizes[list];
   if (size > hits.capacity) {
     *hits.have_overflowed = 1;
     return;
   }
-  const auto* quads = reinterpret_cast<const uint4*>(hits.quads_of(target.progression.index));
+  const auto* quads = reinterpret_cast<const uint4*>(hits.quads_of(list));
   const u32 spare = target.spare_position();
   for (u32 first = threadIdx.x; first < size; first += kLoadsInFlight * blockDim.x) {
     std::array<uint4, kLoadsInFlight> loaded;
@@ -147,6 +149,15 @@ __device__ void mark_listed_hits(const Target<Segment>& target, const Hits& hits
     for (u32 load = 0; load < kLoadsInFlight; ++load) {
       const u32 index = first + load * blockDim.x;
       loaded[load] = index < size ? quads[index] : uint4{spare, spare, spare, spare};
+    }
+    if (hits.sharing.shift != 0) {
+#pragma unroll
+      for (const uint4& quad : loaded) {
+#pragma unroll
+        for (const u32 tagged : {quad.x, quad.y, quad.z, quad.w})
+          target.mark_if_within(tagged - tag);
+      }
+      continue;
     }
 #pragma unroll
     for (const uint4& quad : loaded) {

@@ -18,7 +18,8 @@ class MultipleWalk {
       : primes_(primes),
         multiples_(multiples),
         offset_end_(offset_end),
-        next_task_(primes.begin / kWarpSize * kProgressions + warp_index_in_grid()) {
+        next_task_(primes.begin / kWarpSize * kProgressions + warp_index_in_grid()),
+        prime_(static_cast<Prime>(primes.floor)) {
     read_ahead();
   }
 
@@ -83,7 +84,7 @@ class MultipleWalk {
   u32 next_task_;
   PackedGroup next_primes_;
 
-  Prime prime_ = 0;
+  Prime prime_;
   Offset first_offset_ = 0;
   typename Multiples::Place first_place_{};
   u32 multiples_in_range_ = 0;

@@ -158,17 +158,4 @@ void make_layer_primes(PackedPrimes list, u32 count, const SegmentGrid& grid, La
          {count / kThreads, kThreads}, stream, list, grid, primes);
 }
 
-// Every sieve needs this file's kernels, so loading one wastes no time.
-void require_kernel_code() {
-  cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, unpack_for_wheel);
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
-      status == cudaErrorUnsupportedPtxVersion || status == cudaErrorInvalidPtx ||
-      status == cudaErrorJitCompilerNotFound) {
-    check_release(status);
-    refuse_for_lack_of_code(status == cudaErrorUnsupportedPtxVersion);
-  }
-  check(status, "load the sieve");
-}
-
 }  // namespace warpsieve::gpu

@@ -44,7 +44,4 @@ void make_sieving_primes(PackedPrimes list, u32 count, u32 modulus, SievingPrime
 void make_layer_primes(PackedPrimes list, u32 count, const SegmentGrid& grid, LayerPrime* primes,
                        StreamHandle stream);
 
-/// Throws MachineError if this build holds no code for the current device.
-void require_kernel_code();
-
 }  // namespace warpsieve::gpu

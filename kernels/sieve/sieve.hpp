@@ -93,7 +93,8 @@ void count_survivors(const SieveLaunch& sieve, u64* total, StreamHandle stream);
 
 /// Writes each segment's survivors to `length / 32` words of its own, but no row past the range.
 /// In bit segments, bit j of word 32·row + lane stands for position 1024·row + 32·j + lane. In byte
-/// segments the positions are in order. Not for Kernel::kMod30030Bits.
-void store_survivors(const SieveLaunch& sieve, u32* planes, StreamHandle stream);
+/// segments the positions are in order. Not for Kernel::kMod30030Bits. The words are also added to
+/// a checksum, if there is one.
+void store_survivors(const SieveLaunch& sieve, u32* planes, u64* checksum, StreamHandle stream);
 
 }  // namespace warpsieve::gpu

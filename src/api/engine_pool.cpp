@@ -120,8 +120,9 @@ Engine EnginePool::start_gpu(int device, u32 threads) {
   run_aside_if(is_foreign(device), [&] {
     const Stopwatch stopwatch;
     open_gpu(device);
+    const double speed = measure_gpu();
     startup_seconds_ += stopwatch.seconds();
-    engine = make_gpu_engine(threads, options_.memory_bytes, options_.kernel);
+    engine = make_gpu_engine(threads, options_.memory_bytes, options_.kernel, speed);
   });
   return engine;
 }
@@ -144,6 +145,7 @@ Resources EnginePool::resources_on(std::span<const Gpu> gpus) const {
     resources.engines.push_back(&gpu.engine);
     resources.spares_calling_thread |= is_foreign(gpu.device);
   }
+  resources.spot_checks.gpus = static_cast<u32>(gpus.size());
   // One thread waits on the GPU, and a few are left for whatever else the machine does.
   if (const u32 idle = std::min(gpus.front().engine.threads * 3 / 4, kMostCheckThreads); idle != 0)
     resources.spot_checks.make_checker = [idle](u64 cap) { return cpu::make_engine(idle, cap); };

@@ -29,7 +29,8 @@ int count_gpus() { refuse(); }
 std::vector<gpu::DeviceDescription> describe_gpus() { refuse(); }
 int current_gpu() { refuse(); }
 void open_gpu(int) { refuse(); }
-Engine make_gpu_engine(u32, std::optional<u64>, KernelChoice) { refuse(); }
+double measure_gpu() { refuse(); }
+Engine make_gpu_engine(u32, std::optional<u64>, KernelChoice, double) { refuse(); }
 
 // The algorithms' own kernels.
 

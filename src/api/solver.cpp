@@ -215,6 +215,7 @@ void Solver::run(const Workload& work, const Request& request,
     note_engine(scheduler.engine());
     report_.plan = scheduler.plan().empty() ? "nothing left to do" : scheduler.plan();
     report_.spot_checks += scheduler.spot_checks();
+    report_.check_seconds += scheduler.check_seconds();
   };
   try {
     body(scheduler);

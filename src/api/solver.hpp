@@ -54,6 +54,7 @@ struct SolverReport {
   Method method = Method::kSieve;  // known as soon as a job has chosen it
   double startup_seconds = 0;      // spent on creating CUDA contexts
   u64 spot_checks = 0;
+  double check_seconds = 0;  // of a GPU
   bool is_probable = false;  // whether some of their primes are too large to have been proved
 };
 

@@ -157,7 +157,9 @@ void Run::print_time(double seconds) const {
   if (report.startup_seconds > 0)
     line += fmt::format(", after {:.3f} s to start CUDA", report.startup_seconds);
   if (report.spot_checks != 0)
-    line += fmt::format("; chunks rechecked on this machine's CPU: {}", report.spot_checks);
+    line += fmt::format("; chunks rechecked by another route: {}", report.spot_checks);
+  if (report.check_seconds > 0)
+    line += fmt::format("; checks on the GPU took {:.3f} s", report.check_seconds);
   print_note(line + "\n");
 }
 

@@ -28,9 +28,12 @@ Grid grid_for_warps(u64 warps, const DeviceLimits& limits) {
 
 __device__ u32 lanes_before(u32 lanes) { return __popc(lanes & ((1U << lane_index()) - 1)); }
 
+__device__ u32 low_word_of(i64 value) { return static_cast<u32>(value); }
+__device__ u32 low_word_of(const Wide& value) { return static_cast<u32>(value.low); }
+
 // Returns the next test, or a verdict. The latest value stays in registers.
 template <bool IsLight, class Value>
-__device__ u32 run_test(const Code<Value>& code, u32 number, u64 index) {
+__device__ u32 run_test(const Code<Value>& code, u32 number, u64 index, u32& checksum) {
   const Test test = code.tests[number];
   const Value prime = code.prime_at(index);
   std::array<Value, kSlots> slots;
@@ -53,6 +56,7 @@ __device__ u32 run_test(const Code<Value>& code, u32 number, u64 index) {
       result.value = {};
     }
     latest = step.target;
+    checksum += low_word_of(result.value);
   }
   if (result.fault != Fault::kNone) return result.fault == Fault::kDeferred ? number + 1 : kFaulty;
   return code.is_met(test, value_at(test.result)) ? test.if_true : test.if_false;
@@ -74,6 +78,7 @@ __global__ void __launch_bounds__(kFilterWarps* kWarpSize, kBlocksPerMultiproces
   u32* const queues = shared_memory<u32>() + first_queue;
   u32 waiting = 0;  // for the test with this lane's number
   u32 passed = 0;
+  u32 checksum = 0;
   for (;;) {
     if (unread >= end && end != size) {
       unread = warp_take_ticket(&filter.outcome->tickets) * share;
@@ -98,8 +103,8 @@ __global__ void __launch_bounds__(kFilterWarps* kWarpSize, kBlocksPerMultiproces
       unread += kWarpSize;
     }
 
-    const u32 next =
-        has_match ? run_test<IsLight>(code, number, filter.list.data[place]) : Test::kReject;
+    const u32 next = has_match ? run_test<IsLight>(code, number, filter.list.data[place], checksum)
+                               : Test::kReject;
     if (next == kFaulty) atomicMax(&filter.outcome->fault_complement, ~place);
     if (next == Test::kAccept && filter.verdicts != nullptr) filter.verdicts[place] = 1;
     passed += next == Test::kAccept ? 1 : 0;
@@ -114,7 +119,10 @@ __global__ void __launch_bounds__(kFilterWarps* kWarpSize, kBlocksPerMultiproces
     __syncwarp();
   }
   passed = warp_sum(passed);
-  if (lane_index() == 0) atomicAdd(&filter.outcome->passed, passed);
+  checksum = warp_sum(checksum);
+  if (lane_index() != 0) return;
+  atomicAdd(&filter.outcome->passed, passed);
+  atomicAdd(&filter.outcome->checksum, checksum);
 }
 
 // A warp takes a slice. The first pass counts, and the second writes.

@@ -16,6 +16,7 @@ struct DeviceFilter {
     u32 passed;
     /// Of the first place at which the condition has no value, or 0 if there is none.
     u32 fault_complement;
+    u32 checksum;  // of the value of every step
   };
 
   DeviceSpan<const u64> list;  // of fewer than 2^31 indices

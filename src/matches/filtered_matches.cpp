@@ -91,8 +91,9 @@ MatchPlan filtering_plan(const Engine& engine, const Window& window, const Windo
   const bool is_on_gpu = engine.gpu && !program.needs_host;
   if (is_on_gpu) program = Program(task, true);
 
-  const double each = is_on_gpu ? kGpuSecondsToList + 1e-9 * program.nanoseconds / kThreadsInGpu
-                                : 1e-9 * (program.nanoseconds + 2) / engine.threads;
+  const double each =
+      is_on_gpu ? (kGpuSecondsToList + 1e-9 * program.nanoseconds / kThreadsInGpu) / engine.speed
+                : 1e-9 * (program.nanoseconds + 2) / engine.threads;
   const double matches = expected_matches(listed);
   Filtering filtering{engine, window, std::move(program), each, matches / window.starts->width()};
   if (!is_on_gpu || !engine.memory_cap) return plan_over(filtering, listed, usage, is_on_gpu);

@@ -17,8 +17,7 @@ constexpr u64 kMostListed = u64{1} << 26;
 constexpr u64 kLeastListed = u64{64} * kSliceWords;
 
 // A launch is short enough for Ctrl-C and for a display's watchdog, but fills the device.
-constexpr double kLaunchSeconds = 0.05;
-constexpr double kMultiprocessorsOfH100 = 132;
+constexpr double kLaunchSeconds = 0.03;
 constexpr u64 kLeastMatchesPerMultiprocessor = 1024;
 
 class GpuFiltered final : public FilteredMatches {
@@ -41,8 +40,7 @@ class GpuFiltered final : public FilteredMatches {
     const u64 bytes = filtering.list_bytes ? *filtering.list_bytes : free_device_bytes() / 4;
     most_listed_ = std::clamp(bytes / kBytesPerListed, kLeastListed, kMostListed);
     const u32 multiprocessors = context_.limits.multiprocessors;
-    const double timely =
-        kLaunchSeconds / filtering.seconds_per_match * multiprocessors / kMultiprocessorsOfH100;
+    const double timely = kLaunchSeconds / filtering.seconds_per_match;
     most_launched_ = std::max(static_cast<u64>(std::min<double>(timely, kMostListed)),
                               kLeastMatchesPerMultiprocessor * multiprocessors);
   }
@@ -83,6 +81,7 @@ class GpuFiltered final : public FilteredMatches {
     : program_.is_light ? queue<i64, true>(filter)
                         : queue<i64>(filter);
     const DeviceFilter::Outcome outcome = outcome_.read(0, stream());
+    context_.checksum += outcome.checksum;
     if (outcome.fault_complement != 0) {
       const u32 place = ~outcome.fault_complement;
       if (keeps && place != 0) filter_batch({batch.data, place}, keeps, take);

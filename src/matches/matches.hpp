@@ -119,7 +119,13 @@ struct MatchPlan {
 
 MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& usage);
 
-/// How long an H100 takes to count all primes. A slower GPU is slower by every method.
+/// About how long a GPU takes for a chunk of the planned indices. It is 0 for any other engine.
+inline double chunk_seconds(const Engine& engine, const MatchPlan& plan, const Matches& matches,
+                            Range indices) {
+  return engine.gpu ? plan.seconds() * matches.chunk_width() / indices.width() : 0;
+}
+
+/// How long an H100 takes to count all primes.
 double gpu_sieve_seconds(Range range);
 
 /// Whether the matches can be read off the bits of all primes.

@@ -64,7 +64,8 @@ auto match_phase(const Scheduler& scheduler, const MatchJob& job, Work work, Mer
     const auto run = [=, &engine](const WorkUnit& unit) {
       return work({engine, *matches, {unit.indices, unit.progress, unit.bookmarker}, unit.output});
     };
-    return Worker<Part>{run, matches->chunk_width(), plan.name};
+    return Worker<Part>{run, matches->chunk_width(), plan.name,
+                        chunk_seconds(engine, plan, *matches, indices)};
   };
   return Phase<TotalOr<Total, Part>, Part>{match_spec(scheduler, job), start, merge...};
 }

@@ -24,6 +24,8 @@ constexpr double kGpuMaskCost = 2.5e-5;
 constexpr double kGpuOrderCost = 4.5e-5;
 // For each member whose term is worked out from bits.
 constexpr double kGpuTermCost = 0.1;
+// A second route leaves the sieve of all primes to the first, unless that is this much quicker.
+constexpr double kSecondRouteAversion = 3;
 
 MatchPlan sieving_plan(const Engine& engine, const Window& window, Usage usage) {
   usage.sieves = static_cast<u32>(window.selection.patterns.size());
@@ -42,7 +44,9 @@ double bit_seconds(const Engine& engine, const Window& window, const Usage& usag
     const u32 size = window.selection.size();
     const double terms = usage.sums && size > 1 ? size * expected_matches(window) : 0;
     const double each = (is_masked ? kGpuMaskCost : 0) + (usage.counts() ? 0 : kGpuOrderCost);
-    return gpu_sieve_seconds(starts) + 1e-9 * (each * starts.width() + kGpuTermCost * terms);
+    return (gpu_sieve_seconds(starts) * (engine.is_second_route ? kSecondRouteAversion : 1) +
+            1e-9 * (each * starts.width() + kGpuTermCost * terms)) /
+           engine.speed;
   }
   const double each = !is_masked       ? (usage.counts() ? 0 : kCpuVisitCost)
                       : usage.counts() ? kCpuMaskCost
@@ -111,7 +115,8 @@ MatchPlan plan_matches(const Engine& engine, const Window& window, const Usage& 
   if (window.starts && window.selection.is_filtered()) return filtered_plan(engine, window, usage);
   if (!window.starts || !has_bits(window)) return sieving_plan(engine, window, usage);
   MatchPlan by_bits = bit_plan(engine, window, usage);
-  if (window.is_primes() || (usage.sums && has_sums_of_bits(window)) || !can_choose_sieve(engine))
+  const bool needs_bits = window.is_primes() && !(engine.is_second_route && usage.counts());
+  if (needs_bits || (usage.sums && has_sums_of_bits(window)) || !can_choose_sieve(engine))
     return by_bits;
 
   // Planning would take longer than the bits of a narrow range. Under a cap, a GPU may have room to

@@ -42,7 +42,9 @@ void Scheduler::run(const Phase<Total, Part>& phase, Total& total) const {
     Worker<Part> worker = start_and_note(engine, indices);
     return Worker<files::Bytes>{
         [run = std::move(worker.run)](const WorkUnit& unit) { return pack(run(unit)); },
-        worker.efficient_weight};
+        worker.efficient_weight,
+        {},
+        worker.efficient_seconds};
   };
   const auto describe = [](std::span<const u8> part) -> std::string {
     if constexpr (std::is_arithmetic_v<Part>) return fmt::to_string(unpack<Part>(part));

@@ -78,6 +78,8 @@ struct Worker {
   double efficient_weight = 1;
   /// For reports: the way that it has chosen.
   std::string plan;
+  /// About how long the efficient weight takes on a GPU, if that may be far longer.
+  double efficient_seconds = 0;
 };
 
 /// A phase with its results as bytes, which is how they travel and are stored.

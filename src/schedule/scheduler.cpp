@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <future>
 
 #include "platform/threads.hpp"
@@ -92,17 +93,52 @@ void Scheduler::resume_share(double share) const {
 
 void Scheduler::finish_on(const Engine& engine,
                           const std::function<void(const Scheduler&)>& phases) const {
-  const Scheduler other(Resources{.engines = {&engine},
-                                  .progress = resources_.progress,
-                                  .spares_calling_thread = resources_.spares_calling_thread});
+  hand_over({{&engine}}, phases);
+}
+
+void Scheduler::take_second_route(const std::function<Engine(const Engine&)>& second_for,
+                                  const std::function<void(const Scheduler&)>& phases,
+                                  bool alone) const {
+  std::optional<checkpoints::Checkpoint> saved;
+  if (checkpoint() != nullptr && !alone)
+    saved.emplace(checkpoint()->name() + ".second", std::nullopt);
+
+  // A GPU's engine must also end on the right thread.
+  using Engines = std::deque<Engine>;
+  const bool is_aside = resources_.spares_calling_thread;
+  const std::shared_ptr<Engines> engines(
+      new Engines, [=](Engines* own) { run_aside_if(is_aside, [=] { delete own; }); });
+  Resources resources{.cluster = alone ? nullptr : resources_.cluster,
+                      .checkpoint = saved ? &*saved : nullptr};
+  for (const Engine* const first :
+       std::span(resources_.engines).first(alone ? 1 : resources_.engines.size())) {
+    run_aside_if(is_aside, [&] { engines->push_back(second_for(*first)); });
+    resources.engines.push_back(&engines->back());
+  }
+  hand_over(std::move(resources), phases);
+  if (saved) saved->finish();
+}
+
+void Scheduler::hand_over(Resources resources,
+                          const std::function<void(const Scheduler&)>& phases) const {
+  resources.progress = resources_.progress;
+  resources.spares_calling_thread = resources_.spares_calling_thread;
+  const Scheduler other(std::move(resources));
   other.progress_ = progress_;
   other.progress_end_ = progress_end_;
+  other.phases_ = phases_;
   phases(other);
   progress_ = other.progress_;
+  if (other.resources_.cluster != nullptr) phases_ = other.phases_;  // ranks number them together
+}
+
+double Scheduler::check_seconds() const {
+  return (checks_.repeats.seconds() + checks_.second_routes.seconds()) /
+         static_cast<double>(resources_.engines.size());
 }
 
 bool Scheduler::is_plain() const {
-  return workers() == 1 && checkpoint() == nullptr && !resources_.spot_checks.make_checker &&
+  return workers() == 1 && checkpoint() == nullptr && !resources_.spot_checks.has_any() &&
          !resources_.spares_calling_thread;
 }
 
@@ -116,7 +152,7 @@ void Scheduler::run_plain(const PhaseSpec& spec,
 
 void Scheduler::run_packed(const PackedPhase& phase) const {
   const PhaseSpec& spec = phase.spec;
-  const Assignment assignment{phase, ++phases_, resources_.spot_checks, spot_checks_};
+  const Assignment assignment{phase, ++phases_, resources_.spot_checks, checks_};
   Cluster* const cluster = resources_.cluster;
   if (is_follower()) return follow(*cluster, engine(), assignment);
 

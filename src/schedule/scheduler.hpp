@@ -2,9 +2,9 @@
 // order. It knows no number theory.
 #pragma once
 
-#include <atomic>
 #include <vector>
 
+#include "schedule/checks/policy.hpp"
 #include "schedule/phase_spec.hpp"
 
 namespace warpsieve {
@@ -24,16 +24,6 @@ struct Progress {
 
 /// It may throw to cancel the job.
 using ProgressSink = std::function<void(Progress)>;
-
-/// When a worker's results are worked out again on the CPU. With both times at zero, its first unit
-/// is, and then each that finds the CPU free.
-struct SpotCheckPolicy {
-  /// Makes the CPU engine for a check. Without it, there are none.
-  std::function<Engine(u64 memory_cap)> make_checker;
-  double first_after_seconds = 1;
-  /// A check starts only if the phase should last this many times as long, and so not wait for it.
-  double margin = 3;
-};
 
 /// Who works on a job, and who watches it.
 struct Resources {
@@ -65,7 +55,9 @@ class Scheduler {
   u32 workers() const;
   /// Whether this is another rank than 0, and so gets no output.
   bool is_follower() const;
-  u64 spot_checks() const { return spot_checks_; }
+  u64 spot_checks() const { return checks_.passed; }
+  /// How long its GPUs have spent on checks, on average.
+  double check_seconds() const;
 
   /// The plan of the first phase that had one, on the first engine.
   const std::string& plan() const { return plan_; }
@@ -103,8 +95,17 @@ class Scheduler {
   /// Runs the rest of the job on another engine alone, with progress but no checkpoint.
   void finish_on(const Engine& engine, const std::function<void(const Scheduler&)>& phases) const;
 
+  /// Runs the rest of the job with a second engine in place of each. All ranks take part, and a
+  /// checkpoint gets a second one beside it, for a job that `phases` name. If it is `alone`, only
+  /// this rank's first engine has a second, and nothing is saved.
+  void take_second_route(const std::function<Engine(const Engine&)>& second_for,
+                         const std::function<void(const Scheduler&)>& phases,
+                         bool alone = false) const;
+
  private:
   class ProgressMeter;
+
+  void hand_over(Resources resources, const std::function<void(const Scheduler&)>& phases) const;
 
   // Whether a phase can be one unit, with nothing packed or copied.
   bool is_plain() const;
@@ -118,7 +119,7 @@ class Scheduler {
   mutable double progress_end_ = 1;
   mutable std::string plan_;
   mutable u64 phases_ = 0;
-  mutable std::atomic<u64> spot_checks_ = 0;
+  mutable CheckLog checks_;
 };
 
 }  // namespace warpsieve

@@ -10,7 +10,7 @@ struct Assignment {
   const PackedPhase& phase;
   u64 number;  // of the phase within its job
   const SpotCheckPolicy& spot_checks;
-  std::atomic<u64>& passed_checks;
+  CheckLog& checks;
 };
 
 /// A worker's connection to its coordinator.

@@ -42,6 +42,19 @@ struct Engine {
   std::shared_ptr<const cpu::Settings> cpu;
   std::shared_ptr<gpu::Context> gpu;
 
+  /// A GPU's speed, where an H100's is 1.
+  double speed = 1;
+  bool is_second_route = false;
+  /// The most different route sieves all primes as bytes, and can be many times slower.
+  enum class Route { kQuick, kMostDifferent };
+  /// Frees what a GPU keeps, and makes another engine on it, with so many threads. That shares no
+  /// table with this one, and takes other kernels, wheels, sizes and arithmetic where it has any.
+  /// This engine must outlive it.
+  std::function<Engine(u32 threads, Route)> second_route;
+  /// A checksum of what a GPU's searches have looked at since the last call, whatever they found.
+  /// One worker gives the same for the same unit. There is none if a buffer ran over in between.
+  std::function<std::optional<u64>()> take_checksum;
+
   Coverage coverage;
   /// Many stretches that are shorter than this are counted more quickly by one reducer.
   u64 least_efficient_count = 10'000'000'000;

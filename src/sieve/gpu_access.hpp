@@ -18,8 +18,11 @@ int current_gpu();
 /// Makes a GPU the calling thread's current one, and creates its context if it has none.
 void open_gpu(int device);
 
+/// Times the calling thread's GPU, for DeviceLimits::multiprocessor_speed.
+double measure_gpu();
+
 /// An engine on the calling thread's GPU. Any thread may use it, and then has that GPU as its own.
 Engine make_gpu_engine(u32 threads, std::optional<u64> memory_cap = {},
-                       KernelChoice kernel = KernelChoice::kAuto);
+                       KernelChoice kernel = KernelChoice::kAuto, double multiprocessor_speed = 1);
 
 }  // namespace warpsieve

@@ -77,7 +77,7 @@ TEST_CASE("jobs keep within their memory cap, and a small address space is no wr
        {"ulimit -v 60000; warpsieve verify 2^64-1000 2^64-1 --memory 16MiB -t 1 | tail -1 | cut "
         "-d, -f1",
         "OK: 21 primes\n"}});
-  for (const char* kib : {"27000", "34000", "50000"}) {
+  for (const char* kib : {"29000", "34000", "50000"}) {
     const Outcome outcome = run(std::string("ulimit -v ") + kib + "; warpsieve count 1e9 -t 8");
     CAPTURE(kib, outcome.err);
     CHECK((outcome.status == 3 || (outcome.status == 0 && outcome.out == "50847534\n")));

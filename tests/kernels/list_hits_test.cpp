@@ -33,14 +33,18 @@ std::set<u64> numbers_in(const gpu::Hits& hits, const gpu::SegmentGrid& grid) {
   for (u32 residue = 0; residue < modulus; ++residue) {
     if (std::gcd(residue, modulus) == 1) residues.push_back(residue);
   }
-  const std::vector<u32> sizes = download(hits.sizes, grid.segments());
+  const std::vector<u32> sizes = download(hits.sizes, hits.lists);
   std::set<u64> numbers;
   for (u32 segment = 0; segment < grid.segments(); ++segment) {
-    REQUIRE(sizes[segment] <= hits.capacity);
+    const u32 list = hits.sharing.list_of(segment);
+    REQUIRE(sizes[list] <= hits.capacity);
     const u64 first = grid.base() + segment / residues.size() * grid.length * modulus +
                       residues[segment % residues.size()];
-    for (const gpu::HitQuad& quad : download(hits.quads_of(segment), sizes[segment])) {
-      for (const u64 position : quad.positions) numbers.insert(first + position * modulus);
+    for (const gpu::HitQuad& quad : download(hits.quads_of(list), sizes[list])) {
+      for (const u32 tagged : quad.positions) {
+        const u32 position = tagged - hits.sharing.tag_of(segment);
+        if (position < gpu::kLongestSegment) numbers.insert(first + u64{position} * modulus);
+      }
     }
   }
   return numbers;
@@ -60,7 +64,9 @@ TEST_CASE("primes near 2^32 list exactly their hits near 2^64") {
   const DeviceBuffer<u8> device_gaps = upload(half_gaps);
   const DeviceBuffer<u32> device_bases = upload(bases);
 
-  const gpu::DeviceLimits limits = gpu::current_device_limits();
+  gpu::DeviceLimits limits = gpu::current_device_limits();
+  limits.multiprocessor_speed = 0.002 / limits.multiprocessors;  // so that it takes three launches
+  gpu::ListSharing sharing;
   for (const auto& [kernel, width] :
        {std::pair{gpu::Kernel::kMod2310Bits, gpu::kMaxNarrowWidth - 20000},
         std::pair{gpu::Kernel::kMod2310Bits, gpu::kMaxNarrowWidth},
@@ -69,9 +75,10 @@ TEST_CASE("primes near 2^32 list exactly their hits near 2^64") {
     const gpu::SegmentGrid grid =
         gpu::plan_grid(kernel, {kMaxU64 - width, kMaxU64}, {1, 1024, 227 * kKiB});
     if (grid.segments() > gpu::most_listed_segments(limits)) continue;
+    sharing.shift = kernel == gpu::Kernel::kMod6Bytes ? 0 : (sharing.shift + 2) % 3;
     const DeviceBuffer<u8> memory(
-        gpu::Hits::bytes_for(100, grid.segments(), limits.multiprocessors));
-    const gpu::Hits hits = gpu::Hits::within(memory.span(), grid.segments(), nullptr);
+        gpu::Hits::bytes_for(100, grid.segments(), 3 * limits.multiprocessors));
+    const gpu::Hits hits = gpu::Hits::within(memory.span(), grid.segments(), nullptr, sharing);
     gpu::list_hits(grid, {{device_gaps.data(), device_bases.data()}, 0, kPrimes}, hits, limits,
                    nullptr);
 

@@ -152,7 +152,7 @@ TEST_CASE("a rank that drops a unit, or answers twice, is caught") {
   using enum Report::Kind;
   const PhaseSpec spec{"test", {0, 9999}};
   const PackedPhase phase = idle_phase(spec);
-  std::atomic<u64> checks = 0;
+  CheckLog checks;
   for (const auto& answers : {std::vector{kLeaving}, std::vector{kDone, kDone}}) {
     ScriptedRank rank(spec, answers);
     WorkQueue queue(phase, 2, nullptr);

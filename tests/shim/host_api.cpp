@@ -59,6 +59,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const std::function<void()>
   const bool is_foreign = config.stream != nullptr && config.stream != &streams.at(current_device);
   if (is_foreign || counts_down_to_failure(machine().failing_launch)) return cudaErrorInvalidValue;
   ++machine().launches;
+  if (counts_down_to_failure(machine().lost_launch)) return cudaSuccess;
   run_grid(config.gridDim.x, threads, config.dynamicSmemBytes, kernel);
   check_guards();
   return cudaSuccess;

@@ -21,6 +21,7 @@ struct Machine {
   /// Each counts down, and the call that takes it to 0 fails.
   std::size_t failing_launch = 0;
   std::size_t failing_allocation = 0;
+  std::size_t lost_launch = 0;  // which reports no error
 
   std::size_t allocated_bytes = 0;
   std::size_t peak_allocated_bytes = 0;
@@ -30,5 +31,9 @@ struct Machine {
 };
 
 Machine& machine();
+
+/// Marks in shared memory are counted, and are lost from this count on.
+inline std::size_t marks = 0;
+inline std::size_t first_lost_mark = ~std::size_t{0};
 
 }  // namespace shim

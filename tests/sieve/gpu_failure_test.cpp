@@ -2,12 +2,15 @@
 #include <set>
 
 #include "api/solver.hpp"
+#include "conditions/condition.hpp"
 #include "matches/matches.hpp"
 #include "platform/limits.hpp"
+#include "questions/gaps/gaps.hpp"
 #include "schedule/cluster.hpp"
 #include "shim/machine.hpp"
 #include "sieve/gpu/context.hpp"
 #include "sieve/gpu_access.hpp"
+#include "support/answers.hpp"
 #include "support/catch.hpp"
 #include "support/child.hpp"
 #include "support/oracle.hpp"
@@ -241,6 +244,49 @@ TEST_CASE("sieving primes are kept between jobs") {
   gpu.source->prepare({0, kHighJob.start / 100}, Need::kCount);
   CHECK(launches > 0);
   CHECK(shim::machine().launches == launches);
+}
+
+TEST_CASE("a search that finds nothing still shows lost marks and a lost launch in its checksum") {
+  const Engine engine = make_gpu_engine(1);
+  const WideRange low(1'000'000'000, 1'000'300'000);
+  const WideRange far(u128{1} << 70, (u128{1} << 70) + 300'000);
+  const auto count = [&](const Selection& selection, WideRange range) {
+    return [=, &engine] { return count_matches(engine, selection, range); };
+  };
+  const auto gaps = [&](WideRange range) {
+    return [=, &engine] {
+      u128 found = 0;
+      list_gaps(engine, {}, range, {1500}, [&](u128 /*gap*/, u128 /*prime*/) { ++found; });
+      return found;
+    };
+  };
+  const Selection wieferich{
+      .where = std::make_shared<conditions::Condition>("powmod(2, p-1, p^2) == 1")};
+  struct Search {
+    std::function<u128()> run;
+    bool loses_marks;
+  };
+  for (const Search& search : {Search{count(wieferich, low), false},
+                               {gaps(far), false},
+                               {gaps(low), true},
+                               {count(Selection::of_tuplets(6), far), true}}) {
+    const auto checksum = [&] {
+      shim::marks = shim::machine().launches = 0;
+      engine.take_checksum();
+      CHECK(search.run() == 0);
+      return engine.take_checksum().value();
+    };
+    const u64 sound = checksum();
+    REQUIRE(checksum() == sound);
+    if (search.loses_marks) {
+      shim::first_lost_mark = shim::marks / 2;
+    } else {
+      shim::machine().lost_launch = shim::machine().launches;
+    }
+    const u64 spoiled = checksum();
+    shim::first_lost_mark = kMaxU64;
+    CHECK(spoiled != sound);
+  }
 }
 
 }  // namespace

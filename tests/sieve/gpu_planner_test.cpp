@@ -47,13 +47,31 @@ TEST_CASE("every plan fits its device and the limits of the kernels") {
     REQUIRE(unlisted_bytes <= slot_bytes);
     if (need == Need::kBits) REQUIRE(words_covering(grid.range) < u64{1} << 26);
     if (plan.lists_hits()) {
-      REQUIRE(grid.segments() <= gpu::most_listed_segments(limits));
+      REQUIRE(plan.lists() <= gpu::most_listed_segments(limits));
       REQUIRE(grid.range.stop - grid.base() <
               (grid.kernel == gpu::Kernel::kMod6Bytes ? gpu::kMaxNarrowWidth : gpu::kMaxWideWidth));
       REQUIRE(slot_bytes - unlisted_bytes >=
-              gpu::Hits::bytes_for(0, grid.segments(), limits.multiprocessors));
+              gpu::Hits::bytes_for(0, plan.lists(), limits.multiprocessors));
     }
   }
+}
+
+TEST_CASE(
+    "little shared memory takes long chunks through shared lists, and a slow card short ones") {
+  const auto plan_on = [](const gpu::DeviceLimits& limits, Range job) {
+    const gpu::Planner planner(job, Need::kCount, KernelChoice::kAuto, limits, {}, 0);
+    return planner.plan(planner.next_chunk(job));
+  };
+  const Range top{kMaxU64 - 100'000'000'000, kMaxU64};
+  CHECK(plan_on(kHopper, top).sharing.shift == 0);
+  const gpu::ChunkPlan turing = plan_on({72, 1024, 64 * kKiB}, top);
+  CHECK(turing.sharing.shift > 0);
+  CHECK(turing.grid.layers >= 4);
+
+  gpu::DeviceLimits slow = kAda;
+  slow.multiprocessor_speed = 0.25;
+  const Range low{1'000'000'000'000, 2'000'000'000'000};
+  CHECK(3 * plan_on(slow, low).grid.segments() < plan_on(kAda, low).grid.segments());
 }
 
 TEST_CASE("a layer's prime finds its first multiple in every class") {

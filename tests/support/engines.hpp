@@ -41,4 +41,10 @@ inline Resources checked_at_once(Resources resources, u32 threads = 2) {
   return resources;
 }
 
+/// Every other unit of a GPU is then repeated once, and takes the second route.
+inline Resources checked_on_gpu(Resources resources) {
+  resources.spot_checks = {.first_after_seconds = 0, .margin = 0, .gpus = 1, .most_repeats = 1};
+  return resources;
+}
+
 }  // namespace warpsieve::test

@@ -86,8 +86,10 @@ class Planner {
     spare_bytes_ = std::max(spare_bytes_, least + kLeastSpareBytes) - least;
   }
 
-  Plan best(u64 most_depth) const {
-    const std::vector<WheelSize> wheels = possible_wheels(density_);
+  Plan best(u64 most_depth, u32 avoided_wheel = 0) const {
+    std::vector<WheelSize> wheels = possible_wheels(density_);
+    if (wheels.size() > 1)
+      std::erase_if(wheels, [&](WheelSize wheel) { return wheel.limit == avoided_wheel; });
     const auto deepest = static_cast<u32>(
         std::clamp<u64>(root_, kLeastDepth, std::min<u64>(most_depth, kMostVisitedDepth)));
     std::optional<Plan> best;
@@ -220,7 +222,9 @@ class Planner {
 
   // A complete sieve, whose chunks are as wide as their listed roots allow.
   std::optional<Plan> listing_plan(WheelSize wheel, u64 most_depth) const {
-    if (!can_list_roots(wheel) || root_ > std::min(most_depth, gpu::kMostPackedPrime))
+    const double strength = machine_.workers * machine_.speed;
+    const auto timely = static_cast<u64>(std::max(0x1p32, kMadeDepthPerMultiprocessor * strength));
+    if (!can_list_roots(wheel) || root_ > std::min({most_depth, gpu::kMostPackedPrime, timely}))
       return std::nullopt;
     const double positions =
         std::min<double>(indices_.width() / wheel.modulus, machine_.longest_segment);
@@ -254,7 +258,7 @@ class Planner {
     plan.hit_bytes = static_cast<u64>(bytes * width) + slack;
     plan.batch_segments = machine_.listed_segments;
     plan.batch_survivors = static_cast<u64>(costs.survivors * width);
-    plan.seconds += 1e-9 * (kListingStartCost + listing / machine_.workers);
+    plan.seconds += 1e-9 * (kListingStartCost + listing / strength);
     return plan;
   }
 
@@ -281,7 +285,11 @@ u64 prime_store_bytes(u64 limit) {
 
 Plan plan_sieve(const Members& members, Range indices, Usage usage, const Machine& machine,
                 u64 most_depth) {
-  return Planner(members, indices, usage, machine).best(most_depth);
+  const u32 avoided_wheel =
+      machine.first_route
+          ? Planner(members, indices, usage, *machine.first_route).best(most_depth).wheel_limit
+          : 0;
+  return Planner(members, indices, usage, machine).best(most_depth, avoided_wheel);
 }
 
 }  // namespace warpsieve::patterns

@@ -26,6 +26,10 @@ struct Machine {
 
   /// The most segments of a chunk whose roots are listed, or 0 for an engine that lists none.
   u32 listed_segments = 0;
+  /// Of one worker, beside that of an H100. The costs allow for it already.
+  double speed = 1;
+  /// A second route takes any wheel but the one that this machine would.
+  std::shared_ptr<const Machine> first_route;
 };
 
 Machine cpu_machine(const Engine& engine);

@@ -53,6 +53,16 @@ struct Costs {
   double sorted_match;  // for the whole engine
   double most_sorted_matches;
 
+  /// The same on a processor of another speed.
+  constexpr Costs at_speed(double speed) const {
+    Costs own = *this;
+    for (double* const cost :
+         {&own.segment, &own.position, &own.table, &own.dense_mark, &own.sparse_mark, &own.visit,
+          &own.strong_test, &own.lucas_test, &own.reduced_match})
+      *cost /= speed;
+    return own;
+  }
+
   /// What testing a number costs, against one of 64 bits.
   double test_factor(u128 number) const {
     const double bit = number <= kMaxU64 ? 1
@@ -77,6 +87,9 @@ inline constexpr double kTestsForProof = 20;
 inline constexpr double kListedAboveLengths = 1.5;
 inline constexpr double kHitHeadroom = 1.06;
 inline constexpr u64 kMostHitBytes = 6 * kGiB;
+
+/// The sieving primes are made in one launch, which must be short on a slow GPU too.
+inline constexpr double kMadeDepthPerMultiprocessor = 1e9;
 
 /// In nanoseconds of one multiprocessor.
 inline constexpr double kListedHitCost = 0.9;    // listing and marking

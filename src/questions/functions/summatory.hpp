@@ -21,6 +21,7 @@ struct Summatory {
 
   /// About how long that method takes on so many CPU threads.
   double cpu_seconds(Method settled, u32 threads) const;
+  double seconds(Method settled, const Engine& engine) const;
 
   /// The way to each row that should end first on an engine, of those that fit its memory. Throws
   /// MachineError if none does.

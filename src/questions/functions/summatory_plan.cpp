@@ -116,6 +116,11 @@ double Summatory::cpu_seconds(Method settled, u32 threads) const {
   return costs.seconds(costs.groups(settled));
 }
 
+double Summatory::seconds(Method settled, const Engine& engine) const {
+  const SumCosts costs(*this, engine.gpu != nullptr, engine.threads);
+  return costs.seconds(costs.groups(settled)) / engine.speed;
+}
+
 std::vector<RowGroup> Summatory::quickest_groups(Method settled, const Engine& engine) const {
   const SumCosts costs(*this, engine.gpu != nullptr, engine.threads);
   std::vector<RowGroup> groups = costs.groups(settled);

@@ -47,7 +47,8 @@ std::vector<Gap> examine(const std::vector<u128>& suspects, const GapQuery& quer
 
 double complete_seconds(const Engine& engine, const GapQuery& query) {
   return plan_matches(engine, query.window, kGapUsage).seconds() +
-         (engine.gpu ? 1e-9 * kGpuNanosecondsToSelect * query.window.indices.width() : 0);
+         (engine.gpu ? 1e-9 * kGpuNanosecondsToSelect * query.window.indices.width() / engine.speed
+                     : 0);
 }
 
 std::optional<SearchPlan> quicker_plan(const Engine& engine, const GapQuery& query) {
@@ -93,7 +94,8 @@ auto search_phase(const char* question, const GapQuery& query, PhaseOutput outpu
   };
   const auto start = [=](const Engine& engine, Range indices) {
     const GapFinder finder = make_finder(engine, query.within(indices));
-    return Worker<Part>{std::bind_front(work, finder), finder.chunk_width, finder.plan};
+    return Worker<Part>{std::bind_front(work, finder), finder.chunk_width, finder.plan,
+                        finder.chunk_seconds};
   };
   return Phase<Part>{spec, start};
 }
@@ -132,7 +134,8 @@ GapFinder make_complete_finder(const Engine& engine, const GapQuery& query) {
     const u128 last = query.window.start_at(ends->stop);
     sink(examine({last}, query, {last, last}, 1));
   };
-  return {find, matches->chunk_width(), plan.name};
+  return {find, matches->chunk_width(), plan.name,
+          chunk_seconds(engine, plan, *matches, query.window.indices)};
 }
 
 GapFinder make_quick_finder(const Engine& engine, const GapQuery& query, const SearchPlan& plan) {
@@ -157,7 +160,8 @@ GapFinder make_quick_finder(const Engine& engine, const GapQuery& query, const S
   };
   return {
       find, static_cast<double>(search.piece_width),
-      plan.modulus == 0 ? "walks" : fmt::format("sieve of 1 modulo {}, and walks", plan.modulus)};
+      plan.modulus == 0 ? "walks" : fmt::format("sieve of 1 modulo {}, and walks", plan.modulus),
+      plan.seconds * static_cast<double>(search.piece_width) / query.window.indices.width()};
 }
 
 void search_gaps(const Scheduler& scheduler, WideRange range, GapFilter filter,

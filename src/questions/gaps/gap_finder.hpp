@@ -21,6 +21,7 @@ struct GapFinder {
   std::function<void(const Stretch&, const GapSink&)> find;
   double chunk_width = 1;
   std::string plan;
+  double chunk_seconds = 0;
 };
 
 /// The two ways: from all primes, or from the suspects of a search. The engine must outlive them.

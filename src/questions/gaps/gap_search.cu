@@ -174,35 +174,45 @@ __global__ void write_tiles(Range starts, u64 width, u32 least, IntervalList lis
 
 // Each thread walks through one interval after another, so a warp's lanes always test together.
 template <class Ring>
-__global__ void walk(const __grid_constant__ GapWalks walks) {
+__global__ void walk(const __grid_constant__ GapWalks walks, u32 part) {
   const gaps::WalkFrame& frame = walks.frame;
   const u64 size = std::min(*walks.intervals.size, walks.intervals.capacity);
   const auto suspect = [&](u64 offset) { append(walks.suspects, offset); };
   gaps::GapWalk own;
+  u64 checksum = 0;
   for (bool has_work = true; __any_sync(kAllLanes, has_work) != 0;) {
     u64 offset = 0;
     while (has_work && (offset = own.next(frame, kFilter, suspect)) == 0) {
-      const u64 ticket = atomicAdd(reinterpret_cast<unsigned long long*>(walks.tickets), 1);
-      has_work = ticket < size;
-      if (has_work) own = {frame, walks.intervals.intervals[ticket]};
+      const u64 ticket = atomicAdd(reinterpret_cast<unsigned long long*>(walks.tickets + part), 1);
+      const u64 index = ticket * walks.launches + part;
+      has_work = index < size;
+      if (has_work) own = {frame, walks.intervals.intervals[index]};
     }
     __syncwarp();
+    checksum += offset;
     if (!has_work ||
         !pass_strong_test<Ring>(static_cast<typename Ring::Word>(frame.base + offset))[0])
       continue;
     if (!append(walks.landings, offset)) suspect(offset);
     own.jump_to(frame, offset);
   }
+  warp_add_to(walks.checksum, checksum);
 }
 
 template <class Ring>
-__global__ void test_landings(u128 base, IndexList landings, IndexList suspects) {
-  const u64 size = std::min(*landings.size, landings.capacity);
-  for (u64 i = thread_index_in_grid(); i < size; i += threads_in_grid()) {
-    const u64 offset = landings.indices[i];
-    if (!passes_lucas_test<Ring>(static_cast<typename Ring::Word>(base + offset)))
-      append(suspects, offset);
+__global__ void test_landings(const __grid_constant__ GapWalks walks, u32 part) {
+  const u64 size = std::min(*walks.landings.size, walks.landings.capacity);
+  u64 checksum = 0;
+  for (u64 i = size * part / walks.launches + thread_index_in_grid();
+       i < size * (part + 1) / walks.launches; i += threads_in_grid()) {
+    const u64 offset = walks.landings.indices[i];
+    if (passes_lucas_test<Ring>(static_cast<typename Ring::Word>(walks.frame.base + offset))) {
+      checksum += offset;
+    } else {
+      append(walks.suspects, offset);
+    }
   }
+  warp_add_to(walks.checksum, checksum);
 }
 
 }  // namespace
@@ -222,9 +232,10 @@ void walk_intervals(const GapWalks& walks, u128 greatest, const DeviceLimits& li
                     StreamHandle stream) {
   const u64 threads = u64{limits.multiprocessors} * limits.threads_per_block;
   with_ring(greatest, [&]<class Ring>() {
-    launch(walk<Ring>, grid_for_items(threads, limits), stream, walks);
-    launch(test_landings<Ring>, grid_for_items(2 * threads, limits), stream, walks.frame.base,
-           walks.landings, walks.suspects);
+    for (u32 part = 0; part < walks.launches; ++part)
+      launch(walk<Ring>, grid_for_items(threads, limits), stream, walks, part);
+    for (u32 part = 0; part < walks.launches; ++part)
+      launch(test_landings<Ring>, grid_for_items(2 * threads, limits), stream, walks, part);
   });
 }
 

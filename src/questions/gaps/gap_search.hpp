@@ -45,9 +45,11 @@ void tile_intervals(Range starts, u64 width, u32 least, IntervalList list,
 struct GapWalks {
   gaps::WalkFrame frame;
   IntervalList intervals;
-  u64* tickets = nullptr;  // starts at zero, and ends at or above the number of intervals
+  u32 launches = 1;
+  u64* tickets = nullptr;  // a counter for each launch, which ends at or above its intervals
   IndexList landings;      // room for the primes that the walks jump to
   IndexList suspects;
+  u64* checksum = nullptr;  // gets each offset that is tested, and each landing that is proved
 };
 
 /// Appends an offset from each gap in the intervals to the suspects, and a few others. A walk

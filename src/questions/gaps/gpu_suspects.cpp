@@ -19,9 +19,10 @@ constexpr u64 kMostSuspects = 1U << 16;
 
 struct Counters {
   u64 intervals;
-  u64 tickets;
+  std::array<u64, kMostWalks> tickets;
   u64 landings;
   u64 suspects;
+  u64 checksum;
   std::array<DeviceSieve::Counters, kMostChunksPerPiece> chunks;
 };
 
@@ -117,6 +118,7 @@ class GpuSearch {
     const auto capacity =
         static_cast<u64>(std::min<double>(plan.list_capacity, 4 * range.width() / least_ + 64));
     intervals_ = DeviceBuffer<Interval>(capacity);
+    launches_ = static_cast<u32>(divide_up(plan.walks * capacity, plan.list_capacity));
     offsets_ = DeviceBuffer<u64>(3 * capacity + kMostSuspects);
 
     piece_width_ = tiled_width();
@@ -156,9 +158,11 @@ class GpuSearch {
     const u64 most_landings = offsets_.size() - kMostSuspects;
     const GapWalks walks{{piece.start, least_},
                          {intervals_.data(), intervals_.size(), &on_device->intervals},
-                         &on_device->tickets,
+                         launches_,
+                         on_device->tickets.data(),
                          {offsets_.data(), most_landings, &on_device->landings},
-                         {offsets_.data() + most_landings, kMostSuspects, &on_device->suspects}};
+                         {offsets_.data() + most_landings, kMostSuspects, &on_device->suspects},
+                         &on_device->checksum};
     const WalkFrame& frame = walks.frame;
     counters_.zero(stream());
 
@@ -181,12 +185,18 @@ class GpuSearch {
     const Counters counted = counters_.read(0, stream());
     for (std::size_t chunk = 0; chunk < launches.size(); ++chunk) {
       if (!DeviceSieve::is_whole(launches[chunk], counted.chunks[chunk])) return false;
+      context_.checksum += counted.chunks[chunk].checksum;
     }
     if (counted.intervals > intervals_.size() || counted.suspects > kMostSuspects) return false;
     // The last interval reaches past the piece, so there is always one.
-    if (counted.intervals == 0 || counted.tickets < counted.intervals)
-      throw WrongResult(fmt::format("the GPU walked through {} of {} intervals", counted.tickets,
-                                    counted.intervals));
+    const u64 walked =
+        launches_ * *std::min_element(counted.tickets.begin(), counted.tickets.begin() + launches_);
+    if (counted.intervals == 0 || walked < counted.intervals)
+      throw WrongResult(
+          fmt::format("the GPU walked through {} of {} intervals", walked, counted.intervals));
+
+    // Which landings found no room depends on the order of the threads.
+    if (counted.landings <= most_landings) context_.checksum += counted.checksum;
 
     std::vector<u64> offsets(counted.suspects);
     copy_bytes(offsets.data(), walks.suspects.indices, offsets.size() * sizeof(u64), stream());
@@ -196,6 +206,7 @@ class GpuSearch {
 
   Context& context_;
   u32 least_;
+  u32 launches_ = 1;
   u64 piece_width_ = 0;
   Stream stream_;
   std::optional<ClassSieve> class_;

@@ -25,6 +25,7 @@ constexpr double kWalkEfficiency = 0.7;
 
 constexpr u64 kMostIntervals = 1U << 22;
 constexpr u64 kMostPlaneBytes = 512 * kMiB;
+constexpr double kPlaneBytesPerMultiprocessor = 32 * kMiB;  // which one launch fills
 constexpr double kPlaneCost = 0.012;  // nanoseconds of a multiprocessor for each position
 
 double mean_gap(WideRange range) {
@@ -66,7 +67,10 @@ std::optional<SearchPlan> plan_with_class_on_cpu(const Engine& engine, WideRange
 
 std::optional<SearchPlan> plan_with_class_on_gpu(Machine machine, WideRange range, SearchPlan plan,
                                                  u32 modulus) {
-  const u64 plane_bytes = std::min(kMostPlaneBytes, machine.usable_bytes / 8);
+  const double strength = machine.workers * machine.speed;
+  const u64 plane_bytes =
+      std::min({kMostPlaneBytes, static_cast<u64>(kPlaneBytesPerMultiprocessor * strength),
+                machine.usable_bytes / 8});
   machine.usable_bytes -= plane_bytes + plan.list_capacity * kBytesPerInterval;
   const Members members{{class_from(range.start, modulus)}};
   const Range indices{0, static_cast<u64>((range.stop - range.start) / modulus)};
@@ -77,7 +81,7 @@ std::optional<SearchPlan> plan_with_class_on_gpu(Machine machine, WideRange rang
     return std::nullopt;
 
   const double positions = 0.2 * range.width() / class_count(modulus);
-  plan.seconds = plan.sieve.seconds + 1e-9 * kPlaneCost * positions / machine.workers +
+  plan.seconds = plan.sieve.seconds + 1e-9 * kPlaneCost * positions / strength +
                  walking_seconds(machine, range, plan);
   return plan;
 }
@@ -101,9 +105,13 @@ std::optional<SearchPlan> plan_search(const Engine& engine, WideRange range, u64
   if (least < kLeastSought || range.stop < kLeastWalkStart || range.stop > kMostWalkStop)
     return std::nullopt;
   const Machine machine = engine.gpu ? gpu_machine(engine) : cpu_machine(engine);
-  SearchPlan best{
-      .least = static_cast<u32>(std::min(least, kMostSought)),
-      .list_capacity = std::min(kMostIntervals, machine.usable_bytes / 16 / kBytesPerInterval)};
+  // A full list takes up to two jumps for each interval. Only a large GPU's walks may be long.
+  const double timely =
+      std::clamp(0.15 * engine.speed, 0.05, 0.15) / 2 / jump_seconds(machine, range);
+  SearchPlan best{.least = static_cast<u32>(std::min(least, kMostSought)),
+                  .list_capacity = std::min({kMostIntervals, static_cast<u64>(kMostWalks * timely),
+                                             machine.usable_bytes / 16 / kBytesPerInterval})};
+  best.walks = static_cast<u32>(std::ceil(static_cast<double>(best.list_capacity) / timely));
   best.seconds =
       range.width() / std::max(best.least - mean_gap(range), 2.0) * jump_seconds(machine, range);
 

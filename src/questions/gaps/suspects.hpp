@@ -22,6 +22,7 @@ struct SearchPlan {
   cpu::JobPlan cpu_sieve;
   patterns::Plan sieve;  // of a GPU
   u64 list_capacity = 0;
+  u32 walks = 1;  // the launches that share a list
 
   /// It serves no number below this.
   u128 least_start() const;
@@ -39,6 +40,8 @@ double long_interval_density(WideRange range, u32 least, u32 modulus);
 /// The engine must outlive the result.
 SuspectSearch start_on_cpu(const Engine& engine, WideRange range, const SearchPlan& plan);
 SuspectSearch start_on_gpu(const Engine& engine, WideRange range, const SearchPlan& plan);
+
+inline constexpr u32 kMostWalks = 32;
 
 /// The GPU's lists for each interval that they can hold: it, and three landings.
 inline constexpr u64 kBytesPerInterval = 40;

@@ -27,7 +27,7 @@ class Costs {
 
   double sieve(WideRange range) const {
     if (weight_ == gourdon::Weight{} && range.narrow()) {
-      return gpu_ != nullptr ? gpu_sieve_seconds(*range.narrow())
+      return gpu_ != nullptr ? gpu_sieve_seconds(*range.narrow()) / gpu_->speed
                              : cpu::sieving_seconds(*range.narrow(), need(), threads_);
     }
     const Engine engine = gpu_ != nullptr ? *gpu_ : cpu::make_engine(threads_);
@@ -37,7 +37,7 @@ class Costs {
   }
 
   double formula(u128 x) const {
-    return gpu_ != nullptr ? gourdon::gpu_seconds(x, weight_)
+    return gpu_ != nullptr ? gourdon::gpu_seconds(x, weight_) / gpu_->speed
                            : gourdon::cpu_seconds(x, threads_, weight_);
   }
 
@@ -181,6 +181,11 @@ double CountingJob::cpu_seconds(Method method, u32 threads) const {
   if (method == Method::kCombinatorial) return costs.formula_for_all();
   const double by_sieve = costs.sieve(tally.range);
   return method == Method::kSieve ? by_sieve : std::min(by_sieve, costs.formula_where_quicker());
+}
+
+double CountingJob::seconds(Method method, const Engine& engine) const {
+  const Costs costs(tally, engine);
+  return method == Method::kSieve ? costs.sieve(tally.range) : costs.formula_for_all();
 }
 
 Method CountingJob::quickest_method(const Engine& engine) const {

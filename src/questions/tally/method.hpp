@@ -50,6 +50,9 @@ struct CountingJob {
   /// About how long a method takes on so many CPU threads. For kAuto, the quicker one.
   double cpu_seconds(Method method, u32 threads) const;
 
+  /// The same for one of the two methods on an engine.
+  double seconds(Method method, const Engine& engine) const;
+
   /// The method that should end first on an engine, of those that fit its memory. Points take
   /// the formula if any one of them does.
   Method quickest_method(const Engine& engine) const;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "platform/limits.hpp"
 #include "sieve/memory_cap.hpp"
 
@@ -33,16 +35,23 @@ Downloader& Workspace::downloader() {
 }
 
 Context::Context(const DeviceLimits& device_limits, const Tuning& sieve_tuning,
-                 KernelChoice kernel_choice, std::optional<u64> cap)
+                 KernelChoice kernel_choice, std::optional<u64> cap, const Context* first)
     : limits(device_limits),
       tuning(sieve_tuning),
       kernel(kernel_choice),
       memory_cap(cap),
+      first_route(first != nullptr ? first : this),
       kept_(std::make_shared<Workspace>(limits, tuning)) {}
 
 std::shared_ptr<Workspace> Context::workspace() {
   select();
   return kept_.use_count() == 1 ? kept_ : std::make_shared<Workspace>(limits, tuning);
+}
+
+std::optional<u64> Context::take_checksum() {
+  const u64 sum = std::exchange(checksum, 0);
+  if (std::exchange(splits_before_checksum_, split_chunks) != split_chunks) return std::nullopt;
+  return sum;
 }
 
 u64 Context::usable_bytes(u64 least, u64 held) const {

@@ -31,7 +31,7 @@ class Context {
  public:
   /// For the calling thread's GPU.
   Context(const DeviceLimits& device_limits, const Tuning& sieve_tuning, KernelChoice kernel_choice,
-          std::optional<u64> cap);
+          std::optional<u64> cap, const Context* first = nullptr);
 
   /// Makes this GPU the calling thread's current one.
   void select() const { use_device(device_); }
@@ -48,10 +48,16 @@ class Context {
   /// MachineError if that is less than `least`.
   u64 usable_bytes(u64 least, u64 held) const;
 
+  /// As Engine::take_checksum.
+  std::optional<u64> take_checksum();
+
   const DeviceLimits limits;
   const Tuning tuning;
   const KernelChoice kernel;
   const std::optional<u64> memory_cap;
+  /// This context itself, unless it is the second route of another.
+  const Context* const first_route;
+  const bool is_second_route = first_route != this;
 
   /// For reports: how many numbers each kernel has sieved of the latest range.
   std::map<Kernel, double> width_by_kernel;
@@ -59,8 +65,11 @@ class Context {
   bool has_sieved_pattern = false;
   /// How often a chunk was halved because its hits did not fit.
   u64 split_chunks = 0;
+  /// Searches add to it, in any order.
+  u64 checksum = 0;
 
  private:
+  u64 splits_before_checksum_ = 0;
   int device_ = current_device();
   std::shared_ptr<Workspace> kept_;
 };

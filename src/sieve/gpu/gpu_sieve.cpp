@@ -108,7 +108,10 @@ Pending<void> GpuSieve::with_bits(Range chunk, const UseBits& use, bool needs_or
   }
   return run(chunk, [this, use, needs_order](StreamSlot& slot, const ChunkPlan& plan) {
     const ChunkBits bits = slot.start_bits(plan, workspace_->primes, needs_order);
-    return [collect = use(bits)](u64 /*count*/) { collect(); };
+    return [this, collect = use(bits)](u64 checksum) {
+      context_.checksum += checksum;
+      collect();
+    };
   });
 }
 

@@ -17,10 +17,14 @@ namespace {
 constexpr u32 kLeastVisitedLimit = 1700;
 
 // Testing is slow, so it is done in launches of at most this many numbers a multiprocessor.
-constexpr u64 kTestedWidthPerMultiprocessor = 200'000;
+constexpr double kTestedWidthPerMultiprocessor = 200'000;
 
 // A layer of the largest wheel is too wide for a listed hit's 32 bits.
 bool can_list_hits(Kernel kernel) { return kernel != Kernel::kMod30030Bits; }
+
+u32 most_launched_segments(const DeviceLimits& limits, const Tuning& tuning) {
+  return static_cast<u32>(tuning.segments_per_multiprocessor * limits.strength());
+}
 
 // Hits are listed from the grid's base on.
 double expected_hits(const ChunkPlan& plan) {
@@ -126,6 +130,13 @@ std::optional<ChunkPlan> Planner::plan_listing(const ChunkPlan& visiting) const 
   ChunkPlan listing = visiting;
   listing.visited_limit = std::min(std::max(cut, kLeastVisitedLimit), visited_limit(grid.kernel));
   if (!can_list_hits(grid.kernel) || !listing.lists_hits()) return std::nullopt;
+
+  // The classes of the smallest wheel are too few to share lists.
+  const u32 most_shift = grid.kernel == Kernel::kMod6Bytes ? 0 : ListSharing::kMostShift;
+  for (ChunkPlan shared = listing; ++shared.sharing.shift <= most_shift;) {
+    if (listing.lists() > most_listed_segments(limits_) || cost(shared) < cost(listing))
+      listing = shared;
+  }
   return listing;
 }
 
@@ -138,7 +149,7 @@ ChunkPlan Planner::plan_with(Kernel kernel, Range chunk) const {
   if (visiting.visited_limit > visited_limit(kernel)) return *listing;
   const bool is_better = fits(visiting) ? fits(*listing) && cost(*listing) < cost(visiting)
                                         : slot_bytes(*listing) < slot_bytes(visiting) &&
-                                              grid.segments() <= most_listed_segments(limits_);
+                                              listing->lists() <= most_listed_segments(limits_);
   return is_better ? *listing : visiting;
 }
 
@@ -149,7 +160,8 @@ u64 Planner::hit_bytes(const ChunkPlan& plan) const {
   const double layer_share = static_cast<double>(grid.length) * modulus_of(grid.kernel) /
                              Range{grid.base(), grid.range.stop}.width();
   const double mean = expected_hits(plan) * std::min(layer_share, 1.0) / classes_of(grid.kernel);
-  return Hits::bytes_for(tuning_.hit_headroom * mean, grid.segments(), limits_.multiprocessors);
+  return Hits::bytes_for(tuning_.hit_headroom * mean * (1 << plan.sharing.shift), plan.lists(),
+                         limits_.multiprocessors);
 }
 
 u64 Planner::slot_bytes(const ChunkPlan& plan) const {
@@ -178,7 +190,7 @@ u64 Planner::least_slot_bytes() const {
 ChunkPlan Planner::plan_top() const {
   const Range top{job_.stop - std::min(job_.stop - job_.start, width_limit_), job_.stop};
   const Kernel kernel = kernels_.front();
-  return plan_with(kernel, longest_chunk(kernel, top).value_or(top));
+  return cheapest_chunk(kernel, top).value_or(plan_with(kernel, top));
 }
 
 u64 Planner::wanted_slot_bytes() const {
@@ -189,8 +201,7 @@ bool Planner::prefers_one_slot(u64 bytes) const {
   const auto cost_within = [&](u64 slot_bytes) {
     Planner limited = *this;
     limited.limit_slot_bytes(slot_bytes);
-    const ChunkPlan top = limited.plan_top();
-    return cost(top) / top.grid.range.width();
+    return cost_per_number(limited.plan_top());
   };
   // While the host takes one chunk's bits, the device should make the next.
   return need_ == Need::kCount &&
@@ -199,13 +210,13 @@ bool Planner::prefers_one_slot(u64 bytes) const {
 
 bool Planner::fits(const ChunkPlan& plan) const {
   const SegmentGrid& grid = plan.grid;
-  const u32 most_segments = tuning_.segments_per_multiprocessor * limits_.multiprocessors;
+  const u32 most_segments = most_launched_segments(limits_, tuning_);
   // The first kernel always runs a whole layer, however small the device.
   const bool is_least_launch = grid.layers == 1 && grid.kernel == kernels_.front();
   if (grid.segments() > most_segments && !is_least_launch) return false;
   if (slot_bytes(plan) > slot_budget_) return false;
   const bool is_within_limit = grid.range.stop - grid.base() < width_limit_;
-  if (plan.lists_hits()) return is_within_limit && grid.segments() <= most_listed_segments(limits_);
+  if (plan.lists_hits()) return is_within_limit && plan.lists() <= most_listed_segments(limits_);
   return plan.visited_limit <= visited_limit(grid.kernel) &&
          (is_within_limit || need_ == Need::kCount);
 }
@@ -217,48 +228,51 @@ double Planner::cost(const ChunkPlan& plan) const {
   double total = per_segment * plan.grid.segments();
   if (plan.lists_hits()) {
     const auto large = static_cast<double>(prime_count_bound(plan.sieving_limit)) - visited;
-    total += tuning_.listed_hit_cost * expected_hits(plan) + tuning_.large_prime_cost * large +
+    const u32 round = hits_in_round(std::min(plan.lists(), most_listed_segments(limits_)), limits_);
+    const double per_hit = tuning_.listed_hit_cost + tuning_.round_cost / round +
+                           tuning_.foreign_hit_cost * ((1 << plan.sharing.shift) - 1);
+    total += per_hit * expected_hits(plan) + tuning_.large_prime_cost * large +
              tuning_.listing_start_cost * limits_.multiprocessors;
   }
   return total;
 }
 
-std::optional<Range> Planner::longest_chunk(Kernel kernel, Range remaining) const {
+std::optional<ChunkPlan> Planner::cheapest_chunk(Kernel kernel, Range remaining) const {
   const u64 layer_width = u64{longest_segment(kernel, limits_)} * modulus_of(kernel);
-  const u32 most_segments = tuning_.segments_per_multiprocessor * limits_.multiprocessors;
+  const u32 most_segments = most_launched_segments(limits_, tuning_);
   const u64 before_start = remaining.start - SegmentGrid{kernel, remaining}.base();
 
   // Whole layers while any fit, and then ever shorter segments.
   u64 width = std::max(most_segments / classes_of(kernel), 1U) * layer_width;
+  std::optional<ChunkPlan> best;
   while (width > before_start) {
-    const Range chunk = remaining.first(width - before_start);
-    if (fits(plan_with(kernel, chunk))) return chunk;
+    // A longer chunk is always cheaper, unless it leaves each list a smaller bucket.
+    if (const ChunkPlan plan = plan_with(kernel, remaining.first(width - before_start));
+        fits(plan) && (!best || cost_per_number(plan) < cost_per_number(*best)))
+      best = plan;
+    if (best && (!best->lists_hits() || width <= layer_width)) break;
     if (!can_list_hits(kernel) && width <= layer_width) break;
     const u64 shorter = width - divide_up(width, u64{8});
     width = shorter > layer_width ? round_down(shorter, layer_width)
             : width > layer_width ? layer_width
                                   : shorter;
   }
-  return std::nullopt;
+  return best;
 }
 
 Range Planner::next_chunk(Range remaining) const {
   remaining = clear_of_sieving_primes(remaining);
   if (tests_survivors_) {
-    remaining = remaining.first(kTestedWidthPerMultiprocessor * limits_.multiprocessors);
+    remaining =
+        remaining.first(static_cast<u64>(kTestedWidthPerMultiprocessor * limits_.strength()));
   }
-  std::optional<Range> best;
-  double best_cost = 0;
+  std::optional<ChunkPlan> best;
   for (const Kernel kernel : kernels_) {
-    const std::optional<Range> chunk = longest_chunk(kernel, remaining);
-    if (!chunk) continue;
-    const double cost_per_number = cost(plan_with(kernel, *chunk)) / chunk->width();
-    if (best && cost_per_number >= best_cost) continue;
-    best = chunk;
-    best_cost = cost_per_number;
+    const std::optional<ChunkPlan> own = cheapest_chunk(kernel, remaining);
+    if (own && (!best || cost_per_number(*own) < cost_per_number(*best))) best = own;
   }
   if (!best) throw std::logic_error("no kernel fits the range");
-  return *best;
+  return best->grid.range;
 }
 
 ChunkPlan Planner::plan(Range chunk) const {

@@ -18,7 +18,9 @@ struct ChunkPlan {
   u32 sieving_limit = 0;
 
   bool tests_survivors = false;
+  ListSharing sharing;
 
+  u32 lists() const { return sharing.list_of(grid.segments()); }
   bool lists_hits() const { return visited_limit < sieving_limit; }
 };
 
@@ -83,12 +85,15 @@ class Planner {
   u32 sieving_limit(Range range) const;
   std::optional<ChunkPlan> plan_listing(const ChunkPlan& visiting) const;
   ChunkPlan plan_with(Kernel kernel, Range chunk) const;
-  std::optional<Range> longest_chunk(Kernel kernel, Range remaining) const;
+  std::optional<ChunkPlan> cheapest_chunk(Kernel kernel, Range remaining) const;
   ChunkPlan plan_top() const;
   bool fits(const ChunkPlan& plan) const;
   u64 hit_bytes(const ChunkPlan& plan) const;
   u64 slot_bytes(const ChunkPlan& plan) const;
   double cost(const ChunkPlan& plan) const;
+  double cost_per_number(const ChunkPlan& plan) const {
+    return cost(plan) / plan.grid.range.width();
+  }
 
   Range job_;
   Need need_;

@@ -85,7 +85,7 @@ void PrimeStore::extend_to(u64 limit, const Stream& stream) {
   sieved.row_last_primes = sieved.row_counts + sieved.rows() + 1;
 
   work.zero(stream.handle());
-  store_survivors(launch_for(plan, seeds.data()), work.data(), stream.handle());
+  store_survivors(launch_for(plan, seeds.data()), work.data(), nullptr, stream.handle());
   append_primes(sieved, packed(), end_, limits_, stream.handle());
   const u32 appended = work.read(plan.grid.plane_words() + sieved.rows(), stream.handle());
   // Only a stage that ends at a prime has another after it.

@@ -55,9 +55,11 @@ struct Tuning {
   /// Costs in cycles of one multiprocessor, for choosing between methods.
   double segment_cost = 4000;
   double position_cost = 0.06;
-  double visit_cost = 0.3;        // a prime, for each segment
-  double listed_hit_cost = 1.1;   // listing and marking
-  double large_prime_cost = 2.5;  // a prime, for each chunk
+  double visit_cost = 0.3;         // a prime, for each segment
+  double listed_hit_cost = 0.85;   // listing and marking
+  double foreign_hit_cost = 0.13;  // reading another segment's hit in a shared list
+  double round_cost = 9000;        // filling a block's buckets and emptying them
+  double large_prime_cost = 2.5;   // a prime, for each chunk
   double listing_start_cost = 30000;
   double making_start_cost = 200000;
   double new_prime_cost = 3;  // making a sieving prime

@@ -50,7 +50,10 @@ Gaps listed(const Engine& engine, WideRange range, u64 least) {
 SearchPlan forced_plan(const Engine& engine, WideRange range, u32 least, u32 modulus,
                        u64 plane_bytes = kMiB) {
   const bool takes_class = engine.gpu || (range.narrow() && least > cpu::kClassWheel);
-  SearchPlan plan{.least = least, .modulus = takes_class ? modulus : 0, .list_capacity = 1U << 16};
+  SearchPlan plan{.least = least,
+                  .modulus = takes_class ? modulus : 0,
+                  .list_capacity = 1U << 16,
+                  .walks = 1 + least / 2 % 3};
   if (plan.modulus == 0) return plan;
   if (engine.cpu) {
     plan.cpu_sieve =

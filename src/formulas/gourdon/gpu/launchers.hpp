@@ -25,7 +25,7 @@ class Launcher<LeafSum> {
            gpu::StreamHandle /*stream*/)
       : width_(work.term == Term::kEasy ? std::min(work.tuning.gpu_easy_width, widest_table(limits))
                : work.term == Term::kHard
-                   ? std::min(work.tuning.hard_width, gpu::kWidestHardSegment)
+                   ? std::min(work.tuning.hard_width, gpu::widest_hard_segment(limits))
                    : gpu::kP2TaskWords * kWordWidth) {}
 
   u32 segment_width() const { return width_; }

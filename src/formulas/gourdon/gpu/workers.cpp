@@ -12,15 +12,42 @@
 namespace warpsieve::gourdon {
 namespace {
 
+constexpr double kLaunchSeconds = 0.02;  // of the plain count
+
+// A weighted launch is longer than a plain one, except on a small GPU, which may drive a display.
+// A second route has narrower segments, divides in 128 bits, and takes no batch all at once.
+Tuning tuning_for(const TermWork& work, const gpu::Context& context) {
+  Tuning tuning = work.tuning;
+  const double speed = context.limits.multiprocessor_speed;
+  const double shortened = speed * std::clamp(3 * context.limits.speed(),
+                                              1 / std::sqrt(relative_cost(work.weight())), 1.0);
+  tuning.launch_weight *= shortened;
+  tuning.most_easy_task *= speed;
+  tuning.most_hard_task *= shortened;
+  tuning.least_easy_task *= speed;
+  tuning.least_hard_task = std::min(tuning.least_hard_task, tuning.most_hard_task);
+  if (!context.is_second_route) return tuning;
+  for (u32* const width : {&tuning.gpu_easy_width, &tuning.hard_width})
+    *width = static_cast<u32>(round_up(*width / 4 * 3, kWordWidth));
+  tuning.most_narrow_divisor = 0;
+  tuning.most_sparse_leaves = 0;
+  return tuning;
+}
+
 // A worker that keeps `term`, and calls its sum() for each unit.
 template <class Sum, class Leaves>
 Worker<Sum> worker_for(const TermWork& work, gpu::Context& context) {
   context.select();
-  return {[term = std::make_shared<Leaves>(work, context), &context](const WorkUnit& unit) {
+  const auto tuning = std::make_shared<const Tuning>(tuning_for(work, context));
+  const TermWork own{work.term,    work.plan,     work.profile, *tuning,
+                     work.workers, work.weighted, work.shared};
+  return {[tuning, term = std::make_shared<Leaves>(own, context), &context](const WorkUnit& unit) {
             context.select();
             return term->sum(unit);
           },
-          work.tuning.launch_weight * context.limits.multiprocessors};
+          tuning->launch_weight * context.limits.multiprocessors,
+          {},
+          kLaunchSeconds * std::sqrt(relative_cost(work.weight()))};
 }
 
 // Queues `use` for each chunk of a stretch.
@@ -30,9 +57,13 @@ void use_bits(gpu::GpuSieve& sieve, const Stretch& stretch, const gpu::GpuSieve:
                  [&](Range chunk) { return sieve.with_bits(chunk, use); });
 }
 
-// So many tasks and their records fit a chunk's room.
-u64 most_chunk_tasks(const Weight& weight) {
-  return gpu::ChunkBits::kRoomBytes / (sizeof(gpu::EasyTask) + 2 * part_bytes(weight)) - 8;
+// So many tasks and their records fit a chunk's room. Each makes a table, so a small GPU takes
+// fewer.
+u64 most_chunk_tasks(const Weight& weight, const gpu::DeviceLimits& limits) {
+  const auto timely = static_cast<u64>(4000 * limits.strength() / relative_cost(weight));
+  return std::min<u64>(
+      gpu::ChunkBits::kRoomBytes / (sizeof(gpu::EasyTask) + 2 * part_bytes(weight)) - 8,
+      std::max<u64>(timely, 32));
 }
 
 // The memory that the easy leaves hold beside the sieve's.
@@ -47,10 +78,10 @@ class EasyTerm {
   EasyTerm(const TermWork& work, gpu::Context& context)
       : work_(work),
         limits_(context.limits),
-        most_tasks_(most_chunk_tasks(work.weight())),
+        most_tasks_(most_chunk_tasks(work.weight(), limits_)),
         sieve_(context, {0, work.plan.easy_indices.stop}, Need::kBits,
                easy_gpu_bytes(work.plan.parameters, work.weight())),
-        lists_(work.lists<DeviceLists>(&context, {}, limits_, sieve_.stream())),
+        lists_(work.lists<DeviceLists>(context.first_route, {}, limits_, sieve_.stream())),
         launcher_(work, limits_, lists_->tables(), sieve_.stream()),
         width_(launcher_.segment_width()),
         easy_primes_(prime_count_bound(work.plan.cube_root)),
@@ -194,7 +225,7 @@ class HardTerm {
         room_(divide_room(work, context)),
         floors_(choose_floors(work.plan, room_.lists)),
         workspace_(context.workspace()),
-        lists_(work.lists<DeviceLists>(&context, floors_, limits_, stream(0))),
+        lists_(work.lists<DeviceLists>(context.first_route, floors_, limits_, stream(0))),
         launcher_(work, limits_, lists_->tables(), stream(0)) {
     const Plan& plan = work.plan;
     const std::vector<HardPrime> primes = plan.hard_primes(floors_);
@@ -363,7 +394,9 @@ class P2Term {
         };
       };
       use_bits(sieve_, {{low, high - 1}, unit.progress}, use, [&](Range rest) {
-        return first_words(rest, segment_words * most_chunk_tasks(work_.weight()));
+        const double weight = work_.tuning.launch_weight * limits_.multiprocessors;
+        rest.stop = work_.profile.reach(rest.start, weight, rest.stop + 1) - 1;
+        return first_words(rest, segment_words * most_chunk_tasks(work_.weight(), limits_));
       });
       low = high;
     }

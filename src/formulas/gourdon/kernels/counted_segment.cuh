@@ -25,9 +25,10 @@ struct Multiples {
   __device__ u32 first_odd_index() const { return ((1 + turn % 2) * prime - remainder) / 2; }
 };
 
+template <u32 RowsPerLane>
 class CountedSegment {
  public:
-  static constexpr u32 kRows = kHardRowsPerLane * kWarpSize;
+  static constexpr u32 kRows = RowsPerLane * kWarpSize;
   static constexpr u32 kBytes = kRows * (sizeof(uint4) + sizeof(u32) + sizeof(u16));
 
   /// Starts with the survivors of the primes up to 19. `low` and `width` are multiples of 240.
@@ -84,8 +85,8 @@ class CountedSegment {
 
   /// Makes count() right for the present survivors.
   __device__ static void sum_rows() {
-    constexpr u32 kQuads = kHardRowsPerLane / 4;
-    std::array<u32, kHardRowsPerLane + 1> sums{};
+    constexpr u32 kQuads = RowsPerLane / 4;
+    std::array<u32, RowsPerLane + 1> sums{};
 #pragma unroll
     for (u32 quad = 0; quad < kQuads; ++quad) {
       const uint4 four = reinterpret_cast<const uint4*>(rows())[kQuads * lane_index() + quad];

@@ -38,7 +38,8 @@ struct LaneResult {
 };
 
 // Counts each prime's leaves, and then crosses it off.
-__device__ LaneResult take_in_turn(const PrimeBatch& batch, CountedSegment& segment,
+template <class Segment>
+__device__ LaneResult take_in_turn(const PrimeBatch<Segment>& batch, Segment& segment,
                                    bool has_stages) {
   LaneResult result;
   for (u32 lane = 0, left = batch.with_leaves();; left &= left - 1) {
@@ -59,9 +60,10 @@ __device__ LaneResult take_in_turn(const PrimeBatch& batch, CountedSegment& segm
 }
 
 // Returns this lane's share of a segment's leaves.
+template <class Segment>
 __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
                             const Interval& interval, StageRecord* records, u32 last_stage) {
-  CountedSegment segment(interval.low, static_cast<u32>(interval.high - interval.low));
+  Segment segment(interval.low, static_cast<u32>(interval.high - interval.low));
   i128 sum = 0;
   u32 last_survivors = 0;
   // Of the primes beyond the last stage: the signs of all their leaves, and what this lane's primes
@@ -70,7 +72,7 @@ __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
   i64 crossed_off = 0;
 
   for (u32 first = 0; first < task.primes; first += kWarpSize) {
-    const PrimeBatch batch(tables, task, interval, first);
+    const PrimeBatch<Segment> batch(tables, task, interval, first);
     const bool has_stages = first < last_stage;
     if (first == last_stage) last_survivors = segment.survivors();
     const u32 own_crossed_off = has_stages ? 0 : batch.crossed_off_before();
@@ -96,6 +98,7 @@ __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
   return sum - i128{signs} * crossed_off;
 }
 
+template <class Segment>
 __global__ void __launch_bounds__(kWarpSize, kResidentTasks)
     hard_leaves(HardTables tables, const HardTask* tasks, Records records) {
   const HardTask task = tasks[blockIdx.x];
@@ -103,8 +106,8 @@ __global__ void __launch_bounds__(kWarpSize, kResidentTasks)
   for (Interval interval(tables.parameters.x, task.low, task.low); interval.high < task.high;) {
     interval =
         interval.next(tables.parameters.x, min(task.high, interval.high + tables.segment_width));
-    sum +=
-        sum_segment(tables, task, interval, task_records(records, blockIdx.x), records.stages - 1);
+    sum += sum_segment<Segment>(tables, task, interval, task_records(records, blockIdx.x),
+                                records.stages - 1);
   }
   warp_add_leaves(records, sum);
 }
@@ -120,8 +123,14 @@ __global__ void sum_ordinary(HardTables tables, u64 low, u64 high, Records recor
 
 void sum_hard_leaves(const HardTables& tables, const HardTask* tasks, const Records& records,
                      StreamHandle stream) {
-  launch(hard_leaves, {records.tasks, kWarpSize, CountedSegment::kBytes}, stream, tables, tasks,
-         records);
+  const auto launch_with = [&]<u32 RowsPerLane>() {
+    using Segment = CountedSegment<RowsPerLane>;
+    launch(hard_leaves<Segment>, {records.tasks, kWarpSize, Segment::kBytes}, stream, tables, tasks,
+           records);
+  };
+  tables.segment_width <= hard_segment_width(kFewHardRows)
+      ? launch_with.operator()<kFewHardRows>()
+      : launch_with.operator()<kManyHardRows>();
 }
 
 void sum_ordinary_leaves(const HardTables& tables, u64 low, u64 high, const Records& records,

@@ -100,10 +100,19 @@ void sum_easy_leaves(u32 width, const EasyTables& tables, const PrimeBits& bits,
 // survivors for each prime's leaves before it crosses that prime off.
 
 /// The rows of 128 bits that each lane sums. With 12, no two lanes read the same bank, and 24 warps
-/// fit a multiprocessor of an H100.
-inline constexpr u32 kHardRowsPerLane = 12;
+/// fit a multiprocessor of an H100. Where half as many would not, more warps outweigh that.
+inline constexpr u32 kManyHardRows = 12;
+inline constexpr u32 kFewHardRows = 8;
 inline constexpr u32 kHardTasksPerMultiprocessor = 24;
-inline constexpr u32 kWidestHardSegment = kHardRowsPerLane * kWarpSize * 128 / 8 * 30;
+
+constexpr u32 hard_segment_width(u32 rows_per_lane) {
+  return rows_per_lane * kWarpSize * 128 / 8 * 30;
+}
+
+inline u32 widest_hard_segment(const DeviceLimits& limits) {
+  return hard_segment_width(limits.shared_bytes_per_block < 112 * kKiB ? kFewHardRows
+                                                                       : kManyHardRows);
+}
 
 struct HardTables {
   gourdon::Parameters parameters;

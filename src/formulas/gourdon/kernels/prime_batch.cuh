@@ -6,6 +6,7 @@
 namespace warpsieve::gpu {
 
 /// 32 primes in one segment, of which each lane prepares one.
+template <class Segment>
 class PrimeBatch {
  public:
   __device__ PrimeBatch(const HardTables& tables, const HardTask& task,
@@ -30,15 +31,15 @@ class PrimeBatch {
                                        tables_.lists.primes);
   }
 
-  __device__ void cross_off(CountedSegment& segment, u32 lane) const {
+  __device__ void cross_off(Segment& segment, u32 lane) const {
     segment.cross_off(from_lane(multiples_.prime, lane), from_lane(bits_before_, lane));
   }
 
   /// Crosses off the primes of the lanes from `begin` up to `end`, in any order.
-  __device__ void cross_off(CountedSegment& segment, u32 begin, u32 end) const {
+  __device__ void cross_off(Segment& segment, u32 begin, u32 end) const {
     // A prime costs the warp about two of the marks that a lane makes by itself.
     const u32 prime = from_lane(multiples_.prime, 0);
-    if (2 * (end - begin) * prime > CountedSegment::kRows * 128 + prime) {
+    if (2 * (end - begin) * prime > Segment::kRows * 128 + prime) {
       segment.cross_off_each(multiples_, begin <= lane_index() && lane_index() < end);
     } else {
       for (u32 lane = begin; lane < end; ++lane) cross_off(segment, lane);
@@ -54,7 +55,7 @@ class PrimeBatch {
                               from_lane(runs_.primes.end, lane)};
     const gourdon::Run composites{from_lane(runs_.composites.begin, lane),
                                   from_lane(runs_.composites.end, lane)};
-    CountedSegment::sum_rows();
+    Segment::sum_rows();
 
     u32 signs = primes.size();
     const bool is_wide =
@@ -71,7 +72,7 @@ class PrimeBatch {
 
   /// Whether sieve_and_count() can take these primes, which lie above the cube root, and should.
   /// No number may be the product of two of them, and each may have up to 31 odd multiples.
-  __device__ bool is_sparse(const CountedSegment& segment) const {
+  __device__ bool is_sparse(const Segment& segment) const {
     const u32 last_prime = from_last_lane(multiples_.prime);
     return __all_sync(kAllLanes, runs_.composites.size() == 0 &&
                                      runs_.primes.size() <= tables_.most_sparse_leaves &&
@@ -81,10 +82,10 @@ class PrimeBatch {
 
   /// Crosses off all the primes at once, and then counts all their leaves. A leaf is given back
   /// what its own prime and the larger ones have taken. Returns the number of this lane's leaves.
-  __device__ u32 sieve_and_count(const CountedSegment& segment, i64& sum) const {
+  __device__ u32 sieve_and_count(const Segment& segment, i64& sum) const {
     const u32 removed = segment.cross_off_each(multiples_, true);
     if (with_leaves() == 0) return 0;
-    CountedSegment::sum_rows();
+    Segment::sum_rows();
 
     const gourdon::HardPrime& prime = tables_.primes[first_ + lane_index()];
     const gourdon::LeafDivider<true> divider(prime.n, low_, runs_.least);
@@ -97,7 +98,7 @@ class PrimeBatch {
       u32 j = 0;
       if (i < runs_.primes.end) {
         j = divider(tables_.lists.primes.numbers[i]);
-        total += CountedSegment::count(j);
+        total += Segment::count(j);
       }
       do {
         const u32 owner = highest_bit(owners);
@@ -122,7 +123,7 @@ class PrimeBatch {
     const u32* const numbers = tables_.lists.primes.numbers;
     return sum_run(
         run.begin, run.end, [&](u64 i) { return numbers[i]; },
-        [&](u32 m) { return CountedSegment::count(divider(m)); });
+        [&](u32 m) { return Segment::count(divider(m)); });
   }
 
   // Returns the signs.
@@ -139,7 +140,7 @@ class PrimeBatch {
         [&](Composite m) {
           const int sign = gourdon::leaf_sign(m.tag, prime_index);
           signs += sign;
-          return sign * CountedSegment::count(divider(m.number));
+          return sign * Segment::count(divider(m.number));
         });
     return warp_sum(signs);
   }

@@ -1,5 +1,6 @@
 // The pattern sieve on a GPU. A batch is one launch of the sieve, and one of each test that
 // follows.
+#include <numeric>
 #include <utility>
 
 #include "matches/sieve/gpu/device_sieve.hpp"
@@ -81,6 +82,8 @@ class GpuBatches final : public Batches {
     if (!DeviceSieve::is_whole(launch, counters.sieve) ||
         (collects && counters.sizes.front() > capacity_))
       return sieve_halves(batch);
+    context_.checksum +=
+        std::accumulate(counters.sizes.begin(), counters.sizes.end(), counters.sieve.checksum);
     const DeviceSpan<const u64> found{list_after(last_pass).indices, counters.sizes[last_pass]};
     if (reduces_survivors) {
       goal_.reducer->merge(goal_.piece, sieved_cells_.data(), counters.cells.data());
@@ -232,26 +235,31 @@ class GpuBatches final : public Batches {
   u64 kept_size_ = 0;
 };
 
-}  // namespace
-
-Machine gpu_machine(const Engine& engine) {
-  const Context& context = *engine.gpu;
+Machine machine_of(const Context& context) {
   context.select();
   const u32 longest = longest_segment(Kernel::kMod2310Bits, context.limits);
   const u64 least_bytes = u64{2} * longest * sizeof(u64);
   return {.workers = context.limits.multiprocessors,
           .longest_segment = longest,
           .dense_limit = longest / context.tuning.medium_hits,
-          .costs = kGpuCosts,
+          .costs = kGpuCosts.at_speed(context.limits.multiprocessor_speed),
           .batch_seconds = kGpuBatchSeconds,
           .table_limit_per_member = kTableLimitPerMember,
           .most_table_limit = kMostTableLimit,
           .longest_period = kLongestPeriod,
           .least_bytes = least_bytes,
-          .memory_cap = engine.memory_cap,
+          .memory_cap = context.memory_cap,
           .usable_bytes = context.usable_bytes(least_bytes, context.kept_bytes()),
-          .listed_segments = most_root_segments(context.limits)};
+          .listed_segments = most_root_segments(context.limits),
+          .speed = context.limits.multiprocessor_speed,
+          .first_route = context.is_second_route
+                             ? std::make_shared<Machine>(machine_of(*context.first_route))
+                             : nullptr};
 }
+
+}  // namespace
+
+Machine gpu_machine(const Engine& engine) { return machine_of(*engine.gpu); }
 
 std::unique_ptr<Batches> start_on_gpu(const Engine& engine, const SieveTables& tables,
                                       const Plan& plan, std::span<const u8> table) {

@@ -20,8 +20,6 @@ std::shared_ptr<Workspace> with_primes(Context& context, const Plan& plan, u64 o
   return workspace;
 }
 
-using namespace gpu;
-
 static_assert(kLeastTableLimit >= kLargestPatternPrime);
 static_assert(kMostMembers <= RootRecipe{}.members.size());
 
@@ -112,6 +110,7 @@ PatternLaunch DeviceSieve::start(const Batch& batch, Counters* on_device) const 
   context_.has_sieved_pattern = true;
   PatternLaunch launch = tables_.launch_for(batch);
   launch.segments_done = &on_device->segments_done;
+  launch.checksum = &on_device->checksum;
   if (lists_roots(batch))
     launch.hits = lister_.value().list(batch, &on_device->hits_have_overflowed, stream_);
   return launch;

@@ -37,6 +37,7 @@ class DeviceSieve {
   /// What a launch counts. It starts at zero.
   struct Counters {
     u64 segments_done;
+    u64 checksum;
     u32 hits_have_overflowed;
   };
 

@@ -7,6 +7,7 @@
 
 #include "kernels/runtime/launch.cuh"
 #include "math/integers.hpp"
+#include "shim/machine.hpp"
 
 namespace warpsieve::gpu {
 
@@ -37,10 +38,17 @@ inline u32& shared_word(u32 address) {
   return *reinterpret_cast<u32*>(shared_memory<u8>() + (address - kFirstSharedAddress));
 }
 
-inline void shared_or(u32 address, u32 bits) { shared_word(address) |= bits; }
+inline void shared_or(u32 address, u32 bits) {
+  if (shim::marks++ < shim::first_lost_mark) shared_word(address) |= bits;
+}
+inline void shared_add(u32 address, u32 term) { shared_word(address) += term; }
 inline void shared_add_one(u32 address) { ++shared_word(address); }
 inline u32 shared_increment(u32 address) { return shared_word(address)++; }
 inline void shared_store(u32 address, u32 value) { shared_word(address) = value; }
+
+inline i32 shared_load_short(u32 address) {
+  return shared_memory<i16>()[(address - kFirstSharedAddress) / 2];
+}
 
 inline void shared_store_byte(u32 address, u32 value) {
   shared_memory<u8>()[address - kFirstSharedAddress] = static_cast<u8>(value);
