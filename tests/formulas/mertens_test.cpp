@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "formulas/mertens/host_loops.hpp"
+#include "formulas/mertens/short_division.hpp"
 #include "support/engines.hpp"
 #include "support/functions.hpp"
 #include "verify/known_values.hpp"
@@ -142,8 +143,8 @@ TEST_CASE_IF(on_cpu(), "the terms of quotients up to 1e26 equal plain sums of 12
     }
     const Places places(high.chunk.places, {});
     for (const Terms& found :
-         {add_with_table(high.chunk, {places, 0, 0, 1}, &quotient, {}, table.data()),
-          add_items(SparseTerms{high.chunk, places, &quotient, 3}, 0, 3)})
+         {add_with_table(high.chunk, {places, 0, 1}, &quotient, {}, table.data()),
+          add_items(SparseTerms{high.chunk, places, &quotient, 1, 3}, 0, 3)})
       CHECK((found.sum == plain.sum && found.weight == plain.weight && plain.weight != 0));
 
     const MadeUpChunk low(round_down(root >> (1 + random() % (bits / 2)), kWordPlaces), random);
@@ -159,6 +160,24 @@ TEST_CASE_IF(on_cpu(), "the terms of quotients up to 1e26 equal plain sums of 12
     CHECK(
         (add_items(CoprimeTerms{low.chunk, ns, &quotient, 1, INT32_MAX}, 0, ns.size()).sum == sum));
   }
+}
+
+TEST_CASE_IF(on_cpu(), "a short quotient is exact at every size, on both sides of a multiple") {
+  std::mt19937_64 random(38);
+  u32 taken = 0;
+  for (u32 i = 0; i < 300'000; ++i) {
+    const u64 greatest = (i % 3 == 0 ? kMaxU64 : random()) >> (3 + i % 55);
+    const ShortDivision division({greatest}, {});
+    const u64 n = (greatest >> 29) + (random() >> (33 + random() % 31));
+    if (!division.takes(n)) continue;
+    ++taken;
+    const u64 multiple = round_down(greatest >> random() % 2 * (random() % 20), n);
+    for (const u64 y : {greatest, multiple, std::max<u64>(multiple, 1) - 1}) {
+      const u32 v = division.divisor(n).of(division.dividend({y}));
+      if (v != y / n || add_coprimes_up_to(7, v) != 7 + coprimes_up_to(v)) FAIL(y << " / " << n);
+    }
+  }
+  CHECK(taken > 200'000);
 }
 
 TEST_CASE_IF(on_cpu(), "1e22 needs no larger u within 8 GiB, and too little memory is refused") {

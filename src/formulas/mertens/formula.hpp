@@ -81,6 +81,35 @@ struct alignas(16) Quotient {
   }
 };
 
+/// The greatest integer whose square is at most a number below 2^100.
+WARPSIEVE_PORTABLE u64 quick_root(u128 number) {
+  const double real = static_cast<double>(static_cast<u64>(number >> 64)) * 0x1p64 +
+                      static_cast<double>(static_cast<u64>(number));
+  const auto root = static_cast<u64>(sqrt(real));
+  return u128{root} * root > number              ? root - 1
+         : u128{root + 1} * (root + 1) <= number ? root + 1
+                                                 : root;
+}
+
+/// A k with f(k) ≠ 0.
+struct Multiplier {
+  u32 k;
+  i32 weight;  // f(k)
+};
+
+/// Makes the quotients of one x, whose hyperbolas are split as the skew says.
+struct Dividend {
+  u128 x;
+  u32 skew;
+
+  WARPSIEVE_PORTABLE u64 b_of(u128 y) const { return quick_root(y * 16 / skew); }
+  WARPSIEVE_PORTABLE Quotient over(Multiplier multiplier) const {
+    const u128 y = x / multiplier.k;
+    return {static_cast<u64>(y), static_cast<u32>(y >> 64), multiplier.weight,
+            quick_root(y * skew / 16), b_of(y)};
+  }
+};
+
 /// Divides by a multiplication.
 class Reciprocal {
  public:
@@ -167,10 +196,8 @@ struct alignas(64) Word {
 
 /// Turns eight cells of μ's sieve into their bits of a word, at the bottom of each half.
 WARPSIEVE_PORTABLE u64 bits_of_cells(u64 cells, u8 least_whole_sum) {
-  constexpr u64 kOnes = 0x0101'0101'0101'0101;
-  constexpr u64 kTops = kOnes << 7;
-  const u64 is_whole = (cells | kTops) - least_whole_sum * kOnes;
-  const u64 is_even = is_whole ^ cells << 7;
+  constexpr u64 kTops = functions::kOnePerByte<u64> << 7;
+  const u64 is_even = functions::even_tops(cells, least_whole_sum);
   const auto gathered = [](u64 tops) { return (tops & kTops) * 0x0002'0408'1020'4081 >> 56; };
   return gathered(is_even & ~cells) | gathered(is_even | cells) << 32;
 }
@@ -227,33 +254,46 @@ class Offsets {
  public:
   /// The first n has its quotient in the table, which starts at `place`.
   WARPSIEVE_PORTABLE Offsets(const Quotient& y, u64 n, u64 place)
-      : n_(static_cast<Remainder>(n)),
-        rest_(static_cast<Remainder>(y.low - n * place)),
+      : own_{static_cast<Remainder>(n), static_cast<Remainder>(~y.low),
+             static_cast<float>(static_cast<i64>(n)),
+             static_cast<float>(static_cast<i64>(y.low - n * place))},
         place_(static_cast<Remainder>(place)),
-        real_n_(static_cast<float>(static_cast<i64>(n))),
-        real_rest_(static_cast<float>(static_cast<i64>(y.low - n * place))),
         real_place_(static_cast<float>(static_cast<i64>(place))) {}
+
+  /// Those of another y in the same table. `fetch` gives each of its fields in place of this one's.
+  WARPSIEVE_PORTABLE Offsets of_other(auto fetch) const {
+    Offsets other = *this;
+    other.own_ = {fetch(own_.n), fetch(own_.not_y), fetch(own_.real_n), fetch(own_.real_rest)};
+    return other;
+  }
 
   /// For the n that is `step` above the first. The step is given as a float too.
   WARPSIEVE_PORTABLE u32 at(u32 step, float real_step) const {
     constexpr float kRounder = 0x1.8p23F;  // a sum with it has no fraction
-    const float rest = real_rest_ - real_step * real_place_;
-#ifdef __CUDA_ARCH__
-    const float estimate = __fdividef(rest, real_n_ + real_step);
-#else
-    const float estimate = rest / (real_n_ + real_step);
-#endif
+    const float estimate =
+        rough_quotient(own_.real_rest - real_step * real_place_, own_.real_n + real_step);
     const u32 offset = same_bits<u32>(estimate + kRounder) - same_bits<u32>(kRounder);
-    const Remainder left = rest_ - step * place_ - offset * (n_ + step);
-    return offset - static_cast<u32>(left >> (8 * sizeof(Remainder) - 1));
+    const Remainder excess = (place_ + offset) * (own_.n + step) + own_.not_y;
+    return offset - 1 + static_cast<u32>(excess >> (8 * sizeof(Remainder) - 1));
   }
 
  private:
-  Remainder n_;
-  Remainder rest_;
+  static WARPSIEVE_PORTABLE float rough_quotient(float dividend, float divisor) {
+#ifdef __CUDA_ARCH__
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(divisor));
+    return dividend * divisor;
+#else
+    return dividend / divisor;
+#endif
+  }
+
+  struct {
+    Remainder n;
+    Remainder not_y;
+    float real_n;
+    float real_rest;
+  } own_;
   Remainder place_;
-  float real_n_;
-  float real_rest_;
   float real_place_;
 };
 
@@ -261,7 +301,6 @@ class Offsets {
 struct TableTask {
   Places places;
   u32 first;
-  u32 end_of_long;  // the y before this one have many terms each
   u32 end;
 };
 
@@ -270,16 +309,6 @@ WARPSIEVE_PORTABLE Terms terms_of_table(const Chunk& chunk, const TableTask& tas
                                         i128 weight) {
   const i64 before = chunk.sum_before((task.places.start() - chunk.places.start) / kWordPlaces);
   return {-static_cast<u128>(sum) - static_cast<u128>(weight) * before, -static_cast<u128>(weight)};
-}
-
-/// The greatest integer whose square is at most a number below 2^100.
-WARPSIEVE_PORTABLE u64 quick_root(u128 number) {
-  const double real = static_cast<double>(static_cast<u64>(number >> 64)) * 0x1p64 +
-                      static_cast<double>(static_cast<u64>(number));
-  const auto root = static_cast<u64>(sqrt(real));
-  return u128{root} * root > number              ? root - 1
-         : u128{root + 1} * (root + 1) <= number ? root + 1
-                                                 : root;
 }
 
 }  // namespace warpsieve::mertens

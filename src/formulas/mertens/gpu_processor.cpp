@@ -5,29 +5,29 @@
 namespace warpsieve::mertens {
 namespace {
 
-// A launch takes at most so many tasks with tables.
-constexpr u64 kTasksAtOnce = 1 << 14;
-
 class DeviceProcessor final : public Processor {
  public:
   DeviceProcessor(gpu::Context& context, const Setup& setup)
       : limits_(context.limits),
-        widths_(setup.tuning.widths),
+        widths_(setup.widths),
+        launches_(setup.launches),
         table_places_(std::min(setup.tuning.table_places,
                                round_down(limits_.dynamic_shared_bytes() / 2, kWordPlaces))),
         // The sieve leaves room for the words of one of its own chunks.
         marks_(context, Function::kMu, setup.sieve_job(),
-               {setup.quotients.size_bytes() + kTasksAtOnce * sizeof(TableTask),
-                kBytesPerWord / 256.0}),
+               {setup.list_bytes() + kMostTasks * sizeof(TableTask), kBytesPerWord / 256.0}),
         most_words_(std::min(setup.wanted_words,
                              marks_.most_rows() / 32 + marks_.spare_bytes() / kBytesPerWord)),
-        ys_(setup.quotients, stream()),
+        multipliers_(setup.multipliers, stream()),
+        ys_(multipliers_.size()),
         words_(most_words_),
         within_group_(most_words_),
         groups_(divide_up(most_words_, kGroupWords)),
-        tasks_(kTasksAtOnce),
+        tasks_(kMostTasks),
         total_(1) {
     total_.zero(stream());
+    launch_quotients(setup.dividend, {multipliers_.data(), multipliers_.size()}, ys_.data(),
+                     limits_, stream());
   }
 
   u64 most_words() const override { return most_words_; }
@@ -51,17 +51,16 @@ class DeviceProcessor final : public Processor {
   }
 
   void add(const Items& items, u64 count) override {
-    launch_items(items, count, total_.data(), limits_, stream());
+    for (u32 part = 0; part < launches_; ++part)
+      launch_items(items, count, {part, launches_}, total_.data(), limits_, stream());
   }
 
   void add(const Chunk& chunk, std::span<const TableTask> tasks) override {
-    while (!tasks.empty()) {
-      const auto count = static_cast<u32>(std::min(kTasksAtOnce, tasks.size()));
-      tasks_.upload(tasks.first(count), stream());
-      launch_tables({chunk, tasks_.data(), count, table_places_, ys_.data(), widths_},
-                    total_.data(), limits_, stream());
-      tasks = tasks.subspan(count);
-    }
+    if (tasks.empty()) return;
+    tasks_.upload(tasks, stream());
+    launch_tables(
+        {chunk, tasks_.data(), static_cast<u32>(tasks.size()), table_places_, ys_.data(), widths_},
+        total_.data(), limits_, stream());
   }
 
   Terms take() override {
@@ -75,9 +74,11 @@ class DeviceProcessor final : public Processor {
 
   gpu::DeviceLimits limits_;
   Widths widths_;
+  u32 launches_;
   u32 table_places_;
   functions::DeviceMarks marks_;
   u64 most_words_;
+  gpu::DeviceBuffer<Multiplier> multipliers_;
   gpu::DeviceBuffer<Quotient> ys_;
   gpu::DeviceBuffer<Word> words_;
   gpu::DeviceBuffer<i32> within_group_;

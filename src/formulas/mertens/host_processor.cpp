@@ -10,7 +10,7 @@ namespace {
 class HostProcessor final : public Processor {
  public:
   HostProcessor(const Engine& engine, const Setup& setup)
-      : ys_(setup.quotients),
+      : ys_(setup.multipliers.size()),
         tuning_(setup.tuning),
         most_words_(std::min(setup.wanted_words,
                              share_of(engine, setup).value_or(kMaxU64) / kBytesPerWord)),
@@ -18,7 +18,10 @@ class HostProcessor final : public Processor {
                setup.sieve_job()),
         words_(most_words_ * sizeof(Word)),
         within_group_(most_words_),
-        own_(sieve_.threads()) {}
+        own_(sieve_.threads()) {
+    parallel_for(ys_.size(), 1 << 15, threads(),
+                 [&](u64 i) { ys_[i] = setup.dividend.over(setup.multipliers[i]); });
+  }
 
   u64 most_words() const override { return most_words_; }
   u32 table_places() const override { return tuning_.table_places; }
@@ -72,7 +75,7 @@ class HostProcessor final : public Processor {
   // What a cap leaves is halved between the chunk and the sieve.
   static std::optional<u64> share_of(const Engine& engine, const Setup& setup) {
     if (!engine.memory_cap) return std::nullopt;
-    return (*engine.memory_cap - setup.quotients.size_bytes()) / 2;
+    return (*engine.memory_cap - setup.list_bytes()) / 2;
   }
 
   u32 threads() const { return static_cast<u32>(own_.size()); }
@@ -97,7 +100,7 @@ class HostProcessor final : public Processor {
     });
   }
 
-  std::span<const Quotient> ys_;
+  std::vector<Quotient> ys_;
   const Tuning& tuning_;
   u64 most_words_;
   functions::HostSieve<functions::Mu> sieve_;
@@ -110,7 +113,7 @@ class HostProcessor final : public Processor {
 }  // namespace
 
 std::unique_ptr<Processor> start_on_cpu(const Engine& engine, const Setup& setup) {
-  require_within_cap(setup.quotients.size_bytes() + least_working_bytes(setup.places.stop),
+  require_within_cap(setup.list_bytes() + least_working_bytes(setup.places.stop),
                      engine.memory_cap);
   return std::make_unique<HostProcessor>(engine, setup);
 }

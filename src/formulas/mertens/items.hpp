@@ -8,21 +8,24 @@
 namespace warpsieve::mertens {
 
 /// The terms W(y/n) that are read straight from a chunk. Each y has several items. One has so few
-/// terms that their sum fits 63 bits.
+/// terms that their sum fits 63 bits. Neighbouring items have neighbouring y, which read nearby
+/// words.
 struct SparseTerms {
   Chunk chunk;
   Places places;
   const Quotient* ys;
+  u32 size;
   u32 pieces;
   Widths widths;
 
   WARPSIEVE_PORTABLE void add(u64 item, Terms& terms) const {
-    const Quotient y = ys[pieces == 1 ? item : item / pieces];
+    const u64 piece = pieces == 1 ? 0 : item / size;
+    const Quotient y = ys[item - piece * size];
     auto [first, end] = places.divisors(y);
     if (first == end) return;
     if (pieces != 1) {
       const u64 share = divide_up(end - first, pieces);
-      first = std::min(first + item % pieces * share, end);
+      first = std::min(first + piece * share, end);
       end = std::min(first + share, end);
     }
     i64 sum = 0;
@@ -61,14 +64,21 @@ struct CoprimeTerms {
 
   WARPSIEVE_PORTABLE void add(u64 item, Terms& terms) const {
     const u64 tile = item / ns.size();
-    const u64 index = ns.first + (item - tile * ns.size());
+    add(tile, ns.first + (item - tile * ns.size()), terms);
+  }
+
+  WARPSIEVE_PORTABLE u32 size_of(u64 tile) const {
+    return static_cast<u32>(std::min<u64>(u64{kTile}, size - tile * kTile));
+  }
+
+  WARPSIEVE_PORTABLE void add(u64 tile, u64 index, Terms& terms) const {
     const u64 n = coprime_at(index);
     const Quotient* const own = ys + tile * kTile;
     if (n > own->b) return;
     const i32 sign = chunk.sign_of(index);
     if (sign == 0) return;
 
-    auto end = static_cast<u32>(std::min<u64>(u64{kTile}, size - tile * kTile));
+    u32 end = size_of(tile);
     if (own[end - 1].b < n) {
       const u32 last = end - 1;
       end = 1;

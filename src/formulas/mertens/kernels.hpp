@@ -4,6 +4,7 @@
 #include "formulas/mertens/items.hpp"
 #include "math/limb_total.hpp"
 #include "sieve/functions/device_sieve.hpp"
+#include "warpsieve/device.hpp"
 
 namespace warpsieve::mertens {
 
@@ -11,6 +12,9 @@ struct DeviceTerms {
   LimbTotal sum;
   LimbTotal weight;
 };
+
+void launch_quotients(const Dividend& dividend, DeviceSpan<const Multiplier> multipliers,
+                      Quotient* ys, const gpu::DeviceLimits& limits, gpu::StreamHandle stream);
 
 /// Sieves the rows of some whole words.
 void launch_sieve(const functions::SieveLaunch& sieve, Word* words, gpu::StreamHandle stream);
@@ -31,7 +35,19 @@ struct TableLaunch {
 void launch_tables(const TableLaunch& tables, DeviceTerms* total, const gpu::DeviceLimits& limits,
                    gpu::StreamHandle stream);
 
-void launch_items(const Items& items, u64 count, DeviceTerms* total,
+/// One of several equal parts of some work.
+struct Share {
+  u32 index;
+  u32 count;
+
+  u64 first_of(u64 all) const { return static_cast<u64>(u128{all} * index / count); }
+  u64 end_of(u64 all) const { return Share{index + 1, count}.first_of(all); }
+};
+
+void launch_coprime_terms(const CoprimeTerms& terms, Share share, DeviceTerms* total,
+                          const gpu::DeviceLimits& limits, gpu::StreamHandle stream);
+
+void launch_items(const Items& items, u64 count, Share share, DeviceTerms* total,
                   const gpu::DeviceLimits& limits, gpu::StreamHandle stream);
 
 }  // namespace warpsieve::mertens

@@ -19,11 +19,11 @@ constexpr u64 kMostGrowth = 16;
 
 // What starting one x takes.
 constexpr double kCpuStartSeconds = 1e-4;
-constexpr double kGpuStartSeconds = 3e-3;
+constexpr double kGpuStartSeconds = 6e-3;
 
 // The list of quotients leaves at least as much to the chunk and its sieve.
 u64 bytes_for(const Parameters& parameters) {
-  const u64 list = Plan(parameters).most_quotients() * sizeof(Quotient);
+  const u64 list = Plan(parameters).most_quotients() * kBytesPerQuotient;
   return list +
          std::max(list, least_working_bytes(sums_divisors(parameters.function) ? 0 : parameters.u));
 }
@@ -87,9 +87,9 @@ Parameters choose_parameters(Function function, u128 x, const Engine& engine, do
   // Asking the system takes longer than a small x does.
   if (!engine.memory_cap && bytes_for(parameters) < 64 * kMiB) return parameters;
 
-  // A GPU's list of quotients, which is at most half of its need, is on the host too.
+  // A GPU's multipliers, which are at most a tenth of its need, are on the host too.
   const u64 free =
-      engine.gpu ? std::min(room_on_gpu(*engine.gpu), 2 * spare_host_bytes()) : spare_host_bytes();
+      engine.gpu ? std::min(room_on_gpu(*engine.gpu), 10 * spare_host_bytes()) : spare_host_bytes();
   const u64 room = std::min(free, engine.memory_cap.value_or(kMaxU64));
   u64 least = kMaxU64;
   for (; parameters.u <= last; parameters.u += parameters.u / 8 + 1) {

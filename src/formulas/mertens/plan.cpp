@@ -18,6 +18,16 @@ constexpr double kWorkPerItem = 25;
 double share_of_k(Function function) { return function == Function::kMu ? kSquarefreeShare : 1; }
 double share_of_pairs(Function function) { return kCoprimeShare * share_of_k(function); }
 
+// The mean work of the places up to this one. It grows with the primes that each segment visits,
+// and then with the hits of the larger ones. The constants are fitted to an H200.
+double work_per_place(double last) {
+  constexpr double kLastVisited = 9e6;
+  const double root = std::sqrt(last / 2) + 2;
+  const double visited = std::min(root, kLastVisited);
+  return kWorkPerPlace + 3e-6 * std::max(visited / std::log(visited) - 1.2e5, 0.0) +
+         30 * std::log(std::log(root) / std::log(visited));
+}
+
 // g is μ on the divisors d of 30, convolved with what makes f out of μ.
 std::vector<Hyperbola> tail_of(const Parameters& parameters) {
   using Shape = Hyperbola::Shape;
@@ -37,35 +47,26 @@ std::vector<Hyperbola> tail_of(const Parameters& parameters) {
 }
 
 template <class F>
-std::vector<Quotient> list_quotients(const Plan& plan, const Engine& engine) {
+std::vector<Multiplier> list_multipliers(const Plan& plan) {
   const u64 last = plan.last_k();
-  std::vector<Quotient> ys;
-  ys.reserve(plan.most_quotients());
+  std::vector<Multiplier> found(plan.most_quotients() + 1);
+  u64 size = 0;
   // These few values are sieved in little memory, whatever the cap.
-  const Engine host{.threads = engine.threads};
-  functions::HostSieve<F> sieve(host, {{1, last}});
-  std::vector<i32> values;
-  const auto cut = [&](Range rest) { return rest.first(std::min<u64>(sieve.most_rows(), kMiB)); };
-  for_each_piece({1, last}, cut, [&](Range ks) {
-    values.resize(ks.stop - ks.start + 1);
-    sieve.run(ks.start, values.size(),
-              [&](const functions::Segment& segment, const auto* cells, u32) {
-                functions::read_cells<F>(cells, segment.first_row, segment.size,
-                                         &values[segment.first_row - ks.start]);
-              });
-    // For now, the low word holds k.
-    for (u64 k = ks.start; k <= ks.stop; ++k) {
-      if (const i32 weight = values[k - ks.start]; weight != 0)
-        ys.push_back({.low = k, .weight = weight});
+  functions::HostSieve<F> sieve(Engine{}, {{1, last}});
+  const auto take = [&](const functions::Segment& segment, const auto* cells, u32 /*thread*/) {
+    Multiplier* next = &found[size];
+    for (u32 i = 0, k = segment.first_row, end = segment.size; i < end; ++i, ++k) {
+      const auto weight = static_cast<i32>(F::value(cells[i], k, functions::least_whole_sum(k)));
+      *next = {k, weight};
+      next += weight != 0 ? 1 : 0;
     }
-  });
-  parallel_for(ys.size(), 1 << 15, engine.threads, [&](u64 i) {
-    const u128 y = plan.parameters.x / ys[i].low;
-    const u32 skew = plan.parameters.skew;
-    ys[i] = {static_cast<u64>(y), static_cast<u32>(y >> 64), ys[i].weight,
-             quick_root(y * skew / 16), quick_root(y * 16 / skew)};
-  });
-  return ys;
+    size = next - found.data();
+  };
+  const auto cut = [&](Range rest) { return rest.first(std::min<u64>(sieve.most_rows(), kMiB)); };
+  for_each_piece({1, last}, cut,
+                 [&](Range ks) { sieve.run(ks.start, ks.stop - ks.start + 1, take); });
+  found.resize(size);
+  return found;
 }
 
 }  // namespace
@@ -85,8 +86,10 @@ bool are_valid(const Parameters& parameters) {
 
 // The work is that of u places and of about 4 x / √u pairs' worth of terms.
 u64 best_u(Function function, u128 x) {
-  const double best =
-      std::pow(2 * share_of_pairs(function) * static_cast<double>(x) / kWorkPerPlace, 2.0 / 3);
+  const auto best_for = [&](double work) {
+    return std::pow(2 * share_of_pairs(function) * static_cast<double>(x) / work, 2.0 / 3);
+  };
+  const double best = best_for(work_per_place(best_for(kWorkPerPlace) / 2));
   const Range allowed = allowed_u(function, x);
   return std::clamp(static_cast<u64>(best), allowed.start, allowed.stop);
 }
@@ -111,12 +114,11 @@ u64 Plan::most_quotients() const {
                   static_cast<u64>(share_of_k(parameters.function) * last + 3 * std::sqrt(last)));
 }
 
-std::vector<Quotient> Plan::quotients(const Engine& engine) const {
+std::vector<Multiplier> Plan::multipliers() const {
   if (last_k() == 0) return {};
-  return parameters.function == Function::kMu ? list_quotients<functions::Mu>(*this, engine)
-         : parameters.function == Function::kLambda
-             ? list_quotients<functions::Lambda>(*this, engine)
-             : list_quotients<functions::Phi>(*this, engine);
+  return parameters.function == Function::kMu       ? list_multipliers<functions::Mu>(*this)
+         : parameters.function == Function::kLambda ? list_multipliers<functions::Lambda>(*this)
+                                                    : list_multipliers<functions::Phi<u32>>(*this);
 }
 
 // The least place of a y is y/a, which is at least √(16 y / skew).
@@ -147,15 +149,16 @@ double Plan::work(Range own) const {
   // Most items of a tail lie below the place at which its first hyperbola is split, or not far
   // above.
   const double split = tail.empty() ? 0 : static_cast<double>(tail.front().last_n);
-  const auto other_terms_below = [&](double place) {
+  const auto other_work_below = [&](double place) {
     const double v = std::min(place, std::sqrt(x));
     const double pairs = v * v * ks <= x ? v * ks : 2 * std::sqrt(x * ks) - x / v;
     return share_of_pairs(parameters.function) * pairs +
+           (work_per_place(place) - kWorkPerPlace) * place +
            4 * kWorkPerItem * split * place / (place + split + 1);
   };
   return kWorkPerPlace * own.width() + table_terms(own) +
-         std::max(other_terms_below(static_cast<double>(own.stop) + 1) -
-                      other_terms_below(static_cast<double>(own.start)),
+         std::max(other_work_below(static_cast<double>(own.stop) + 1) -
+                      other_work_below(static_cast<double>(own.start)),
                   0.0);
 }
 

@@ -51,8 +51,9 @@ struct Plan {
   /// At least as many as there are quotients.
   u64 most_quotients() const;
 
-  /// The quotients in descending order.
-  std::vector<Quotient> quotients(const Engine& engine) const;
+  /// In ascending order, so that their quotients descend.
+  std::vector<Multiplier> multipliers() const;
+  Dividend dividend() const { return {parameters.x, parameters.skew}; }
 
   /// The y from here on have no terms up to this place.
   u128 least_y_beyond(u64 place) const;

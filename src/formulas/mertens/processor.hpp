@@ -11,6 +11,11 @@ namespace warpsieve::mertens {
 /// A chunk's memory for each of its words.
 inline constexpr u64 kBytesPerWord = sizeof(Word) + sizeof(i32) + 1;
 
+inline constexpr u64 kBytesPerQuotient = sizeof(Quotient) + sizeof(Multiplier);
+
+/// A processor is given at most so many tasks at once. A GPU works on them while the next are cut.
+inline constexpr u64 kMostTasks = 4096;
+
 /// What the CPU or a GPU does for the formula. It holds one chunk at a time.
 class Processor {
  public:
@@ -23,7 +28,7 @@ class Processor {
   virtual u64 most_words() const = 0;
   virtual u32 table_places() const = 0;
 
-  /// The quotients that it was started with, where its items can read them.
+  /// The quotients of the multipliers that it was started with, where its items can read them.
   virtual const Quotient* quotients() const = 0;
 
   /// Returns the chunk, and the sum of m up to the end of its last word.
@@ -36,13 +41,18 @@ class Processor {
   virtual Terms take() = 0;
 };
 
-/// What a processor is started with. The quotients outlive it.
+/// What a processor is started with.
 struct Setup {
   Range places;
-  std::span<const Quotient> quotients;
+  Dividend dividend;
+  std::span<const Multiplier> multipliers;
   u64 wanted_words;
   const Tuning& tuning;
+  Widths widths;
+  /// A GPU adds each list of items in so many launches, as a chunk may be too long for one.
+  u32 launches = 1;
 
+  u64 list_bytes() const { return multipliers.size() * kBytesPerQuotient; }
   functions::SieveJob sieve_job() const {
     return {{places.start, round_up(places.stop + 1, kWordPlaces) - 1}, 30, tuning.sieve};
   }

@@ -24,12 +24,12 @@ struct Sizes {
 struct Tuning {
   functions::Tuning sieve;
   Sizes cpu{8e6, 1e9, 128'000'000, 1, 4096, 0.3e-9};
-  Sizes gpu{2e6, 2e10, 4'000'000'000, 0.5, 16, 1e-12};
+  Sizes gpu{4e6, 3e10, 16'000'000'000, 0.5, 16, 0.7e-12};
   u32 table_places = kMostTablePlaces;
   Widths widths;
 };
 
-/// The work of sieving one place.
+/// The work of sieving one low place.
 inline constexpr double kWorkPerPlace = 0.75;
 
 /// A chunk has this much work for each y, since it looks at them all.

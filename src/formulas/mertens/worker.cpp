@@ -1,5 +1,7 @@
 #include "formulas/mertens/worker.hpp"
 
+#include <cmath>
+
 #include "formulas/mertens/processor.hpp"
 
 namespace warpsieve::mertens {
@@ -9,27 +11,32 @@ namespace {
 constexpr double kWorkPerQuotient = 16;
 constexpr double kTermsPerTablePlace = 1.0 / 32;
 
-// A y with this many terms in a table keeps a warp busy.
-constexpr double kLeastLongRun = 96;
-
 double real(u128 number) { return static_cast<double>(number); }
 
 class ChunkWorker {
  public:
   ChunkWorker(const Plan& plan, const Tuning& tuning, const Engine& engine, Range indices)
       : plan_(plan),
-        widths_(tuning.widths),
+        widths_(engine.is_second_route ? Widths{63} : tuning.widths),
         sizes_(engine.gpu ? tuning.gpu : tuning.cpu),
-        ys_(plan.quotients(engine)),
-        chunk_work_(std::max(sizes_.chunk_work * (engine.gpu ? 1 : engine.threads),
-                             kChunkWorkPerQuotient * real(ys_.size()))) {
+        dividend_(plan.dividend()),
+        ks_(plan.multipliers()),
+        timely_work_(sizes_.chunk_work * (engine.gpu ? engine.speed : engine.threads)),
+        chunk_work_(std::max(timely_work_, kChunkWorkPerQuotient * real(ks_.size()))),
+        tasks_at_once_(
+            std::clamp<u64>(static_cast<u64>(timely_work_ / sizes_.task_work), 1, kMostTasks)) {
     // Many threads need a larger chunk, to have a few segments each.
     const double places =
         std::max(real(sizes_.chunk_places) * (engine.gpu ? 1 : divide_up(engine.threads, 4U)),
-                 kChunkWorkPerQuotient * real(ys_.size()) / kWorkPerPlace);
+                 kChunkWorkPerQuotient * real(ks_.size()) / kWorkPerPlace);
     const Range sieved = sums_divisors(plan.parameters.function) ? Range{} : indices;
-    const Setup setup{sieved, ys_,
-                      static_cast<u64>(std::min(places, sieved.width())) / kWordPlaces + 1, tuning};
+    const Setup setup{sieved,
+                      dividend_,
+                      ks_,
+                      static_cast<u64>(std::min(places, sieved.width())) / kWordPlaces + 1,
+                      tuning,
+                      widths_,
+                      static_cast<u32>(std::lround(chunk_work_ / timely_work_))};
     processor_ = engine.gpu ? start_on_gpu(*engine.gpu, setup) : start_on_cpu(engine, setup);
   }
 
@@ -61,9 +68,9 @@ class ChunkWorker {
 
   Part add_chunk(Range places) {
     const auto [chunk, count] = processor_->sieve(places);
-    if (!ys_.empty()) {
-      if (const std::optional<Range> rest = add_tables(chunk)) add_sparse_terms(chunk, *rest);
+    if (!ks_.empty()) {
       add_coprime_terms(chunk);
+      if (const std::optional<Range> rest = add_tables(chunk)) add_sparse_terms(chunk, *rest);
       const u32 first = first_with_b_below(places.stop + 1);
       processor_->add(Corners{chunk, processor_->quotients() + first},
                       first_with_b_below(places.start) - first);
@@ -72,15 +79,19 @@ class ChunkWorker {
     return {processor_->take(), count};
   }
 
-  u32 size() const { return static_cast<u32>(ys_.size()); }
+  u32 size() const { return static_cast<u32>(ks_.size()); }
+  double real_y(u32 index) const { return real_x_ / ks_[index].k; }
+  u64 b_at(u32 index) const { return dividend_.b_of(dividend_.x / ks_[index].k); }
+
   u32 first_without(auto is_met) const {
-    return std::ranges::partition_point(ys_, is_met) - ys_.begin();
+    const auto y_of = [&](Multiplier own) { return dividend_.x / own.k; };
+    return std::ranges::partition_point(ks_, is_met, y_of) - ks_.begin();
   }
   u32 first_below(u128 bound) const {
-    return first_without([&](const Quotient& y) { return y.value() >= bound; });
+    return first_without([&](u128 y) { return y >= bound; });
   }
   u32 first_with_b_below(u64 bound) const {
-    return first_without([&](const Quotient& y) { return y.b >= bound; });
+    return first_without([&](u128 y) { return dividend_.b_of(y) >= bound; });
   }
 
   // About how many terms a y has in some places, for each unit of its size.
@@ -91,7 +102,6 @@ class ChunkWorker {
   // Returns the places that are left, whose terms are too sparse for tables.
   std::optional<Range> add_tables(const Chunk& chunk) {
     const u64 crowded = u64{4} * square_root(plan_.parameters.u);
-    tasks_.clear();
     std::optional<Range> rest = chunk.places;
     while (rest) {
       const Range places = rest->first(processor_->table_places());
@@ -99,29 +109,32 @@ class ChunkWorker {
       const double least =
           sizes_.least_terms_for_table * (size() - first) + kTermsPerTablePlace * places.width();
       if (places.start > crowded && plan_.table_terms(places) < least) break;
-      cut_into_tasks(places, first);
+      cut_into_tasks(chunk, places, first);
       rest = rest->after(places);
     }
-    processor_->add(chunk, tasks_);
+    add_tasks(chunk);
     return rest;
   }
 
+  void add_tasks(const Chunk& chunk) {
+    processor_->add(chunk, tasks_);
+    tasks_.clear();
+  }
+
   // The y go in steps over which their number of terms hardly changes.
-  void cut_into_tasks(Range places, u32 first) {
+  void cut_into_tasks(const Chunk& chunk, Range places, u32 first) {
     const double rate = terms_per_y(places);
-    const u32 end_of_long = first_below(static_cast<u128>(kLeastLongRun / rate));
-    TableTask task{{places, widths_}, first, first, first};
+    TableTask task{{places, widths_}, first, first};
     for (double work = 0; task.end < size();) {
-      const double each =
-          std::min(rate * real(ys_[task.end].value()), places.width()) + kWorkPerQuotient;
+      const double each = std::min(rate * real_y(task.end), places.width()) + kWorkPerQuotient;
       const double fitting = (sizes_.task_work - work) / each;
       const u32 step =
-          std::min(static_cast<u32>(std::min(fitting, task.end / 8.0)) + 1, size() - task.end);
+          std::min(static_cast<u32>(std::min(fitting, task.end / 4.0)) + 1, size() - task.end);
       task.end += step;
       work += step * each;
       if (work < sizes_.task_work && task.end < size()) continue;
-      task.end_of_long = std::clamp(end_of_long, task.first, task.end);
       tasks_.push_back(task);
+      if (tasks_.size() == tasks_at_once_) add_tasks(chunk);
       task.first = task.end;
       work = 0;
     }
@@ -132,12 +145,12 @@ class ChunkWorker {
     const Places own(places, widths_);
     for (u32 first = first_below(plan_.least_y_beyond(places.stop)), end = 0; first < size();
          first = end) {
-      const double terms =
-          std::min(terms_per_y(places) * real(ys_[first].value()), real(ys_[first].a));
+      const double terms = std::min(terms_per_y(places) * real_y(first), std::sqrt(real_y(first)));
       const auto pieces = static_cast<u32>(std::min(terms / sizes_.item_terms, 1e9)) + 1;
       end = pieces == 1 ? size() : static_cast<u32>(std::min<u64>(u64{4} * first + 4, size()));
-      processor_->add(SparseTerms{chunk, own, processor_->quotients() + first, pieces, widths_},
-                      u64{end - first} * pieces);
+      processor_->add(
+          SparseTerms{chunk, own, processor_->quotients() + first, end - first, pieces, widths_},
+          u64{end - first} * pieces);
     }
   }
 
@@ -151,7 +164,7 @@ class ChunkWorker {
       end = static_cast<u32>(
           std::min<u64>(u64{2} * std::max(first, whole) + CoprimeTerms::kTile, all));
       const Coprimes ns{chunk.places.start / 30 * 8,
-                        coprimes_up_to(std::min(chunk.places.stop, ys_[first].b))};
+                        coprimes_up_to(std::min(chunk.places.stop, b_at(first)))};
       processor_->add(CoprimeTerms{chunk, ns, processor_->quotients() + first, end - first,
                                    greatest_weight, widths_},
                       ns.size() * divide_up(end - first, CoprimeTerms::kTile));
@@ -174,8 +187,12 @@ class ChunkWorker {
   const Plan& plan_;
   Widths widths_;
   const Sizes& sizes_;
-  std::vector<Quotient> ys_;
+  Dividend dividend_;
+  double real_x_ = real(dividend_.x);
+  std::vector<Multiplier> ks_;
+  double timely_work_;
   double chunk_work_;
+  u64 tasks_at_once_;
   std::unique_ptr<Processor> processor_;
   std::vector<TableTask> tasks_;
 };

@@ -163,8 +163,7 @@ i128 value_by_factoring(u64 n) {
   const u32 root = std::max(square_root(n), kLeastRoot);
   for (u32 i = 0, power = 0; i < primes.size() && primes[i] <= root; ++i) {
     power = i != 0 && primes[i] == primes[i - 1] ? power + 1 : 1;
-    if (F::kPowers.contains(power))
-      mark_hit<F, PlainOps>(cell, {static_cast<u32>(primes[i]), 0, power}, std::identity());
+    if (F::kPowers.contains(power)) mark_hit<F>(cell, {static_cast<u32>(primes[i]), 0, power});
   }
   return F::value(cell, n, least_whole_sum(n));
 }

@@ -16,30 +16,64 @@ constexpr u32 kWarpValues = 1 << 14;
 // The least values are counted in shared memory.
 constexpr u32 kSharedCounts = 1024;
 
+struct WholeWords {
+  u32 bytes_before;
+  u32 count;
+};
+
+__device__ WholeWords whole_words_in(const i8* bytes, u32 size) {
+  const u32 before = std::min(static_cast<u32>(-reinterpret_cast<std::uintptr_t>(bytes) % 4), size);
+  return {before, (size - before) / 4};
+}
+
 template <class F>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     write_values(const __grid_constant__ SieveLaunch launch, typename F::Value* values) {
   using Cell = typename F::Cell;
   const Segment segment = sieve_segment<F>(launch, shared_memory<Cell>());
   values += segment.first_row - launch.grid.first_row;
-  const auto value_at = [&](u32 cell, u8 least) {
-    return F::value(shared_memory<Cell>()[cell], segment.first_row + cell, least);
-  };
-
-  // Single bytes are stored a word at a time, if the array allows that.
-  u32 done = 0;
-  if constexpr (sizeof(*values) == 1) {
-    if (reinterpret_cast<std::uintptr_t>(values) % 4 == 0) done = segment.size / 4 * 4;
-    for (u32 first = 4 * threadIdx.x; first < done; first += 4 * blockDim.x) {
-      const u8 least = least_whole_sum(segment.first_row + first);
-      u32 word = 0;
-#pragma unroll
-      for (u32 i = 0; i < 4; ++i) word |= u32{static_cast<u8>(value_at(first + i, least))} << 8 * i;
-      reinterpret_cast<u32*>(values)[first / 4] = word;
+  const auto write_singly = [&](u32 first, u32 end) {
+    for (u32 cell = first + threadIdx.x; cell < end; cell += blockDim.x) {
+      const u64 n = segment.first_row + cell;
+      values[cell] = F::value(shared_memory<Cell>()[cell], n, least_whole_sum(n));
     }
+  };
+  if constexpr (sizeof(Cell) != 1) {
+    write_singly(0, segment.size);
+  } else {
+    const auto [head, words] = whole_words_in(values, segment.size);
+    const u32* const cells = shared_memory<u32>();
+    for (u32 word = threadIdx.x; word < words; word += blockDim.x) {
+      const u32 four = shift_pair(cells[word], cells[word + (head != 0 ? 1 : 0)], 8 * head);
+      reinterpret_cast<u32*>(values + head)[word] =
+          F::four_values(four, least_whole_sum(segment.first_row + 4 * word));
+    }
+    write_singly(0, head);
+    write_singly(head + 4 * words, segment.size);
   }
-  for (u32 cell = done + threadIdx.x; cell < segment.size; cell += blockDim.x)
-    values[cell] = value_at(cell, least_whole_sum(segment.first_row + cell));
+}
+
+// Each lane gets its share of the sum.
+template <class Value>
+__device__ auto add_in_warp(const Value* values, u32 size) {
+  std::conditional_t<sizeof(Value) <= sizeof(i32), i32, u128> sum = 0;
+  const auto add_singly = [&](u32 first, u32 end) {
+#pragma unroll 8
+    for (u32 i = first + lane_index(); i < end; i += kWarpSize) sum += values[i];
+  };
+  if constexpr (sizeof(Value) != 1) {
+    add_singly(0, size);
+  } else {
+    const auto [head, words] = whole_words_in(values, size);
+#pragma unroll 8
+    for (u32 i = lane_index(); i < words; i += kWarpSize) {
+      const u32 raised = reinterpret_cast<const u32*>(values + head)[i] ^ 128 * kOnePerByte<u32>;
+      sum += static_cast<i32>(__dp4a(raised, kOnePerByte<u32>, 0U)) - 4 * 128;
+    }
+    add_singly(0, head);
+    add_singly(head + 4 * words, size);
+  }
+  return sum;
 }
 
 template <class Value>
@@ -54,10 +88,8 @@ __global__ void add_values(const Value* values, Range numbers, const u64* stops,
     const u64 end = std::min(first + kWarpValues, size);
     for (u64 from = first, to = 0; from < end; from = to, ++index) {
       to = std::min(end, stops[index] - numbers.start + 1);
-      std::conditional_t<sizeof(Value) <= sizeof(i32), i32, u128> sum = 0;
-#pragma unroll 8
-      for (u64 i = from + lane_index(); i < to; i += kWarpSize) sum += values[i];
-      warp_add_to(totals[index], static_cast<u128>(sum));
+      warp_add_to(totals[index],
+                  static_cast<u128>(add_in_warp(values + from, static_cast<u32>(to - from))));
     }
   }
 }

@@ -13,11 +13,13 @@ struct HitLists {
   u32 room;
 };
 
-/// Of some moduli in order, the first are marked by the whole block, the next each by a warp, and
-/// the others each by a thread.
+/// Some moduli in order. Each of a tier is shared by half as many threads as each of the tier
+/// before, so that all threads make about as many marks. Those after the last tier are not shared.
 struct Tiers {
-  u32 by_block;
-  u32 by_warp;
+  static constexpr u32 kCount = 10;
+  static constexpr u32 members_in(u32 tier) { return 1U << (kCount - tier); }
+
+  std::array<u32, kCount> ends;
   u32 all;
 };
 
@@ -37,6 +39,6 @@ struct SieveLaunch {
 /// Lists the hits of the primes up to the grid's root. The list has `count` of those from 37 on, in
 /// whole batches. The counts start as zeros.
 void list_hits(const Grid& grid, const Reach& reach, gpu::PackedPrimes primes, u32 count,
-               const HitLists& lists, gpu::StreamHandle stream);
+               const HitLists& lists, const gpu::DeviceLimits& limits, gpu::StreamHandle stream);
 
 }  // namespace warpsieve::functions

@@ -46,7 +46,7 @@ WARPSIEVE_PORTABLE u8 least_whole_sum(u64 n) { return static_cast<u8>(3 * highes
 struct PlainOps {
   static WARPSIEVE_PORTABLE void add(auto& field, auto term) { field += term; }
   static WARPSIEVE_PORTABLE void set_bits(auto& field, auto bits) { field |= bits; }
-  static WARPSIEVE_PORTABLE void multiply(auto& field, auto factor) { field *= factor; }
+  static WARPSIEVE_PORTABLE void multiply(auto& field, auto factor) { field = field * factor; }
   static WARPSIEVE_PORTABLE void lower(u32& field, u32 most) { field = std::min(field, most); }
   static WARPSIEVE_PORTABLE void raise(u32& field, u32 least) { field = std::max(field, least); }
 };
@@ -67,10 +67,23 @@ struct Additive {
   }
 };
 
+template <class Word>
+inline constexpr Word kOnePerByte = static_cast<Word>(0x0101'0101'0101'0101);
+
+/// For each byte of sums below 128, its top bit tells whether Ω is even. The other bits are noise.
+template <class Word>
+WARPSIEVE_PORTABLE Word even_tops(Word sums, u8 least) {
+  return ((sums | kOnePerByte<Word> << 7) - least * kOnePerByte<Word>)^sums << 7;
+}
+
+/// The functions whose cells are bytes also read four of them at once.
 struct Lambda : Additive<u8> {
   static WARPSIEVE_PORTABLE Cell effect(u32 prime, u32 power) { return log_weight(prime, power); }
   static WARPSIEVE_PORTABLE Value value(Cell cell, u64 /*n*/, u8 least) {
     return static_cast<Value>(1 - 2 * ((cell ^ (cell < least ? 1 : 0)) & 1));
+  }
+  static WARPSIEVE_PORTABLE u32 four_values(u32 cells, u8 least) {
+    return ~((even_tops(cells, least) >> 7 & kOnePerByte<u32>)*254);
   }
 };
 
@@ -89,6 +102,9 @@ struct Mu : Additive<u8> {
   static WARPSIEVE_PORTABLE Value value(Cell cell, u64 n, u8 least) {
     return static_cast<Value>(Lambda::value(cell, n, least) & (cell < kSquare ? -1 : 0));
   }
+  static WARPSIEVE_PORTABLE u32 four_values(u32 cells, u8 least) {
+    return Lambda::four_values(cells, least) & (~cells >> 7 & kOnePerByte<u32>)*255;
+  }
 };
 
 struct Squarefree : Mu {
@@ -96,6 +112,9 @@ struct Squarefree : Mu {
 
   static WARPSIEVE_PORTABLE Value value(Cell cell, u64 /*n*/, u8 /*least*/) {
     return cell == 0 ? 1 : 0;
+  }
+  static WARPSIEVE_PORTABLE u32 four_values(u32 cells, u8 /*least*/) {
+    return ~cells >> 7 & kOnePerByte<u32>;
   }
 };
 
@@ -126,16 +145,18 @@ struct SmallestFactor {
   }
 };
 
-// Odd numbers have inverses modulo 2^64. A cell that needs the missing prime itself multiplies the
-// inverses of the odd primes that it meets, and so is read with no division.
+// Odd numbers have inverses modulo a word's size. A cell that needs the missing prime itself
+// multiplies the inverses of the odd primes that it meets, and so is read with no division.
 
-WARPSIEVE_PORTABLE u64 inverse_if_odd(u32 prime) {
-  return prime == 2 ? 1 : word_inverse(u64{prime});
+template <class Word = u64>
+WARPSIEVE_PORTABLE Word inverse_if_odd(u32 prime) {
+  return prime == 2 ? 1 : word_inverse(Word{prime});
 }
 
 /// It is 1 if no prime is missing. Vectors can count leading zeros, but not trailing ones.
-WARPSIEVE_PORTABLE u64 missing_prime(u64 n, u64 inverse) {
-  return (n >> highest_one(n & -n)) * inverse;
+template <class Word>
+WARPSIEVE_PORTABLE Word missing_prime(Word n, Word inverse) {
+  return (n >> highest_one(u64{n & -n})) * inverse;
 }
 
 struct GreatestFactor {
@@ -160,25 +181,37 @@ struct GreatestFactor {
   }
 };
 
+/// For the numbers that fit a word.
+template <class Word>
 struct Phi {
-  struct Cell {
-    u64 inverse;
-    u64 product;
+  struct alignas(8) Cell {
+    Word inverse;
+    Word product;
+
+    constexpr Cell operator*(Cell other) const {
+      return {inverse * other.inverse, product * other.product};
+    }
   };
   using Value = u64;
   static constexpr Range kPowers = kAllPowers;
 
   static WARPSIEVE_PORTABLE Cell unmarked() { return {1, 1}; }
   static WARPSIEVE_PORTABLE Cell effect(u32 prime, u32 power) {
-    return {inverse_if_odd(prime), power == 1 ? prime - 1 : prime};
+    return {inverse_if_odd<Word>(prime), power == 1 ? prime - 1 : prime};
   }
   template <class Ops, bool IsPrime>
   static WARPSIEVE_PORTABLE void mark(Cell& cell, Cell effect) {
-    Ops::multiply(cell.inverse, effect.inverse);
-    Ops::multiply(cell.product, effect.product);
+    if constexpr (sizeof(Cell) == sizeof(u64)) {
+      Ops::multiply(cell, effect);
+    } else {
+      Ops::multiply(cell.inverse, effect.inverse);
+      Ops::multiply(cell.product, effect.product);
+    }
   }
   static WARPSIEVE_PORTABLE Value value(Cell cell, u64 n, u8 /*least*/) {
-    return cell.product * std::max<u64>(missing_prime(n, cell.inverse) - 1, 1);
+    const Word value =
+        cell.product * std::max<Word>(missing_prime(static_cast<Word>(n), cell.inverse) - 1, 1);
+    return value;
   }
 };
 
@@ -267,7 +300,8 @@ decltype(auto) with_function(Function function, u64 stop, Visit visit) {
     case Function::kLambda:
       return visit.template operator()<Lambda>();
     case Function::kPhi:
-      return visit.template operator()<Phi>();
+      return stop > kMaxU32 ? visit.template operator()<Phi<u64>>()
+                            : visit.template operator()<Phi<u32>>();
     case Function::kSigma:
       return stop > kMostNarrowSigma ? visit.template operator()<Sigma<true>>()
                                      : visit.template operator()<Sigma<false>>();

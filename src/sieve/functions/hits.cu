@@ -9,14 +9,17 @@ namespace {
 constexpr u32 kUnlistedPrimes = 0xa08a28ac;
 static_assert(gpu::kLargestPatternPrime == 31);
 
-// The first warp of the last block takes the unlisted primes.
+constexpr double kBatchesPerLaunch = 12'000;  // for each multiprocessor
+
+// A block takes a batch of the list. The first warp of the block after them takes the unlisted
+// primes.
 __global__ void list_hits_by_prime(Grid grid, Reach reach, u32 root, gpu::PackedPrimes primes,
-                                   HitLists lists) {
+                                   u32 first_batch, u32 batches, HitLists lists) {
   using namespace gpu;
   u32 prime =
       threadIdx.x < kWarpSize && (kUnlistedPrimes >> lane_index() & 1) != 0 ? threadIdx.x : 0;
-  if (blockIdx.x + 1 != gridDim.x) {
-    const PackedGroup group(primes, warp_index_in_grid());
+  if (first_batch + blockIdx.x != batches) {
+    const PackedGroup group(primes, first_batch * warps_in_block() + warp_index_in_grid());
     prime = group.unpack();
     if (group.is_repeat()) return;
   }
@@ -34,9 +37,13 @@ __global__ void list_hits_by_prime(Grid grid, Reach reach, u32 root, gpu::Packed
 }  // namespace
 
 void list_hits(const Grid& grid, const Reach& reach, gpu::PackedPrimes primes, u32 count,
-               const HitLists& lists, gpu::StreamHandle stream) {
-  gpu::launch(list_hits_by_prime, {count / gpu::kPrimeBatch + 1, gpu::kPrimeBatch}, stream, grid,
-              reach, grid.root(), primes, lists);
+               const HitLists& lists, const gpu::DeviceLimits& limits, gpu::StreamHandle stream) {
+  const u32 batches = count / gpu::kPrimeBatch;
+  const auto most = static_cast<u32>(kBatchesPerLaunch * limits.strength());
+  for (u32 first = 0; first <= batches; first += most) {
+    gpu::launch(list_hits_by_prime, {std::min(most, batches + 1 - first), gpu::kPrimeBatch}, stream,
+                grid, reach, grid.root(), primes, first, batches, lists);
+  }
 }
 
 }  // namespace warpsieve::functions

@@ -51,8 +51,7 @@ class HostSieve : public HostMarks {
       cells.resize(std::max<u64>(cells.size(), segment.size + 1));
       mark_segment(segment, primes, cells.data());
       for (const auto& lists : hits_) {
-        for (const Hit& hit : lists[index])
-          mark_hit<F, PlainOps>(cells[hit.cell], hit, std::identity());
+        for (const Hit& hit : lists[index]) mark_hit<F>(cells[hit.cell], hit);
       }
       read(segment, cells.data(), thread);
     });

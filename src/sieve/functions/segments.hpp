@@ -50,11 +50,12 @@ struct Grid {
 };
 
 /// A modulus below 2^31 that is coprime to the stride.
-struct Modulus {
+struct alignas(16) Modulus {
   Modulus() = default;
   constexpr Modulus(u32 modulus, u32 stride) : reciprocal(kMaxU64 / modulus), value(modulus) {
     u64 multiple = 1;
-    while (multiple % stride != 0) multiple += modulus;
+    for (u32 rest = 1 % stride, step = modulus % stride; rest != 0; multiple += modulus)
+      rest = std::min(rest + step, rest + step - stride);
     inverse = static_cast<u32>(multiple / stride);
   }
 
@@ -90,10 +91,10 @@ struct Hit {
   u32 power : 8;
 };
 
-template <class F, class Ops>
-WARPSIEVE_PORTABLE void mark_hit(auto& cell, const Hit& hit, auto placed) {
-  hit.power == 1 ? F::template mark<Ops, true>(cell, placed(F::effect(hit.prime, 1)))
-                 : F::template mark<Ops, false>(cell, placed(F::effect(hit.prime, hit.power)));
+template <class F>
+void mark_hit(typename F::Cell& cell, const Hit& hit) {
+  hit.power == 1 ? F::template mark<PlainOps, true>(cell, F::effect(hit.prime, 1))
+                 : F::template mark<PlainOps, false>(cell, F::effect(hit.prime, hit.power));
 }
 
 /// Which prime powers a function needs, and which of those every segment visits.

@@ -21,6 +21,11 @@ struct Tuning {
   double cpu_visited_lengths = 2;
   double gpu_visited_lengths = 40;
 
+  /// A GPU's threads share a modulus as long as each is left with this many marks. A mark on a cell
+  /// of 8 bytes or more may have to wait for its old value.
+  u32 marks_per_thread = 32;
+  u32 wide_marks_per_thread = 4;
+
   /// A chunk has at most so many bytes of cells. Its hits take at most the second figure.
   u64 chunk_bytes = kGiB;
   u64 cpu_hit_bytes = 128 * kMiB;
