@@ -25,9 +25,9 @@ endif()
 add_executable(gpu_bench
   gpu/baselines.cu
   gpu/divergence.cu
+  gpu/forecasts.cpp
   gpu/main.cpp
   gpu/marking.cu
-  gpu/pi.cpp
   gpu/random_jobs.cpp
   gpu/scatter.cu
   gpu/search.cu
@@ -36,3 +36,13 @@ add_executable(gpu_bench
   gpu/sort.cu)
 target_link_libraries(gpu_bench PRIVATE warpsieve_gpu_engine warpsieve_kernels warpsieve_solver)
 add_dependencies(benchmarks gpu_bench)
+
+# The program, with some calls to CUDA diverted. It narrows a GPU as only CUDA 12.5 and later can.
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
+  add_executable(on_other_card gpu/other_card.cpp ../src/cli/main.cpp)
+  target_link_libraries(on_other_card PRIVATE warpsieve_cli warpsieve_gpu_engine warpsieve_kernels)
+  foreach(call DeviceGetAttribute MemGetInfo SetDevice LaunchKernelExC)
+    target_link_options(on_other_card PRIVATE LINKER:--wrap=cuda${call})
+  endforeach()
+  add_dependencies(benchmarks on_other_card)
+endif()

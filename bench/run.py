@@ -20,6 +20,7 @@ import counting
 import functions
 import large_numbers
 import long_runs
+import other_cards
 import patterns
 import pi
 import python_package
@@ -29,8 +30,9 @@ from markdown import with_block
 from programs import Unavailable, run
 
 ROOT = Path(__file__).resolve().parent.parent
-GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort", "pi-forecast"]
-WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu", "functions-gpu"]
+GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort"]
+FORECASTS = ["pi-forecast", "mertens-forecast"]
+WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu"]
 
 
 def gpu_bench(name: str) -> str:
@@ -79,11 +81,16 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "lazy": commands.lazy,
         "long-jobs": long_runs.long_jobs,
         "other-long-jobs": long_runs.other_long_jobs,
+        "small-cards": other_cards.small_cards,
+        "slow-card": other_cards.slow_card,
+        "faulty-card": other_cards.faulty_card,
+        "check-costs": other_cards.check_costs,
+        "double-checks": other_cards.double_checks,
         "ranks": long_runs.ranks,
         "estimates": long_runs.estimates,
         "soak": long_runs.soak,
         "divergence": divergence,
-        **{name: partial(gpu_bench, name) for name in GPU_BENCHMARKS},
+        **{name: partial(gpu_bench, name) for name in GPU_BENCHMARKS + FORECASTS},
     }
 
 

@@ -13,5 +13,6 @@ void run_marking();
 void run_divergence();
 void run_soak();
 void run_pi_forecast();
+void run_mertens_forecast();
 
 }  // namespace warpsieve::bench

@@ -1,10 +1,13 @@
-// Foresees a long π(x) from the times of units that are spread evenly over each phase's work.
+// Foresees a long π(x) or M(x) from the times of units that are spread evenly over each phase's
+// work.
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "bench/gpu/benchmarks.hpp"
 #include "formulas/gourdon/gourdon.hpp"
+#include "formulas/mertens/mertens.hpp"
+#include "formulas/mertens/processor.hpp"
 #include "platform/stopwatch.hpp"
 #include "sieve/gpu_access.hpp"
 
@@ -80,6 +83,43 @@ void run_pi_forecast() {
                1000 * forecast.longest_wait,
                in_plain_units(forecast.table_seconds + forecast.leaf_seconds),
                in_plain_units(forecast.table_seconds + forecast.leaf_seconds / 8));
+    std::fflush(stdout);
+  }
+}
+
+void run_mertens_forecast() {
+  constexpr u32 kUnits = 12;
+  fmt::print("| x | u | GiB of quotients | one GPU | 8 GPUs |\n|---|--:|--:|--:|--:|\n");
+  const std::array<std::pair<u32, u128>, 4> all{{{21, mertens::kMostX / 100'000},
+                                                 {24, mertens::kMostX / 100},
+                                                 {25, mertens::kMostX / 10},
+                                                 {26, mertens::kMostX}}};
+  for (const auto& [power, x] : all) {
+    const Engine engine = make_gpu_engine(1);
+    const mertens::Plan plan(mertens::choose_parameters(ArithmeticFunction::kMu, x, engine));
+    const mertens::Tuning tuning;
+    const Phase<mertens::Part> phase = mertens::phase_for(plan, tuning);
+    const PhaseSpec& spec = phase.spec;
+    const Stopwatch making;
+    const Worker<mertens::Part> worker = phase.start(engine, spec.indices);
+    const double start_seconds = making.seconds();
+
+    const double share = spec.cost.weight(spec.indices) / kUnits;
+    const auto head_of = [&](Range rest, double weight) {
+      return spec.aligned(spec.cost.prefix(rest, weight), rest);
+    };
+    double seconds = 0;
+    for (u32 sample = 0; sample < kUnits; ++sample) {
+      const Range rest = spec.indices.after(head_of(spec.indices, (sample + 0.5) * share)).value();
+      const Range unit = head_of(rest, worker.efficient_weight);
+      const Stopwatch stopwatch;
+      worker.run({unit});
+      seconds += stopwatch.seconds() * share / spec.cost.weight(unit);
+    }
+    fmt::print(
+        "| 1e{} | {:.1e} | {:.1f} | {} | {} |\n", power, static_cast<double>(plan.parameters.u),
+        1.0 * plan.most_quotients() * mertens::kBytesPerQuotient / kGiB,
+        in_plain_units(start_seconds + seconds), in_plain_units(start_seconds + seconds / 8));
     std::fflush(stdout);
   }
 }
