@@ -56,7 +56,7 @@ class DeviceProcessor final : public Processor {
 
   void add(const Chunk& chunk, std::span<const TableTask> tasks) override {
     while (!tasks.empty()) {
-      const auto count = static_cast<u32>(std::min(kTasksAtOnce, tasks.size()));
+      const auto count = static_cast<u32>(std::min<u64>(kTasksAtOnce, tasks.size()));
       tasks_.upload(tasks.first(count), stream());
       launch_tables({chunk, tasks_.data(), count, table_places_, ys_.data(), widths_},
                     total_.data(), limits_, stream());

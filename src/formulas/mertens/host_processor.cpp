@@ -93,7 +93,7 @@ class HostProcessor final : public Processor {
       if (coprime_at(first) > rest.front().b) return Terms{};
       return add_coprime_terms(terms.chunk,
                                {first, std::min(terms.ns.end, first + kCoprimesAtOnce)},
-                               rest.first(std::min(kTile, rest.size())), terms.widths);
+                               rest.first(std::min<u64>(kTile, rest.size())), terms.widths);
     });
   }
 

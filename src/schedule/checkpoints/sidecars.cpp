@@ -81,7 +81,7 @@ void PartialOutput::refuse_as_changed() const {
 
 void PartialOutput::add(std::span<const u8> bytes) {
   const u64 header_left = target_.header_bytes - std::min(target_.header_bytes, bytes_);
-  checksum_.add(bytes.subspan(std::min(header_left, bytes.size())));
+  checksum_.add(bytes.subspan(std::min<u64>(header_left, bytes.size())));
   bytes_ += bytes.size();
 }
 

@@ -1,11 +1,11 @@
 // A module of its own, which the program loads only under a launcher. MPI's default handler ends
 // the whole job if a call fails, so none is checked.
 #include <mpi.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <list>
 
+#include "platform/affinity.hpp"
 #include "schedule/cluster.hpp"
 
 namespace warpsieve {
@@ -18,14 +18,10 @@ u32 ask(int (*query)(MPI_Comm, int*), MPI_Comm group) {
 }
 
 u32 count_sharing_processors(MPI_Comm machine) {
-  cpu_set_t own{};
-  sched_getaffinity(0, sizeof(own), &own);
-  std::vector<cpu_set_t> all(ask(MPI_Comm_size, machine));
+  const ProcessorSet own = own_processors();
+  std::vector<ProcessorSet> all(ask(MPI_Comm_size, machine));
   MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, machine);
-  return std::ranges::count_if(all, [&](cpu_set_t other) {
-    CPU_AND(&other, &other, &own);
-    return CPU_COUNT(&other) != 0;
-  });
+  return std::ranges::count_if(all, [&](const ProcessorSet& other) { return (other & own).any(); });
 }
 
 // The analyzer cannot follow a request from the call that starts it to a later one that tests it.
