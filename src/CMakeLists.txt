@@ -10,6 +10,12 @@ set(gpu_sources ${sources})
 list(FILTER gpu_sources INCLUDE REGEX "/gpu[/_]")
 list(FILTER sources EXCLUDE REGEX "/gpu[/_]|/mpi/")
 
+if(WARPSIEVE_POSIX)
+  list(FILTER sources EXCLUDE REGEX "_linux.cpp$|^platform/processor.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "_posix.cpp$")
+endif()
+
 # Each processor family has its own choice of vector loops.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(FILTER sources EXCLUDE REGEX "_generic.cpp$")

@@ -19,7 +19,7 @@ void match_on_gpu(gpu::Context& context, std::span<const u64> primes, std::span<
 
   DeviceBuffer<u64> keys(primes.size());
   DeviceBuffer<u32> words(listed.size());
-  DeviceBuffer<u64> batch(std::min(batch_size, entries.size()));
+  DeviceBuffer<u64> batch(std::min<u64>(batch_size, entries.size()));
   const DeviceBuffer<u32> places(batch.size());
   const DeviceBuffer<u64> dropped(1);
   const DeviceBuffer<std::byte> scratch(

@@ -25,9 +25,9 @@ mpf_class logarithm(const mpf_class& value) {
 }  // namespace
 
 void PlainSums::add(u128 prime) {
-  prime_ = static_cast<u64>(prime >> 64);
+  prime_ = static_cast<unsigned long>(prime >> 64);
   prime_ <<= 64;
-  prime_ += static_cast<u64>(prime);
+  prime_ += static_cast<unsigned long>(prime);
   numerator_ *= prime_;
   numerator_ += product_;
   product_ *= prime_;

@@ -108,7 +108,8 @@ struct type_caster<warpsieve::Big> {
 
   bool from_python(handle source, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
     if (!PyLong_Check(source.ptr())) return false;
-    if (std::uint64_t word = 0; try_cast(source, word)) return value = word, true;
+    if (std::uint64_t word = 0; try_cast(source, word))
+      return value = warpsieve::gmp_word(word), true;
     const auto digits = steal<str>(PyNumber_ToBase(source.ptr(), 16));
     return digits.is_valid() && value.set_str(digits.c_str(), 0) == 0;
   }

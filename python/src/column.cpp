@@ -1,9 +1,9 @@
 #include "python/src/column.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "api/request.hpp"
+#include "platform/system.hpp"
 
 namespace warpsieve::python {
 
@@ -22,10 +22,10 @@ void Column::reserve(std::size_t words) {
   require_free_bytes(static_cast<double>(words - used_) * sizeof(u64));
   reallocate(words);
   if (words * sizeof(u64) < 4 * kMiB) return;
-  // Huge pages save most of the time that filling an array takes. This is only a hint.
-  const std::size_t offset = reinterpret_cast<std::uintptr_t>(words_.get()) % getpagesize();
-  madvise(reinterpret_cast<u8*>(words_.get()) - offset, offset + words * sizeof(u64),
-          MADV_HUGEPAGE);
+  // Huge pages save most of the time that filling an array takes.
+  const std::size_t offset = reinterpret_cast<std::uintptr_t>(words_.get()) % sysconf(_SC_PAGESIZE);
+  system_calls::prefer_huge_pages(reinterpret_cast<u8*>(words_.get()) - offset,
+                                  offset + words * sizeof(u64));
 }
 
 // A large block is moved by its pages, and is not copied.

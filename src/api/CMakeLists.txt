@@ -16,10 +16,9 @@ add_library(warpsieve_library SHARED $<TARGET_OBJECTS:warpsieve_stages>)
 add_library(warpsieve::warpsieve ALIAS warpsieve_library)
 set_target_properties(warpsieve_library PROPERTIES
   OUTPUT_NAME warpsieve EXPORT_NAME warpsieve VERSION ${PROJECT_VERSION} SOVERSION 2
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(warpsieve_library PRIVATE warpsieve_api ${WARPSIEVE_GPU_LIBRARIES})
-target_link_options(warpsieve_library PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+export_only(warpsieve_library ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_features(warpsieve_library PUBLIC cxx_std_20)
 target_include_directories(warpsieve_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -64,7 +64,7 @@ void Request::set_open_range(const Big& start) {
   const Selection sought = selection();
   const std::optional<u128> wide = to_wide(start);
   if (!wide || (sought.is_primes() && big::may_pass_128_bits(*wide, first.value_or(0))))
-    return set_range(start, start + kMaxU64);
+    return set_range(start, start + gmp_word(kMaxU64));
   const std::optional<u128> last = sought.last_start(kMaxU128);
   last ? set_range(start, to_big(*last + sought.reach)) : set_range(1, 0);
 }

@@ -134,7 +134,7 @@ void Solver::factor_big(const Request& request, std::span<const Big> numbers,
     big::factor_each(numbers, engine.threads, give, on_slow);
   });
   const bool are_narrow =
-      std::ranges::all_of(numbers, [](const Big& own) { return own <= kMaxU64; });
+      std::ranges::all_of(numbers, [](const Big& own) { return own <= gmp_word(kMaxU64); });
   report_.kernel = are_narrow ? "rho" : "ecm";
 }
 

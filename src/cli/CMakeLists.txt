@@ -1,5 +1,6 @@
 require_package(libcli11-dev CLI11 2.1)
 require_package(nlohmann-json3-dev nlohmann_json 3.10)
+require_package(libc6-dev Iconv)
 
 # Reading numbers and lists, which unlike the rest must be quick.
 file(GLOB input_sources CONFIGURE_DEPENDS lists/*.cpp numbers/*.cpp)
@@ -7,7 +8,7 @@ compile_in_units(input input_sources)
 add_library(warpsieve_input STATIC ${input_sources})
 optimize_less(warpsieve_input -O2)
 target_link_libraries(warpsieve_input
-  PUBLIC warpsieve_host PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC warpsieve_host PRIVATE nlohmann_json::nlohmann_json Iconv::Iconv)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp plots/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|rows).cpp$")

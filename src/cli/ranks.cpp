@@ -12,6 +12,7 @@
 
 #include "cli/arguments.hpp"
 #include "platform/limits.hpp"
+#include "platform/processes.hpp"
 
 namespace warpsieve::cli {
 namespace {
@@ -34,15 +35,6 @@ std::string variable(const char* name) {
 }
 
 u64 number_in(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
-
-// The parts of a file under /proc, or none if the process cannot be seen.
-Words read_process(const std::string& id, const char* file, char separator) {
-  std::ifstream stream(fmt::format("/proc/{}/{}", id, file));
-  Words parts;
-  for (std::string part; !id.empty() && std::getline(stream, part, separator);)
-    parts.push_back(part);
-  return parts;
-}
 
 // Slurm's task is this process or an ancestor. A container may hide it.
 Words read_task(const char* file) { return read_process(variable("SLURM_TASK_PID"), file, '\0'); }
@@ -121,7 +113,7 @@ bool keep_own_process_manager() {
 
 // It lies beside the program in a build, and among the libraries once it is installed.
 fs::path find_module(const Launch& launch) {
-  const fs::path folder = fs::canonical("/proc/self/exe").parent_path();
+  const fs::path folder = program_path().parent_path();
   for (const fs::path& place : {folder, folder / WARPSIEVE_MODULE_FOLDER}) {
     if (fs::exists(place / WARPSIEVE_MPI_MODULE)) return place / WARPSIEVE_MPI_MODULE;
   }

@@ -1,8 +1,8 @@
 #include "cli/signals.hpp"
 
-#include <semaphore.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <string_view>
@@ -19,7 +19,9 @@ constexpr std::string_view kInterrupted = "warpsieve: interrupted before the res
 // A handler may not save, so it wakes a thread that does.
 std::atomic<bool> is_watched = false;
 std::atomic<int> caught = 0;
-sem_t wake_watcher;
+std::array<int, 2> wake_pipe;
+
+void wake_watcher() { [[maybe_unused]] const auto written = write(wake_pipe[1], "", 1); }
 
 // The system frees the GPU's resources with the process, so only the terminal and a hidden
 // file can need cleaning up.
@@ -34,11 +36,11 @@ sem_t wake_watcher;
 void handle(int signal) {
   caught = signal;
   if (!is_watched) stop(signal, kInterrupted);
-  sem_post(&wake_watcher);
+  wake_watcher();
 }
 
 void watch(const std::string& checkpoint, const std::function<bool()>& save) {
-  while (sem_wait(&wake_watcher) != 0) {
+  for (char byte = 0; read(wake_pipe[0], &byte, 1) != 1;) {
   }
   if (caught == 0) return;
   std::string message(kInterrupted);
@@ -53,7 +55,7 @@ void watch(const std::string& checkpoint, const std::function<bool()>& save) {
 }  // namespace
 
 void install_signal_handlers() {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
     struct sigaction inherited {};
     sigaction(signal, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN) std::signal(signal, handle);
@@ -63,15 +65,16 @@ void install_signal_handlers() {
 }
 
 SaveOnSignal::SaveOnSignal(std::string checkpoint, std::function<bool()> save) {
-  sem_init(&wake_watcher, 0, 0);
+  if (pipe(wake_pipe.data()) != 0) files::throw_system_error("open", "a pipe");
   watcher_ = std::thread(watch, std::move(checkpoint), std::move(save));
   is_watched = true;
 }
 
 SaveOnSignal::~SaveOnSignal() {
   is_watched = false;
-  sem_post(&wake_watcher);
+  wake_watcher();
   watcher_.join();
+  for (const int end : wake_pipe) close(end);
 }
 
 }  // namespace warpsieve::cli

@@ -7,12 +7,12 @@
 
 namespace warpsieve::cli {
 
-/// Ctrl-C and SIGTERM then end the program at once with status 128 + signal, and a closed pipe
-/// ends it in silence. If the parent had one of those two ignored, as `&` in a script does, it
-/// stays so.
+/// Ctrl-C, SIGTERM and SIGHUP then end the program at once with status 128 + signal, and a closed
+/// pipe ends it in silence. If the parent had one of those three ignored, as `nohup` does, it stays
+/// so.
 void install_signal_handlers();
 
-/// While it lives, those two signals save the checkpoint first.
+/// While it lives, those three signals save the checkpoint first.
 class SaveOnSignal {
  public:
   /// `save` returns false if there is nothing to save yet.

@@ -9,7 +9,7 @@ namespace {
 Big capped_power(const Big& base, const Big& exponent) {
   if (exponent <= 0) return 1;
   if (base <= 1) return base;
-  if (exponent * (bits_in(base) - 1) >= 128) return Big(1) << 128;
+  if (exponent * gmp_word(bits_in(base) - 1) >= 128) return Big(1) << 128;
   Big whole;
   mpz_pow_ui(whole.get_mpz_t(), base.get_mpz_t(), exponent.get_ui());
   return whole;
@@ -107,7 +107,7 @@ Bounds own_bounds(Operation operation, const Bounds& a, const Bounds& b, const B
       return {0, std::max(a.size(), b.size())};
     case Operation::kOmega:
     case Operation::kBigOmega:
-      return {0, bits_in(a.size()), a.holds(0)};
+      return {0, to_big(bits_in(a.size())), a.holds(0)};
     case Operation::kDigitSum:
       return {0, 9 * digits()};
     case Operation::kReverse: {

@@ -204,7 +204,7 @@ class Compiler {
     if ((operation == kFloorDivide || operation == kRemainder) && is_word(first) && is_word(last) &&
         last.is_constant() && last.least != 0) {
       step.operation = operation == kRemainder ? kSmallRemainder : kSmallQuotient;
-      step.operands[2] = constant(Big(kMaxU64) / last.least);
+      step.operands[2] = constant(to_big(kMaxU64) / last.least);
     } else if (operation == kPower && last.is_constant() && last.least == 2) {
       step = {kMultiply,
               step.target,
@@ -216,8 +216,8 @@ class Compiler {
       step.operation = kTabledKronecker;
       step.operands[0] = kronecker_table(first.least.get_si());
     } else if (counts_factors(operation)) {
-      step.operands[1] = constant(counted.start);
-      step.operands[2] = constant(counted.stop);
+      step.operands[1] = constant(to_big(counted.start));
+      step.operands[2] = constant(to_big(counted.stop));
       note_factoring(operands[0]);
     } else if (operation == kOrder) {
       if (task_.is_n_prime && at(operands[1]).operation == kPrime)
@@ -231,8 +231,8 @@ class Compiler {
     std::array<u64, 3> masks{};  // by the symbol, plus 1
     for (u64 odd = 1; odd < period; odd += 2)
       masks.at(kronecker<i64>(top, static_cast<i64>(odd)) + 1) |= u64{1} << odd / 2;
-    const u16 first = constant(top);
-    for (const u64 entry : {period, kMaxU64 / period, masks[2], masks[0]}) constant(entry);
+    const u16 first = constant(to_signed_big(top));
+    for (const u64 entry : {period, kMaxU64 / period, masks[2], masks[0]}) constant(to_big(entry));
     return first;
   }
 

@@ -124,7 +124,7 @@ class HostBits final : public BitMatches {
       for (u32 word = 0; word < bits.size(); word += words) {
         u64 size = 0;
         append_bits(words_of(bits, word, words), engine_.threads, [&](u64 count) {
-          list.resize(std::max(list.size(), size = count));
+          list.resize(std::max<u64>(list.size(), size = count));
           return list.data();
         });
         if (size != 0) sink.on_host({list.data(), size});

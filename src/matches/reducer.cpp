@@ -28,7 +28,7 @@ void HostReduction::add(std::span<const u64> list) {
   parallel_for_each(divide_up(list.size(), kTaskMatches), shares_.size(),
                     [&](u64 task, u32 thread) {
                       const std::span rest = list.subspan(task * kTaskMatches);
-                      share_of(thread).add(rest.first(std::min(rest.size(), with_successor)));
+                      share_of(thread).add(rest.first(std::min<u64>(rest.size(), with_successor)));
                     });
 }
 

@@ -14,6 +14,9 @@ using Big = mpz_class;
 /// No number that a user gives may have more.
 inline constexpr u32 kMostBits = 65'536;
 
+/// gmpxx takes `unsigned long`, but not `unsigned long long`, which u64 is on macOS.
+constexpr unsigned long gmp_word(u64 number) { return number; }
+
 inline u64 bits_in(const Big& number) { return mpz_sizeinbase(number.get_mpz_t(), 2); }
 
 inline Big to_big(u128 number) {

@@ -1,5 +1,6 @@
 // The memory and the processor time that the system and its control groups leave this process.
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -75,9 +76,8 @@ std::optional<u32> quota_of_group(const fs::path& group) {
 }  // namespace
 
 u64 free_host_bytes(const fs::path& root) {
-  u64 least = std::numeric_limits<i64>::max();
-  if (const auto kibibytes = value_after("MemAvailable:", root / "proc/meminfo"))
-    least = *kibibytes * kKiB;
+  const std::optional<u64> kibibytes = value_after("MemAvailable:", root / "proc/meminfo");
+  u64 least = kibibytes ? *kibibytes * kKiB : sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
   for (const fs::path& group : control_groups("memory", root)) {
     if (const std::optional<u64> room = room_in_group(group)) least = std::min(least, *room);
   }

@@ -28,7 +28,8 @@ struct CacheSizes {
 CacheSizes cache_sizes();
 
 /// The most that this process could take: what the system has free, within any limit of its
-/// container or its own. `root` stands for "/".
+/// container or its own. Where there is no /proc to ask, half of the memory counts as free. `root`
+/// stands for "/".
 u64 free_host_bytes(const std::filesystem::path& root = "/");
 
 /// The most of that which a job plans with. The rest is left to the system and to other programs.

@@ -17,7 +17,7 @@ void OrderedOutput::write(u64 pieces, const Make& make, const files::ByteSink& s
     turn.notify();
   };
   const Heartbeat silence;  // whose callback could meet the sink's on another thread
-  repeat_in_parallel(static_cast<u32>(std::min(rooms_.size(), pieces)), [&](u32 thread) {
+  repeat_in_parallel(static_cast<u32>(std::min<u64>(rooms_.size(), pieces)), [&](u32 thread) {
     const u64 piece = next++;
     if (piece >= pieces) return false;
     u8* const room = rooms_[thread].data();

@@ -4,6 +4,8 @@
 
 #include <new>
 
+#include "platform/system.hpp"
+
 namespace warpsieve {
 
 Pages::Pages(u64 bytes) {
@@ -11,7 +13,7 @@ Pages::Pages(u64 bytes) {
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   memory_ = {memory, Unmap{bytes}};
-  if (bytes >= 4 * kMiB) madvise(memory, bytes, MADV_HUGEPAGE);  // only a hint, so it may fail
+  if (bytes >= 4 * kMiB) system_calls::prefer_huge_pages(memory, bytes);
 }
 
 void Pages::Unmap::operator()(void* memory) const noexcept { munmap(memory, bytes); }

@@ -31,8 +31,7 @@ u64 affordable_stacks() {
   rlimit space{};
   pthread_attr_t defaults;
   std::size_t stack_bytes = 0;
-  if (getrlimit(RLIMIT_AS, &space) != 0 || pthread_getattr_default_np(&defaults) != 0)
-    return kMaxU64;
+  if (getrlimit(RLIMIT_AS, &space) != 0 || pthread_attr_init(&defaults) != 0) return kMaxU64;
   pthread_attr_getstacksize(&defaults, &stack_bytes);
   pthread_attr_destroy(&defaults);
   return space.rlim_cur / 4 / stack_bytes;

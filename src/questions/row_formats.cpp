@@ -50,7 +50,7 @@ u64 pass_lines(std::string_view text, u64 index, u64 most, const files::ByteSink
 
   thread_local std::string numbered;
   const std::size_t longest = fmt::formatted_size("{} ", index + lines);
-  numbered.resize(std::max(numbered.size(), text.size() + lines * longest));
+  numbered.resize(std::max<u64>(numbered.size(), text.size() + lines * longest));
   char* out = numbered.data();
   for (const char* next = text.data(); next != text.data() + text.size();) {
     out = fmt::format_to(out, FMT_COMPILE("{} "), index++);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "cli/commands/commands.hpp"
 #include "cli/numbers/expression.hpp"
@@ -20,9 +20,11 @@ constexpr Option kGapByFirst{kByFirst.names, "", "A gap belongs to the range of 
                              Group::kSelection};
 
 double merit_for(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && end == text.end() && std::isfinite(value) && value >= 0) return value;
+  // Before macOS 26, from_chars() reads no doubles.
+  const std::string digits(text);
+  char* end = nullptr;
+  const double value = std::strtod(digits.c_str(), &end);
+  if (!text.empty() && *end == 0 && std::isfinite(value) && value >= 0) return value;
   throw RequestError(
       fmt::format("--min-merit {} is not a number such as 25 or 27.5", numbers::quote(text)));
 }

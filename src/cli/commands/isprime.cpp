@@ -13,7 +13,8 @@ ExitStatus test_numbers(Arguments given) {
   for (const std::string& text : given.positional) typed.push_back(big_number_for("N", text));
 
   Run run(given);
-  const bool fits = std::ranges::all_of(typed, [](const Big& own) { return own <= kMaxU64; });
+  const bool fits =
+      std::ranges::all_of(typed, [](const Big& own) { return own <= gmp_word(kMaxU64); });
   Rows& rows = run.rows({}, {"numbers", {"number", "prime"}, fits ? "" : kPassesWords});
   std::vector<u8> answers;
   const auto test = [&](std::span<const u128> numbers) {

@@ -24,7 +24,7 @@ ExitStatus answer_nth(const Arguments& given) {
   Run run(given);
   const Selection selection = run.request({0, 0}, false).selection();
   if (!origin && selection.is_primes())
-    origin = std::max<u64>(run.solver().coverage().start, 1) - 1;
+    origin = to_big(std::max<u64>(run.solver().coverage().start, 1) - 1);
 
   // The bar shows a speed where it is known how many numbers there are to pass.
   const u128 from = to_wide(origin.value_or(0)).value_or(kMaxU128);

@@ -104,8 +104,8 @@ void Input::read_more() {
 }
 
 void Input::decode() {
-  u64 left = undecoded_.size();
-  u64 room = 2 * left;
+  std::size_t left = undecoded_.size();
+  std::size_t room = 2 * left;
   std::string text(room, '\0');
   char* from = undecoded_.data();
   char* to = text.data();

@@ -82,7 +82,7 @@ class Input {
   void read_more();
   void decode();
 
-  std::unique_ptr<void, int (*)(iconv_t)> decoder_{nullptr, iconv_close};
+  std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> decoder_{nullptr, iconv_close};
   std::string undecoded_;
   std::string buffer_;
   u64 position_ = 0;

@@ -104,7 +104,7 @@ u64 count_headings(Lines sample, const Choice& choice) {
   while (titles < sample.size() && is_title(sample.subspan(titles))) ++titles;
   const char delimiter = delimiter_of(sample.subspan(titles));
   const auto cells = [&](u64 i) { return sample[i].cells(delimiter); };
-  for (u64 i = std::min(titles + 1, sample.size()); i-- > 0;)
+  for (u64 i = std::min<u64>(titles + 1, sample.size()); i-- > 0;)
     if (any_of(cells(i), std::bind_front(chooses, choice)) && !any_of(cells(i), is_value) &&
         !printed_index(sample[i].text, sample.back()))
       return i + 1;
@@ -208,7 +208,7 @@ struct RowReader {
     header.insert(header.begin(), index, "");
     if (delimiter == kBlanks ? header.size() != width : header.size() < width) header.clear();
     while (index < header.size() && header[index].empty()) ++index;
-    width = std::max(width, header.size());
+    width = std::max<u64>(width, header.size());
     if (header.size() < 2 && rows.size() > 1 && !first.opens) check_first_row(rows);
     if (choice) return find_column(header, first.number);
     if ((has_members = names_own_matches(header)))

@@ -67,7 +67,7 @@ mpq_class combined(Sign sign, const mpq_class& left, const mpq_class& right, Dia
       break;
   }
   mpq_class shifted = shifted_left(left, right);
-  if (!is_exact && shifted > kMaxU64)
+  if (!is_exact && shifted > gmp_word(kMaxU64))
     throw RequestError("shifts past 64 bits, where primesieve wraps; write a power of 2");
   return shifted;
 }
@@ -157,9 +157,9 @@ Big parse_signed_number(std::string_view text) {
 
 u64 parse_residue(std::string_view text, u64 modulus) {
   const Big residue = parse_integer(text, Dialect::kExact, 64, true);
-  if (-residue > modulus)
+  if (-residue > gmp_word(modulus))
     throw RequestError(fmt::format("{} is further below 0 than the modulus", quote(text)));
-  return Big(residue < 0 ? residue + modulus : residue).get_ui();
+  return Big(residue < 0 ? residue + gmp_word(modulus) : residue).get_ui();
 }
 
 u64 parse_number(std::string_view text) { return parse_number(text, Dialect::kExact); }
@@ -167,7 +167,7 @@ u64 parse_number(std::string_view text) { return parse_number(text, Dialect::kEx
 u64 parse_byte_size(std::string_view text) {
   const Big size = naming_the_text(text, [rest = text]() mutable {
     const u64 unit = take_unit(rest);
-    const mpq_class bytes = evaluate(rest, Dialect::kExact).number * unit;
+    const mpq_class bytes = evaluate(rest, Dialect::kExact).number * gmp_word(unit);
     return to_integer(bytes < 0 ? bytes : mpq_class(mpz_class(bytes)), 64);
   });
   return size.get_ui();

@@ -61,7 +61,8 @@ void SumPlot::add(u128 x, long double sum) {
   const long double main =
       stray.main(real) - stray.main(static_cast<long double>(std::max<u128>(range_.start, 1) - 1));
   // Once the rounding of the main term would show, how far the sum strays is not known.
-  const bool is_known = stray.main(real) * 0x1p-54L < stray.scale(real);
+  const bool is_known =
+      stray.main(real) * 512 * std::numeric_limits<long double>::epsilon() < stray.scale(real);
   const Kept row{static_cast<double>(x - (is_logarithmic_ || range_.start <= 1 ? 0 : range_.start)),
                  static_cast<double>(sum),
                  is_known ? static_cast<double>((sum - main) / stray.scale(real)) : NAN};

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cerrno>
 #include <system_error>
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include "platform/stopwatch.hpp"
+#include "platform/system.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::files {
@@ -21,12 +24,12 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "integers are stored as they lie");
 
-// Repeats `transfer(done so far)`, which may be short or interrupted, until it gives 0.
+// Repeats `transfer(done so far, bytes)`, which may be short or interrupted, until it gives 0.
 template <class Transfer>
 u64 transfer_all(u64 size, const char* action, const std::string& name, Transfer transfer) {
   u64 done = 0;
   while (done < size) {
-    const ssize_t more = transfer(done);
+    const ssize_t more = transfer(done, std::min(size - done, kGiB));  // macOS refuses 2 GiB
     if (more == 0) break;
     if (more < 0 && errno != EINTR) throw_system_error(action, name);
     if (more > 0) done += more;
@@ -74,25 +77,27 @@ Descriptor Descriptor::for_reading(const std::string& path) {
 
 u64 Descriptor::read(std::span<u8> bytes) const {
   return transfer_all(bytes.size(), "read", name_,
-                      [&](u64 done) { return ::read(number_, &bytes[done], bytes.size() - done); });
+                      [&](u64 done, u64 size) { return ::read(number_, &bytes[done], size); });
 }
 
 bool Descriptor::append_some(std::string& text) const {
   std::array<char, 64 * kKiB> bytes;
-  const u64 size = transfer_all(
-      1, "read", name_, [&](u64 /*done*/) { return ::read(number_, bytes.data(), bytes.size()); });
+  const u64 size = transfer_all(1, "read", name_, [&](u64 /*done*/, u64 /*size*/) {
+    return ::read(number_, bytes.data(), bytes.size());
+  });
   text.append(bytes.data(), size);
   return size != 0;
 }
 
 bool Descriptor::is_readable_within(std::chrono::milliseconds wait) const {
   pollfd request{number_, POLLIN, 0};
-  return poll(&request, 1, static_cast<int>(wait.count())) > 0;
+  // macOS answers POLLNVAL for a device, whether or not anything has come.
+  return poll(&request, 1, static_cast<int>(wait.count())) > 0 && (request.revents & POLLNVAL) == 0;
 }
 
 u64 Descriptor::read_at(u64 offset, std::span<u8> bytes) const {
-  return transfer_all(bytes.size(), "read", name_, [&](u64 done) {
-    return pread(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+  return transfer_all(bytes.size(), "read", name_, [&](u64 done, u64 size) {
+    return pread(number_, &bytes[done], size, static_cast<off_t>(offset + done));
   });
 }
 
@@ -108,12 +113,12 @@ void Descriptor::copy_to(const ByteSink& sink, u64 offset, u64 bytes) const {
 
 void Descriptor::write(std::span<const u8> bytes) const {
   write_all(bytes.size(), name_,
-            [&](u64 done) { return ::write(number_, &bytes[done], bytes.size() - done); });
+            [&](u64 done, u64 size) { return ::write(number_, &bytes[done], size); });
 }
 
 void Descriptor::write_at(u64 offset, std::span<const u8> bytes) const {
-  write_all(bytes.size(), name_, [&](u64 done) {
-    return pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+  write_all(bytes.size(), name_, [&](u64 done, u64 size) {
+    return pwrite(number_, &bytes[done], size, static_cast<off_t>(offset + done));
   });
 }
 
@@ -131,14 +136,12 @@ void Descriptor::start_syncing(u64 offset, u64 bytes) const {
   constexpr u64 kStretch = 32 * kMiB;
   const u64 start = round_down(offset, kStretch);
   const u64 end = round_down(offset + bytes, kStretch);
-  if (start == end) return;
-  // Only a hint. Any failure shows again in sync().
-  sync_file_range(number_, static_cast<off_t>(start), static_cast<off_t>(end - start),
-                  SYNC_FILE_RANGE_WRITE);
+  // Any failure shows again in sync().
+  if (start != end) system_calls::start_storing(number_, start, end - start);
 }
 
 void Descriptor::sync() const {
-  if (fsync(number_) != 0) throw_system_error("write to", name_);
+  if (!system_calls::sync_to_disk(number_)) throw_system_error("write to", name_);
 }
 
 void Descriptor::lock() const {

@@ -24,7 +24,12 @@ bool is_still_named(const Descriptor& file, const std::string& path) {
 LockedFile::LockedFile(std::string path, u64 most_bytes, bool (*is_whole)(std::span<const u8>))
     : path_(std::move(path)), most_bytes_(most_bytes) {
   if (is_stream(path_)) throw RequestError(path_ + " is not an ordinary file; name one that is");
-  if (take(path_) || !take(hidden_name())) return;
+  if (take(path_)) {
+    // Where a file is put in place by a link, a kill can leave it with both names.
+    if (is_still_named(*held_, hidden_name())) unlink(hidden_name().c_str());
+    return;
+  }
+  if (!take(hidden_name())) return;
   if (!is_whole(read().value())) {
     held_.reset();  // the very first save was cut short
   } else if (!move_into_place(hidden_name(), {path_})) {

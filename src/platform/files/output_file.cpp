@@ -7,16 +7,13 @@
 #include <atomic>
 #include <random>
 
+#include "platform/system.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::files {
 namespace {
 
 std::atomic<const char*> unfinished_name = nullptr;
-
-std::string link_to(const Descriptor& file) {
-  return fmt::format("/proc/self/fd/{}", file.number());
-}
 
 }  // namespace
 
@@ -48,10 +45,9 @@ void OutputFile::remove_hidden_name() noexcept {
 void OutputFile::open_temporary() {
   const std::filesystem::path folder = follow_links(target_.path).parent_path();
   hidden_name_ = folder / fmt::format(".warpsieve-{:08x}.partial", std::random_device()());
-  const int nameless = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-  if (nameless >= 0) file_.emplace(nameless, target_.path);
-  if (file_ && access(link_to(*file_).c_str(), F_OK) == 0) return;
-  open_hidden();
+  const int nameless = system_calls::open_nameless(folder.c_str());
+  if (nameless < 0) return open_hidden();
+  file_.emplace(nameless, target_.path);
 }
 
 void OutputFile::open_hidden() {
@@ -65,10 +61,7 @@ void OutputFile::name_temporary() {
   if (has_hidden_name_) return;
   unfinished_name = hidden_name_.c_str();
   has_hidden_name_ = true;
-  if (linkat(AT_FDCWD, link_to(*file_).c_str(), AT_FDCWD, hidden_name_.c_str(),
-             AT_SYMLINK_FOLLOW) == 0) {
-    return;
-  }
+  if (system_calls::give_name(file_->number(), hidden_name_.c_str())) return;
   // On a mount without hard links, only a copy can have a name.
   const Descriptor nameless = std::move(*file_);
   open_hidden();

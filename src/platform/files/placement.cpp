@@ -10,6 +10,7 @@
 #include <charconv>
 #include <cstdio>
 
+#include "platform/system.hpp"
 #include "warpsieve/errors.hpp"
 
 namespace warpsieve::files {
@@ -19,8 +20,8 @@ namespace fs = std::filesystem;
 
 // Returns false, with errno set, if it fails. EEXIST means that the name is taken.
 bool rename_unless_taken(const char* from, const char* to) {
-  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
-  if (errno != EINVAL && errno != ENOSYS) return false;
+  if (system_calls::rename_exclusively(from, to)) return true;
+  if (errno != ENOTSUP) return false;
   if (link(from, to) == 0) return unlink(from) == 0;
   if (errno == EEXIST) return false;
   // Some mounts have no hard links either. Only there can another process slip in between.
@@ -96,7 +97,7 @@ bool move_into_place(const fs::path& partial, const Target& target) {
 
   // A folder that cannot be opened or synced still holds the whole file.
   if (const int folder = open(place.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
-    fsync(Descriptor(folder, place.parent_path()).number());
+    system_calls::sync_to_disk(Descriptor(folder, place.parent_path()).number());
   }
   return true;
 }

@@ -23,7 +23,7 @@ class Splitting {
  public:
   explicit Splitting(Big number) {
     for (const u32 prime : seed_primes()) {
-      if (number <= kMaxU64) break;
+      if (number.fits_ulong_p()) break;
       for (; mpz_divisible_ui_p(number.get_mpz_t(), prime) != 0; number /= prime)
         primes_.emplace_back(prime);
     }
@@ -64,10 +64,10 @@ class Splitting {
 
   void add(const Power& power) {
     const Big& base = power.base;
-    if (base <= kMaxU64) {
+    if (base.fits_ulong_p()) {
       std::vector<u64> small;
       factors::append_prime_factors(base.get_ui(), small);
-      for (const u64 prime : small) primes_.insert(primes_.end(), power.exponent, prime);
+      for (const u64 prime : small) primes_.insert(primes_.end(), power.exponent, to_big(prime));
     } else if (mpz_perfect_power_p(base.get_mpz_t()) != 0) {
       Big root;
       u64 degree = 2;
@@ -89,7 +89,7 @@ class Splitting {
 void factor_each(std::span<const Big> numbers, u32 threads, const FactorSink& sink,
                  const std::function<void(const Big& composite)>& on_slow) {
   while (!numbers.empty()) {
-    const auto batch = numbers.first(std::min(numbers.size(), u64{256} * threads));
+    const auto batch = numbers.first(std::min<u64>(numbers.size(), u64{256} * threads));
     std::vector<std::optional<Splitting>> splittings(batch.size());
     parallel_for(batch.size(), threads, [&](u64 i) {
       if (bits_in(batch[i]) <= kMostQuickBits)

@@ -47,7 +47,7 @@ FoundPrimes search_stretch(const Scheduler& scheduler, const Walk& walk, Range o
   const auto merge = [most](FoundPrimes& all, const FoundPrimes& more) {
     all.count = std::min(all.count + more.count, most);
     all.offsets.insert(all.offsets.end(), more.offsets.begin(), more.offsets.end());
-    all.offsets.resize(std::min(all.offsets.size(), most));
+    all.offsets.resize(std::min<u64>(all.offsets.size(), most));
   };
   return scheduler.run(Phase<FoundPrimes>{spec, start, merge});
 }

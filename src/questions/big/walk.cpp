@@ -53,7 +53,7 @@ class OddComposites {
       constexpr u64 kPrimesPerTask = 1024;
       parallel_for(divide_up(primes.size(), kPrimesPerTask), engine.threads, [&](u64 task) {
         const auto rest = primes.subspan(task * kPrimesPerTask);
-        cross_off(rest.first(std::min(rest.size(), kPrimesPerTask)));
+        cross_off(rest.first(std::min<u64>(rest.size(), kPrimesPerTask)));
       });
     };
     factors::list_sieving_primes(engine, {kSeedLimit + 1, depth}, share);
@@ -134,7 +134,7 @@ void find_primes(const Engine& engine, const Walk& walk, Range offsets, u64 most
     const std::vector<u64> candidates =
         candidates_in(engine, walk, segment, is_plain ? 0 : best_depth(walk.origin, walked));
     for (std::span left(candidates); !left.empty() && most != 0;) {
-      const auto round = left.first(std::min(left.size(), round_size));
+      const auto round = left.first(std::min<u64>(left.size(), round_size));
       parallel_for(round.size(), tests / 16 + 1, engine.threads, [&](u64 i) {
         answers[i] = passes_gmp_test(walk.at(round[i]), is_plain ? 2 : 0) ? 1 : 0;
       });

@@ -19,7 +19,9 @@ struct Walk {
   /// Whether every odd number is tested, and to two more bases. That checks the usual route.
   bool is_plain = false;
 
-  Big at(u64 offset) const { return is_downwards ? Big(origin - offset) : Big(origin + offset); }
+  Big at(u64 offset) const {
+    return is_downwards ? Big(origin - gmp_word(offset)) : Big(origin + gmp_word(offset));
+  }
 
   /// About the distance between its primes.
   double spacing() const;

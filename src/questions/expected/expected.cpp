@@ -88,7 +88,7 @@ Expectation::Expectation(const Selection& selection, const Big& start, std::opti
   if (selection.is_filtered())
     throw RequestError("there is no estimate for a condition, or for consecutive members");
   if (has_riemann_) return;
-  const Big step = modulus ? *modulus : selection.residue_class.modulus;
+  const Big step = to_big(modulus ? *modulus : selection.residue_class.modulus);
   for (const Pattern& pattern : selection.patterns) curves_->series.emplace_back(pattern, step);
   if (selection.tuplet != 1U) curves_->integral.emplace(selection.patterns.front(), start);
 }
@@ -104,7 +104,7 @@ std::vector<std::string> Expectation::up_to(const Big& stop, u32 residue, int de
 
   Real constant;
   for (const expected::SingularSeries& series : curves.series)
-    constant = constant + series.of(curves.residue + residue);
+    constant = constant + series.of(to_big(curves.residue + residue));
   return {(constant * curves.values.front()).text(decimals)};
 }
 

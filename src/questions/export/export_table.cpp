@@ -54,7 +54,8 @@ class Indexer {
     files::Bytes& partial = state_.partial_block;
     if (partial.size() >= header_.block_bytes) throw DataError("the checkpoint makes no sense");
     if (!partial.empty()) {
-      const auto head = bytes.first(std::min(bytes.size(), header_.block_bytes - partial.size()));
+      const auto head =
+          bytes.first(std::min<u64>(bytes.size(), header_.block_bytes - partial.size()));
       partial.insert(partial.end(), head.begin(), head.end());
       bytes = bytes.subspan(head.size());
       if (partial.size() < header_.block_bytes) return meanwhile();
@@ -125,7 +126,7 @@ class Indexer {
       const u64 block = next++;
       if (block >= blocks) return false;
       const auto rest = bytes.subspan(block * size);
-      added[block] = summarise_block(rest.first(std::min(rest.size(), size)));
+      added[block] = summarise_block(rest.first(std::min<u64>(rest.size(), size)));
       return true;
     });
     for (IndexEntry& entry : added)

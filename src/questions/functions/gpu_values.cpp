@@ -47,7 +47,7 @@ class GpuValues final : public Values {
     sieve(chunk, values_.data());
     std::vector<i128> sums;
     for (u64 start = chunk.start; !stops.empty();) {
-      const std::span own = stops.first(std::min(kStopsAtOnce, stops.size()));
+      const std::span own = stops.first(std::min<u64>(kStopsAtOnce, stops.size()));
       std::vector<LimbTotal> totals(own.size());
       stops_.upload(own, stream());
       gpu::zero_bytes(totals_.data(), own.size() * sizeof(LimbTotal), stream());

@@ -55,7 +55,8 @@ void write_rows(u64 start, std::span<const u8> bytes, u32 size, char separator,
     const std::span values = files::values_in<Value>(bytes);
     const auto write = [&](u64 piece, u8* room) {
       auto* end = reinterpret_cast<char*>(room);
-      for (u64 i = piece * kRowsAtOnce; i < std::min(values.size(), (piece + 1) * kRowsAtOnce); ++i)
+      for (u64 i = piece * kRowsAtOnce; i < std::min<u64>(values.size(), (piece + 1) * kRowsAtOnce);
+           ++i)
         end = fmt::format_to(end, FMT_COMPILE("{}{}{}\n"), start + i, separator, +values[i]);
       return reinterpret_cast<u8*>(end);
     };

@@ -146,7 +146,7 @@ class GapReader {
 
   void pass_on(std::span<const Gap> gaps) const {
     for (std::size_t first = 0; first < gaps.size(); first += kGapsAtOnce) {
-      const std::span some = gaps.subspan(first, std::min(kGapsAtOnce, gaps.size() - first));
+      const std::span some = gaps.subspan(first, std::min<u64>(kGapsAtOnce, gaps.size() - first));
       const auto is_impossible = [](Gap gap) { return gap.size >= kBeyondAnyGap; };
       if (window_.is_primes() && std::ranges::any_of(some, is_impossible)) {
         throw WrongResult(fmt::format("a gap after {} is larger than any below 2^64",
@@ -170,7 +170,7 @@ class GapReader {
     join({list.front(), list.back()});
     scanned_.resize(unit_.engine.threads);
     while (list.size() > 1) {
-      const u64 size = std::min(list.size() - 1, scanned_.size() * kTaskGaps);
+      const u64 size = std::min<u64>(list.size() - 1, scanned_.size() * kTaskGaps);
       const u64 tasks = divide_up(size, kTaskGaps);
       parallel_for(tasks, unit_.engine.threads, [&, least = least_](u64 task) {
         std::vector<Gap> own = std::move(scanned_[task]);  // off the others' cache lines

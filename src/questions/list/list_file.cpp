@@ -70,7 +70,7 @@ class NumberLines {
   void write(std::span<const u64> indices, const files::ByteSink& sink) {
     // Every thread gets the same number of pieces.
     const u64 pieces = round_up(indices.size() / most_in_piece_ + 1, threads_);
-    const u64 size = std::max(most_in_piece_ / 10, divide_up(indices.size(), pieces));
+    const u64 size = std::max<u64>(most_in_piece_ / 10, divide_up(indices.size(), pieces));
     const auto make = [&](u64 piece, u8* room) {
       const auto own = indices.subspan(piece * size, std::min(size, indices.size() - piece * size));
       return reinterpret_cast<u8*>((this->*write_lines_)(own, reinterpret_cast<char*>(room)));

@@ -43,7 +43,7 @@ class GpuSource final : public PrimeSource {
     context_->select();
     const Stream stream;
     DeviceBuffer<Number> batch(
-        std::min(context_->tuning.staging_bytes / sizeof(Number), numbers.size()));
+        std::min<u64>(context_->tuning.staging_bytes / sizeof(Number), numbers.size()));
     const DeviceBuffer<u8> batch_answers(batch.size());
     for (u64 first = 0; first < numbers.size(); first += batch.size()) {
       const u64 size = std::min(batch.size(), numbers.size() - first);

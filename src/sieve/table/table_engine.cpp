@@ -53,7 +53,7 @@ class TableReader final : public PreparedSieve {
     const u64 margin = codec_.bytes_per_word();
     const u64 first = block_of(range.start);
     const u64 blocks = block_of(range.stop) - first + 1;
-    bytes_.resize(std::max(bytes_.size(), blocks * header_.block_bytes + 2 * margin));
+    bytes_.resize(std::max<u64>(bytes_.size(), blocks * header_.block_bytes + 2 * margin));
     file_.read_blocks(first, blocks, &bytes_[margin], threads_);
 
     const u64 first_byte = range_of(first).start / byte_width(header_.layout);
