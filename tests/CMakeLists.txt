@@ -48,13 +48,18 @@ add_library(common_tests OBJECT
 target_link_libraries(common_tests PUBLIC long_questions OpenMP::OpenMP_CXX)
 target_include_directories(common_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_sources(common_tests INTERFACE $<TARGET_OBJECTS:warpsieve_api>)
+# The linker keeps its first copy of an inline function, which must not be the tests' slow one.
+target_link_options(common_tests INTERFACE
+  $<TARGET_OBJECTS:warpsieve_host> $<TARGET_OBJECTS:warpsieve_verify>)
 
 add_executable(host_tests
   ${host_files} cli/process.cpp support/faulty_disk.cpp support/platform_host.cpp)
 target_link_libraries(host_tests PRIVATE common_tests parsers warpsieve_cli warpsieve_no_gpu MPFR::MPFR)
 target_compile_definitions(host_tests PRIVATE WARPSIEVE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_options(host_tests PRIVATE
-  LINKER:--wrap=write,--wrap=pwrite,--wrap=fsync,--wrap=link,--wrap=linkat,--wrap=renameat2)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(host_tests PRIVATE
+    LINKER:--wrap=write,--wrap=pwrite,--wrap=fsync,--wrap=link,--wrap=linkat,--wrap=renameat2)
+endif()
 if(TARGET warpsieve_mpi)
   target_sources(host_tests PRIVATE cli/ranks_test.cpp)
 endif()

@@ -4,6 +4,7 @@
 #include "support/catch.hpp"
 #include "support/child.hpp"
 #include "support/folder.hpp"
+#include "support/system.hpp"
 #include "warpsieve/warpsieve.hpp"
 
 namespace warpsieve::test {
@@ -25,7 +26,7 @@ TEST_CASE("a forked child counts, with its parent's sieve or a new one") {
 }
 
 #ifndef __SANITIZE_ADDRESS__  // its own threads and maps need what is limited here
-TEST_CASE("without threads, a call works on one or throws MachineError") {
+TEST_CASE_IF(kOnLinux, "without threads, a call works on one or throws MachineError") {
   const Folder folder;
   std::filesystem::permissions(folder / "", std::filesystem::perms::all);
   CHECK(holds_in_child([&] {

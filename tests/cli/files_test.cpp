@@ -6,6 +6,7 @@
 
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
+#include "support/system.hpp"
 
 namespace warpsieve::test {
 namespace {
@@ -34,15 +35,20 @@ TEST_CASE("a failed write, or a file that cannot fit, leaves the old one and not
     folder.write("old", "old");
     check_refusals(
         3, {{folder.in("ulimit -f 100 && " + writer + "1e8 -o old --force"), "File too large"},
-            {folder.in(writer + "1e19 -o old --force"), "needs at least"},
-            {writer + "1e8 -o /dev/full", "No space left"}});
+            {folder.in(writer + "1e19 -o old --force"), "needs at least"}});
     check_outputs({{folder.in("ls -A; cat old"), "old\nold"}});
   }
 }
 
-TEST_CASE("a signal, even a kill, leaves the old file and nothing else") {
+TEST_CASE_IF(kOnLinux, "a full device is the machine's fault") {
+  check_refusals(3, {{"warpsieve export 1e8 -o /dev/full", "No space left"},
+                     {"warpsieve list 1e8 -o /dev/full", "No space left"},
+                     {"warpsieve count 5 > /dev/full", "No space left"}});
+}
+
+TEST_CASE("a signal leaves the old file alone, and only a kill may leave a hidden one too") {
   for (const std::string writer : kWriters) {
-    for (const int signal : {SIGINT, SIGKILL}) {
+    for (const int signal : {SIGHUP, SIGINT, SIGKILL}) {
       const Folder folder;
       folder.write("old", "old");
       Process process(
@@ -50,8 +56,9 @@ TEST_CASE("a signal, even a kill, leaves the old file and nothing else") {
           Process::Errors::kToTerminal);
       process.await_error(" left");
       process.send(signal);
-      CHECK(process.finish().status == (signal == SIGINT ? 130 : -SIGKILL));
-      check_outputs({{folder.in("ls; cat old"), "old\nold"}});
+      CHECK(process.finish().status == (signal == SIGKILL ? -SIGKILL : 128 + signal));
+      const std::string list = signal == SIGKILL ? "ls" : "ls -A";
+      check_outputs({{folder.in(list + "; cat old"), "old\nold"}});
     }
   }
 }
@@ -75,7 +82,8 @@ TEST_CASE("the name of a descriptor writes to that descriptor, and moves its pos
                         "(echo 1; warpsieve list 3 -o {}; echo 4) > log && cat log", output)),
                     "1\n2\n3\n4\n"}});
   }
-  check_outputs({{folder.in("warpsieve list 3 -o /dev/fd/7/new 7< . && cat new"), "2\n3\n"}});
+  if (kOnLinux)
+    check_outputs({{folder.in("warpsieve list 3 -o /dev/fd/7/new 7< . && cat new"), "2\n3\n"}});
   check_refusals(3, {{"warpsieve list 3 -o /dev/fd/7 7>&-", "cannot open /dev/fd/7"},
                      {folder.in("warpsieve list 3 -o /dev/fd/7 7< log"), "cannot write to"}});
   check_refusals(2, {{"warpsieve count 100 --checkpoint /dev/stdout", "not an ordinary file"}});

@@ -1,17 +1,19 @@
 #include "cli/process.hpp"
 
 #include <fcntl.h>
-#include <pty.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <filesystem>
+#include <cstdlib>
 #include <utility>
 
+#include "platform/processes.hpp"
 #include "support/catch.hpp"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does not declare it
 
 namespace warpsieve::test {
 namespace {
@@ -23,22 +25,32 @@ bool read_more(int file, std::string& text) {
   return size > 0;
 }
 
+// Each of these two gives the end to read, and then the end to write.
+std::array<int, 2> open_pipe() {
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return ends;
+}
+
+std::array<int, 2> open_terminal() {
+  const int screen = posix_openpt(O_RDWR | O_NOCTTY);
+  REQUIRE((screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0));
+  return {screen, open(ptsname(screen), O_RDWR | O_NOCTTY)};
+}
+
 }  // namespace
 
 Process::Process(const std::string& command, Errors errors) {
-  std::array<int, 2> out{};
-  std::array<int, 2> err{};
-  REQUIRE(pipe2(out.data(), O_CLOEXEC) == 0);
-  REQUIRE((errors == Errors::kToPipe
-               ? pipe2(err.data(), O_CLOEXEC)
-               : openpty(err.data(), &err[1], nullptr, nullptr, nullptr)) == 0);
+  const std::array out = open_pipe();
+  const std::array err = errors == Errors::kToPipe ? open_pipe() : open_terminal();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, err[1], STDERR_FILENO);
 
   // The program is built one folder above the tests.
-  const auto folder = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  const auto folder = program_path().parent_path().parent_path();
   std::array<std::string, 4> words{"sh", "-c", "PATH=\"$0:$PATH\"; " + command, folder};
   std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(),
                                  words[3].data()};

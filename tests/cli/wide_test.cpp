@@ -1,6 +1,7 @@
 // The program past 2^64, and its options for gaps.
 #include "cli/expectations.hpp"
 #include "support/folder.hpp"
+#include "support/system.hpp"
 
 namespace warpsieve::test {
 namespace {
@@ -58,7 +59,7 @@ std::string within_mib([[maybe_unused]] int mib, const std::string& command) {
 #ifdef __SANITIZE_ADDRESS__  // which reserves terabytes of addresses
   return command;
 #else
-  return "ulimit -d " + std::to_string(1024 * mib) + "; " + command;
+  return kOnLinux ? "ulimit -d " + std::to_string(1024 * mib) + "; " + command : command;
 #endif
 }
 

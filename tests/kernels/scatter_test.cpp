@@ -122,7 +122,7 @@ void check_runs(const Words& keys, Banding banding, const Words& grouped,
   for (u64 tile = 0; tile < banding.tiles(keys.size()); ++tile) {
     const u64 first = tile * banding.tile_size;
     std::vector<Words> expected(banding.bands);
-    for (u64 i = first; i < std::min(keys.size(), first + banding.tile_size); ++i) {
+    for (u64 i = first; i < std::min<u64>(keys.size(), first + banding.tile_size); ++i) {
       if (keys[i] >> banding.shift < banding.bands) {
         expected[keys[i] >> banding.shift].push_back(keys[i]);
       }

@@ -172,13 +172,13 @@ TEST_CASE("every question about matches has the answer that their plain list giv
       for (const auto& [step, modulus] : {std::pair{1'091'260U, 1U}, {200'000, 12}}) {
         u64 rows = 0;
         count_every(scheduler, query, range, step, modulus,
-                    [&, step = step, modulus = modulus](u64 x, std::span<const u64> counts) {
-                      CHECK(x == std::min(++rows * step, range.stop));
-                      CHECK(std::ranges::equal(counts, counts_up_to(x, modulus)));
+                    [&, width = step, classes = modulus](u64 x, std::span<const u64> counts) {
+                      CHECK(x == std::min(++rows * width, range.stop));
+                      CHECK(std::ranges::equal(counts, counts_up_to(x, classes)));
                     });
         CHECK(rows == divide_up(range.stop, step));
       }
-      for (const u64 n : {u64{1}, matches.size() / 2, matches.size()}) {
+      for (const u64 n : {std::size_t{1}, matches.size() / 2, matches.size()}) {
         CHECK(std::ranges::equal(find_nth(scheduler, query, {n, range.start - 1}), matches[n - 1]));
         CHECK(std::ranges::equal(find_nth(scheduler, query, {n, range.stop + 1, true}),
                                  matches[matches.size() - n]));
@@ -218,9 +218,9 @@ TEST_CASE("long steps are counted one by one, with the same rows") {
     u64 rows = 0;
     // 30,000,167 and 30,000,169 are twins.
     count_every(engine, query, range, 30'000'168, modulus,
-                [&, &query = query](u64 x, std::span<const u64> counts) {
+                [&, &sought = query](u64 x, std::span<const u64> counts) {
                   CHECK(std::ranges::equal(
-                      counts, count_residues(engine, query, {range.start, x}, counts.size())));
+                      counts, count_residues(engine, sought, {range.start, x}, counts.size())));
                   ++rows;
                 });
     CHECK(rows == 4);

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <map>
 
 #include "platform/limits.hpp"
@@ -33,6 +35,11 @@ TEST_CASE("the free memory is the system's, within a container's limit") {
   files["sys/fs/cgroup/memory.current"] = "3000\n";
   files["sys/fs/cgroup/memory.stat"] = "anon 2000\ninactive_file 600\nactive_file 400\n";
   CHECK(ask_with(files, free_host_bytes) == 2096);
+}
+
+TEST_CASE("without /proc, half of the memory counts as free") {
+  const u64 all = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  CHECK(all / 2 - ask_with({}, free_host_bytes) < kMiB);
 }
 
 TEST_CASE("a container's CPU quota is read from either version of cgroups") {

@@ -222,6 +222,14 @@ TEST_CASE("a save that was cut between its two steps, as on NFS, is taken up") {
   CHECK_FALSE(fs::exists(hidden));
 }
 
+TEST_CASE("a first save that was cut between its link and its unlink is taken up") {
+  HalfDone job("count-1");
+  const std::string hidden = job.folder / ".count-1.wsc.saving";
+  fs::create_hard_link(job.path(), hidden);
+  CHECK(job.resume() == "9591");
+  CHECK_FALSE(fs::exists(hidden));
+}
+
 TEST_CASE("nth resumes in any of its phases") {
   const Folder folder;
   const LongQuestion nth{"nth", "nth",

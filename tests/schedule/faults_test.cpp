@@ -9,6 +9,7 @@
 #include "support/faulty_disk.hpp"
 #include "support/folder.hpp"
 #include "support/long_questions.hpp"
+#include "support/system.hpp"
 #include "verify/checks.hpp"
 
 namespace warpsieve::test {
@@ -114,7 +115,7 @@ TEST_CASE("a spot check finds a doubled count, and its checkpoint is then refuse
       "holds results from a faulty run: a self-check failed " + cause));
 }
 
-TEST_CASE("short writes lose nothing") {
+TEST_CASE_IF(kOnLinux, "short writes lose nothing") {
   const Folder folder;
   const Engine engine = wrapped_engine(4800);
   const FaultyDisk disk({.most_per_write = 7});
@@ -129,7 +130,9 @@ TEST_CASE("short writes lose nothing") {
   CHECK(read_file(folder / "plain") == std::string(100, 'x'));
 }
 
-TEST_CASE("a mount with neither hard links nor RENAME_NOREPLACE takes a file, and replaces none") {
+TEST_CASE_IF(
+    kOnLinux,
+    "a mount with neither hard links nor RENAME_NOREPLACE takes a file, and replaces none") {
   const Folder folder;
   const FaultyDisk disk({.is_primitive = true});
   std::array<files::OutputFile, 2> files{files::OutputFile({folder / "out"}),
@@ -148,7 +151,8 @@ TEST_CASE("a mount with neither hard links nor RENAME_NOREPLACE takes a file, an
          table.answer(cpu_engine(), kRange)));
 }
 
-TEST_CASE("a full or failing disk is an error, and the job resumes once it is mended") {
+TEST_CASE_IF(kOnLinux,
+             "a full or failing disk is an error, and the job resumes once it is mended") {
   std::mt19937_64 random(8);
   const Engine engine = wrapped_engine(2400);
   for (const LongQuestion& question : long_questions()) {

@@ -174,16 +174,18 @@ TEST_CASE("residues and sums are right when they are read from the sieve's plane
 TEST_CASE("running counts of residues are those of the CPU, for any step and modulus") {
   const Engine gpu = gpu::make_engine(with_shared_kib(48));
   const Engine cpu = cpu::make_engine(2);
-  for (const auto& [step, modulus] : {std::pair{1U, 3U},
-                                      {7U, 4U},
-                                      {240U, 30U},
-                                      {1000U, 512U},
-                                      {100'003U, 513U},
-                                      {700'000U, 400'000U},
-                                      {700'000U, 999'983U}}) {
+  for (const auto& shape : {std::pair{1U, 3U},
+                            {7U, 4U},
+                            {240U, 30U},
+                            {1000U, 512U},
+                            {100'003U, 513U},
+                            {700'000U, 400'000U},
+                            {700'000U, 999'983U}}) {
+    const u32 step = shape.first;
+    const u32 modulus = shape.second;
     const u64 width = std::min<u64>(u64{step} * 3000, on_whole_gpu() ? 30'000'000 : 2'000'000);
     for (const Range job : {Range{0, 70'000 + width}, Range{kMaxU64 - width / 20, kMaxU64}}) {
-      const auto rows_of = [&, step = step, modulus = modulus](const Engine& engine) {
+      const auto rows_of = [&](const Engine& engine) {
         std::vector<u64> rows;
         count_every(
             Scheduler(engine), {}, job, step, modulus, [&](u64 x, std::span<const u64> counts) {

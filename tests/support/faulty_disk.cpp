@@ -17,6 +17,14 @@ void set_faults(DiskFaults faults) {
   current = faults;
 }
 
+}  // namespace
+
+FaultyDisk::FaultyDisk(DiskFaults faults) { set_faults(faults); }
+FaultyDisk::~FaultyDisk() { set_faults({}); }
+
+#ifdef __linux__
+namespace {
+
 template <class Write>
 ssize_t write_some(std::size_t size, Write write) {
   const std::lock_guard lock(mutex);
@@ -34,9 +42,6 @@ bool refuses_with(int error) {
 }
 
 }  // namespace
-
-FaultyDisk::FaultyDisk(DiskFaults faults) { set_faults(faults); }
-FaultyDisk::~FaultyDisk() { set_faults({}); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names
 extern "C" {
@@ -78,5 +83,6 @@ int __wrap_fsync(int file) {
 }
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#endif
 
 }  // namespace warpsieve::test

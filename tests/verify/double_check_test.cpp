@@ -38,9 +38,9 @@ TEST_CASE("a double check catches one wrong row of any tally") {
        {std::pair{Tally{{}, range, {}, 300'000}, Method::kCombinatorial},
         {Tally{{}, range, {}, 300'000, 10}, Method::kSieve},
         {Tally{Selection::of_tuplets(2), range, Summand::kReciprocal}, Method::kSieve}}) {
-    const auto digest_on = [&, &tally = tally](const Engine& own) {
+    const auto digest_on = [&, &asked = tally](const Engine& own) {
       u64 digest = 0;
-      run_tally(own, tally, Method::kSieve, [&](const Row& row) { digest += row.digest(); });
+      run_tally(own, asked, Method::kSieve, [&](const Row& row) { digest += row.digest(); });
       return digest;
     };
     CHECK_NOTHROW(verify::retally(engine, tally, method, digest_on(engine)));

@@ -24,7 +24,8 @@ Big prime_after(const Big& number) {
 
 Bigs primes_by_gmp(const Big& start, u64 span) {
   Bigs primes;
-  for (Big prime = prime_after(start - 1); prime <= start + span; prime = prime_after(prime))
+  for (Big prime = prime_after(start - 1); prime <= start + gmp_word(span);
+       prime = prime_after(prime))
     primes.push_back(prime);
   return primes;
 }
@@ -60,7 +61,7 @@ TEST_CASE("a big window has GMP's primes, in both directions and by both routes"
       CHECK((listed(engine, {start}, span) == expected));
       CHECK(big::count_primes(engine, {start, false, bits < 300}, {0, span}) == expected.size());
       std::ranges::reverse(expected);
-      CHECK((listed(engine, {start + span, true}, span) == expected));
+      CHECK((listed(engine, {start + gmp_word(span), true}, span) == expected));
     }
   }
 }
@@ -137,7 +138,7 @@ TEST_CASE("a product of seeded primes and their powers is split into just those"
     // The least sizes lie just past trial division, where one curve finds many factors at once.
     const u32 most_bits = std::array{17U, 20U, 36U}.at(round % 3);
     for (u64 count = 1 + random() % 9; count != 0; --count) {
-      const Big prime = prime_after(random() >> (64 - most_bits));
+      const Big prime = prime_after(to_big(random() >> (64 - most_bits)));
       for (u64 exponent = random() % 4 == 0 ? 2 + random() % 3 : 1; exponent != 0; --exponent)
         product *= primes.emplace_back(prime);
     }

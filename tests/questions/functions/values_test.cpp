@@ -107,12 +107,13 @@ TEST_CASE("each function is right around high powers of primes, and around 2^32"
 TEST_CASE_IF(on_cpu() || on_whole_gpu(), "each function is right at the extremes below 2^64") {
   const Engine engine = outer_engines().front();
   for (const Function function : kAllFunctions) {
-    for (const u64 middle :
-         {kMaxU64, u64{1} << 63, u64{1} << 60, 12'157'665'459'056'928'801U /* 3^40 */,
-          7'450'580'596'923'828'125UL /* 5^27 */,
-          18'401'055'938'125'660'800U /* the most divisors */, 614'889'782'588'491'410UL /* 47# */,
-          18'446'744'030'759'878'681U /* the greatest square of a prime */,
-          8'650'415'919'381'337'933UL /* 13^17 */})
+    for (const u64 middle : std::initializer_list<u64>{
+             kMaxU64, u64{1} << 63, u64{1} << 60, 12'157'665'459'056'928'801U /* 3^40 */,
+             7'450'580'596'923'828'125UL /* 5^27 */,
+             18'401'055'938'125'660'800U /* the most divisors */,
+             614'889'782'588'491'410UL /* 47# */,
+             18'446'744'030'759'878'681U /* the greatest square of a prime */,
+             8'650'415'919'381'337'933UL /* 13^17 */})
       check_values(engine, {function, around(middle, 12)});
   }
   CHECK((plain_values(Function::kTau, around(18'401'055'938'125'660'800U, 0)).front() ==
