@@ -70,6 +70,11 @@ def host_commands(build: Path) -> dict[str, Command]:
         for file in map(str, (ROOT / "python/src").glob("*.cpp")):
             command = module["command"].replace("src/module.cpp", f"src/{Path(file).name}")
             commands.setdefault(file, {**module, "file": file, "command": command})
+    # A build has only one system's versions of the platform's calls.
+    platform = next(entry for file, entry in commands.items() if file.endswith("_platform.cpp"))
+    for file in map(str, (ROOT / "src/platform").glob("*_posix.cpp")):
+        command = platform["command"].replace(f"-c {platform['file']}", f"-c {file}")
+        commands[file] = {**platform, "file": file, "command": command}
     # These are built by another project, against the installed library.
     for source in (ROOT / "tests/packages/consumer").glob("*.c*"):
         compiler = "cc" if source.suffix == ".c" else "c++ -std=c++20"

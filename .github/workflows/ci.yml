@@ -23,3 +23,19 @@ jobs:
           key: ci-${{ github.sha }}
           restore-keys: ci-
       - run: .ci/run
+
+  # These have no GPU, and build with the system's own compiler.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-15, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.12'
+      - run: test "$(scripts/run count 1e10)" = 455052511
+      - run: scripts/test
