@@ -1,20 +1,12 @@
-// A vector of primes at a time lists its hits, and a plain loop then marks the list. A prime that
-// misses the segment costs about a cycle, and no branch depends on it.
+// The cursors of listed_hits.hpp for x86-64. A prime that misses the segment costs about a cycle.
 #include "sieve/cpu/sparse_primes_x86.hpp"
 
 #include <immintrin.h>
 
-#include <utility>
-
-#include "sieve/cpu/vector_loops.hpp"
+#include "sieve/cpu/listed_hits.hpp"
 
 namespace warpsieve::cpu {
 namespace {
-
-constexpr u32 kListedHits = 256;
-
-// The primes come from beyond the L2 cache, and the hardware's prefetcher cannot keep up.
-constexpr std::size_t kLookAhead = 512;
 
 static_assert(sizeof(SievingPrime) == 2 * sizeof(u64));
 
@@ -165,60 +157,29 @@ class Avx2Cursors {
 };
 
 [[gnu::target("bmi2"), gnu::noinline]] void mark_listed(std::span<const u32> hits, u8* bytes) {
-#pragma GCC unroll 8
-  for (const u32 hit : hits) set_bit(bytes, hit);
+  mark_listed_loop(hits, bytes);
 }
-
-// The phases of neighbouring primes lie `spacing` apart.
-template <class Cursors>
-[[gnu::always_inline]] inline void list_and_mark(patterns::RootSpan roots, std::size_t spacing,
-                                                 u64 first, u8* bytes, u32 length) {
-  constexpr u32 kLanes = Cursors::kLanes;
-  auto& [primes, phases, members] = roots;
-  std::array<u32, kListedHits + kLanes> hits;
-  std::size_t listed = 0;
-  for (; primes.size() >= kLanes; primes = primes.subspan(kLanes), phases += kLanes * spacing) {
-    const SievingPrime* const ahead = &primes[std::min(kLookAhead, primes.size() - kLanes)];
-    for (u32 lane = 0; lane < kLanes; lane += 4) __builtin_prefetch(ahead + lane);
-
-    Cursors cursors(primes.data(), first);
-    const u32 least = primes.front().value();  // which has the most hits
-    for (u32 member = 0; member < members; ++member) {
-      cursors.start(phases + member, spacing);
-      for (u32 reach = 0; reach < length; reach += least) {
-        listed += cursors.list_and_advance(length, &hits[listed]);
-        if (listed >= kListedHits) mark_listed({hits.data(), std::exchange(listed, 0)}, bytes);
-      }
-    }
-  }
-  mark_listed({hits.data(), listed}, bytes);
-  spacing == 0 ? mark_sparse_loop(primes, first, bytes, length)
-               : mark_roots_loop(roots, first, bytes, length);
-}
-
-// A prime's multiples are the roots of the member n.
-constexpr u32 kNoPhase = 0;
 
 }  // namespace
 
 WARPSIEVE_AVX2 void mark_sparse_avx2(std::span<const SievingPrime> primes, u64 first, u8* bytes,
                                      u32 length) {
-  list_and_mark<Avx2Cursors>({primes, &kNoPhase}, 0, first, bytes, length);
+  list_and_mark<Avx2Cursors, mark_listed>({primes, &kNoPhase}, 0, first, bytes, length);
 }
 
 WARPSIEVE_AVX512 void mark_sparse_avx512(std::span<const SievingPrime> primes, u64 first, u8* bytes,
                                          u32 length) {
-  list_and_mark<Avx512Cursors>({primes, &kNoPhase}, 0, first, bytes, length);
+  list_and_mark<Avx512Cursors, mark_listed>({primes, &kNoPhase}, 0, first, bytes, length);
 }
 
 WARPSIEVE_AVX2 void mark_roots_avx2(const patterns::RootSpan& roots, u64 first, u8* bytes,
                                     u32 length) {
-  list_and_mark<Avx2Cursors>(roots, roots.members, first, bytes, length);
+  list_and_mark<Avx2Cursors, mark_listed>(roots, roots.members, first, bytes, length);
 }
 
 WARPSIEVE_AVX512 void mark_roots_avx512(const patterns::RootSpan& roots, u64 first, u8* bytes,
                                         u32 length) {
-  list_and_mark<Avx512Cursors>(roots, roots.members, first, bytes, length);
+  list_and_mark<Avx512Cursors, mark_listed>(roots, roots.members, first, bytes, length);
 }
 
 }  // namespace warpsieve::cpu

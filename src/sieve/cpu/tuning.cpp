@@ -16,8 +16,10 @@ Tuning tuning_for_this_machine(std::optional<u64> memory_cap) {
   tuning.block_bytes = std::clamp<u32>(caches.level1 * 2 / 3, 16 * kKiB, 64 * kKiB);
   tuning.dense_limit = tuning.block_bytes / 2;
   tuning.medium_limit = tuning.block_bytes * 4;
-  // The other paths visit a whole vector of primes at a time.
-  if (available_paths().front().instructions != InstructionSet::kPortable) {
+  // These paths drop a prime that misses the segment within its vector.
+  const InstructionSet instructions = available_paths().front().instructions;
+  if (instructions == InstructionSet::kAvx2 ||
+      instructions == InstructionSet::kAvx512WithPopcount) {
     tuning.visit_cost = 1;
     tuning.bucketed_above_lengths = 3;
   }

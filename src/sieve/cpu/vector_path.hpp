@@ -10,7 +10,7 @@
 namespace warpsieve::cpu {
 
 /// What an algorithm's own loops may use beside a path's.
-enum class InstructionSet { kPortable, kAvx2, kAvx512WithPopcount };
+enum class InstructionSet { kPortable, kAvx2, kAvx512WithPopcount, kNeon };
 
 /// A medium prime, and the position of its next multiple.
 struct MediumCursor {
