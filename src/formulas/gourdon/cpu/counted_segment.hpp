@@ -9,13 +9,15 @@
 #include <cstring>
 
 #include "formulas/gourdon/cpu/loops.hpp"
+#include "formulas/gourdon/cpu/ones.hpp"
 #include "formulas/gourdon/math/hard_leaves.hpp"
 
 namespace warpsieve::gourdon {
 
 inline constexpr u32 kCpuSegmentBytes = 32 * kKiB;
 
-template <u32 kRowWords>
+/// `Ones` counts bits, as PlainOnes does.
+template <u32 kRowWords, class Ones>
 class CountedSegment {
  public:
   CountedSegment() {
@@ -42,23 +44,16 @@ class CountedSegment {
     const u8* const source = pattern.bytes.data();
     const u32 period = pattern.period;
     auto offset = static_cast<u32>(bytes_before_ % period);
-    std::array<u64, 8> totals{};
+    Ones ones;
     for (u64 *stripe = words_.data(), *const end = stripe + size_ / 8; stripe < end;
          stripe += kStripeWords) {
 #pragma GCC unroll 4
-      for (u32 first = 0; first < kStripeWords; first += totals.size()) {
-#pragma omp simd
-        for (u64 i = 0; i < totals.size(); ++i) {
-          u64 mask = 0;
-          std::memcpy(&mask, source + offset + 8 * (first + i), sizeof(mask));
-          totals[i] += std::popcount(stripe[first + i] &= mask);
-        }
-      }
+      for (u64 first = 0; first < kStripeWords; first += kLineWords)
+        ones.mask_and_add(stripe + first, source + offset + 8 * first);
       offset += PrimePatterns::kStripeBytes;
       offset = std::min(offset, offset - period);
     }
-    survivors_ = 0;
-    for (const u64 total : totals) survivors_ += total;
+    survivors_ = ones.total();
     has_counters_ = false;
   }
 
@@ -80,7 +75,7 @@ class CountedSegment {
     survivors_ -= removed;
   }
 
-  /// Makes count() right for the present survivors.
+  /// Makes rank() right for the present survivors.
   void sum_rows() {
     if (!has_counters_) make_counters();
     u32 total = 0;
@@ -92,9 +87,9 @@ class CountedSegment {
   }
 
   /// The survivors up to a bit.
-  u32 count(u32 bit) const {
+  Rank<u64> rank(u32 bit) const {
     const u32 word = bit / 64;
-    return before_[word / kRowWords] + counters_[word] - count_ones(words_[word] >> 1 >> bit % 64);
+    return {before_[word / kRowWords] + counters_[word], words_[word] >> 1 >> bit % 64};
   }
 
   /// Counts without the counters, for a few bits that never rise.
@@ -102,26 +97,21 @@ class CountedSegment {
    public:
     explicit Descent(const CountedSegment& segment)
         : words_(segment.words_.data()),
-          end_(divide_up(segment.size_, 64U) * 8),
+          end_(divide_up(segment.size_, 8 * kLineWords) * kLineWords),
           total_(segment.survivors_) {}
 
-    u32 count(u32 bit) {
-      for (; end_ > bit / 64 + 8; end_ -= 8) {
-#pragma omp simd
-        for (u64 i = 0; i < 8; ++i) passed_[i] += std::popcount(words_[end_ - 8 + i]);
-      }
-      u64 later = 0;
-#pragma omp simd reduction(+ : later)
-      for (u64 i = 0; i < 8; ++i)
-        later += passed_[i] + std::popcount(i > bit / 64 % 8 ? words_[end_ - 8 + i] : 0);
-      return total_ - later - count_ones(words_[bit / 64] >> 1 >> bit % 64);
+    Rank<u64> operator()(u32 bit) {
+      for (; end_ > bit / 64 + kLineWords; end_ -= kLineWords)
+        passed_.add(words_ + end_ - kLineWords);
+      return {total_ - passed_.total_with(words_ + end_ - kLineWords, bit / 64 % kLineWords),
+              words_[bit / 64] >> 1 >> bit % 64};
     }
 
    private:
     const u64* words_;
     u64 end_;
     u32 total_;
-    std::array<u64, 8> passed_{};
+    Ones passed_;
   };
 
  private:
@@ -146,12 +136,8 @@ class CountedSegment {
   }
 
   void make_counters() {
-    for (u32 first = 0; 8 * first < size_; first += kRowWords) {
-      u32 total = 0;
-#pragma GCC unroll 32
-      for (u32 word = first; word < first + kRowWords; ++word)
-        counters_[word] = total += count_ones(words_[word]);
-    }
+    for (u32 first = 0; 8 * first < size_; first += kRowWords)
+      Ones::template count_row<kRowWords>(&words_[first], &counters_[first]);
     has_counters_ = true;
   }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "formulas/gourdon/cpu/loops.hpp"
+#include "formulas/gourdon/cpu/ones.hpp"
 #include "formulas/gourdon/cpu/quotients.hpp"
 
 namespace warpsieve::gourdon {
@@ -25,19 +26,19 @@ struct PiTable {
   }
 
   /// The primes up to the odd number with index j.
-  u32 count(u32 j) const { return through[j / 32] - count_ones(later_bits[j / 32] >> j % 32); }
+  Rank<u32> rank(u32 j) const { return {through[j / 32], later_bits[j / 32] >> j % 32}; }
 
   /// A word's bits but the first, so that one shift leaves those beyond any j.
   alignas(64) std::array<u32, kWords + kSpareWords> later_bits;
   alignas(64) std::array<u32, kWords + kSpareWords> through;
 };
 
-/// Σ table.count(j) over a batch, whose j never rise.
+/// The sum of the counts over a batch, whose j never rise.
 struct PlainLookUp {
   u32 operator()(const PiTable& table, std::span<const u32> places) const {
     u32 sum = 0;
 #pragma GCC unroll 4
-    for (const u32 j : places) sum += table.count(j);
+    for (const u32 j : places) sum += table.rank(j).count();
     return sum;
   }
 };

@@ -12,10 +12,10 @@ struct PrimeLeaves {
   i64 signs = 0;
 };
 
-/// `make_count` gives a function that counts the survivors up to a bit, for one run.
-template <class MakeCount>
+/// `make_rank` gives a function for the Rank of a bit among the survivors, for one run.
+template <class Ones, class MakeRank>
 PrimeLeaves count_leaves(const HardInput& input, u32 index, const HardRuns& runs, u64 low,
-                         MakeCount make_count) {
+                         MakeRank make_rank) {
   const HardPrime& prime = input.primes[index];
   const CompositeList& composites = input.lists.composites[prime.list];
   const auto to_bit = [](u32 j) { return wheel_bit_up_to(j); };
@@ -24,16 +24,13 @@ PrimeLeaves count_leaves(const HardInput& input, u32 index, const HardRuns& runs
       needs_wide_divider(runs.least, low, input.plan.parameters.z, input.most_narrow_divisor),
       prime.n, low, runs.least, [&](const auto& divider) {
         for_each_batch(input.lists.primes.numbers, runs.primes, divider, to_bit,
-                       [&, count = make_count()](u64 /*first*/, std::span<const u32> bits) mutable {
-                         u32 sum = 0;
-#pragma GCC unroll 2
-                         for (const u32 bit : bits) sum += count(bit);
-                         leaves.sum += sum;
+                       [&, rank = make_rank()](u64 /*first*/, std::span<const u32> bits) mutable {
+                         leaves.sum += Ones::sum_counts(bits, rank);
                        });
         for_each_batch(composites.numbers, runs.composites, divider, to_bit,
-                       [&, count = make_count()](u64 first, std::span<const u32> bits) mutable {
+                       [&, rank = make_rank()](u64 first, std::span<const u32> bits) mutable {
                          std::array<int, kQuotientBatch> counts;
-                         for (u64 i = 0; i < bits.size(); ++i) counts[i] = count(bits[i]);
+                         Ones::write_counts(bits, rank, counts.data());
                          int sum = 0;
                          int signs = 0;
                          for (u64 i = 0; i < bits.size(); ++i) {
@@ -50,9 +47,9 @@ PrimeLeaves count_leaves(const HardInput& input, u32 index, const HardRuns& runs
 }
 
 /// With fewer than `kLeavesForCounters` leaves, a prime does not make the segment's counters anew.
-template <u32 kRowWords, u32 kLeavesForCounters>
+template <u32 kRowWords, u32 kLeavesForCounters, class Ones = PlainOnes>
 LeafSum sum_hard_leaves_loop(const HardInput& input, u64 low, u64 high) {
-  using Segment = CountedSegment<kRowWords>;
+  using Segment = CountedSegment<kRowWords, Ones>;
   const Plan& plan = input.plan;
   const u32 most_primes = plan.primes_within(low, high);
   LeafSum total{0, std::vector<u64>(plan.last_stage + 1), std::vector<i64>(plan.last_stage + 1)};
@@ -79,15 +76,12 @@ LeafSum sum_hard_leaves_loop(const HardInput& input, u64 low, u64 high) {
           runs.size() != 0) {
         PrimeLeaves leaves;
         if (!segment.has_counters() && runs.size() < kLeavesForCounters) {
-          leaves = count_leaves(input, i, runs, interval.low, [&] {
-            return [descent = typename Segment::Descent(segment)](u32 bit) mutable {
-              return descent.count(bit);
-            };
-          });
+          leaves = count_leaves<Ones>(input, i, runs, interval.low,
+                                      [&] { return typename Segment::Descent(segment); });
         } else {
           segment.sum_rows();
-          leaves = count_leaves(input, i, runs, interval.low,
-                                [&] { return [&](u32 bit) { return segment.count(bit); }; });
+          leaves = count_leaves<Ones>(input, i, runs, interval.low,
+                                      [&] { return [&](u32 bit) { return segment.rank(bit); }; });
         }
         total.sum += leaves.sum + i128{leaves.signs} * earlier[i];
         total.weights[std::min(i, plan.last_stage)] += leaves.signs;

@@ -14,8 +14,43 @@ namespace warpsieve::gourdon {
 template <class W>
 using Shares = std::vector<ClassShare<W>>;
 
-/// The leaves of one prime in one segment.
+/// Finds the moments up to each place of a batch, for a weighting whose loops become vectors.
 template <class W>
+struct PlainBatch {
+  /// Calls `use(through)`, where `through(i)` gives those of the i-th place. It can be asked for
+  /// `padded` places. The loads are a loop of their own, as gathers would be slower.
+  template <class Bits, class Before, class Use>
+  static void look_up(const Bits& bits, std::span<const u32> ends, u32 padded, Before& before,
+                      Use use) {
+    constexpr u32 kVector = HostLists::kSpareEntries;
+    using Column = std::array<u32, kQuotientBatch>;
+    alignas(64) Column words;
+    alignas(64) Column counts;
+    alignas(64) Column firsts;
+    const auto size = static_cast<u32>(ends.size());
+    for (Column* column : {&words, &counts, &firsts})
+      std::fill_n(&(*column)[padded - kVector], kVector, 0);
+#pragma GCC unroll 2
+    for (u64 i = 0; i < size; ++i) {
+      asm volatile("");  // keeps the compiler from gathering
+      const Moments<W> nearest = before(Bits::nearest_row(ends[i]));
+      words[i] = bits.words[ends[i] / 32];
+      counts[i] = static_cast<u32>(nearest.words.front());
+      firsts[i] = nearest.first(0);
+    }
+    const u32* const all_ends = ends.data();
+    use([&](u32 i) {
+      if constexpr (W::kHasClasses) {
+        return bits.completed(all_ends[i], 0, words[i], Moments<W>{{counts[i]}});
+      } else {
+        return bits.completed(all_ends[i], 0, words[i], LooseMoments{counts[i], firsts[i], 0});
+      }
+    });
+  }
+};
+
+/// The leaves of one prime in one segment.
+template <class W, class Batch>
 struct SegmentPrime {
   const WeightTables& tables;
   WeightedSegment<W>& segment;
@@ -54,44 +89,23 @@ struct SegmentPrime {
  private:
   static constexpr bool kHasVectors = WeightedSegment<W>::kHasVectors;
 
-  // The loads are a loop of their own, as gathers would be slower.
   template <class Bits, class Sign, class Before>
   static void add_as_vectors(PrimeLeaves<W>& leaves, const Bits& bits, const u32* numbers,
                              std::span<const u32> ends, Sign sign, Before& before) {
-    constexpr u32 kVector = HostLists::kSpareEntries;
-    using Column = std::array<u32, kQuotientBatch>;
-    alignas(64) Column words;
-    alignas(64) Column counts;
-    alignas(64) Column firsts;
     alignas(64) std::array<int, kQuotientBatch> signs;
     const auto size = static_cast<u32>(ends.size());
-    const u32 padded = round_up(size, kVector);
+    const u32 padded = round_up(size, HostLists::kSpareEntries);
     for (u32 i = 0; i < padded; ++i) {
       const int own = sign(i);
       signs[i] = i < size ? own : 0;
     }
-    for (Column* column : {&words, &counts, &firsts})
-      std::fill_n(&(*column)[padded - kVector], kVector, 0);
-#pragma GCC unroll 2
-    for (u64 i = 0; i < size; ++i) {
-      asm volatile("");  // keeps the compiler from gathering
-      const Moments<W> nearest = before(Bits::nearest_row(ends[i]));
-      words[i] = bits.words[ends[i] / 32];
-      counts[i] = static_cast<u32>(nearest.words.front());
-      firsts[i] = nearest.first(0);
-    }
-    const u32* const all_ends = ends.data();
-    for (u32 i = 0; i < padded; ++i) {
-      const auto through = [&](u32 /*plane*/) {
-        if constexpr (W::kHasClasses) {
-          return bits.completed(all_ends[i], 0, words[i], Moments<W>{{counts[i]}});
-        } else {
-          return bits.completed(all_ends[i], 0, words[i], LooseMoments{counts[i], firsts[i], 0});
-        }
-      };
-      constexpr bool kIsPositive = std::is_same_v<decltype(sign(i)), Once>;
-      leaves.add(numbers[i], kIsPositive ? signs[i] & 1 : signs[i], through);
-    }
+    Batch::look_up(bits, ends, padded, before, [&](auto through) {
+      constexpr bool kIsPositive = std::is_same_v<decltype(sign(0)), Once>;
+      for (u32 i = 0; i < padded; ++i) {
+        leaves.add(numbers[i], kIsPositive ? signs[i] & 1 : signs[i],
+                   [&](u32 /*plane*/) { return through(i); });
+      }
+    });
   }
 };
 
@@ -120,7 +134,7 @@ WeightedSum sum_over_primes(const WeightedInput& input, const PrimeBytes& places
   return total;
 }
 
-template <class W>
+template <class W, class Batch = PlainBatch<W>>
 WeightedSum sum_weighted_easy_loop(const WeightedInput& input, const PrimeBytes& places) {
   const WeightTables tables = input.tables;
   const NumberList& primes = input.lists.primes;
@@ -132,7 +146,7 @@ WeightedSum sum_weighted_easy_loop(const WeightedInput& input, const PrimeBytes&
           const EasyRun run = easy_run(prime, interval, input.plan.parameters.y, primes);
           if (run.begin == run.end || (W::kHasPlanes && !tables.classes.has_class(prime.value)))
             continue;
-          const SegmentPrime<W> own{tables, segment, prime.value, shares};
+          const SegmentPrime<W, Batch> own{tables, segment, prime.value, shares};
           with_divider(run.least + kWidestInterval > input.most_narrow_divisor, prime.n,
                        segment.origin(), run.least, [&](const auto& divider) {
                          for (const bool is_doubled : {false, true}) {
@@ -181,9 +195,9 @@ std::vector<typename W::Part> start_earlier(const WeightedInput& input, u64 low,
   return earlier;
 }
 
-template <class W>
+template <class W, class Batch>
 void add_hard_runs(const WeightedInput& input, u32 index, const HardRuns& runs,
-                   const SegmentPrime<W>& own) {
+                   const SegmentPrime<W, Batch>& own) {
   // Fewer leaves do not repay summing all the rows.
   constexpr u32 kLeavesForSums = 24;
   const HardPrime& prime = input.hard_primes[index];
@@ -210,7 +224,7 @@ void add_hard_runs(const WeightedInput& input, u32 index, const HardRuns& runs,
       [&](const auto& divider) { add_both(divider, own.summed_rows()); });
 }
 
-template <class W>
+template <class W, class Batch = PlainBatch<W>>
 WeightedSum sum_weighted_hard_loop(const WeightedInput& input, u64 low, u64 high) {
   using Part = typename W::Part;
   const Plan& plan = input.plan;
@@ -225,7 +239,7 @@ WeightedSum sum_weighted_hard_loop(const WeightedInput& input, u64 low, u64 high
 
   const auto add_leaves = [&](u32 index, const HardRuns& runs) {
     add_hard_runs(input, index, runs,
-                  SegmentPrime<W>{tables, segment, input.hard_primes[index].value, shares});
+                  SegmentPrime<W, Batch>{tables, segment, input.hard_primes[index].value, shares});
     for (u32 target = 0; target < classes; ++target) {
       shares[target].sum += tables.classes.convolve<W>(
           target, [&](u32 own) { return shares[own].weight; },

@@ -104,7 +104,9 @@ class WeightedSegment {
 
     Sums operator()(u32 row) {
       typename Sums::Word passed = 0;
+#ifndef __aarch64__  // where GCC would then load each lane by itself
 #pragma omp simd reduction(+ : passed)
+#endif
       for (u64 i = row; i < row_; ++i) passed += rows_[i].words.front();
       row_ = row;
       return before_ -= Sums{{passed}};
