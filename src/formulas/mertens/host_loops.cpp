@@ -2,12 +2,35 @@
 
 #include "platform/clones.hpp"
 
+#ifdef __ARM_NEON
+#include "formulas/mertens/neon_loops.hpp"
+#endif
+
 namespace warpsieve::mertens {
 namespace {
 
 // Offsets are worked out for this many divisors at a time, in rounds of a vector's lanes.
 constexpr u32 kRun = 256;
 constexpr u32 kLanes = 16;
+
+#ifndef __ARM_NEON
+
+// Turns 32 cells of μ's sieve into their class of a word.
+u64 pack_cells(const u8* cells, u8 least_whole_sum) {
+  u64 bits = 0;
+  for (u64 eighth = 0; eighth < 4; ++eighth) {
+    u64 eight = 0;
+    std::memcpy(&eight, cells + 8 * eighth, sizeof(eight));
+    bits |= bits_of_cells(eight, least_whole_sum) << 8 * eighth;
+  }
+  return bits;
+}
+
+void fill_table(const Chunk& chunk, u64 first_word, u32 rows, i16* table) {
+  for (u32 row = 0; row < rows; ++row) chunk.fill_row(first_word, row, table);
+}
+
+#endif
 
 // From a coprime number of each class, the steps to the next ones.
 struct Steps {
@@ -40,13 +63,13 @@ i64 sum_from_table(const Steps& steps, const Quotient& y, Coprimes ns, u64 place
       for (u64 lane = 0; lane < kLanes; ++lane)
         offsets[round + lane] = run.at(whole[round + lane], real[round + lane]);
     }
-    u64 i = 0;
-    for (; i + 4 <= size; i += 4) {
-      asm("" : "+r"(i));  // keeps the compiler from making gathers of this loop
-      sums[0] += table[offsets[i]] + table[offsets[i + 1]];
-      sums[1] += table[offsets[i + 2]] + table[offsets[i + 3]];
+    const u32* next = offsets.data();
+    for (u64 rounds = size / 8; rounds != 0; --rounds, next += 8) {
+      asm("" : "+r"(next));  // keeps the compiler from making gathers of this loop
+      sums[0] += table[next[0]] + table[next[1]] + table[next[2]] + table[next[3]];
+      sums[1] += table[next[4]] + table[next[5]] + table[next[6]] + table[next[7]];
     }
-    for (; i < size; ++i) sums[0] += table[offsets[i]];
+    for (const u32 offset : std::span(next, size % 8)) sums[0] += table[offset];
   }
   return sums[0] + sums[1];
 }
@@ -63,6 +86,18 @@ class CoprimeCounter {
   u64 at(double half_reciprocal) const {
     return rounded(y_ * half_reciprocal) - rounded(third_ * half_reciprocal) -
            rounded(fifth_ * half_reciprocal) + rounded(fifteenth_ * half_reciprocal);
+  }
+
+  // The sum of 1/n over kCoprimesAtOnce numbers is below 4, so that of y/2n is below 2^50.
+  u64 sum(std::span<const double> half_reciprocals) const {
+    u64 total = 0;
+#ifdef __ARM_NEON
+    const u64 whole = round_down(half_reciprocals.size(), kProductsAtOnce);
+    total = sum_rounded_products({y_, -third_, -fifth_, fifteenth_}, half_reciprocals.first(whole));
+    half_reciprocals = half_reciprocals.subspan(whole);
+#endif
+    for (const double half_reciprocal : half_reciprocals) total += at(half_reciprocal);
+    return total;
   }
 
  private:
@@ -90,8 +125,7 @@ struct SignedDivisors {
   u128 sum(const Quotient& y, u64 count, Widths widths) const {
     u64 narrow = 0;
     if (y.fits(49, widths)) {
-      const CoprimeCounter counter(static_cast<double>(y.low));
-      for (u64 i = 0; i < count; ++i) narrow += counter.at(half_reciprocals[i]);
+      narrow = CoprimeCounter(static_cast<double>(y.low)).sum({half_reciprocals.data(), count});
     } else if (y.value() <= u128{values[0]} * widths.most(50)) {
       // Whole turns of the wheel are taken off first. Each has 8 coprime numbers.
       const double fifteenth = static_cast<double>(y.value()) / 15;
@@ -125,13 +159,7 @@ void pack_segment(const functions::Segment& segment, const u8* cells, Word* word
   const u32 own_class = coprimes_up_to(segment.residue) - 1;
   for (u64 word = 0; word < segment.size / 32; ++word) {
     const u8 least = functions::least_whole_sum((segment.first_row + 32 * word) * 30);
-    u64 bits = 0;
-    for (u64 eighth = 0; eighth < 4; ++eighth) {
-      u64 eight = 0;
-      std::memcpy(&eight, cells + 32 * word + 8 * eighth, sizeof(eight));
-      bits |= bits_of_cells(eight, least) << 8 * eighth;
-    }
-    words[word].classes[own_class] = bits;
+    words[word].classes[own_class] = pack_cells(cells + 32 * word, least);
   }
 }
 
@@ -152,8 +180,7 @@ Terms add_with_table(const Chunk& chunk, const TableTask& task, const Quotient* 
   static const Steps steps;
   const Places places = task.places;
   const u64 first_word = (places.start() - chunk.places.start) / kWordPlaces;
-  for (u32 row = 0; row <= (places.stop() - places.start()) / 30; ++row)
-    chunk.fill_row(first_word, row, table);
+  fill_table(chunk, first_word, (places.stop() - places.start()) / 30 + 1, table);
 
   i128 sum = 0;
   i128 weight = 0;

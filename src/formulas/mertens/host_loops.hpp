@@ -1,4 +1,5 @@
-// The CPU's inner loops, which the compiler turns into vector instructions.
+// The CPU's inner loops, which the compiler turns into vector instructions. On ARM, some are
+// those of neon_loops.hpp.
 #pragma once
 
 #include <span>
