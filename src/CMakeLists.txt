@@ -12,14 +12,16 @@ list(FILTER sources EXCLUDE REGEX "/gpu[/_]|/mpi/")
 
 # Each processor family has its own choice of vector loops.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(FILTER sources EXCLUDE REGEX "_generic.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_(arm|generic).cpp$")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(FILTER sources EXCLUDE REGEX "_x86.cpp$|/(loops|paths)_generic.cpp$")
 else()
-  list(FILTER sources EXCLUDE REGEX "_x86.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_(arm|x86).cpp$")
 endif()
 
 # The vector loops are compiled once for each instruction set, so their files stay apart.
 set(vector_sources ${sources})
-list(FILTER vector_sources INCLUDE REGEX "_x86.cpp$|/portable_")
+list(FILTER vector_sources INCLUDE REGEX "_(arm|x86).cpp$|/portable_")
 list(REMOVE_ITEM sources ${vector_sources})
 compile_in_units(host sources)
 compile_in_units(gpu gpu_sources)
