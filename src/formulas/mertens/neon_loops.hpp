@@ -1,6 +1,7 @@
 // The parts of host_loops.cpp that a 64-bit ARM processor does in its own way.
 #pragma once
 
+#include <bit>
 #include <span>
 
 #include "formulas/mertens/formula.hpp"
