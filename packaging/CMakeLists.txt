@@ -5,7 +5,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 install(TARGETS warpsieve_library EXPORT warpsieve)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/warpsieve TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs licences TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/warpsieve)
 install(EXPORT warpsieve NAMESPACE warpsieve:: FILE warpsieve-config.cmake
