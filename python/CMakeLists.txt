@@ -38,7 +38,8 @@ target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION warpsieve)
-  install(TARGETS warpsieve RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS warpsieve RUNTIME DESTINATION warpsieve/bin)
+  install(PROGRAMS launcher RENAME warpsieve DESTINATION ${SKBUILD_SCRIPTS_DIR})
   return()
 endif()
 
