@@ -11,6 +11,9 @@ from python_package import imported, in_new_process, median_seconds, timed
 
 DATA = Path(__file__).resolve().parent.parent / "data"
 
+GPU_SUMS = [("mu", digits) for digits in (16, 18, 20, 21)]
+GPU_SUMS += [("lambda", 18), ("phi", 18), ("squarefree", 24)]
+
 # It runs in a new process, and prints its seconds first.
 TOTIENTS = """
 import time, numpy, warpsieve
@@ -28,8 +31,7 @@ def known_sum(function: str, digits: int) -> str:
 
 def gpu() -> str:
     rows = []
-    jobs = [("mu", 16), ("mu", 18), ("mu", 20), ("lambda", 18), ("phi", 18), ("squarefree", 24)]
-    for function, digits in jobs:
+    for function, digits in GPU_SUMS:
         job = f"summatory {function} 1e{digits}"
         report, seconds = reported(f"{job} --engine gpu", 3 if digits < 20 else 1)
         if function == "squarefree":  # our published values end at 1e21

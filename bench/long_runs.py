@@ -27,7 +27,7 @@ def timed(arguments: str) -> tuple[str, float]:
 
 
 def long_jobs() -> str:
-    """One thread leaves none for self-checks, so the first variant is the baseline."""
+    """One thread leaves none for the CPU's checks, so the first variant is the baseline."""
     variants = ["-t 1", "", "-t 1 CHECKPOINT", "--device 0,0"]
     rows = []
     for job in (f"count 1e15 -d 5e13 {SIEVE}", "gaps 1e18 -d 2e13 --histogram"):
@@ -35,14 +35,15 @@ def long_jobs() -> str:
         require_same(*(answer for results in rounds for answer, _ in results))
         plain, *others = (statistics.mean(s for _, s in runs) for runs in zip(*rounds, strict=True))
         rows.append([f"`{job}`", duration(plain), *(f"{s / plain - 1:+.2%}" for s in others)])
-    return table(["job", "alone", "with self-checks", "with a checkpoint", "`--device 0,0`"], rows)
+    heads = ["job", "alone", "with the CPU's checks", "with a checkpoint", "`--device 0,0`"]
+    return table(heads, rows)
 
 
 def other_long_jobs() -> str:
     """Each job with its baseline's options, and then with those whose cost is sought."""
     rows = []
     for job, plain, name, other, repeats in (
-        ("export 5e13 --raw -o /dev/null --engine gpu", "-t 1", "self-checks", "", 1),
+        ("export 5e13 --raw -o /dev/null --engine gpu", "-t 1", "the CPU's checks", "", 1),
         (f"count 1e11 {SIEVE} --engine cpu -t 2", "", "a checkpoint", "CHECKPOINT", 3),
     ):
         rounds = [[timed(f"{job} {v}") for v in (plain, other)] for _ in range(repeats)]

@@ -34,7 +34,7 @@ else()
   target_sources(_core PRIVATE src/no_gpu.cpp)
 endif()
 # Other libraries in the process have CUDA runtimes of their own, which must not meet ours.
-target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+export_only(_core ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION warpsieve)

@@ -11,7 +11,7 @@ list(FILTER gpu_sources INCLUDE REGEX "/gpu[/_]")
 list(FILTER sources EXCLUDE REGEX "/gpu[/_]|/mpi/")
 
 if(WARPSIEVE_POSIX)
-  list(FILTER sources EXCLUDE REGEX "_linux.cpp$|^platform/processor.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_linux.cpp$")
 else()
   list(FILTER sources EXCLUDE REGEX "_posix.cpp$")
 endif()

@@ -98,6 +98,7 @@ def test_multiprocessing(run_script, way):
     assert printed == "[50847534, 455052511] [279209790387276]"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_importing_starts_no_thread_and_loads_no_driver(run_script):
     printed = run_script("""
         import os, numpy
