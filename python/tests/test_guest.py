@@ -1,5 +1,6 @@
 """The package shares its process with signals, threads, child processes and other libraries."""
 
+import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
