@@ -21,7 +21,7 @@ KINDS = {
     "a sieved sum": ("sum 1e18 -d 5e10 --of 1/p", "sum 1e15 -d 1e15 --of 1/p"),
     "a count by formula": ("count 1e18", "count 2e23"),
     "a sum by formula": ("sum 3e17", "sum 3e22"),
-    "classes by formula": ("count 1e15 --mod 97", "count 2e21 --mod 19"),
+    "classes by formula": ("count 1e15 --mod 97", "count 1e22 --mod 10"),
     "twins": ("count 1e19 -d 5e10 --tuplet 2", "count 1e15 -d 2e15 --tuplet 2"),
     "a rare pattern": (f"count 1e20 -d 1e15 {TEN_PRIMES}", f"count 1e20 -d 1e19 {TEN_PRIMES}"),
     "a count past 2^64": ("count 1e30 -d 2e9", "count 1e30 -d 1e14"),
@@ -29,12 +29,12 @@ KINDS = {
     "a search for gaps": ("gaps 1e19 -d 3e11 --min 1500", "gaps 1e19 -d 1e16 --min 1600"),
     "walks for gaps": ("gaps 1e37 -d 1e10 --min 2000", "gaps 1e37 -d 1e15 --min 3000"),
     "Goldbach": ("goldbach 1e18 -d 3e10", "goldbach 1e15 -d 1e15"),
-    "factors": ("factors 1e19 -d 1e7 -o /dev/null", "factors 1e15 -d 1e12 -o /dev/null"),
+    "factors": ("factors 1e19 -d 1e6", "factors 1e15 -d 1e12 -o /dev/null"),
     "a function's values": (
         "summatory sigma 1e19 -d 5e7 --method sieve",
         "tabulate omega 1e12 -d 1e14 --histogram",
     ),
-    "Mertens' function": ("summatory mu 3e16", "summatory mu 1e21"),
+    "Mertens' function": ("summatory mu 3e16", "summatory mu 5e20"),
 }
 TIMING = ("double_checked", "kernel", "plan", "seconds", "startup_seconds")
 
@@ -49,23 +49,25 @@ def on_card(card: str, job: str, seconds: float = 600) -> subprocess.CompletedPr
     return done
 
 
-def answer(card: str, job: str) -> tuple[str, float, str]:
-    """With its `seconds`, and its messages."""
+def answer(card: str, job: str) -> tuple[str, float]:
+    """With its `seconds`."""
     done = on_card(card, f"{job} --json")
     if done.returncode != 0:
         raise RuntimeError(f"{job} failed: {done.stderr}")
     report = json.loads(done.stdout)
     text = str({key: report[key] for key in report if key not in TIMING})
-    return text, report["seconds"], done.stderr
+    return text, report["seconds"]
 
 
 def small_cards() -> str:
     rows = []
-    sieved = [f"count {numbers} {SIEVE}" for numbers in ("1e12", "1e18 -d 1e11", "2^64-2e11 -d 1e11")]
+    sieved = [
+        f"count {numbers} {SIEVE}" for numbers in ("1e12", "1e18 -d 1e11", "2^64-2e11 -d 1e11")
+    ]
     for job in (*sieved, "count 1e20"):
         runs = [[answer(card, job) for _ in range(3)] for card in ("", "rtx", "turing")]
-        require_same(*(text for own in runs for text, _, _ in own))
-        whole, *others = (statistics.median(seconds for _, seconds, _ in own) for own in runs)
+        require_same(*(text for own in runs for text, _ in own))
+        whole, *others = (statistics.median(seconds for _, seconds in own) for own in runs)
         rows.append([f"`{job}`", duration(whole), *(f"{own / whole:.2f}" for own in others)])
     return table(["job", "whole card", "times that, as an RTX card", "as a Turing card"], rows)
 
@@ -73,9 +75,10 @@ def small_cards() -> str:
 def slow_card() -> str:
     rows = []
     for kind, (job, _) in KINDS.items():
-        text, _, messages = answer("slow", job)
-        require_same(text, answer("", job)[0])
-        longest = float(re.findall(r"longest launch: ([\d.]+)", messages)[0])
+        done = on_card("slow", job)
+        done.check_returncode()
+        require_same(done.stdout, on_card("", job).stdout)
+        longest = float(re.findall(r"longest launch: ([\d.]+)", done.stderr)[0])
         rows.append([kind, f"`{job}`", duration(longest)])
     return table(["kind", "job", "longest launch"], rows)
 
@@ -122,7 +125,7 @@ def double_checks() -> str:
         f"count 1e11 {WIEFERICH}",
         "tabulate omega 1e11 --histogram",
     ):
-        (text, alone, _), (checked, both, _) = (answer("", job + o) for o in ("", " --double-check"))
+        (text, alone), (checked, both) = (answer("", job + o) for o in ("", " --double-check"))
         require_same(text, checked)
         rows.append([f"`{job}`", duration(alone), f"{both / alone:.2f}"])
     return table(["job", "alone", "times that, with `--double-check`"], rows)

@@ -45,6 +45,7 @@ struct MatchUnit {
   Matches& matches;
   Stretch stretch;
   const files::ByteSink& output;
+  bool is_check = false;
 };
 
 template <class Total, class Part>
@@ -62,7 +63,11 @@ auto match_phase(const Scheduler& scheduler, const MatchJob& job, Work work, Mer
     const MatchPlan plan = plan_matches(engine, job.window.within(indices), job.usage);
     const std::shared_ptr<Matches> matches = plan.start();
     const auto run = [=, &engine](const WorkUnit& unit) {
-      return work({engine, *matches, {unit.indices, unit.progress, unit.bookmarker}, unit.output});
+      return work({engine,
+                   *matches,
+                   {unit.indices, unit.progress, unit.bookmarker},
+                   unit.output,
+                   unit.is_check});
     };
     return Worker<Part>{run, matches->chunk_width(), plan.name,
                         chunk_seconds(engine, plan, *matches, indices)};

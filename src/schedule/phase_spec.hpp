@@ -19,6 +19,8 @@ struct WorkUnit {
   files::ByteSink output;
   /// Null unless the job has a checkpoint.
   Bookmarker* bookmarker = nullptr;
+  /// A check only compares the part and the output, so it must leave nothing else behind.
+  bool is_check = false;
 };
 
 struct CostModel {
@@ -78,7 +80,7 @@ struct Worker {
   double efficient_weight = 1;
   /// For reports: the way that it has chosen.
   std::string plan;
-  /// About how long the efficient weight takes on a GPU, if that may be far longer.
+  /// About how long the efficient weight takes on a GPU, if that may be far from 10 ms.
   double efficient_seconds = 0;
 };
 

@@ -149,10 +149,13 @@ TEST_CASE("primes that stay on the device are spot-checked too") {
   const Range range{0, on_whole_gpu() ? 1'000'000'000U : 3'000'000};
   const gpu::DeviceBuffer<u64> primes(expected_count(range));
   DeviceList list{primes.span()};
-  const Scheduler scheduler(checked_at_once(on(engine)));
-  fill_device_list(scheduler, {}, range, list);
-  CHECK(list.size == primes.size());
-  CHECK(scheduler.spot_checks() > 0);
+  for (const Resources& resources : {checked_at_once(on(engine)), checked_on_gpu(on(engine))}) {
+    const Scheduler scheduler(resources);
+    list.size = 0;
+    fill_device_list(scheduler, {}, range, list);
+    CHECK(list.size == primes.size());
+    CHECK(scheduler.spot_checks() > 0);
+  }
 
   Resources wrongly_checked = checked_at_once(on(engine));
   wrongly_checked.spot_checks.make_checker = [](u64 /*cap*/) {

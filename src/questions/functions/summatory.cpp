@@ -183,7 +183,10 @@ class Summer {
         }
         return NoResult{};
       };
-      return Worker<NoResult>{run, 1, "a formula for each row"};
+      const u128 last = job_.rows.x_of(rows.stop);
+      return Worker<NoResult>{
+          run, 1, "a formula for each row",
+          mertens::gpu_seconds(job_.function, last) / engine.speed / work_at(last)};
     };
     scheduler.run(Phase<NoResult>{spec, start});
   }

@@ -137,15 +137,15 @@ void list_bits(const Scheduler& scheduler, Range range, const BitSink& sink) {
   }));
 }
 
-// The CPU takes part only in spot checks, which compare the members themselves.
+// A check compares the members themselves, and leaves the list alone.
 void fill_device_list(const Scheduler& scheduler, const Selection& selection, Range range,
                       DeviceList& list) {
   require_narrow(selection, range);
   const Window window = Window::of(selection, range);
   scheduler.run(
       match_phase(scheduler, {"to_device", window, {.lists = true}}, [&](const MatchUnit& unit) {
-        return unit.engine.gpu ? append_on_device(window, unit, list)
-                               : write_members<u64>(window, unit);
+        return unit.is_check ? write_members<u64>(window, unit)
+                             : append_on_device(window, unit, list);
       }));
 }
 

@@ -194,7 +194,9 @@ u64 RowFormula::give_rows_in_phase(const Scheduler& scheduler, Range rows, const
       }
       return digest;
     };
-    return Worker<u64>{run, 1, "Gourdon's formula"};
+    return Worker<u64>{run, 1, "Gourdon's formula",
+                       gourdon::gpu_seconds(tally_.range.stop, formula_.weight()) / engine.speed /
+                           formula_.work(tally_.range.stop)};
   };
   return scheduler.run(Phase<u64>{spec, start});
 }

@@ -52,8 +52,8 @@ void CpuChecker::start(Fingerprint claimed, const std::string& engine) {
       if (is_abandoned_) throw Abandoned();
     };
     const Heartbeat heartbeat([&] { stop_if_asked({}); });
-    const Fingerprint found(phase_.start(*checker_, claimed.indices),
-                            {claimed.indices, stop_if_asked});
+    const Fingerprint found(phase_.start(*checker_, claimed.indices), claimed.indices,
+                            stop_if_asked);
     claimed.require_same(found, phase_, engine, checker_->name);
     ++log_.passed;
     return found.output_bytes > kBusyOutputBytes ? kRestPerCheck * stopwatch.seconds() : 0;

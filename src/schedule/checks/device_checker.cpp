@@ -47,6 +47,12 @@ std::optional<double> DeviceChecker::plan(Range remaining) {
   if (policy_.gpus == 0 || !engine_.second_route || !phase_.spec.cost.cpu_seconds ||
       std::exchange(has_just_checked_, false) || log_.age.seconds() < policy_.first_after_seconds)
     return std::nullopt;
+  if (weight_ == 0) {
+    const PhaseSpec& spec = phase_.spec;
+    weight_ = std::max(spec.cost.weight(spec.aligned(remaining.first(1), remaining)),
+                       1e-6 * worker_.efficient_weight);
+    run_seconds_ = weight_ / worker_.efficient_weight * worker_.efficient_seconds;
+  }
   const double seconds = budget(kShareOfRepeats, log_.repeats);
   if (seconds < std::max(kLeastRepeatSeconds, 2 * run_seconds_) && !is_second_route_overdue())
     return std::nullopt;
@@ -57,17 +63,14 @@ std::optional<double> DeviceChecker::plan(Range remaining) {
 // A unit can cost far more than its weight says, so this tries ever larger ones from the least.
 void DeviceChecker::try_weights(Range remaining, double seconds) {
   const PhaseSpec& spec = phase_.spec;
-  const auto unit_of = [&](double weight) {
-    return spec.aligned(spec.cost.prefix(remaining, weight), remaining);
-  };
-  weight_ = std::max({weight_, spec.cost.weight(unit_of(0)), 1e-6 * worker_.efficient_weight});
   const Stopwatch all;
   try {
     while (!is_weight_settled_ && all.seconds() < seconds) {
       is_weight_settled_ = true;
       if (kWeightGrowth * weight_ > worker_.efficient_weight) break;
       const Stopwatch stopwatch;
-      const Fingerprint trial(worker_, {unit_of(weight_)});
+      const Fingerprint trial(worker_,
+                              spec.aligned(spec.cost.prefix(remaining, weight_), remaining));
       least_run_seconds_ = std::min(least_run_seconds_, stopwatch.seconds());
       if (stopwatch.seconds() > std::max(kRunSeconds, 1.5 * least_run_seconds_)) break;
       is_weight_settled_ = false;
@@ -85,7 +88,7 @@ files::Bytes DeviceChecker::run_and_check(const WorkUnit& unit) {
   const double seconds = budget(kShareOfRepeats, log_.repeats);
   const Stopwatch stopwatch;
   engine_.take_checksum();
-  const Fingerprint result(worker_, {unit.indices, unit.progress, unit.output});
+  const Fingerprint result(worker_, WorkUnit{unit.indices, unit.progress, unit.output});
   run_seconds_ = stopwatch.seconds();
   if (claims_.size() == kMostClaims) claims_.erase(claims_.begin());
   claims_.push_back({result, engine_.take_checksum()});
@@ -107,7 +110,7 @@ files::Bytes DeviceChecker::run_and_check(const WorkUnit& unit) {
 
 void DeviceChecker::repeat(const Claim& claim) const {
   const auto& [result, looked_at] = claim;
-  result.require_same({worker_, {result.indices}}, phase_, engine_.name, "a repeat");
+  result.require_same({worker_, result.indices}, phase_, engine_.name, "a repeat");
   const std::optional<u64> again = engine_.take_checksum();
   if (looked_at && again && again != looked_at) {
     result.refuse(engine_.name, fmt::format("checksum {:016x} of its search", *looked_at),
@@ -129,7 +132,7 @@ void DeviceChecker::take_second_route_if_due(bool is_last) {
     const Worker<files::Bytes> other = phase_.start(
         second, {claims_.front().result.indices.start, claims_.back().result.indices.stop});
     for (const auto& [result, looked_at] : claims_) {
-      result.require_same({other, {result.indices}}, phase_, engine_.name, "a second route");
+      result.require_same({other, result.indices}, phase_, engine_.name, "a second route");
       ++log_.passed;
       if (policy_.margin != 0 && stopwatch.seconds() > second_route_seconds_) break;
     }

@@ -18,9 +18,13 @@ struct Fingerprint {
       output_bytes += bytes.size();
       if (unit.output) unit.output(bytes);
     };
-    part = worker.run({unit.indices, unit.progress, take, unit.bookmarker});
+    part = worker.run({unit.indices, unit.progress, take, unit.bookmarker, unit.is_check});
     output_checksum = output.value();
   }
+
+  /// Runs some indices for a check.
+  Fingerprint(const Worker<files::Bytes>& worker, Range own, const ProgressCallback& progress = {})
+      : Fingerprint(worker, WorkUnit{.indices = own, .progress = progress, .is_check = true}) {}
 
   /// Throws WrongResult unless `found` is the same. The names say who gave each.
   void require_same(const Fingerprint& found, const PackedPhase& phase, std::string_view name,
