@@ -25,7 +25,7 @@ class DeviceChecker {
 
   files::Bytes run_and_check(const WorkUnit& unit);
 
-  /// The worker is gone afterwards.
+  /// The worker may be gone afterwards.
   void finish();
 
  private:
