@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -110,7 +111,10 @@ inline void __syncwarp() { shim::meet_warp(0); }
 
 template <class T>
 T __shfl_sync(unsigned /*all lanes*/, T value, int lane) {
-  return static_cast<T>(shim::meet_warp(value)[static_cast<unsigned>(lane) % 32]);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(value));
+  std::memcpy(&value, &shim::meet_warp(bits)[lane % 32], sizeof(value));
+  return value;
 }
 
 template <class T>
