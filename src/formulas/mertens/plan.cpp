@@ -56,7 +56,7 @@ std::vector<Multiplier> list_multipliers(const Plan& plan) {
   const auto take = [&](const functions::Segment& segment, const auto* cells, u32 /*thread*/) {
     Multiplier* next = &found[size];
     for (u32 i = 0, k = segment.first_row, end = segment.size; i < end; ++i, ++k) {
-      const auto weight = static_cast<i32>(F::value(cells[i], k, functions::least_whole_sum(k)));
+      const auto weight = static_cast<i32>(+F::value(cells[i], k, functions::least_whole_sum(k)));
       *next = {k, weight};
       next += weight != 0 ? 1 : 0;
     }

@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     for (u32 word = threadIdx.x; word < words; word += blockDim.x) {
       const u32 four = shift_pair(cells[word], cells[word + (head != 0 ? 1 : 0)], 8 * head);
       reinterpret_cast<u32*>(values + head)[word] =
-          F::four_values(four, least_whole_sum(segment.first_row + 4 * word));
+          F::four_values(four, least_whole_sum(segment.first_row + u64{4} * word));
     }
     write_singly(0, head);
     write_singly(head + 4 * words, segment.size);
