@@ -130,10 +130,9 @@ void DeviceChecker::take_second_route_if_due(bool is_last) {
   try {
     const Engine second = engine_.second_route(engine_.threads, Engine::Route::kMostDifferent);
     // A unit that another worker was too slow for comes out of order.
-    Range all = claims_.front().result.indices;
-    for (const auto& [result, looked_at] : claims_)
-      all = {std::min(all.start, result.indices.start), std::max(all.stop, result.indices.stop)};
-    const Worker<files::Bytes> other = phase_.start(second, all);
+    WideRange all = claims_.front().result.indices;
+    for (const Claim& claim : claims_) all = all.joined(claim.result.indices);
+    const Worker<files::Bytes> other = phase_.start(second, all.narrow().value());
     for (const auto& [result, looked_at] : claims_) {
       result.require_same({other, result.indices}, phase_, engine_.name, "a second route");
       ++log_.passed;
