@@ -30,7 +30,7 @@ file(CONFIGURE OUTPUT published_files.inc @ONLY CONTENT "@entries@")
 # the host's.
 file(GLOB common_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   questions/gaps/gap*_test.cpp questions/goldbach/goldbach_test.cpp questions/race/race_test.cpp
-  questions/tally/sums_test.cpp api/library_test.cpp formulas/gourdon_test.cpp
+  questions/tally/sums_test.cpp api/library_test.cpp formulas/gourdon_test.cpp formulas/gourdon_top_test.cpp
   formulas/weights_test.cpp questions/tally/points_test.cpp conditions/filters_test.cpp
   matches/pattern_sieve_test.cpp matches/wide_test.cpp sieve/answers_test.cpp
   api/functions_test.cpp formulas/mertens_test.cpp questions/functions/*_test.cpp

@@ -16,8 +16,8 @@ namespace {
 
 using namespace gourdon;
 
-constexpr u32 kSamples = 8;
-constexpr double kLaunchesPerSample = 8;
+constexpr u32 kSamples = 6;
+constexpr double kLaunchesPerSample = 5;
 
 struct Forecast {
   double table_seconds = 0;
@@ -25,28 +25,59 @@ struct Forecast {
   double longest_wait = 0;  // for the result of a launch
 };
 
-void add_phase(const TermWork& work, const Engine& engine, Forecast& forecast) {
+// The phase stands for `phases` of about the same kind, which weigh `weight` together.
+void add_phases(const TermWork& work, u64 phases, double weight, const Engine& engine,
+                Forecast& forecast) {
   const Phase<LeafSum> phase = phase_for(work);
-  const Range all = phase.spec.indices;
+  const PhaseSpec& spec = phase.spec;
+  const auto head_of = [&](Range rest, double own) {
+    return spec.aligned(spec.cost.prefix(rest, own), rest);
+  };
   const Stopwatch making;
-  const Worker<LeafSum> worker = phase.start(engine, all);
-  worker.run({all.first(phase.spec.grain)});
-  forecast.table_seconds += making.seconds();
+  const Worker<LeafSum> worker = phase.start(engine, spec.indices);
+  worker.run({head_of(spec.indices, 0)});
+  forecast.table_seconds += making.seconds() * static_cast<double>(phases);
 
-  const double share = work.profile.total() / kSamples;
-  for (u32 sample = 0; sample < kSamples; ++sample) {
-    const u64 low = work.profile.reach(all.start, (sample + 0.5) * share, all.stop + 1);
-    const double weight = std::min(share / 2, kLaunchesPerSample * worker.efficient_weight);
-    const Range unit{low, work.profile.reach(low, weight, all.stop + 1) - 1};
+  const u32 samples = work.term == Term::kTiles ? 1 : kSamples;
+  const double share = work.profile.total() / samples;
+  for (u32 sample = 0; sample < samples; ++sample) {
+    const Range rest =
+        spec.indices.after(head_of(spec.indices, (sample + 0.5) * share)).value_or(spec.indices);
+    const double launches = work.term == Term::kTiles ? 1 : kLaunchesPerSample;
+    const Range unit = head_of(rest, std::min(share / 2, launches * worker.efficient_weight));
     const Stopwatch stopwatch;
     double last = 0;
     worker.run({unit, [&](Range /*done*/) {
                   const double now = stopwatch.seconds();
-                  forecast.longest_wait = std::max(forecast.longest_wait, now - last);
+                  if (work.term != Term::kTiles)
+                    forecast.longest_wait = std::max(forecast.longest_wait, now - last);
                   last = now;
                 }});
-    forecast.leaf_seconds += stopwatch.seconds() * share / work.profile.weight(unit);
+    const double seconds = stopwatch.seconds() * weight / samples / work.profile.weight(unit);
+    forecast.leaf_seconds += seconds;
   }
+}
+
+// A term's slabs go in groups of 1, 6, 36 and so on, and one of each is sampled.
+Forecast foresee(const Plan& all, const Engine& engine) {
+  const Tuning tuning;
+  Forecast forecast;
+  for (const Term term : {Term::kHard, Term::kTiles, Term::kEasy, Term::kP2}) {
+    std::vector<Slab> slabs;
+    for (const auto& [own, slab] : list_phases(all.parameters)) {
+      if (own == term) slabs.push_back(slab);
+    }
+    std::ranges::sort(slabs, {}, &Slab::after);
+    for (u64 begin = 0, end = 0; begin < slabs.size(); begin = end) {
+      end = std::min<u64>(6 * begin + 1, slabs.size());
+      double weight = 0;
+      for (u64 i = begin; i < end; ++i) weight += profile_of(term, all.for_slab(slabs[i])).total();
+      const Plan plan = all.for_slab(slabs[(2 * begin + end - 1) / 3]);
+      add_phases({term, plan, profile_of(term, plan), tuning}, end - begin, weight, engine,
+                 forecast);
+    }
+  }
+  return forecast;
 }
 
 std::string in_plain_units(double seconds) {
@@ -59,27 +90,16 @@ std::string in_plain_units(double seconds) {
 }  // namespace
 
 void run_pi_forecast() {
-  fmt::print("| x | α | GiB, used | GiB, least | longest wait, ms | one GPU | 8 GPUs |\n");
+  fmt::print("| x | GiB | α | slabs | longest wait, ms | one GPU | 8 GPUs |\n");
   fmt::print("|---|--:|--:|--:|--:|--:|--:|\n");
-  u128 x = kMostX / 100'000;
-  for (u32 power = 22; x <= kMostX; ++power, x *= 10) {
-    const Engine engine = make_gpu_engine(1);
+  for (const auto& [power, gibibytes] : {std::pair{23, 1}, {24, 8}, {27, 76}, {30, 76}}) {
+    u128 x = kMostX;
+    for (int own = 30; own > power; --own) x /= 10;
+    const Engine engine = make_gpu_engine(1, gibibytes * kGiB);
     const Plan plan(choose_parameters(x, engine));
-    const Parameters& chosen = plan.parameters;
-    const Tuning tuning;
-    Forecast forecast;
-    add_phase({Term::kHard, plan, hard_profile(chosen, plan.hard_indices), tuning}, engine,
-              forecast);
-    add_phase({Term::kEasy, plan, easy_profile(chosen, plan.easy_indices), tuning}, engine,
-              forecast);
-    add_phase({Term::kP2, plan, p2_profile(chosen, plan.p2_indices), tuning}, engine, forecast);
-
-    // Further lists of composites are made only where there is room.
-    u32 lists = kMostCompositeLists;
-    while (lists > 1 && gpu_bytes(chosen, {}, lists) > usable_gpu_bytes(*engine.gpu, 0)) --lists;
-    fmt::print("| 1e{} | {} | {:.0f} | {:.2f} | {:.0f} | {} | {} |\n", power,
-               chosen.y / plan.cube_root, 1.0 * gpu_bytes(chosen, {}, lists) / kGiB,
-               1.0 * gpu_bytes({x, plan.cube_root, plan.cube_root}, {}, 1) / kGiB,
+    const Forecast forecast = foresee(plan, engine);
+    fmt::print("| 1e{} | {} | {} | {} | {:.0f} | {} | {} |\n", power, gibibytes,
+               plan.parameters.y / plan.cube_root, plan.parameters.hard_slabs().size(),
                1000 * forecast.longest_wait,
                in_plain_units(forecast.table_seconds + forecast.leaf_seconds),
                in_plain_units(forecast.table_seconds + forecast.leaf_seconds / 8));

@@ -69,6 +69,15 @@ __device__ inline i32 shared_load_short(u32 address) {
   return value;
 }
 
+/// Reads the pair of words at `base + 8·index`. The compiler would take a third instruction.
+__device__ inline u64 shared_load_pair(u32 base, u32 index) {
+  u64 pair;
+  asm volatile("{ .reg .u32 at; mad.lo.u32 at, %2, 8, %1; ld.shared.u64 %0, [at]; }"
+               : "=l"(pair)
+               : "r"(base), "r"(index));
+  return pair;
+}
+
 __device__ inline void shared_store(u32 address, u32 value) {
   asm volatile("st.shared.u32 [%0], %1;" : : "r"(address), "r"(value));
 }

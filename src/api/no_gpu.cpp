@@ -54,7 +54,8 @@ Worker<Sum> gourdon::start_on_gpu(const gourdon::TermWork&, gpu::Context&) {
 }
 template Worker<gourdon::LeafSum> gourdon::start_on_gpu(const TermWork&, gpu::Context&);
 template Worker<gourdon::WeightedSum> gourdon::start_on_gpu(const TermWork&, gpu::Context&);
-u64 gourdon::gpu_bytes(const Parameters&, const Weight&, u32) { refuse(); }
+gourdon::MemoryNeeds gourdon::gpu_needs(const Parameters&, const Weight&, u32) { refuse(); }
+u64 gourdon::gpu_task_bytes(const Parameters&, const Weight&, const gpu::Context&) { refuse(); }
 u64 gourdon::usable_gpu_bytes(const gpu::Context&, u64) { refuse(); }
 
 std::unique_ptr<functions::Values> functions::start_on_gpu(gpu::Context&, const ValueJob&) {

@@ -235,7 +235,7 @@ std::vector<u128> Solver::nth(const Request& request, const NthQuery& query) {
   const CountingJob job = counting_job(own.range, selection);
   if (query.n > kMaxU64 && own.range.stop > gourdon::kMostX)
     throw RequestError(
-        "for an n above 2^64-1, the answer must lie below 1e27, where the formula ends");
+        "for an n above 2^64-1, the answer must lie below 1e30, where the formula ends");
   // Any other class has one prime at most.
   const auto [modulus, residue] = selection.residue_class;
   const bool has_choice =

@@ -2,11 +2,13 @@
 #include <numeric>
 #include <random>
 
-#include "formulas/gourdon/math/division.hpp"
-#include "formulas/gourdon/math/tables.hpp"
+#include "formulas/gourdon/math/easy_leaves.hpp"
+#include "formulas/gourdon/math/ordinary_leaves.hpp"
+#include "formulas/gourdon/plan.hpp"
 #include "math/estimates.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/wheel.hpp"
+#include "platform/pages.hpp"
 #include "support/catch.hpp"
 #include "verify/known_values.hpp"
 
@@ -62,6 +64,49 @@ TEST_CASE("division by a prime's reciprocal is exact up to its limits") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("an easy prime divides any product exactly, whatever its high word") {
+  std::mt19937_64 random(8);
+  u64 wrong = 0;
+  for (u32 round = 0; round < 500'000; ++round) {
+    const u64 most = integer_root(kMostX, 3);
+    const u64 p = (round % 2 == 0 ? up_to(random, most) + 22
+                                  : (u64{round % 4 / 2 + 1} << 32) - 4 + random() % 8) |
+                  1;
+    const EasyPrime prime{reciprocal_of(p), static_cast<u32>(p)};
+    const u128 product =
+        std::min(u128{up_to(random, u64{1} << 60)} * p - random() % 2, u128{1} << 78);
+    const u64 found =
+        cofactor_of(product, prime.whole_value(), prime.reciprocal, random() % 2 << 30);
+    wrong +=
+        std::min<u128>(found, u64{1} << 44) != std::min<u128>(product / p, u64{1} << 44) ? 1 : 0;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("a list tells the high words of its members") {
+  // Only the rank words beside the multiples of 2^32 are read.
+  constexpr u64 kLast = u64{5} << 31;
+  const Pages memory(rank_words_for(kLast) * sizeof(RankWord));
+  const std::array<u64, 4> members{5, kMaxU32, u64{kMaxU32} + 2, kLast - 1};
+  std::array<u32, 4> numbers{};
+  RankWord* const ranks = memory.data<RankWord>();
+  for (u32 i = 0; i < members.size(); ++i) numbers[i] = static_cast<u32>(members[i]);
+  ranks[(u64{1} << 32) / kRankWordWidth].before = 2;
+  ranks[(u64{2} << 32) / kRankWordWidth - 1].before = 3;
+  const NumberList list{ranks, numbers.data(), {0, kLast}};
+  for (u32 i = 0; i < members.size(); ++i) CHECK(list.at(i) == members[i]);
+}
+
+TEST_CASE("an ordinary leaf of the largest n counts what has no tiny factor") {
+  const std::vector<RankWord> ranks = make_coprime_ranks();
+  const CoprimeTable table{ranks.data()};
+  const u128 place = kMostX / kMostZ;
+  u64 coprimes = 0;
+  for (u32 less = 0; less < 1000; ++less)
+    coprimes += std::gcd(static_cast<u32>((place - less) % 9'699'690), 9'699'690U) == 1 ? 1 : 0;
+  CHECK((table.leaf(kMostX, kMostZ) == table.leaf(place - 1000, 1) + coprimes));
+}
+
 TEST_CASE("every odd number of an interval finds its bit of the wheel") {
   u32 bits = 0;
   u64 wrong = 0;
@@ -80,9 +125,9 @@ TEST_CASE("rounded logarithms tell the sign of mu, with or without the largest f
     u32 weights = 0;
     u32 factors = 0;
     for (u32 prime = kFirstLeafPrime;; ++prime) {
-      prime += up_to(random, round % 2 == 0 ? 8 : 100'000) - 1;
+      prime += up_to(random, round % 2 == 0 ? 8 : 3'000'000) - 1;
       while (!is_prime_by_trial_and_test(prime)) ++prime;
-      if (m * prime > kMostZ) break;
+      if (u128{m} * prime > kMostZ || prime >= 1U << 22) break;
       m *= prime;
       ++factors;
       wrong += factors > 1 && is_mu_negative(m, weights) != (factors % 2 == 1) ? 1 : 0;
@@ -102,12 +147,12 @@ TEST_CASE("integer roots are exact at and beside powers") {
       CHECK(integer_root(power - 1, degree) == root - 1);
     }
   }
-  CHECK(integer_root(kMostX, 3) == 1'000'000'000);
+  CHECK(integer_root(kMostX, 3) == 10'000'000'000);
 }
 
 TEST_CASE("every published count passes the test of plausibility") {
   const auto values = verify::known_values(kMostX, Method::kCombinatorial);
-  REQUIRE((values.back().x == kMostX));
+  REQUIRE((values.back().x >= kMostX / 1000));
   for (const auto& [x, primes] : values) {
     const auto real = static_cast<long double>(x);
     CHECK(std::abs(logarithmic_integral(real) - primes) < most_pi_error(static_cast<double>(x)));

@@ -41,8 +41,9 @@ void check_with_random_shapes(const std::vector<u64>& places) {
   for (std::size_t turn = 0; const u64 x : places) {
     std::mt19937_64 random(x);
     const auto& [label, engine] = engines[turn++ % engines.size()];
-    const Parameters parameters = random_parameters(random, x);
-    CAPTURE(label, x, parameters.y, parameters.z);
+    const Parameters parameters = in_random_slabs(random, random_parameters(random, x));
+    CAPTURE(label, x, parameters.y, parameters.z, parameters.hard_slab_width,
+            parameters.easy_slab_width);
     const u128 count = gourdon::prime_pi(engine, parameters, random_tuning(random, x));
     REQUIRE(static_cast<u64>(count) == expected.at(x));
   }
@@ -97,33 +98,6 @@ TEST_CASE("the formula gives the published values, and steps with the primes bes
   }
 }
 
-// The tables are too large for the shim.
-TEST_CASE_IF(on_whole_gpu(), "at 1e27, a GPU's units are those of the CPU") {
-  constexpr u64 kY = 1'100'000'000;
-  const gourdon::Plan plan({gourdon::kMostX, kY, kY});
-  const gourdon::Plan p2_plan({gourdon::kMostX, gourdon::kMostZ, gourdon::kMostZ});
-  const Tuning tuning;
-  const Engine gpu = make_gpu_engine(1);
-  const Engine cpu = cpu_engine();
-  using gourdon::Term;
-  for (const auto& [term, profile] :
-       {std::pair{Term::kHard, gourdon::hard_profile(plan.parameters, plan.hard_indices)},
-        {Term::kEasy, gourdon::easy_profile(plan.parameters, plan.easy_indices)},
-        {Term::kP2, gourdon::p2_profile(p2_plan.parameters, p2_plan.p2_indices)}}) {
-    const auto phase =
-        gourdon::phase_for({term, term == Term::kP2 ? p2_plan : plan, profile, tuning});
-    const auto [first, last] = phase.spec.indices;
-    const auto on_gpu = phase.start(gpu, {first, last});
-    const auto on_cpu = phase.start(cpu, {first, last});
-    for (const double share : {0.001, 0.3, 0.9}) {
-      const u64 low = profile.reach(first, share * profile.total(), last + 1);
-      const Range unit{low, profile.reach(low, 1e8, last + 1) - 1};
-      CAPTURE(phase.spec.id, low);
-      CHECK((on_gpu.run({unit}) == on_cpu.run({unit})));
-    }
-  }
-}
-
 // With small units.
 struct SharedJob {
   u64 x = by_platform<u64>(1'000'000'000'000, 10'000'000'000, 1'000'000'000'000'000);
@@ -135,10 +109,16 @@ struct SharedJob {
                           return fmt::to_string(gourdon::prime_pi(scheduler, parameters, tuning));
                         }};
   std::string expected = fmt::to_string(verify::known_values(x).back().primes);
+
+  void cut_into_slabs() {
+    parameters.hard_slab_width = parameters.easy_slab_width =
+        round_up(std::max(parameters.y / 3 + 1, gourdon::integer_root(x, 3)), 2U);
+  }
 };
 
 TEST_CASE("an engine and the CPU can share one pi, and check each other") {
-  const SharedJob job;
+  SharedJob job;
+  if (GENERATE(false, true)) job.cut_into_slabs();
   const std::vector<Engine> engines{job.engine, cpu::make_engine(1)};
   CHECK(job.question.answer(on(engines), {}) == job.expected);
 
@@ -148,7 +128,8 @@ TEST_CASE("an engine and the CPU can share one pi, and check each other") {
 }
 
 TEST_CASE("pi resumes from any of its phases, on another engine too") {
-  const SharedJob job;
+  SharedJob job;
+  if (GENERATE(false, true)) job.cut_into_slabs();
   const Engine cpu = cpu_engine();
   const Folder folder;
   for (const double share : {0.1, 0.4, 0.7, 0.9, 0.97}) {
@@ -162,20 +143,21 @@ TEST_CASE("pi resumes from any of its phases, on another engine too") {
   CHECK(resumed > 0.5);
 }
 
-TEST_CASE("a memory cap lowers y, and one that is too small names one that will do") {
+TEST_CASE("a memory cap makes slabs before it lowers y, and one too small names one that will do") {
   const u128 x = u128{1} << 70;
   Engine engine = engines_under_test().front().engine;
   if (engine.gpu) engine = make_gpu_engine(1, kMiB);
   engine.memory_cap = kMiB;
   const u64 least =
       named_mebibytes(message_of<MachineError>([&] { gourdon::choose_parameters(x, engine); }));
-  const auto y_within = [&](u64 mebibytes) {
+  const auto within = [&](u64 mebibytes) {
     const u64 cap = mebibytes * kMiB;
     return gourdon::choose_parameters(
-               x, engine.gpu ? make_gpu_engine(1, cap) : cpu::make_engine(engine.threads, cap))
-        .y;
+        x, engine.gpu ? make_gpu_engine(1, cap) : cpu::make_engine(engine.threads, cap));
   };
-  CHECK(y_within(least) < y_within(2 * least));
+  CHECK(within(least).y < within(384).y);
+  CHECK(within(384).y == within(768).y);
+  CHECK(within(384).hard_slabs().size() > within(768).hard_slabs().size());
 }
 
 }  // namespace

@@ -81,8 +81,9 @@ TEST_CASE("every path gives the reference's counts and sums, whatever the formul
       sum += primes[count];
       ++classes[primes[count] % 12];
     }
-    const gourdon::Parameters parameters = random_parameters(random, x);
-    const gourdon::Parameters weighted{x, parameters.y, parameters.y};
+    const gourdon::Parameters parameters = in_random_slabs(random, random_parameters(random, x));
+    gourdon::Parameters weighted = parameters;
+    weighted.z = weighted.y;
     const gourdon::Tuning tuning = random_tuning(random, x);
     for_each_engine([&](const Engine& engine) {
       CAPTURE(x, parameters.y, parameters.z);

@@ -29,6 +29,19 @@ inline gourdon::Parameters random_parameters(std::mt19937_64& random, u64 x) {
   }
 }
 
+/// Each kind of leaf has up to eight slabs, or as often one.
+inline gourdon::Parameters in_random_slabs(std::mt19937_64& random,
+                                           gourdon::Parameters parameters) {
+  const auto cut = [&](u64& width, u64 limit, u64 least) {
+    if (random() % 2 == 0) return;
+    const auto wanted = static_cast<u64>(static_cast<double>(limit) / between(random, 1, 8));
+    width = round_up(std::max({wanted, least, u64{19}}), 2U);
+  };
+  cut(parameters.hard_slab_width, parameters.z, 0);
+  cut(parameters.easy_slab_width, parameters.y, gourdon::integer_root(parameters.x, 3));
+  return parameters;
+}
+
 /// Segments, tasks and launches are small enough that even a small x has several of each.
 inline gourdon::Tuning random_tuning(std::mt19937_64& random, u64 x) {
   const double scale = std::pow(static_cast<double>(x), 2.0 / 3);

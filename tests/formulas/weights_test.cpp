@@ -166,13 +166,13 @@ TEST_CASE("each weighted phase gives the plain sum of its terms") {
     };
     const Classes& classes = weighted.classes();
 
-    const WeightedSum hard = run(Term::kHard, hard_profile(plan.parameters, plan.hard_indices));
+    const WeightedSum hard = run(Term::kHard, profile_of(Term::kHard, plan));
     CHECK(decimals(by_residue(hard.sum, classes)) == decimals(plain.leaves(Term::kHard)));
-    const WeightedSum p2 = run(Term::kP2, p2_profile(plan.parameters, plan.p2_indices));
+    const WeightedSum p2 = run(Term::kP2, profile_of(Term::kP2, plan));
     CHECK(decimals(by_residue(p2.sum, classes)) == decimals(plain.p2(plan.p2_indices.start)));
 
     // Each easy leaf that is looked up still lacks 2, 3 and 5.
-    const WeightedSum easy = run(Term::kEasy, easy_profile(plan.parameters, plan.easy_indices));
+    const WeightedSum easy = run(Term::kEasy, profile_of(Term::kEasy, plan));
     Sums leaves = by_residue(easy.sum, classes);
     for (const u64 prime : kPrimesWithoutBits) {
       for (u32 own = 0; own < classes.size && weight.modulus % prime != 0; ++own) {
@@ -192,7 +192,7 @@ TEST_CASE_IF(!on_whole_gpu(),
     const WeightPlan weighted(weight);
     const Classes& classes = weighted.classes();
     const u64 n = turn % 2 == 0 ? 1 : 23 * 29;
-    const u128 low = turn % 4 < 2 ? 0 : kMostX / (1 + random() % 1000);
+    const u128 low = turn % 4 < 2 ? 0 : kMostWeightedX / (1 + random() % 1000);
     const u128 high = low + u128{n} * (random() % 40'000);
     CAPTURE(turn, weight.power, weight.modulus);
 
@@ -239,7 +239,7 @@ void check_with_random_shapes(std::mt19937_64& random, const Weight& weight, u32
   SievedSums sieved(weight);
   for (const u64 x : places) {
     const auto& [label, engine] = engines[random() % engines.size()];
-    const Parameters parameters = weighted_parameters(random, x);
+    const Parameters parameters = in_random_slabs(random, weighted_parameters(random, x));
     CAPTURE(label, x, parameters.y, weight.power, weight.modulus);
     REQUIRE(decimals(weighted_pi(engine, parameters, weight, random_tuning(random, x))) ==
             decimals(sieved.up_to(x)));
@@ -351,9 +351,9 @@ TEST_CASE("an engine and the CPU share a weighted job, check each other, and res
 
 // A prime near the root times the width of the widest segment passes 2^64.
 TEST_CASE("at 1e27, the first places of a weighted P2 do not depend on the segments' width") {
-  const Plan plan({kMostX, 1'100'000'000, 1'100'000'000});
+  const Plan plan({kMostWeightedX, 1'100'000'000, 1'100'000'000});
   const WeightPlan weighted({0, 4});
-  const WorkProfile profile = p2_profile(plan.parameters, plan.p2_indices);
+  const WorkProfile profile = profile_of(Term::kP2, plan);
   const Range unit{plan.p2_indices.start, plan.p2_indices.start + u64{3600} * kWordWidth - 1};
   const auto sum_with = [&](const Engine& engine, const Tuning& tuning) {
     const auto phase = phase_for<WeightedSum>({Term::kP2, plan, profile, tuning, 1, &weighted});
@@ -373,10 +373,9 @@ TEST_CASE_IF(on_whole_gpu(), "at the top of their range, a GPU's weighted units 
     const u64 y = weight.power == 2 ? kMostWeightedY : 1'100'000'000;
     const Plan plan({most_x(weight), y, y});
     const WeightPlan weighted(weight);
-    for (const auto& [term, profile] :
-         {std::pair{Term::kHard, hard_profile(plan.parameters, plan.hard_indices)},
-          {Term::kEasy, easy_profile(plan.parameters, plan.easy_indices)},
-          {Term::kP2, p2_profile(plan.parameters, plan.p2_indices)}}) {
+    for (const auto& [term, profile] : {std::pair{Term::kHard, profile_of(Term::kHard, plan)},
+                                        {Term::kEasy, profile_of(Term::kEasy, plan)},
+                                        {Term::kP2, profile_of(Term::kP2, plan)}}) {
       const auto phase = phase_for<WeightedSum>({term, plan, profile, tuning, 1, &weighted});
       const auto [first, last] = phase.spec.indices;
       const auto on_gpu = phase.start(gpu, {first, last});

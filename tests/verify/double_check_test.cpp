@@ -58,7 +58,7 @@ TEST_CASE("a plausible pi with a false term fails its double check, and verify")
   const Scheduler scheduler({.engines = {&engine}, .checkpoint = &checkpoint});
 
   const gourdon::Plan plan(gourdon::choose_parameters(kX, engine));
-  const gourdon::WorkProfile profile = gourdon::p2_profile(plan.parameters, plan.p2_indices);
+  const gourdon::WorkProfile profile = gourdon::profile_of(gourdon::Term::kP2, plan);
   const gourdon::Tuning tuning;
   auto phase = gourdon::phase_for({gourdon::Term::kP2, plan, profile, tuning});
   gourdon::LeafSum total{.sum = 1};

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <stdexcept>
 
 #include "formulas/gourdon/weighted_sum.hpp"
 #include "math/prime_bits.hpp"
@@ -30,6 +31,30 @@ double excess_of_list(u32 list, u32 lists, double log_z) {
   const double last = std::min(first, 1.2 / lists);
   return list == 0 || first == 0 ? first : first * std::pow(last / first, list / (lists - 1.0));
 }
+
+// The logarithms of the floors for a slab that ends at e^log_z.
+std::vector<double> floor_logarithms(u32 lists, double log_z) {
+  std::vector<double> floors{std::log(kFirstLeafPrime)};
+  for (u32 list = 1; list <= lists; ++list) {
+    const double next =
+        list < lists ? log_z / u_with(excess_of_list(list, lists, log_z)) : log_z / 2;
+    // Primes thin out, so a tag can count those of this stretch with room to spare.
+    const auto reach = [&] {
+      return std::log(std::exp(floors.back()) + 3e4 * std::max(floors.back(), 11.5));
+    };
+    while (reach() < next) floors.push_back(reach());
+    if (list < lists) floors.push_back(next);
+  }
+  return floors;
+}
+
+// A rank table comes with a count for each block that makes it.
+u64 rank_bytes(u64 width) {
+  constexpr u64 kSlackBytes = 16 * kKiB;
+  return rank_words_for(width) * 129 / 128 * sizeof(RankWord) + kSlackBytes;
+}
+
+u64 prime_list_bytes(u64 width) { return rank_bytes(width) + most_primes_in(width) * sizeof(u32); }
 
 // About what share of the numbers near m are composites with no factor up to p.
 double composite_density(double log_m, double log_p) { return excess(log_m / log_p) / log_m; }
@@ -57,15 +82,59 @@ double sum_over_primes(double log_first, double log_last, Term term) {
 double about_pi(double log_limit) { return std::exp(log_limit) / std::max(log_limit - 1, 1.0); }
 
 struct Logarithms {
-  explicit Logarithms(const Parameters& parameters)
-      : x(std::log(static_cast<double>(parameters.x))),
-        y(std::log(parameters.y)),
-        z(std::log(parameters.z)) {}
+  explicit Logarithms(const Plan& plan)
+      : x(std::log(static_cast<double>(plan.parameters.x))),
+        y(std::log(plan.parameters.y)),
+        least_m(std::log(plan.slab.after + 1)),
+        last_m(std::log(plan.slab.last)) {}
 
   double x;
   double y;
-  double z;
+  double least_m;
+  double last_m;
 };
+
+WorkProfile easy_profile(const Plan& plan) {
+  const Logarithms log(plan);
+  return {
+      plan.easy_indices, [&](double place) {
+        const double log_v = std::log(place);
+        const double values = std::exp(log.x - 2 * log_v);
+        const double first = std::max(log.x - log_v - std::min(log_v, log.last_m),
+                                      log_v <= log.y ? (log.x - log.y) / 3 : log_v / 2);
+        const double last = std::min({log.x / 3, (log.x - log_v) / 2, log.x - log_v - log.least_m});
+        return 0.2 + sum_over_primes(first, last, [&](double log_p, double p) {
+                 const double leaves = values / p / (log.x - log_v - log_p);
+                 return leaves + std::min(3 * leaves, 60 / kEasyWidth) + 6 / kEasyWidth;
+               });
+      }};
+}
+
+WorkProfile hard_profile(const Plan& plan) {
+  const Logarithms log(plan);
+  const double stages = plan.last_stage;
+  const double greatest = std::min(log.x / 4, std::max(log.last_m / 2, (log.x - log.least_m) / 3));
+  return {plan.hard_indices, [&](double place) {
+            const double log_v = std::log(place);
+            const double values = std::exp(log.x - 2 * log_v);
+            const double first = std::max(std::log(kFirstLeafPrime), log.x - log.last_m - log_v);
+            const double needed =
+                std::min({(log.x - log_v) / 2, log.x - log_v - log.least_m, greatest});
+            const double last = std::min(needed, std::max(log_v, log.last_m) / 2);
+            const double sieving = hard_sieve_weight(
+                std::max(about_pi(last), std::min(stages, about_pi(needed))), stages);
+            const double ordinary = log_v >= log.least_m && log_v <= log.last_m ? 3 : 0;
+            return sieving + ordinary + sum_over_primes(first, last, [&](double log_p, double p) {
+                     const double log_m = log.x - log_v - log_p;
+                     const double primes = 2 * log_p <= log_v && log_m <= log.y ? 1 / log_m : 0;
+                     // A list also holds composites that have too small a factor.
+                     const double passed = log_m > 2 * log_p ? 0.25 / log_m : 0;
+                     const double leaves =
+                         values / p * (primes + passed + 1.5 * composite_density(log_m, log_p));
+                     return 1.5 * leaves + 400 * std::min(leaves, 1 / kHardWidth);
+                   });
+          }};
+}
 
 }  // namespace
 
@@ -100,101 +169,90 @@ u64 WorkProfile::reach(u64 low, double weight, u64 limit) const {
   return std::max(round_down(static_cast<u64>(place), kWordWidth), low + kWordWidth);
 }
 
-WorkProfile easy_profile(const Parameters& parameters, Range indices) {
-  const Logarithms log(parameters);
-  return {indices, [&](double place) {
-            const double log_v = std::log(place);
-            const double values = std::exp(log.x - 2 * log_v);
-            const double first =
-                std::max(log.x - 2 * log_v, log_v <= log.y ? (log.x - log.y) / 3 : log_v / 2);
-            const double last = std::min(log.x / 3, (log.x - log_v) / 2);
-            return 0.2 + sum_over_primes(first, last, [&](double log_p, double p) {
-                     const double leaves = values / p / (log.x - log_v - log_p);
-                     return leaves + std::min(3 * leaves, 60 / kEasyWidth) + 6 / kEasyWidth;
-                   });
-          }};
+WorkProfile profile_of(Term term, const Plan& plan) {
+  if (term == Term::kEasy) return easy_profile(plan);
+  if (term == Term::kHard) return hard_profile(plan);
+  const auto x = static_cast<double>(plan.parameters.x);
+  if (term == Term::kP2)
+    return {plan.p2_indices, [&](double place) { return 0.15 + 0.4 * x / place / place; }};
+  // A tile makes a list, and divides for each prime up to the cube root.
+  const double tile = 10.0 * plan.parameters.easy_slab_width + 100 * about_pi(std::log(x) / 3);
+  return {plan.indices_of(term), [&](double /*index*/) { return tile; }};
 }
 
 double hard_sieve_weight(double primes, double stages) {
-  return (5e4 + 70 * std::min(primes, stages) + 12 * std::max(primes - stages, 0.0)) / kHardWidth;
-}
-
-WorkProfile hard_profile(const Parameters& parameters, Range indices) {
-  const Logarithms log(parameters);
-  const double stages = about_pi(std::max((log.x - log.z) / 3, log.x - 2 * log.z));
-  return {indices, [&](double place) {
-            const double log_v = std::log(place);
-            const double values = std::exp(log.x - 2 * log_v);
-            const double first = std::max(std::log(kFirstLeafPrime), log.x - log.z - log_v);
-            const double needed = std::min((log.x - log_v) / 2, log.x / 4);
-            const double last = std::min(needed, std::max(log_v, log.z) / 2);
-            const double sieving = hard_sieve_weight(
-                std::max(about_pi(last), std::min(stages, about_pi(needed))), stages);
-            const double ordinary = log_v <= log.z ? 3 : 0;
-            return sieving + ordinary + sum_over_primes(first, last, [&](double log_p, double p) {
-                     const double log_m = log.x - log_v - log_p;
-                     const double primes = 2 * log_p <= log_v && log_m <= log.y ? 1 / log_m : 0;
-                     // A list also holds composites that have too small a factor.
-                     const double passed = log_m > 2 * log_p ? 0.25 / log_m : 0;
-                     const double leaves =
-                         values / p * (primes + passed + 1.5 * composite_density(log_m, log_p));
-                     return 2 * leaves + 400 * std::min(leaves, 1 / kHardWidth);
-                   });
-          }};
-}
-
-WorkProfile p2_profile(const Parameters& parameters, Range indices) {
-  const auto x = static_cast<double>(parameters.x);
-  return {indices, [&](double place) { return 0.15 + 0.4 * x / place / place; }};
+  // Up to so many primes are crossed off one at a time. The smallest make most of the marks.
+  constexpr double kLonePrimes = 430;
+  const double staged = std::min(primes, stages);
+  const double marks = 6e3 + 4.4e4 * std::min(std::pow(std::log1p(primes) / 6.4, 2), 1.0);
+  return (marks + 50 * std::min(staged, kLonePrimes) + 8 * staged + 12 * primes) / kHardWidth;
 }
 
 ListFloors choose_floors(const Plan& plan, u32 lists) {
-  const double log_z = std::log(plan.parameters.z);
   ListFloors floors{1, {kTinyPrimes}};
-  for (u32 list = 1; list < lists; ++list) {
-    const double prime = std::exp(log_z / u_with(excess_of_list(list, lists, log_z)));
-    const auto index =
-        static_cast<u32>(kTinyPrimes + (std::ranges::lower_bound(plan.sieving_primes, prime) -
-                                        plan.sieving_primes.begin()));
-    if (index > floors.indices[floors.size - 1]) floors.indices[floors.size++] = index;
+  const auto index_of = [&](double prime) {
+    return static_cast<u32>(kTinyPrimes + (std::ranges::lower_bound(plan.sieving_primes, prime) -
+                                           plan.sieving_primes.begin()));
+  };
+  const auto require_tags_up_to = [&](u32 index) {
+    if (index >= floors.indices[floors.size - 1] + kMostTagHeight)
+      throw std::logic_error("a list has too many primes for its tags");
+  };
+  for (const double logarithm : floor_logarithms(lists, std::log(plan.slab.last))) {
+    const u32 index = index_of(std::exp(logarithm) - 0.01);
+    require_tags_up_to(index);
+    if (index > floors.indices[floors.size - 1]) floors.indices.at(floors.size++) = index;
   }
+  require_tags_up_to(index_of(std::sqrt(plan.slab.last)));
   return floors;
 }
 
-u64 list_bytes(const Parameters& parameters, u32 composite_lists) {
-  constexpr u64 kSlackBytes = 16 * kKiB;
+u64 hard_list_bytes(const Parameters& parameters, const Weight& weight, u32 composite_lists) {
+  const Slabs slabs = parameters.hard_slabs();
+  const u64 width = slabs[0].width();
+  u64 most = 0;
+  // The lists are longest in the last slab, and the table of π beside them is in the first two.
+  for (const u64 index : {u64{0}, std::min<u64>(slabs.size() - 1, 1)}) {
+    const u64 cofactors = Stages(parameters, slabs[index]).last_cofactor;
+    most = std::max(
+        most, running_bytes(weight, cofactors) + (index == 0 ? 0 : prime_list_bytes(cofactors)));
+  }
+  u64 bytes = most + prime_list_bytes(width);
   const double log_z = std::log(parameters.z);
-  const u64 limit = composite_lists == 0 ? parameters.y : parameters.z;
-  u64 bytes = prime_count_bound(parameters.y) * sizeof(u32);
-  // A rank table comes with a count for each block that makes it.
-  bytes +=
-      (1 + composite_lists) * (rank_words_for(limit) * 129 / 128 * sizeof(RankWord) + kSlackBytes);
-  for (u32 list = 0; list < composite_lists; ++list) {
-    const double members = excess_of_list(list, composite_lists, log_z) * limit / (log_z - 1);
-    bytes += static_cast<u64>(members) * (sizeof(u32) + sizeof(Tag));
+  for (const double floor : floor_logarithms(composite_lists, log_z)) {
+    const double members = excess(log_z / floor) * width / (log_z - 1);
+    bytes += rank_bytes(width) + static_cast<u64>(members) * (sizeof(u32) + sizeof(Tag));
   }
   return bytes;
 }
+
+u64 easy_list_bytes(const Parameters& parameters, const Weight& weight) {
+  const u64 cube_root = integer_root(parameters.x, 3);
+  const u64 width = parameters.easy_slabs()[0].width();
+  const u64 slab = prime_list_bytes(width) + running_bytes(weight, width);
+  const u64 easy_primes = prime_count_bound(cube_root) * sizeof(EasyPrime);
+  if (width == parameters.y) return slab + easy_primes;
+  return slab + std::max(slab, easy_primes) +
+         (count_run_slabs(parameters) > 1
+              ? prime_list_bytes(cube_root) + running_bytes(weight, cube_root)
+              : 0);
+}
+
+u64 most_primes_in(u64 width) { return prime_count_bound(width) + 1; }
 
 u64 part_bytes(const Weight& weight) {
   return u64{count_classes(weight.modulus)} * 8 << weight.power;
 }
 
-u64 running_bytes(const Weight& weight, u64 limit) {
-  return weight == Weight{} ? 0 : (prime_count_bound(limit) + 1) * part_bytes(weight) / 2;
+u64 running_bytes(const Weight& weight, u64 width) {
+  return weight == Weight{} ? 0 : (most_primes_in(width) + 1) * part_bytes(weight) / 2;
 }
 
 u64 most_stages(const Parameters& parameters) {
-  const auto top = static_cast<u64>(parameters.x / parameters.z);
-  return std::min(prime_count_bound(integer_root(parameters.x, 4)) + 32,
-                  prime_count_bound(std::max(integer_root(top, 3), top / parameters.z)) + 40);
-}
-
-u64 last_crossed_cofactor(const Parameters& parameters) {
-  // The primes beyond the last stage lie above the cube root of the last place.
-  const u64 top =
-      std::max(parameters.z, static_cast<u64>(parameters.x / parameters.z)) + kWordWidth;
-  return std::min(parameters.y, top / integer_root(top, 3));
+  const Slabs slabs = parameters.hard_slabs();
+  const u64 prime = std::max(Stages(parameters, slabs[0]).last_prime,
+                             Stages(parameters, slabs[slabs.size() > 1 ? 1 : 0]).last_prime);
+  return prime_count_bound(std::min(prime, integer_root(parameters.x, 4))) + 40;
 }
 
 double relative_cost(const Weight& weight) {

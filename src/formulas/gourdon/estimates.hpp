@@ -29,28 +29,31 @@ class WorkProfile {
   std::vector<double> totals_;
 };
 
-WorkProfile easy_profile(const Parameters& parameters, Range indices);
-WorkProfile hard_profile(const Parameters& parameters, Range indices);
-WorkProfile p2_profile(const Parameters& parameters, Range indices);
+WorkProfile profile_of(Term term, const Plan& plan);
 
 /// The weight of sieving one place for the hard leaves, with so many primes in so many stages.
 double hard_sieve_weight(double primes, double stages);
 
-/// Where the lists of composites start: at most `lists`, each shorter than the last by the same
-/// factor.
+/// Where the lists of a slab's composites start: at most `lists`, each shorter than the last by the
+/// same factor, and any more that the tags need.
 ListFloors choose_floors(const Plan& plan, u32 lists);
 
-/// A little over the bytes that the lists and their rank tables take. Without composites, the
-/// tables end at y.
-u64 list_bytes(const Parameters& parameters, u32 composite_lists);
+/// A little over the bytes of the hard leaves' lists and rank tables, in any slab.
+u64 hard_list_bytes(const Parameters& parameters, const Weight& weight, u32 composite_lists);
 
-/// The bytes of one Part for each class, and of the RunningWeights of the primes up to `limit`.
+/// The same for the easy leaves and their tiles, with the EasyPrimes.
+u64 easy_list_bytes(const Parameters& parameters, const Weight& weight);
+
+/// For a slab of this width. None up to kMostZ is denser in primes than the first.
+u64 most_primes_in(u64 width);
+
+/// The bytes of one Part for each class, and of the RunningWeights of the primes in so many
+/// numbers.
 u64 part_bytes(const Weight& weight);
-u64 running_bytes(const Weight& weight, u64 limit);
+u64 running_bytes(const Weight& weight, u64 width);
 
-/// A little over the stages of the hard leaves, and over the primes that these look up by weight.
+/// A little over the stages of the hard leaves, in any slab.
 u64 most_stages(const Parameters& parameters);
-u64 last_crossed_cofactor(const Parameters& parameters);
 
 /// About how many times as long as the plain count a weight takes.
 double relative_cost(const Weight& weight);

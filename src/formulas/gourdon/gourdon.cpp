@@ -56,6 +56,8 @@ void require_plausible(u128 x, const Weight& weight, const WideSum& sum) {
                                 name_of(x, weight), sum.decimal()));
 }
 
+// The hard and the easy leaves of all slabs. The easy count is that of the first slab, which runs
+// last.
 template <class Sum>
 struct Terms {
   Sum hard;
@@ -64,22 +66,29 @@ struct Terms {
 };
 
 template <class Sum>
-Terms<Sum> run_phases(const Scheduler& scheduler, const Plan& plan, const Tuning& tuning,
+Terms<Sum> run_phases(const Scheduler& scheduler, const Plan& all, const Tuning& tuning,
                       const WeightPlan* weighted, SharedLists* shared) {
-  const WorkProfile hard_work = hard_profile(plan.parameters, plan.hard_indices);
-  const WorkProfile easy_work = easy_profile(plan.parameters, plan.easy_indices);
-  const WorkProfile p2_work = p2_profile(plan.parameters, plan.p2_indices);
+  const std::vector<std::pair<Term, Slab>> phases = list_phases(all.parameters);
+  std::vector<WorkProfile> profiles;
+  double work_left = 0;
+  for (const auto& [term, slab] : phases)
+    work_left += profiles.emplace_back(profile_of(term, all.for_slab(slab))).total();
 
-  double work_left = hard_work.total() + easy_work.total() + p2_work.total();
-  const auto run = [&](Term term, const WorkProfile& profile) {
-    Phase<Sum> phase =
-        phase_for<Sum>({term, plan, profile, tuning, scheduler.workers(), weighted, shared});
-    phase.spec.share = std::min(profile.total() / work_left, 1.0);
-    work_left -= profile.total();
-    return scheduler.run(phase);
-  };
-  // The hard leaves need the most memory, so any refusal comes first.
-  return {run(Term::kHard, hard_work), run(Term::kEasy, easy_work), run(Term::kP2, p2_work)};
+  Terms<Sum> terms;
+  for (auto profile = profiles.begin(); const auto& [term, slab] : phases) {
+    const Plan plan = all.for_slab(slab);
+    const TermWork work{term, plan, *profile, tuning, scheduler.workers(), weighted, shared};
+    Phase<Sum> phase = phase_for<Sum>(work);
+    phase.spec.share = profile->total() / std::max(work_left, profile->total());
+    work_left -= profile++->total();
+    Sum own = scheduler.run(phase);
+    if (term == Term::kTiles) own.weights.clear();  // those are among the tiles alone
+    // Each phase counts from 0 by itself, so it takes no counts from the one before.
+    Sum& total = term == Term::kHard ? terms.hard : term == Term::kP2 ? terms.p2 : terms.easy;
+    total.counts.clear();
+    work.append(total, own);
+  }
+  return terms;
 }
 
 // A weighted leaf takes longer, so a task or a launch has fewer. Hard tasks stay as large, because
@@ -150,24 +159,40 @@ std::vector<WideSum> join_phases(const Plan& plan, const WeightPlan& weighted,
 
 }  // namespace
 
+// The hard leaves need the most memory, so any refusal comes first.
+std::vector<std::pair<Term, Slab>> list_phases(const Parameters& parameters) {
+  std::vector<std::pair<Term, Slab>> phases;
+  const Slabs hard = parameters.hard_slabs();
+  const Slabs easy = parameters.easy_slabs();
+  for (u64 index = 0; index < hard.size(); ++index) phases.emplace_back(Term::kHard, hard[index]);
+  if (easy.size() > 1) phases.emplace_back(Term::kTiles, easy[0]);
+  for (u64 index = count_run_slabs(parameters); index-- > 0;)
+    phases.emplace_back(Term::kEasy, easy[index]);
+  phases.emplace_back(Term::kP2, hard[0]);
+  return phases;
+}
+
 template <class Sum>
 Phase<Sum> phase_for(const TermWork& work) {
   const Plan& plan = work.plan;
   const Term term = work.term;
-  const auto [x, y, z] = plan.parameters;
-  const auto for_term = [term](auto easy, auto hard, auto p2) {
-    return term == Term::kEasy ? easy : term == Term::kHard ? hard : p2;
+  const Parameters& parameters = plan.parameters;
+  const auto for_term = [term](auto easy, auto tiles, auto hard, auto p2) {
+    return std::array{easy, tiles, hard, p2}[static_cast<u32>(term)];
   };
 
-  PhaseSpec spec{fmt::format("{} of {}, y {}, z {}", for_term("easy leaves", "hard leaves", "P2"),
-                             name_of(x, work.weight()), y, z),
-                 for_term(plan.easy_indices, plan.hard_indices, plan.p2_indices), kWordWidth};
+  PhaseSpec spec{
+      fmt::format("{} of {}, y {}, z {}", for_term("easy leaves", "tiles", "hard leaves", "P2"),
+                  name_of(parameters.x, work.weight()), parameters.y, parameters.z),
+      plan.indices_of(term), term == Term::kTiles ? 1 : kWordWidth};
+  if (plan.slab.width() < for_term(parameters.y, kMaxU64, parameters.z, u64{0}))
+    spec.id += fmt::format(", m from {} to {}", plan.slab.after + 1, plan.slab.last);
   spec.cost.weight = [&profile = work.profile](Range indices) { return profile.weight(indices); };
   // A check builds tables of its own, which take as long as this many leaves.
-  const double table_weight = for_term(2.5 * y, 6.0 * z, 0.0);
+  const double table_weight = for_term(2.5, 2.5, 6.0, 0.0) * static_cast<double>(plan.slab.width());
   spec.cost.check_memory_bytes = kMaxU64;  // a GPU's --memory does not bind the host
   spec.cost.cpu_seconds = [work, table_weight](Range indices, const Engine& cpu) {
-    if (table_weight != 0 && cpu_bytes(work.plan.parameters, work.weight(), 2, cpu.threads) >
+    if (table_weight != 0 && cpu_needs(work.plan.parameters, work.weight(), 2, cpu.threads).most() >
                                  free_host_bytes() / 2 / work.workers)
       throw MachineError("the host has no room for a check");
     return kCpuSecondsPerLeaf *
@@ -212,9 +237,9 @@ bool has_formula(const Weight& weight) {
 }
 
 bool are_valid(const Parameters& parameters, const Weight& weight) {
-  const auto [x, y, z] = parameters;
-  return are_valid(parameters) &&
-         (weight.reduced() == Weight{} || (x <= most_x(weight) && y == z && y <= kMostWeightedY));
+  return are_valid(parameters) && parameters.x <= most_x(weight) &&
+         (weight.reduced() == Weight{} ||
+          (parameters.y == parameters.z && parameters.y <= kMostWeightedY));
 }
 
 u128 prime_pi(const Scheduler& scheduler, const Parameters& parameters, const Tuning& tuning,

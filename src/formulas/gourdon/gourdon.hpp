@@ -14,7 +14,9 @@ namespace warpsieve::gourdon {
 bool has_formula(const Weight& weight);
 
 /// The last x for a weight. Twice the sum of squares passes 2^256 soon after 1e26.
-constexpr u128 most_x(const Weight& weight) { return weight.power == 2 ? kMostX / 10 : kMostX; }
+constexpr u128 most_x(const Weight& weight) {
+  return weight.reduced() == Weight{} ? kMostX : kMostWeightedX / (weight.power == 2 ? 10 : 1);
+}
 
 /// Such as "pi(1000)". Checkpoints store this, so it must never change.
 std::string name_of(u128 x, const Weight& weight);
@@ -33,7 +35,10 @@ std::vector<WideSum> weighted_pi(const Scheduler& scheduler, const Parameters& p
 /// Whether weighted_pi() takes them.
 bool are_valid(const Parameters& parameters, const Weight& weight);
 
-/// One of the three phases, which refers to the parts of `work`.
+/// The terms of the phases in order, each with its slab.
+std::vector<std::pair<Term, Slab>> list_phases(const Parameters& parameters);
+
+/// One phase, which refers to the parts of `work`.
 template <class Sum = LeafSum>
 Phase<Sum> phase_for(const TermWork& work);
 

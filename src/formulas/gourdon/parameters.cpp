@@ -12,14 +12,18 @@
 namespace warpsieve::gourdon {
 namespace {
 
-// With fewer lists than this, a smaller y is the better way to save memory.
-constexpr u32 kFewestGoodLists = 2;
+// With fewer lists than this, more slabs are the better way to save memory.
+u32 good_lists(const Engine& engine) { return engine.gpu ? 5 : 2; }
+
+// Each slab sieves with the smallest primes again. With more slabs than this, that costs more than
+// a smaller y does.
+u64 most_slabs(u64 y) { return 1 + square_root(y) / 1200; }
 
 // The best α = y / x^(1/3), as measured. The CPU's is a little less, which saves a third of the
 // memory for a tenth of the time.
 double best_alpha(u128 x, bool is_gpu) {
   const double digits = std::log10(static_cast<double>(x));
-  return is_gpu ? 64 * std::pow(digits / 18, 6) : 40 * std::pow(digits / 18, digits < 18 ? 3 : 5);
+  return is_gpu ? 84 * std::pow(digits / 18, 5.7) : 40 * std::pow(digits / 18, digits < 18 ? 3 : 5);
 }
 
 Parameters with_y(u128 x, double wanted) {
@@ -48,10 +52,30 @@ u64 usable_bytes(const Engine& engine, u64 least, u64 wanted) {
                     : usable_host_bytes(engine, least, wanted);
 }
 
-u64 engine_bytes(const Engine& engine, const Parameters& parameters, const Weight& weight,
-                 u32 lists) {
-  return engine.gpu ? gpu_bytes(parameters, weight, lists)
-                    : cpu_bytes(parameters, weight, lists, engine.threads);
+MemoryNeeds engine_needs(const Engine& engine, const Parameters& parameters, const Weight& weight,
+                         u32 lists) {
+  return engine.gpu ? gpu_needs(parameters, weight, lists)
+                    : cpu_needs(parameters, weight, lists, engine.threads);
+}
+
+// Sets a width to that of as few slabs as fit. Returns false if no number does.
+bool cut_into_slabs(u64 y, u64& width, u64 least_width, const std::function<bool()>& fits) {
+  for (u64 slabs = divide_up(y, kWidestSlab); slabs <= most_slabs(y); slabs += 1 + slabs / 16) {
+    width = slabs == 1 ? kWidestSlab : round_up(divide_up(y, slabs), 2U);
+    if (width >= least_width && fits()) return true;
+  }
+  return false;
+}
+
+bool fit_slabs(Parameters& own, const Engine& engine, const Weight& weight, u64 usable) {
+  const auto fits_hard = [&] {
+    const u64 tasks = engine.gpu ? gpu_task_bytes(own, weight, *engine.gpu) : 0;
+    return engine_needs(engine, own, weight, good_lists(engine)).hard <=
+           usable - std::min(tasks, usable / kMostShareOfTasks);
+  };
+  const auto fits_rest = [&] { return engine_needs(engine, own, weight, 1).rest <= usable; };
+  return cut_into_slabs(own.y, own.hard_slab_width, 0, fits_hard) &&
+         cut_into_slabs(own.y, own.easy_slab_width, integer_root(own.x, 3), fits_rest);
 }
 
 // The work grows as x^(2/3) / ln² x. This is 1 at 1e18.
@@ -65,23 +89,25 @@ double relative_work(u128 x) {
 Parameters choose_parameters(u128 x, const Engine& engine, const Weight& asked, double share) {
   const Weight weight = asked.reduced();
   const auto bytes = [&](const Parameters& parameters, u32 lists) {
-    return engine_bytes(engine, parameters, weight, lists);
+    return engine_needs(engine, parameters, weight, lists).most();
   };
   const Parameters least = with_y(x, 0);
   const double wanted = best_alpha(x, engine.gpu != nullptr) * std::cbrt(static_cast<double>(x));
   Parameters best =
       with_y(x, std::min<double>(wanted, weight == Weight{} ? kMostZ : kMostWeightedY));
-  const u64 usable = usable_bytes(engine, bytes(least, 1), bytes(best, kFewestGoodLists));
-  while (best.y > least.y && bytes(best, kFewestGoodLists) > usable)
-    best = with_y(x, 0.97 * best.y);
+  const u64 usable = usable_bytes(engine, bytes(least, 1), bytes(best, good_lists(engine)));
+  while (best.y > least.y && !fit_slabs(best, engine, weight, usable))
+    best = with_y(x, 0.95 * best.y);
   if (share == 1) return best;
   // Where y cannot fall, a larger one is still another route.
-  return with_y(x, best.y > least.y ? share * best.y : best.y + 1.0);
+  best.y = best.z = with_y(x, best.y > least.y ? share * best.y : best.y + 1.0).y;
+  return best;
 }
 
 bool can_share_lists(const Parameters& parameters, const Engine& engine, const Weight& weight) {
   // The lists of two phases stay beside the third, which does not know of them.
-  const u64 wanted = 4 * engine_bytes(engine, parameters, weight.reduced(), kMostCompositeLists);
+  const u64 wanted =
+      4 * engine_needs(engine, parameters, weight.reduced(), kMostCompositeLists).most();
   return !engine.memory_cap && wanted <= usable_bytes(engine, 0, wanted);
 }
 

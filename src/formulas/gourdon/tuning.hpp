@@ -29,7 +29,7 @@ struct Tuning {
   double launch_weight = 1.5e8;
   double most_easy_task = 4e6;
   double least_easy_task = 2e5;
-  double most_hard_task = 2e6;
+  double most_hard_task = 3e6;
   double least_hard_task = 6e4;
 
   /// The same for a CPU thread: about 20 ms, and 0.1 ms.
@@ -37,11 +37,12 @@ struct Tuning {
   double least_cpu_task = 2e5;
 
   /// With no more leaves than this for any of its primes, a GPU takes a batch all at once.
-  u32 most_sparse_leaves = 24;
+  u32 most_sparse_leaves = 16;
 
   /// By default, as many as the engine has use and room for.
   std::optional<u32> composite_lists;
 
+  /// At 0, every division takes the way of the largest numbers.
   u64 most_narrow_divisor = kMostNarrowDivisor;
 };
 

@@ -11,14 +11,6 @@
 
 namespace warpsieve::gourdon {
 
-/// With weights, the easy leaves come without π(y), and P2 is as add_p2_prime() has it. Neither
-/// counts 2, 3 and 5.
-enum class Term {
-  kEasy,  // the easy leaves, and a. Its one stage counts the primes
-  kHard,  // the hard leaves, and the ordinary ones
-  kP2,    // Σ π(x/p), less the primes before the phase's start. Its weight is the number of p
-};
-
 /// What a worker is started with. It outlives the worker.
 struct TermWork {
   Term term;
@@ -34,14 +26,18 @@ struct TermWork {
   void append(LeafSum& total, const LeafSum& next) const { total.append(next); }
   void append(WeightedSum& total, const WeightedSum& next) const { total.append(next, *weighted); }
 
-  /// The lists with these floors. `device` is null for the host.
+  /// A slab's lists with these floors. `device` is null for the host.
   template <class Lists>
-  std::shared_ptr<const Lists> lists(const gpu::Context* device, const ListFloors& floors,
-                                     const auto&... arguments) const {
-    const auto make = [&] { return std::make_shared<Lists>(plan, floors, arguments...); };
-    return shared != nullptr ? std::static_pointer_cast<Lists>(shared->find(device, floors, make))
-                             : make();
+  std::shared_ptr<const Lists> lists(const gpu::Context* device, Slab slab,
+                                     const ListFloors& floors, const auto&... arguments) const {
+    const auto make = [&] { return std::make_shared<Lists>(plan, slab, floors, arguments...); };
+    if (shared == nullptr || slab.width() < plan.parameters.y) return make();
+    return std::static_pointer_cast<Lists>(shared->find(device, floors, make));
   }
+
+  /// The slab of the easy leaves' runs, and one with the primes up to the cube root.
+  Slab run_slab() const { return {plan.slab.after, std::min(plan.slab.last, plan.parameters.y)}; }
+  Slab cube_root_slab() const { return {0, std::max<u64>(plan.cube_root, 19)}; }
 };
 
 template <class Sum>
@@ -54,9 +50,22 @@ Worker<WeightedSum> start_on_cpu(const TermWork& work, const Engine& engine);
 template <class Sum>
 Worker<Sum> start_on_gpu(const TermWork& work, gpu::Context& context);
 
-/// The memory that an engine needs for the most demanding phase, with so many lists of composites.
-u64 cpu_bytes(const Parameters& parameters, const Weight& weight, u32 composite_lists, u32 threads);
-u64 gpu_bytes(const Parameters& parameters, const Weight& weight, u32 composite_lists);
+/// The least memory for the hard leaves, and for any other phase.
+struct MemoryNeeds {
+  u64 hard;
+  u64 rest;
+
+  u64 most() const { return std::max(hard, rest); }
+};
+
+MemoryNeeds cpu_needs(const Parameters& parameters, const Weight& weight, u32 composite_lists,
+                      u32 threads);
+MemoryNeeds gpu_needs(const Parameters& parameters, const Weight& weight, u32 composite_lists);
+
+/// What the hard leaves need beyond that, to keep a whole GPU at work. They get no more than
+/// one part in so many of its memory before the lists have theirs.
+inline constexpr u64 kMostShareOfTasks = 3;
+u64 gpu_task_bytes(const Parameters& parameters, const Weight& weight, const gpu::Context& context);
 
 /// The most that a job may take on a GPU. Throws MachineError if that is less than `least`.
 u64 usable_gpu_bytes(const gpu::Context& context, u64 least);

@@ -52,7 +52,7 @@ double Formula::work(u128 x) const { return gourdon::cpu_seconds(x, 1, weight_);
 gourdon::Parameters Formula::choose_parameters(const Engine& engine, u128 x) const {
   const gourdon::Parameters best =
       gourdon::choose_parameters(x, engine, weight_, route_.share_of_y);
-  if (!shares_lists_) return best;
+  if (!shares_lists_ || best.hard_slabs().size() > 1 || best.easy_slabs().size() > 1) return best;
   const auto grown = static_cast<u64>(best.y * kRoomToGrow);
   for (const gourdon::Parameters other :
        {gourdon::Parameters{x, latest_.y, latest_.z}, {x, grown, grown}}) {
@@ -71,20 +71,26 @@ Sums Formula::by_weight(const Scheduler& scheduler, u128 x) {
       sums[prime % weight_.modulus] += gourdon::power_of(prime, weight_);
     return sums;
   }
-  const auto [y, z] = scheduler.agree<std::array<u64, 2>>(
-      fmt::format("y and z of {}, at {} of the best", gourdon::name_of(x, weight_),
-                  route_.share_of_y),
-      [&] {
-        const gourdon::Parameters chosen = choose_parameters(scheduler.engine(), x);
-        return std::array{chosen.y, chosen.z};
-      });
-  if (!gourdon::are_valid({x, y, z}, weight_)) throw DataError("the checkpoint makes no sense");
+  const std::string name =
+      fmt::format("of {}, at {} of the best", gourdon::name_of(x, weight_), route_.share_of_y);
+  // A checkpoint that has y but no widths has one slab.
+  gourdon::Parameters chosen;
+  using Pair = std::array<u64, 2>;
+  const auto [y, z] = scheduler.agree<Pair>("y and z " + name, [&] {
+    chosen = choose_parameters(scheduler.engine(), x);
+    return Pair{chosen.y, chosen.z};
+  });
+  const auto [hard_width, easy_width] = scheduler.agree<Pair>("slabs " + name, [&] {
+    return Pair{chosen.hard_slab_width, chosen.easy_slab_width};
+  });
+  const gourdon::Parameters agreed{x, y, z, hard_width, easy_width};
+  if (!gourdon::are_valid(agreed, weight_)) throw DataError("the checkpoint makes no sense");
   if (shares_lists_ && (y != latest_.y || z != latest_.z)) {
     lists_.reset();
-    if (gourdon::can_share_lists({x, y, z}, scheduler.engine(), weight_))
+    if (gourdon::can_share_lists(agreed, scheduler.engine(), weight_))
       lists_ = std::make_shared<gourdon::SharedLists>();
   }
-  latest_ = {x, y, z};
+  latest_ = agreed;
   scheduler.note_plan("Gourdon's formula");
   return gourdon::weighted_pi(scheduler, latest_, weight_, {}, lists_.get());
 }

@@ -9,7 +9,7 @@
 
 namespace warpsieve {
 
-/// π(x), for x up to 1e27.
+/// π(x), for x up to 1e30.
 u128 prime_pi(const Scheduler& scheduler, u128 x);
 
 /// A way to the formula's result other than the usual one.

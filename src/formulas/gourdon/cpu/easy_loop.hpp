@@ -48,7 +48,8 @@ SegmentSum sum_easy_leaves_loop(const EasySegment& segment) {
   PiTable table;
   SegmentSum total{.count = table.build(segment.crossed_off, segment.interval.low == 0)};
   for (const EasyPrime& prime : segment.easy_primes) {
-    const EasyRun run = easy_run(prime, segment.interval, segment.y, segment.primes);
+    const EasyRun run =
+        easy_run(prime, segment.interval, segment.primes, segment.most_narrow_divisor);
     if (run.begin == run.end) continue;
     total.weight += (run.end - run.begin) + (run.end - run.doubled);
     // An easy leaf's q is at most its place, so a run spans less than its interval.

@@ -18,31 +18,29 @@ PrimeLeaves count_leaves(const HardInput& input, u32 index, const HardRuns& runs
                          MakeRank make_rank) {
   const HardPrime& prime = input.primes[index];
   const CompositeList& composites = input.lists.composites[prime.list];
+  const u32 height = composites.height_for(kTinyPrimes + index);
   const auto to_bit = [](u32 j) { return wheel_bit_up_to(j); };
   PrimeLeaves leaves{0, runs.primes.size()};
-  with_divider(
-      needs_wide_divider(runs.least, low, input.plan.parameters.z, input.most_narrow_divisor),
-      prime.n, low, runs.least, [&](const auto& divider) {
-        for_each_batch(input.lists.primes.numbers, runs.primes, divider, to_bit,
-                       [&, rank = make_rank()](u64 /*first*/, std::span<const u32> bits) mutable {
-                         leaves.sum += Ones::sum_counts(bits, rank);
-                       });
-        for_each_batch(composites.numbers, runs.composites, divider, to_bit,
-                       [&, rank = make_rank()](u64 first, std::span<const u32> bits) mutable {
-                         std::array<int, kQuotientBatch> counts;
-                         Ones::write_counts(bits, rank, counts.data());
-                         int sum = 0;
-                         int signs = 0;
-                         for (u64 i = 0; i < bits.size(); ++i) {
-                           const int sign =
-                               leaf_sign(composites.tags[first + i], kTinyPrimes + index);
-                           sum += sign * counts[i];
-                           signs += sign;
-                         }
-                         leaves.sum += sum;
-                         leaves.signs += signs;
-                       });
-      });
+  with_divider(runs.is_wide, prime.n, low, runs.least, [&](const auto& divider) {
+    for_each_batch(input.lists.primes.numbers, runs.primes, divider, to_bit,
+                   [&, rank = make_rank()](u64 /*first*/, std::span<const u32> bits) mutable {
+                     leaves.sum += Ones::sum_counts(bits, rank);
+                   });
+    for_each_batch(composites.numbers, runs.composites, divider, to_bit,
+                   [&, rank = make_rank()](u64 first, std::span<const u32> bits) mutable {
+                     std::array<int, kQuotientBatch> counts;
+                     Ones::write_counts(bits, rank, counts.data());
+                     int sum = 0;
+                     int signs = 0;
+                     for (u64 i = 0; i < bits.size(); ++i) {
+                       const int sign = leaf_sign(composites.tags[first + i], height);
+                       sum += sign * counts[i];
+                       signs += sign;
+                     }
+                     leaves.sum += sum;
+                     leaves.signs += signs;
+                   });
+  });
   return leaves;
 }
 
@@ -61,7 +59,7 @@ LeafSum sum_hard_leaves_loop(const HardInput& input, u64 low, u64 high) {
     const HardPrime& prime = input.primes[i];
     earlier[i + 1] =
         earlier[i] - crossed_off_before(divide_by(low, prime.value, prime.reciprocal).quotient,
-                                        kTinyPrimes + i, input.lists.primes);
+                                        kTinyPrimes + i, input.cofactors);
   }
 
   Segment segment;
@@ -71,8 +69,8 @@ LeafSum sum_hard_leaves_loop(const HardInput& input, u64 low, u64 high) {
     segment.start(interval.low, static_cast<u32>(interval.high - interval.low), input.patterns);
     const u32 primes = std::min(most_primes, plan.primes_above(interval.low));
     for (u32 i = 0; i < primes; ++i) {
-      if (const HardRuns runs =
-              hard_runs(input.primes[i], interval, plan.parameters.z, input.lists);
+      if (const HardRuns runs = hard_runs(input.primes[i], interval, plan.parameters.z, input.lists,
+                                          input.most_narrow_divisor);
           runs.size() != 0) {
         PrimeLeaves leaves;
         if (!segment.has_counters() && runs.size() < kLeavesForCounters) {

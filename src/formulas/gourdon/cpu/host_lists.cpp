@@ -12,17 +12,17 @@
 namespace warpsieve::gourdon {
 namespace {
 
-constexpr u32 kBlockWords = 256;
+constexpr u32 kBlockWords = 192;
 constexpr u32 kCells = 32 * kBlockWords;  // a cell for each odd number
 constexpr u64 kBlocksPerThread = 16;      // fewer do not repay starting one
 
 // A cell's least factor is that prime's index, or one of these.
-constexpr u16 kNoMember = 0;
-constexpr u16 kNoFactor = 0x7fff;
+constexpr i32 kNoMember = 0;
+constexpr i32 kNoFactor = 1 << 30;
 
 struct Cells {
-  void sieve(u64 block, std::span<const TablePrime> primes, bool needs_weights) {
-    low = block * 2 * kCells;
+  void sieve(u64 after, u64 block, std::span<const TablePrime> primes, bool needs_weights) {
+    low = after + block * 2 * kCells;
     least.fill(kNoFactor);
     weights.fill(0);
     // Going down leaves the least factor in each cell.
@@ -30,7 +30,8 @@ struct Cells {
       const TablePrime prime = primes[index];
       const u64 first =
           first_cell(divide_by(low, prime.value, prime.reciprocal).quotient, prime.value, 3);
-      for (u64 cell = first; cell < kCells; cell += prime.value) least[cell] = kTinyPrimes + index;
+      for (u64 cell = first; cell < kCells; cell += prime.value)
+        least[cell] = static_cast<i32>(kTinyPrimes + index);
       if (!needs_weights) continue;
       for (u64 cell = first; cell < kCells; cell += prime.value)
         weights[cell] += prime.factor_weight;
@@ -44,7 +45,7 @@ struct Cells {
   }
 
   // Sets a bit for each cell whose least factor lies in a range, up to the limit.
-  void find(u16 first, u16 last, u64 limit, RankWord* words) const {
+  void find(i32 first, i32 last, u64 limit, RankWord* words) const {
     std::array<u8, kCells> flags;
     for (u32 cell = 0; cell < kCells; ++cell)
       flags[cell] = least[cell] >= first && least[cell] <= last ? 1 : 0;
@@ -72,7 +73,7 @@ struct Cells {
   }
 
   u64 low = 0;
-  std::array<u16, kCells> least;
+  std::array<i32, kCells> least;
   std::array<u16, kCells> weights;
 };
 
@@ -97,12 +98,11 @@ void for_each_member(const NumberList& list, u64 block, Visit visit) {
 
 }  // namespace
 
-HostLists::HostLists(const Plan& plan, const ListFloors& floors, u32 threads)
+HostLists::HostLists(const Plan& plan, Slab slab, const ListFloors& floors, u32 threads)
     : lists_(1 + floors.size) {
-  const u64 y = plan.parameters.y;
-  const u64 limit = floors.size == 0 ? y : plan.parameters.z;
+  const u64 limit = slab.last;
   const std::vector<TablePrime> primes = plan.table_primes(limit);
-  const u64 blocks = divide_up(rank_words_for(limit), kBlockWords);
+  const u64 blocks = divide_up(rank_words_for(slab.width()), kBlockWords);
   const u64 table_words = blocks * kBlockWords;
   threads = static_cast<u32>(std::clamp<u64>(blocks / kBlocksPerThread, 1, threads));
 
@@ -110,10 +110,10 @@ HostLists::HostLists(const Plan& plan, const ListFloors& floors, u32 threads)
   const auto ranks_of = [&](u64 table) { return ranks_.data<RankWord>() + table * table_words; };
   parallel_for(blocks, threads, [&](u64 block) {
     Cells cells;
-    cells.sieve(block, primes, false);
+    cells.sieve(slab.after, block, primes, false);
     cells.find(kNoFactor, kNoFactor, limit, ranks_of(0) + block * kBlockWords);
     for (u32 list = 0; list < floors.size; ++list)
-      cells.find(floors.indices[list], kNoFactor - 1, limit,
+      cells.find(static_cast<i32>(floors.indices[list]), kNoFactor - 1, limit,
                  ranks_of(1 + list) + block * kBlockWords);
   });
 
@@ -122,7 +122,9 @@ HostLists::HostLists(const Plan& plan, const ListFloors& floors, u32 threads)
   for (u64 table = 0; table < lists_.size(); ++table) {
     fill_ranks({ranks_of(table), table_words});
     lists_[table].ranks = ranks_of(table);
-    sizes.push_back(round_up(lists_[table].rank(table == 0 ? y : limit) + u64{kSpareEntries}, 2U));
+    lists_[table].slab = slab;
+    if (table != 0) lists_[table].floor = floors.indices[table - 1];
+    sizes.push_back(round_up(lists_[table].rank(limit) + u64{kSpareEntries}, 2U));
     bytes += sizes.back() * (sizeof(u32) + (table == 0 ? 0 : sizeof(Tag)));
   }
   entries_ = Pages(bytes);
@@ -136,20 +138,20 @@ HostLists::HostLists(const Plan& plan, const ListFloors& floors, u32 threads)
   }
 
   parallel_for(blocks, threads, [&](u64 block) {
-    const u64 first = block * 2 * kCells + 1;
+    const u64 first = slab.after + block * 2 * kCells + 1;
     for_each_member(lists_[0], block, [&](u32 index, u32 cell) {
-      if (first + u64{2} * cell <= y)
-        numbers[0][index] = index == 0 ? 2 : static_cast<u32>(first + u64{2} * cell);
+      numbers[0][index] = static_cast<u32>(std::max<u64>(first + u64{2} * cell, 2));
     });
     if (floors.size == 0) return;
     Cells cells;
-    cells.sieve(block, primes, true);
+    cells.sieve(slab.after, block, primes, true);
     for (u64 table = 1; table < lists_.size(); ++table) {
       auto* const tags = reinterpret_cast<Tag*>(numbers[table] + sizes[table]);
       for_each_member(lists_[table], block, [&](u32 index, u32 cell) {
         const u64 number = first + u64{2} * cell;
         numbers[table][index] = static_cast<u32>(number);
-        tags[index] = make_tag(cells.least[cell], is_mu_negative(number, cells.weights[cell]));
+        tags[index] = make_tag(cells.least[cell] - lists_[table].floor,
+                               is_mu_negative(number, cells.weights[cell]));
       });
     }
   });

@@ -11,8 +11,8 @@ class HostLists {
   /// So many entries past the end of a list can be read.
   static constexpr u32 kSpareEntries = 16;
 
-  /// Without floors there are only the primes, and their rank table ends at y.
-  HostLists(const Plan& plan, const ListFloors& floors, u32 threads);
+  /// Without floors there are only the primes.
+  HostLists(const Plan& plan, Slab slab, const ListFloors& floors, u32 threads);
 
   Tables tables() const { return {lists_.front(), lists_.data() + 1}; }
 

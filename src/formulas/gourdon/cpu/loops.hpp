@@ -19,7 +19,6 @@ struct EasySegment {
   std::span<const u64> crossed_off;  // a bit for each odd number
   std::span<const EasyPrime> easy_primes;
   NumberList primes;
-  u64 y;
   u64 most_narrow_divisor;
 };
 
@@ -65,6 +64,7 @@ class PrimePatterns {
 struct HardInput {
   const Plan& plan;
   Tables lists;
+  NumberList cofactors;  // of the primes that have no stage
   std::span<const HardPrime> primes;
   const PrimePatterns& patterns;
   u32 segment_width;

@@ -137,13 +137,11 @@ WeightedSum sum_over_primes(const WeightedInput& input, const PrimeBytes& places
 template <class W, class Batch = PlainBatch<W>>
 WeightedSum sum_weighted_easy_loop(const WeightedInput& input, const PrimeBytes& places) {
   const WeightTables tables = input.tables;
-  const NumberList& primes = input.lists.primes;
+  const NumberList& primes = input.easy->runs.list;
   return sum_over_primes<W>(
       input, places, [&](WeightedSegment<W>& segment, const Interval& interval, Shares<W>& shares) {
-        const Range wanted = input.plan.easy_primes_within(interval);
-        for (u32 i = primes.rank(wanted.start), end = primes.rank(wanted.stop); i < end; ++i) {
-          const EasyPrime& prime = input.easy_primes[i];
-          const EasyRun run = easy_run(prime, interval, input.plan.parameters.y, primes);
+        for (const EasyPrime& prime : input.easy->within(input.plan, interval)) {
+          const EasyRun run = easy_run(prime, interval, primes, input.most_narrow_divisor);
           if (run.begin == run.end || (W::kHasPlanes && !tables.classes.has_class(prime.value)))
             continue;
           const SegmentPrime<W, Batch> own{tables, segment, prime.value, shares};
@@ -181,7 +179,7 @@ WeightedSum sum_weighted_p2_loop(const WeightedInput& input, const PrimeBytes& p
 template <class W>
 std::vector<typename W::Part> start_earlier(const WeightedInput& input, u64 low, u32 primes) {
   const Classes& classes = input.tables.classes;
-  const RunningWeights<W> running{classes, static_cast<typename W::Running*>(input.running)};
+  const RunningWeights<W> running{classes, input.cofactors};
   std::vector<typename W::Part> earlier(u64{primes + 1} * classes.size);
   for (u64 i = input.plan.last_stage; i < primes; ++i) {
     const HardPrime& prime = input.hard_primes[i];
@@ -189,7 +187,7 @@ std::vector<typename W::Part> start_earlier(const WeightedInput& input, u64 low,
     for (u32 own = 0; own < classes.size; ++own) {
       earlier[(i + 1) * classes.size + own] =
           earlier[i * classes.size + own] -
-          running.crossed_off(prime.value, kTinyPrimes + i, cofactor, input.lists.primes, own);
+          running.crossed_off(prime.value, kTinyPrimes + i, cofactor, own);
     }
   }
   return earlier;
@@ -209,7 +207,10 @@ void add_hard_runs(const WeightedInput& input, u32 index, const HardRuns& runs,
         before);
     own.add_run(
         composites.numbers, runs.composites, divider,
-        [&](u64 i) { return leaf_sign(composites.tags[i], kTinyPrimes + index); }, false, before);
+        [&, height = composites.height_for(kTinyPrimes + index)](u64 i) {
+          return leaf_sign(composites.tags[i], height);
+        },
+        false, before);
   };
   if constexpr (WeightedSegment<W>::kHasVectors) {
     if (runs.size() < kLeavesForSums) {
@@ -218,10 +219,8 @@ void add_hard_runs(const WeightedInput& input, u32 index, const HardRuns& runs,
     }
   }
   own.segment.sum_rows();
-  with_divider(
-      needs_wide_divider(runs.least, origin, input.plan.parameters.z, input.most_narrow_divisor),
-      prime.n, origin, runs.least,
-      [&](const auto& divider) { add_both(divider, own.summed_rows()); });
+  with_divider(runs.is_wide, prime.n, origin, runs.least,
+               [&](const auto& divider) { add_both(divider, own.summed_rows()); });
 }
 
 template <class W, class Batch = PlainBatch<W>>
@@ -258,7 +257,8 @@ WeightedSum sum_weighted_hard_loop(const WeightedInput& input, u64 low, u64 high
     for (u32 i = 0; i <= primes; ++i) {
       if (i < primes) {
         const HardPrime& prime = input.hard_primes[i];
-        const HardRuns runs = hard_runs(prime, interval, plan.parameters.z, input.lists);
+        const HardRuns runs =
+            hard_runs(prime, interval, plan.parameters.z, input.lists, input.most_narrow_divisor);
         if (runs.size() != 0 && (!W::kHasPlanes || tables.classes.has_class(prime.value)))
           add_leaves(i, runs);
       }

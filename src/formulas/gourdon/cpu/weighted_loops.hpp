@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formulas/gourdon/math/easy_leaves.hpp"
+#include "formulas/gourdon/cpu/terms.hpp"
 #include "formulas/gourdon/math/weighted_bits.hpp"
 #include "formulas/gourdon/plan.hpp"
 #include "formulas/gourdon/weighted_sum.hpp"
@@ -18,9 +18,9 @@ struct WeightedInput {
   const WeightTables& tables;
   SegmentShape shape;
   u64 most_narrow_divisor;
+  const EasyLists* easy = nullptr;
   Tables lists;
-  void* running = nullptr;  // the rows of the RunningWeights
-  std::span<const EasyPrime> easy_primes;
+  PrimeList cofactors;  // of the primes that have no stage
   std::span<const HardPrime> hard_primes;
 };
 

@@ -1,4 +1,5 @@
 // The CPU's workers for the easy leaves, the hard leaves and P2, with weights.
+#include "formulas/gourdon/cpu/host_tiles.hpp"
 #include "formulas/gourdon/cpu/tasks.hpp"
 #include "formulas/gourdon/cpu/terms.hpp"
 #include "formulas/gourdon/cpu/weighted_loops.hpp"
@@ -7,19 +8,6 @@
 
 namespace warpsieve::gourdon {
 namespace {
-
-// The rows of the RunningWeights, for the primes up to `limit`.
-Pages make_running_weights(const WeightPlan& weighted, const NumberList& primes, u64 limit) {
-  Pages rows(running_bytes(weighted.weight, limit));
-  with_weighting(weighted.weight, [&]<class W>() {
-    const RunningWeights<W> running{weighted.classes(), rows.data<typename W::Running>()};
-    for (u32 i = 0, end = primes.rank(limit); i < end; ++i) {
-      for (u32 own = 0; own < running.classes.size; ++own)
-        running.at(i + 1, own) = running.at(i, own) + running.weight_of(primes.numbers[i], own);
-    }
-  });
-  return rows;
-}
 
 WeightedInput input_for(const TermWork& work, u32 rows, u32 width) {
   const WeightTables& tables = work.weighted->tables();
@@ -75,15 +63,12 @@ class ByteSieve {
 class WeightedEasyTerm {
  public:
   WeightedEasyTerm(const TermWork& work, const Engine& engine, u32 threads)
-      : weight_(work.weight()),
-        loops_(weighted_loops_for(weight_, engine.cpu->path.instructions)),
-        lists_(work.lists<HostLists>(nullptr, {}, threads)),
+      : work_(work),
+        loops_(weighted_loops_for(work.weight(), engine.cpu->path.instructions)),
+        lists_(work, threads),
         sieve_(work.plan.easy_indices.stop + 1, engine, threads),
         input_(input_for(work, work.tuning.cpu_easy_rows, work.tuning.cpu_easy_width)) {
-    input_.lists = lists_->tables();
-    running_ = make_running_weights(*work.weighted, input_.lists.primes, work.plan.parameters.y);
-    input_.running = running_.data();
-    input_.easy_primes = easy_primes_ = make_easy_primes(work.plan, input_.lists.primes, threads);
+    input_.easy = &lists_;
   }
 
   u64 furthest_end(u64 low) const { return low + sieve_.widest(); }
@@ -91,32 +76,16 @@ class WeightedEasyTerm {
   Task<WeightedSum> make_task() const {
     return [this, room = sieve_.make_room()](u64 low, u64 high) {
       WeightedSum total = loops_.sum_easy_leaves(input_, sieve_.sieve(*room, low, high));
-      with_weighting(weight_, [&]<class W>() { add_constants<W>(low, high, total); });
+      if (work_.plan.slab.after == 0) add_constants(work_, lists_.tile(), low, high, total);
       return total;
     };
   }
 
  private:
-  template <class W>
-  void add_constants(u64 low, u64 high, WeightedSum& total) const {
-    const Parameters& parameters = input_.plan.parameters;
-    const NumberList& primes = input_.lists.primes;
-    const RunningWeights<W> running{input_.tables.classes, running_.data<typename W::Running>()};
-    const u32 end = primes.rank(std::min(high, parameters.y));
-    for (u32 i = std::max(primes.rank(std::min(low, parameters.y)), kTinyPrimes); i < end; ++i) {
-      for (u32 own = 0; own < total.sum.size(); ++own) {
-        total.sum[own] += resized<WideSum>(
-            weighted_constant(i, parameters, primes, easy_primes_.size(), running, own));
-      }
-    }
-  }
-
-  Weight weight_;
+  TermWork work_;
   WeightedLoops loops_;
-  std::shared_ptr<const HostLists> lists_;
+  EasyLists lists_;
   ByteSieve sieve_;
-  Pages running_;
-  std::vector<EasyPrime> easy_primes_;
   WeightedInput input_;
 };
 
@@ -125,14 +94,11 @@ class WeightedHardTerm {
   WeightedHardTerm(const TermWork& work, const Engine& engine, u32 threads)
       : weight_(work.weight()),
         loops_(weighted_loops_for(weight_, engine.cpu->path.instructions)),
+        lists_(work, engine, threads),
         input_(input_for(work, work.tuning.cpu_hard_rows, work.tuning.hard_width)) {
-    const ListFloors floors = floors_within_cap(work, engine);
-    lists_ = work.lists<HostLists>(nullptr, floors, threads);
-    input_.lists = lists_->tables();
-    running_ = make_running_weights(*work.weighted, input_.lists.primes,
-                                    last_crossed_cofactor(work.plan.parameters));
-    input_.running = running_.data();
-    input_.hard_primes = primes_ = work.plan.hard_primes(floors);
+    input_.lists = lists_.tables();
+    input_.cofactors = lists_.cofactors.list;
+    input_.hard_primes = lists_.primes;
   }
 
   static u64 furthest_end(u64 /*low*/) { return kMaxU64; }
@@ -158,9 +124,7 @@ class WeightedHardTerm {
 
   Weight weight_;
   WeightedLoops loops_;
-  std::shared_ptr<const HostLists> lists_;
-  Pages running_;
-  std::vector<HardPrime> primes_;
+  HardLists lists_;
   WeightedInput input_;
 };
 
@@ -201,6 +165,7 @@ class WeightedP2Term {
 template <>
 Worker<WeightedSum> start_on_cpu(const TermWork& work, const Engine& engine) {
   if (work.term == Term::kEasy) return task_worker<WeightedSum, WeightedEasyTerm>(work, engine);
+  if (work.term == Term::kTiles) return tile_worker<WeightedSum>(work, engine);
   if (work.term == Term::kHard) return task_worker<WeightedSum, WeightedHardTerm>(work, engine);
   return task_worker<WeightedSum, WeightedP2Term>(work, engine);
 }

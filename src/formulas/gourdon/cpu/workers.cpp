@@ -2,6 +2,7 @@
 #include "formulas/gourdon/workers.hpp"
 
 #include "formulas/gourdon/cpu/counted_segment.hpp"
+#include "formulas/gourdon/cpu/host_tiles.hpp"
 #include "formulas/gourdon/cpu/loops.hpp"
 #include "formulas/gourdon/cpu/tasks.hpp"
 #include "formulas/gourdon/cpu/terms.hpp"
@@ -13,14 +14,11 @@ namespace {
 class EasyTerm {
  public:
   EasyTerm(const TermWork& work, const Engine& engine, u32 threads)
-      : plan_(work.plan),
-        tuning_(work.tuning),
+      : work_(work),
         settings_(*engine.cpu),
         loops_(loops_for(settings_.path.instructions)),
-        lists_(work.lists<HostLists>(nullptr, {}, threads)),
-        primes_(lists_->tables().primes),
-        sieve_(2, plan_.easy_indices.stop + 1, settings_, threads),
-        easy_primes_(make_easy_primes(plan_, primes_, threads)) {
+        lists_(work, threads),
+        sieve_(2, work.plan.easy_indices.stop + 1, settings_, threads) {
     settings_.tuning.segment_bytes = kWidestInterval / 16;
   }
 
@@ -33,24 +31,17 @@ class EasyTerm {
 
  private:
   LeafSum sum(u64 low, u64 high, cpu::Segment& segment) const {
-    const Parameters& parameters = plan_.parameters;
+    const Plan& plan = work_.plan;
+    const Tuning& tuning = work_.tuning;
     LeafSum total{0, {0}, {0}};
-    const u32 end = primes_.rank(std::min(high, parameters.y));
-    for (u32 i = std::max(primes_.rank(std::min(low, parameters.y)), kTinyPrimes); i < end; ++i)
-      total.sum += constant_of(i, parameters, primes_, easy_primes_.size());
+    if (plan.slab.after == 0) add_constants(work_, lists_.tile(), low, high, total);
 
-    for (Interval interval(parameters.x, low, low); interval.high < high;) {
+    for (Interval interval(plan.parameters.x, low, low); interval.high < high;) {
       interval =
-          interval.next(parameters.x, std::min(high, interval.high + tuning_.cpu_easy_width));
-      const Range wanted = plan_.easy_primes_within(interval);
-      const SegmentSum own =
-          loops_.sum_easy_leaves({interval,
-                                  sieve_.sieve(segment, 1, interval.low, interval.high),
-                                  {easy_primes_.begin() + primes_.rank(wanted.start),
-                                   easy_primes_.begin() + primes_.rank(wanted.stop)},
-                                  primes_,
-                                  parameters.y,
-                                  tuning_.most_narrow_divisor});
+          interval.next(plan.parameters.x, std::min(high, interval.high + tuning.cpu_easy_width));
+      const SegmentSum own = loops_.sum_easy_leaves(
+          {interval, sieve_.sieve(segment, 1, interval.low, interval.high),
+           lists_.within(plan, interval), lists_.runs.list, tuning.most_narrow_divisor});
       total.sum += own.sum + u128{own.weight} * total.counts[0];
       total.counts[0] += own.count;
       total.weights[0] += static_cast<i64>(own.weight);
@@ -58,14 +49,11 @@ class EasyTerm {
     return total;
   }
 
-  const Plan& plan_;
-  const Tuning& tuning_;
+  TermWork work_;
   cpu::Settings settings_;
   LeafLoops loops_;
-  std::shared_ptr<const HostLists> lists_;
-  NumberList primes_;
+  EasyLists lists_;
   ClassSieve sieve_;
-  std::vector<EasyPrime> easy_primes_;
 };
 
 WARPSIEVE_POPCOUNT_CLONES i128 sum_ordinary(const Parameters& parameters, const Tables& tables,
@@ -78,13 +66,12 @@ class HardTerm {
  public:
   HardTerm(const TermWork& work, const Engine& engine, u32 threads)
       : loops_(loops_for(engine.cpu->path.instructions)),
-        floors_(floors_within_cap(work, engine)),
-        lists_(work.lists<HostLists>(nullptr, floors_, threads)),
-        primes_(work.plan.hard_primes(floors_)),
+        lists_(work, engine, threads),
         patterns_(loops_.pattern_limit),
         input_{work.plan,
-               lists_->tables(),
-               primes_,
+               lists_.tables(),
+               lists_.cofactors.list,
+               lists_.primes,
                patterns_,
                std::min(work.tuning.hard_width, kCpuSegmentBytes * kByteWidth),
                work.tuning.most_narrow_divisor} {}
@@ -101,9 +88,7 @@ class HardTerm {
   }
 
   LeafLoops loops_;
-  ListFloors floors_;
-  std::shared_ptr<const HostLists> lists_;
-  std::vector<HardPrime> primes_;
+  HardLists lists_;
   PrimePatterns patterns_;
   std::vector<RankWord> coprime_ranks_ = make_coprime_ranks();
   HardInput input_;
@@ -194,6 +179,7 @@ class P2Term {
 template <>
 Worker<LeafSum> start_on_cpu(const TermWork& work, const Engine& engine) {
   if (work.term == Term::kEasy) return task_worker<LeafSum, EasyTerm>(work, engine);
+  if (work.term == Term::kTiles) return tile_worker<LeafSum>(work, engine);
   if (work.term == Term::kHard) return task_worker<LeafSum, HardTerm>(work, engine);
   return task_worker<LeafSum, P2Term>(work, engine);
 }

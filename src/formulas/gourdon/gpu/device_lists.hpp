@@ -2,10 +2,9 @@
 
 #include <utility>
 
+#include "formulas/gourdon/estimates.hpp"
 #include "formulas/gourdon/kernels/kernels.hpp"
-#include "formulas/gourdon/plan.hpp"
 #include "kernels/runtime/memory.hpp"
-#include "math/seed_primes.hpp"
 
 namespace warpsieve::gourdon {
 
@@ -34,12 +33,11 @@ T* queue_upload(u8* memory, const std::vector<T>& values, gpu::StreamHandle stre
 /// The lists of math/tables.hpp, made on the device. They are complete once the stream is.
 class DeviceLists {
  public:
-  /// Without floors there are only the primes, and their rank table ends at y.
-  DeviceLists(const Plan& plan, const ListFloors& floors, const gpu::DeviceLimits& limits,
-              gpu::StreamHandle stream) {
-    const u64 y = plan.parameters.y;
-    gpu::ListSieve sieve{floors.size == 0 ? y : plan.parameters.z, y, floors};
-    const std::vector<TablePrime> primes = plan.table_primes(sieve.limit);
+  /// Without floors there are only the primes.
+  DeviceLists(const Plan& plan, Slab slab, const ListFloors& floors,
+              const gpu::DeviceLimits& limits, gpu::StreamHandle stream) {
+    gpu::ListSieve sieve{slab, floors};
+    const std::vector<TablePrime> primes = plan.table_primes(slab.last);
     const u64 start_count = u64{sieve.tables()} * sieve.blocks() + 1;
 
     ArrayLayout layout;
@@ -47,7 +45,7 @@ class DeviceLists {
     const u64 at_starts = layout.add<u32>(start_count);
     const u64 at_primes = layout.add<TablePrime>(primes.size());
     const u64 at_lists = layout.add<CompositeList>(sieve.tables());
-    const u64 at_prime_list = layout.add<u32>(prime_count_bound(y));
+    const u64 at_prime_list = layout.add<u32>(most_primes_in(slab.width()));
     ranks_ = gpu::DeviceBuffer<u8>(layout.bytes());
     sieve.ranks = reinterpret_cast<RankWord*>(ranks_.data() + at_ranks);
     sieve.starts = reinterpret_cast<u32*>(ranks_.data() + at_starts);
@@ -71,11 +69,12 @@ class DeviceLists {
     entries_ = gpu::DeviceBuffer<u8>(entries.bytes());
 
     std::vector<CompositeList> lists{
-        {{sieve.ranks, reinterpret_cast<u32*>(ranks_.data() + at_prime_list)}}};
+        {{sieve.ranks, reinterpret_cast<u32*>(ranks_.data() + at_prime_list), slab}}};
     for (const auto& [at_numbers, at_tags] : offsets) {
       lists.push_back({{sieve.ranks + lists.size() * sieve.table_words(),
-                        reinterpret_cast<u32*>(entries_.data() + at_numbers)},
-                       reinterpret_cast<Tag*>(entries_.data() + at_tags)});
+                        reinterpret_cast<u32*>(entries_.data() + at_numbers), slab},
+                       reinterpret_cast<Tag*>(entries_.data() + at_tags),
+                       floors.indices[lists.size() - 1]});
     }
     const CompositeList* const on_device = queue_upload(ranks_.data() + at_lists, lists, stream);
     gpu::write_members(sieve, on_device, limits, stream);
@@ -88,6 +87,13 @@ class DeviceLists {
   gpu::DeviceBuffer<u8> ranks_;
   gpu::DeviceBuffer<u8> entries_;
   Tables tables_;
+};
+
+/// A list of primes, with what keeps it and its running weights.
+struct DevicePrimes {
+  PrimeList list;
+  std::shared_ptr<const DeviceLists> lists;
+  std::shared_ptr<gpu::DeviceBuffer<u8>> running;
 };
 
 }  // namespace warpsieve::gourdon

@@ -2,7 +2,7 @@
 //
 // A row of four words has four byte counters: the survivors of its first word, of its first two,
 // and so on. One subtraction keeps them right as a bit is crossed off. Before leaves are counted,
-// the rows' totals are summed up, and a count is then two look-ups and one word's bits.
+// the rows' totals are summed up, and a count is then three look-ups and one word's bits.
 #pragma once
 
 #include "formulas/gourdon/kernels/kernels.hpp"
@@ -29,7 +29,13 @@ template <u32 RowsPerLane>
 class CountedSegment {
  public:
   static constexpr u32 kRows = RowsPerLane * kWarpSize;
-  static constexpr u32 kBytes = kRows * (sizeof(uint4) + sizeof(u32) + sizeof(u16));
+  static constexpr u32 kBytes = kRows * (sizeof(uint4) + sizeof(u32) + sizeof(u16)) + 64;
+
+  /// Once for each block, before any segment.
+  __device__ static void write_shifts() {
+    for (u32 j = lane_index(); j < kWordOddNumbers; j += kWarpSize)
+      shifts()[j * 64 / kWordOddNumbers] = static_cast<u8>(gourdon::wheel_bit_up_to(j) + 1);
+  }
 
   /// Starts with the survivors of the primes up to 19. `low` and `width` are multiples of 240.
   __device__ CountedSegment(u64 low, u32 width) : size_(width / (4 * kByteWidth)) {
@@ -57,30 +63,61 @@ class CountedSegment {
       return recount();
     }
     const u32 bit = first_bit(prime, bits_before);
-    u32 removed = 0;
-    for (u32 word = bit / 32; word < size_; word += prime) removed += remove(word, 1U << bit % 32);
-    survivors_ -= warp_sum(removed);
+    const u32 mask = 1U << bit % 32;
+    u32 steps = 0;
+    u32 word = bit / 32;
+    // Two at a time hide the delay of each.
+#pragma unroll 1
+    for (; word + prime < size_; word += 2 * prime) {
+      const u32 first = take(word, mask);
+      const u32 second = take(word + prime, mask);
+      count_down(word, first);
+      count_down(word + prime, second);
+      steps += first + second;
+    }
+    if (word < size_) steps += count_down(word, take(word, mask));
+    constexpr u32 kInverse = word_inverse(kStep);
+    survivors_ -= warp_sum(steps) * kInverse;
     __syncwarp();
   }
 
   /// Each lane that `takes_part` crosses off a prime of its own, and survivors() is no longer
   /// right. Returns a bit for each of the prime's first 32 odd multiples that was still a survivor.
   __device__ u32 cross_off_each(const Multiples& own, bool takes_part) const {
-    constexpr u32 kWheel = 0x208a'2882;  // a bit for each residue
-    const u32 passed = __popc(kWheel << (31 - own.turn));
-    u32 gaps = __funnelshift_r(gourdon::kHalfGaps, gourdon::kHalfGaps, 4 * passed);
-    const u32 first = 2 * own.first_odd_index() + 1;
-    const u32 end = takes_part ? width() : 0;
     u32 removed = 0;
-    for (u32 step = (offset_of_bit(passed) - own.turn - 1) / 2;
-         first + step * 2 * own.prime < end;) {
-      const u32 bit = multiply_high(first + step * 2 * own.prime, 0x4444'4445U);  // times 8/30
+    for_each_multiple(own, takes_part ? width() : 0, [&](u32 step, u32 bit) {
       removed |= __funnelshift_l(0, remove(bit / 32, 1U << bit % 32), step);
-      step += gaps % 16;
-      gaps = __funnelshift_r(gaps, gaps, 4);
-    }
+    });
     __syncwarp();
     return removed;
+  }
+
+  /// The same for all lanes, whose primes may share multiples. Those count for the lowest lane, and
+  /// survivors() stays right. No prime has more than 31 odd multiples.
+  __device__ u32 cross_off_in_order(const Multiples& own, gourdon::ShortDivider by_prime) {
+    u32 found = 0;
+    for_each_multiple(own, width(), [&](u32 step, u32 bit) {
+      found |= (__funnelshift_r(words()[bit / 32], 0, bit) & 1) << step;
+    });
+    __syncwarp();
+    const u32 first = own.first_odd_index();
+    u32 shared = 0;
+    for (u32 left = found; left != 0;) {
+      const u32 step = highest_bit(left);
+      const u32 bit = bit_of(2 * (first + step * own.prime) + 1);
+      left ^= 1U << step;
+      shared |= (remove(bit / 32, 1U << bit % 32) ^ 1) << step;
+    }
+    for (u32 losers; (losers = __ballot_sync(kAllLanes, shared != 0)) != 0;) {
+      const u32 j = from_lane(first + highest_bit(shared | 1) * own.prime, highest_bit(losers));
+      const u32 step = by_prime(j - min(first, j));
+      const u32 mask = first + step * own.prime == j ? 1U << step : 0;
+      shared &= ~mask;
+      if (lane_index() != lowest_bit(__ballot_sync(kAllLanes, mask != 0))) found &= ~mask;
+    }
+    survivors_ -= warp_sum(static_cast<u32>(__popc(found)));
+    __syncwarp();
+    return found;
   }
 
   /// Makes count() right for the present survivors.
@@ -106,22 +143,53 @@ class CountedSegment {
     __syncwarp();
   }
 
-  /// The survivors up to the odd number with index j.
-  __device__ static int count(u32 j) {
-    const u32 bit = gourdon::wheel_bit_up_to(j);
-    const u32 word = bit / 32;
+  /// The survivors up to an odd number, whose index is as LeafDivider::biased() gives it.
+  __device__ static int count(u32 biased) {
+    // The high word of this quotient is the number's word, and the top of the low one tells its
+    // bit.
+    constexpr u32 kInverse = (u64{1} << 32) / kWordOddNumbers + 1;
+    const u64 quotient = u64{biased} * kInverse - u64{gourdon::kRounderBits} * kInverse;
+    const auto word = static_cast<u32>(quotient >> 32);
+    const u32 shift = shifts()[static_cast<u32>(quotient) >> 26];
     return before()[word / 4] + reinterpret_cast<const u8*>(rows())[word] -
-           __popc(__funnelshift_r(words()[word] >> 1, 0, bit));
+           __popc(__funnelshift_rc(words()[word], 0, shift));
   }
 
  private:
+  static constexpr u32 kWordOddNumbers = 2 * kByteWidth;
+
+  // Takes 1 from each of a row's counters.
+  static constexpr u32 kStep = 0 - 0x0101'0101U;
+
   __device__ static u32* words() { return shared_memory<u32>(); }
   __device__ static u32* rows() { return words() + u64{4} * kRows; }
   __device__ static u16* before() { return reinterpret_cast<u16*>(rows() + kRows); }
+  __device__ static u8* shifts() { return reinterpret_cast<u8*>(before() + kRows); }
+
+  // Of a number in the segment that is coprime to 30, that is 8/30 of it.
+  __device__ static u32 bit_of(u32 offset) { return multiply_high(offset, 0x4444'4445U); }
+
+  // Visits the multiples before `end` that have a bit, with how many odd ones come before each.
+  template <class Visit>
+  __device__ static void for_each_multiple(const Multiples& own, u32 end, Visit visit) {
+    constexpr u32 kWheel = 0x208a'2882;  // a bit for each residue
+    const u32 passed = __popc(kWheel << (31 - own.turn));
+    u32 gaps = __funnelshift_r(gourdon::kHalfGaps, gourdon::kHalfGaps, 4 * passed);
+    const u32 first = 2 * own.first_odd_index() + 1;
+    for (u32 step = (offset_of_bit(passed) - own.turn - 1) / 2;
+         first + step * 2 * own.prime < end;) {
+      visit(step, bit_of(first + step * 2 * own.prime));
+      step += gaps % 16;
+      gaps = __funnelshift_r(gaps, gaps, 4);
+    }
+  }
 
   // The lanes take the 32 multiples of four turns of the wheel, which then repeat every p words.
+  // The fraction is too large by under 2^-31, which is harmless for primes below 2^27.
   __device__ static u32 first_bit(u32 prime, u32 bits_before) {
-    const u32 bit = prime * (4 * offset_of_bit(lane_index())) / 15 - bits_before;
+    const u32 scaled = 4 * offset_of_bit(lane_index());
+    const u32 fraction = scaled % 15 * 0x1111'1111 + 1;
+    const u32 bit = prime * (scaled / 15) + multiply_high(prime, fraction) - bits_before;
     return min(bit, bit + 32 * prime);
   }
 
@@ -131,12 +199,20 @@ class CountedSegment {
       atomicAnd(words() + word, ~(1U << bit % 32));
   }
 
+  // Returns kStep if the bit was still set, and otherwise 0.
+  __device__ static u32 take(u32 word, u32 mask) {
+    return (atomicAnd(words() + word, ~mask) & mask) != 0 ? kStep : 0;
+  }
+
+  // Subtracting nothing costs less than a branch. Returns the step.
+  __device__ static u32 count_down(u32 word, u32 step) {
+    atomicAdd(rows() + word / 4, __funnelshift_l(0, step, 8 * word));
+    return step;
+  }
+
   // Returns 1 if the bit was still set.
   __device__ static u32 remove(u32 word, u32 mask) {
-    const u32 was_set = (atomicAnd(words() + word, ~mask) & mask) != 0 ? 1 : 0;
-    // Subtracting nothing costs less than a branch.
-    atomicAdd(rows() + word / 4, __funnelshift_l(0, was_set * (0 - 0x0101'0101U), 8 * word));
-    return was_set;
+    return count_down(word, take(word, mask)) % 2;
   }
 
   __device__ void recount() {

@@ -10,14 +10,8 @@ namespace {
 
 using namespace gourdon;
 
-constexpr u32 kEasyThreads = 768;
-
-// A multiprocessor of Turing has only 1,024 threads. The host's compiler ignores launch bounds.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-[[maybe_unused]] constexpr u32 kResidentBlocks = 1;
-#else
-[[maybe_unused]] constexpr u32 kResidentBlocks = 2;
-#endif
+// More would leave too few registers for eight leaves at a time.
+constexpr u32 kEasyThreads = 512;
 
 // A lane looks up a run this short by itself.
 constexpr u32 kShortRun = 12;
@@ -53,10 +47,11 @@ class PiTable {
     return warp_sum(other);
   }
 
-  /// The primes up to the odd number with index j.
-  __device__ static u32 count(u32 j) {
-    const Word word = shared_memory<Word>()[j / 32];
-    return word.through - __popc(__funnelshift_r(word.later_bits, 0, j));
+  /// The primes up to an odd number, whose index is as LeafDivider::biased() gives it.
+  __device__ u32 count(u32 biased) const {
+    const u64 word = shared_load_pair(base_, biased / 32);
+    return static_cast<u32>(word >> 32) -
+           __popc(__funnelshift_r(static_cast<u32>(word), 0, biased));
   }
 
  private:
@@ -78,19 +73,21 @@ class PiTable {
     }
     return static_cast<u32>(bits >> (32 * word - 15 * first));
   }
+
+  u32 base_ = pinned_address(shared_memory<Word>()) - kRounderBits / 32 * u32{sizeof(Word)};
 };
 
-__device__ u32 sum_short_run(const EasyRun& run, u64 n, u64 low, const u32* primes) {
+__device__ u32 sum_short_run(PiTable table, const EasyRun& run, u64 n, u64 low, const u32* primes) {
   const LeafDivider<true> divider(n, low, run.least);
   u32 sum = 0;
   for (u32 i = run.begin; i < run.end; ++i)
-    sum += PiTable::count(divider(primes[i])) << (i >= run.doubled ? 1 : 0);
+    sum += table.count(divider.biased(primes[i])) << (i >= run.doubled ? 1 : 0);
   return sum;
 }
 
 // The whole warp takes the run that lane `owner` has found.
-__device__ u64 sum_long_run(const EasyRun& own, u64 own_n, u32 owner, bool is_wide, u64 low,
-                            const u32* primes) {
+__device__ u64 sum_long_run(PiTable table, const EasyRun& own, u64 own_n, u32 owner, bool is_wide,
+                            u64 low, const u32* primes) {
   const u32 begin = from_lane(own.begin, owner);
   const u32 doubled = from_lane(own.doubled, owner);
   const u32 end = from_lane(own.end, owner);
@@ -102,7 +99,7 @@ __device__ u64 sum_long_run(const EasyRun& own, u64 own_n, u32 owner, bool is_wi
                           const u32 to = from < doubled ? doubled : end;
                           sum += sum_run(
                                      from, to, [&](u64 i) { return primes[i]; },
-                                     [&](u32 q) { return PiTable::count(divider(q)); })
+                                     [&](u32 q) { return table.count(divider.biased(q)); })
                                  << (from < doubled ? 0 : 1);
                           from = to;
                         }
@@ -110,66 +107,73 @@ __device__ u64 sum_long_run(const EasyRun& own, u64 own_n, u32 owner, bool is_wi
                       });
 }
 
-__global__ void __launch_bounds__(kEasyThreads, kResidentBlocks)
+__global__ void __launch_bounds__(kEasyThreads, 2)
     easy_leaves(EasyTables tables, PrimeBits bits, const EasyTask* tasks, Records records) {
   const EasyTask& task = tasks[blockIdx.x];
   const u64 low = task.interval.low;
   const u32 count = PiTable::build(
       reinterpret_cast<const u8*>(bits.words) + (low - bits.origin()) / kByteWidth, task.interval);
+  const PiTable table;
   StageRecord& record = *task_records(records, blockIdx.x);
   if (threadIdx.x == 0 && task.slice == task.slices - 1) record.count = count;
 
   // Neighbouring primes have runs of similar length, so they go to different warps.
   const u32 stride = task.slices * warps_in_block();
-  const u32 end = tables.primes.rank(task.prime_last);
+  const u32 end = tables.tile.primes.rank(task.prime_last);
   u64 sum = 0;
   u64 weight = 0;
   for (u32 first =
-           tables.primes.rank(task.prime_after) + task.slice * warps_in_block() + warp_index();
+           tables.tile.primes.rank(task.prime_after) + task.slice * warps_in_block() + warp_index();
        first < end; first += kWarpSize * stride) {
     EasyRun run{};
     u64 n = 0;
     if (const u32 index = first + lane_index() * stride; index < end) {
       const EasyPrime prime = tables.easy_primes[index];
-      run = easy_run(prime, task.interval, tables.parameters.y, tables.primes);
+      run = easy_run(prime, task.interval, tables.tile.runs, tables.most_narrow_divisor);
       n = prime.n;
     }
     weight += (run.end - run.begin) + (run.end - run.doubled);
     const bool is_long = run.end - run.begin > kShortRun;
-    if (!is_long && run.begin < run.end) sum += sum_short_run(run, n, low, tables.primes.numbers);
+    if (!is_long && run.begin < run.end)
+      sum += sum_short_run(table, run, n, low, tables.tile.runs.numbers);
 
     // An easy leaf's q is at most its place, so a run spans less than its interval.
     const u32 wide =
         __ballot_sync(kAllLanes, run.least + kWidestInterval > tables.most_narrow_divisor);
     for (u32 owners = __ballot_sync(kAllLanes, is_long); owners != 0; owners &= owners - 1) {
       const u32 owner = lowest_bit(owners);
-      sum += sum_long_run(run, n, owner, (wide >> owner & 1) != 0, low, tables.primes.numbers);
+      sum += sum_long_run(table, run, n, owner, (wide >> owner & 1) != 0, low,
+                          tables.tile.runs.numbers);
     }
   }
   warp_add_leaves(records, sum);
   warp_add_weight(record, weight);
 }
 
-__global__ void make_primes(EasyTables tables) {
-  const u32 end = tables.primes.rank(tables.cube_root);
-  for (u64 i = kTinyPrimes + thread_index_in_grid(); i < end; i += threads_in_grid())
-    tables.easy_primes[i] = easy_leaves_of(i, tables.parameters, tables.primes).prime;
+__global__ void make_primes(EasyTables tables, u64 low, u64 high) {
+  const PrimeList& primes = tables.tile.primes;
+  const u32 end = primes.rank(high);
+  for (u64 i = max(primes.rank(low), primes.first()) + thread_index_in_grid(); i < end;
+       i += threads_in_grid())
+    tables.easy_primes[i] = easy_prime_of(i, tables.parameters, tables.tile);
 }
 
 __global__ void sum_prime_constants(EasyTables tables, u64 low, u64 high, Records records) {
-  const u32 cube_root_primes = tables.primes.rank(tables.cube_root);
-  const u32 end = tables.primes.rank(high);
+  const PrimeList& primes = tables.tile.primes;
+  const u32 cube_root_primes = primes.rank_of_any(tables.cube_root);
+  const u32 end = primes.rank_of_any(high);
   i128 sum = 0;
-  for (u64 i = max(tables.primes.rank(low), u32{kTinyPrimes}) + thread_index_in_grid(); i < end;
+  for (u64 i = max(primes.rank_of_any(low), primes.first()) + thread_index_in_grid(); i < end;
        i += threads_in_grid())
-    sum += constant_of(i, tables.parameters, tables.primes, cube_root_primes);
+    sum += constant_of(i, tables.parameters, tables.tile, cube_root_primes);
   warp_add_leaves(records, sum);
 }
 
 }  // namespace
 
-void make_easy_primes(const EasyTables& tables, const DeviceLimits& limits, StreamHandle stream) {
-  launch(make_primes, grid_for_items(tables.cube_root / 8, limits), stream, tables);
+void make_easy_primes(const EasyTables& tables, u64 low, u64 high, const DeviceLimits& limits,
+                      StreamHandle stream) {
+  launch(make_primes, grid_for_items(divide_up(high - low, 8U), limits), stream, tables, low, high);
 }
 
 void sum_constants(const EasyTables& tables, u64 low, u64 high, const Records& records,

@@ -15,11 +15,21 @@ constexpr u32 kResidentTasks = kHardTasksPerMultiprocessor;
 #endif
 
 // Adds a segment to its task's record, and returns what its leaves take from the earlier segments.
-__device__ i128 note_stage(StageRecord& record, const HardTask& task, u32 survivors, i64 signs) {
-  const StageRecord earlier = record;
+__device__ i128 note_stage(ShortRecord& record, const HardTask& task, u32 survivors, i32 signs) {
+  const ShortRecord earlier = record;
   record = {earlier.count + (task.slice == task.slices - 1 ? survivors : 0),
             earlier.weight + signs};
-  return i128{signs} * static_cast<i64>(earlier.count);
+  return i64{signs} * earlier.count;
+}
+
+__device__ i128 note_last_stage(ShortRecord* records, const HardTask& task, u32 survivors,
+                                i64 signs) {
+  const i128 taken = i128{signs} * i64{records[0].count};
+  const i64 low = records[0].weight + signs;
+  note_stage(records[0], task, survivors, 0);
+  records[0].weight = static_cast<i32>(low & 0x7fff'ffff);
+  records[1].weight += static_cast<i32>(low >> 31);
+  return taken;
 }
 
 // The sum over this lane and those below it, which can pass 32 bits.
@@ -62,7 +72,7 @@ __device__ LaneResult take_in_turn(const PrimeBatch<Segment>& batch, Segment& se
 // Returns this lane's share of a segment's leaves.
 template <class Segment>
 __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
-                            const Interval& interval, StageRecord* records, u32 last_stage) {
+                            const Interval& interval, ShortRecord* records, u32 last_stage) {
   Segment segment(interval.low, static_cast<u32>(interval.high - interval.low));
   i128 sum = 0;
   u32 last_survivors = 0;
@@ -78,8 +88,14 @@ __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
     const u32 own_crossed_off = has_stages ? 0 : batch.crossed_off_before();
 
     LaneResult result;
-    if (!has_stages && batch.is_sparse(segment)) {
-      result.signs = static_cast<int>(batch.sieve_and_count(segment, result.leaves));
+    if (batch.is_sparse(segment)) {
+      const u32 removed = batch.cross_off_at_once(segment, has_stages);
+      if (has_stages) {
+        const u32 through = warp_inclusive_sum(__popc(removed));
+        result.survivors =
+            segment.survivors() + from_last_lane(through) - through + __popc(removed);
+      }
+      result.signs = static_cast<int>(batch.count_at_once(removed, result.leaves));
     } else {
       result = take_in_turn(batch, segment, has_stages);
     }
@@ -94,7 +110,7 @@ __device__ i128 sum_segment(const HardTables& tables, const HardTask& task,
     crossed_off += own_crossed_off;
   }
   if (task.primes <= last_stage) last_survivors = segment.survivors();
-  if (lane_index() == 0) sum += note_stage(records[last_stage], task, last_survivors, signs);
+  if (lane_index() == 0) sum += note_last_stage(records + last_stage, task, last_survivors, signs);
   return sum - i128{signs} * crossed_off;
 }
 
@@ -102,12 +118,13 @@ template <class Segment>
 __global__ void __launch_bounds__(kWarpSize, kResidentTasks)
     hard_leaves(HardTables tables, const HardTask* tasks, Records records) {
   const HardTask task = tasks[blockIdx.x];
+  Segment::write_shifts();
   i128 sum = 0;
   for (Interval interval(tables.parameters.x, task.low, task.low); interval.high < task.high;) {
     interval =
         interval.next(tables.parameters.x, min(task.high, interval.high + tables.segment_width));
-    sum += sum_segment<Segment>(tables, task, interval, task_records(records, blockIdx.x),
-                                records.stages - 1);
+    sum += sum_segment<Segment>(tables, task, interval,
+                                task_records<ShortRecord>(records, blockIdx.x), records.stages - 1);
   }
   warp_add_leaves(records, sum);
 }

@@ -19,6 +19,14 @@ struct alignas(16) StageRecord {
   i64 weight;  // how often the task's leaves take the survivors before it
 };
 
+/// The same in a task of the hard leaves, which has thousands of stages. It has at most 64
+/// segments, and under 2^31 leaves for each prime. The last stage gathers the leaves of many
+/// primes, so it has a second record, whose weight counts 2^31 times.
+struct alignas(8) ShortRecord {
+  u32 count;
+  i32 weight;
+};
+
 /// One launch's results in device memory, which starts as zeros: the 128-bit sum of the leaves,
 /// a record of each stage for the whole launch, and then one for each task.
 struct Records {
@@ -27,9 +35,13 @@ struct Records {
   u32 stages = 1;
   u32 sum_bytes = sizeof(i128);
   u32 stage_bytes = sizeof(StageRecord);
+  u32 task_stage_bytes = stage_bytes;
 
   constexpr u64 result_bytes() const { return sum_bytes + u64{stages} * stage_bytes; }
-  constexpr u64 bytes() const { return result_bytes() + u64{tasks} * stages * stage_bytes; }
+  constexpr u32 task_bytes() const {
+    return (stages + (task_stage_bytes != stage_bytes ? 1 : 0)) * task_stage_bytes;
+  }
+  constexpr u64 bytes() const { return round_up(result_bytes() + u64{tasks} * task_bytes(), 16U); }
 };
 
 /// Completes the sum, and fills in the records of the whole launch.
@@ -42,10 +54,9 @@ void carry_counts(const Records& records, const DeviceLimits& limits, StreamHand
 struct ListSieve {
   static constexpr u32 kBlockWords = 128;
 
-  u64 limit = 0;        // of the composites and of all rank tables
-  u64 prime_limit = 0;  // of the list of primes
+  gourdon::Slab slab;
   gourdon::ListFloors floors;
-  const gourdon::TablePrime* primes = nullptr;  // from 23 up to the limit's root
+  const gourdon::TablePrime* primes = nullptr;  // from 23 up to the root of the slab's end
   u32 prime_count = 0;
 
   gourdon::RankWord* ranks = nullptr;  // table after table
@@ -53,7 +64,7 @@ struct ListSieve {
 
   constexpr u32 tables() const { return 1 + floors.size; }
   constexpr u32 blocks() const {
-    return static_cast<u32>(divide_up(gourdon::rank_words_for(limit), kBlockWords));
+    return static_cast<u32>(divide_up(gourdon::rank_words_for(slab.width()), kBlockWords));
   }
   constexpr u64 table_words() const { return u64{blocks()} * kBlockWords; }
 };
@@ -70,7 +81,7 @@ void write_members(const ListSieve& sieve, const gourdon::CompositeList* lists,
 struct EasyTables {
   gourdon::Parameters parameters;
   u64 cube_root = 0;
-  gourdon::NumberList primes;
+  gourdon::EasyTile tile;
   gourdon::EasyPrime* easy_primes = nullptr;  // by their index, up to the cube root
   u64 most_narrow_divisor = 0;
 };
@@ -78,16 +89,17 @@ struct EasyTables {
 /// An interval with many leaves is shared by `slices` tasks, which take its primes in turn.
 struct EasyTask {
   gourdon::Interval interval;
-  u32 prime_after;  // only the primes from here to `prime_last` can have leaves in it
-  u32 prime_last;
+  u64 prime_after;  // only the primes from here to `prime_last` can have leaves in it
+  u64 prime_last;
   u32 slice;
   u32 slices;
 };
 
-/// Fills `easy_primes`.
-void make_easy_primes(const EasyTables& tables, const DeviceLimits& limits, StreamHandle stream);
+/// Fills `easy_primes` for the primes in (low, high].
+void make_easy_primes(const EasyTables& tables, u64 low, u64 high, const DeviceLimits& limits,
+                      StreamHandle stream);
 
-/// Adds gourdon::constant_of() for the primes in (low, high], which ends by y.
+/// Adds gourdon::constant_of() for the tile's primes in (low, high].
 void sum_constants(const EasyTables& tables, u64 low, u64 high, const Records& records,
                    const DeviceLimits& limits, StreamHandle stream);
 
@@ -117,6 +129,7 @@ inline u32 widest_hard_segment(const DeviceLimits& limits) {
 struct HardTables {
   gourdon::Parameters parameters;
   gourdon::Tables lists;
+  gourdon::PrimeList cofactors;  // of the primes that have no stage
   gourdon::CoprimeTable coprimes;
   const gourdon::HardPrime* primes = nullptr;  // from 23, in whole batches of 32
   u64 most_narrow_divisor = 0;
@@ -139,7 +152,7 @@ struct HardTask {
 void sum_hard_leaves(const HardTables& tables, const HardTask* tasks, const Records& records,
                      StreamHandle stream);
 
-/// Adds the ordinary leaves of the n in (low, high], which has fewer than 2^32 of them.
+/// Adds the ordinary leaves of the n in (low, high], which lie in the slab and are fewer than 2^32.
 void sum_ordinary_leaves(const HardTables& tables, u64 low, u64 high, const Records& records,
                          const DeviceLimits& limits, StreamHandle stream);
 
@@ -150,7 +163,8 @@ inline constexpr u32 kP2TaskWords = 1024;
 /// `places` is whole words, and has a task for each kP2TaskWords of them. Each prime p of
 /// `divisors` whose x/p lies above the origin of `places`, and up to their end, adds the primes
 /// from there up to x/p. `divisors` may lack words.
-void sum_p2_counts(u128 x, const PrimeBits& places, const PrimeBits& divisors,
-                   const Records& records, const DeviceLimits& limits, StreamHandle stream);
+void sum_p2_counts(u128 x, u64 most_narrow_divisor, const PrimeBits& places,
+                   const PrimeBits& divisors, const Records& records, const DeviceLimits& limits,
+                   StreamHandle stream);
 
 }  // namespace warpsieve::gpu

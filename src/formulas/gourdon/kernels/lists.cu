@@ -13,7 +13,7 @@ constexpr u32 kBlockWords = ListSieve::kBlockWords;
 constexpr u32 kCells = 32 * kBlockWords;  // a cell for each odd number
 constexpr u32 kListThreads = 256;
 constexpr u32 kPrimesForWholeWarps = 32;
-constexpr u32 kBlocksPerMultiprocessor = 2000;  // in one launch
+constexpr u32 kBlocksPerMultiprocessor = 2000;  // in one launch, if the primes are few
 
 // A cell's least factor is that prime's index, or one of these.
 constexpr u32 kNoMember = 0;
@@ -24,7 +24,8 @@ class Cells {
  public:
   static constexpr u32 kBytes = 2 * sizeof(u32) * kCells;
 
-  __device__ explicit Cells(u32 block) : low_(u64{block} * 2 * kCells) {}
+  __device__ Cells(const ListSieve& sieve, u32 block)
+      : low_(sieve.slab.after + u64{block} * 2 * kCells) {}
 
   __device__ u64 number(u32 cell) const {
     const u32 offset = 2 * cell;
@@ -81,21 +82,20 @@ class Cells {
   u64 low_;
 };
 
-__global__ void __launch_bounds__(kListThreads) find(ListSieve sieve, u32 first_block) {
+__global__ void __launch_bounds__(kListThreads)
+    find(const __grid_constant__ ListSieve sieve, u32 first_block) {
   const u32 block = first_block + blockIdx.x;
-  const Cells cells(block);
+  const Cells cells(sieve, block);
   cells.sieve(sieve);
 
   // Lane t writes table t.
   u32 members = 0;
   for (u32 word = warp_index(); word < kBlockWords; word += warps_in_block()) {
     const u32 cell = 32 * word + lane_index();
-    const bool is_wanted = cells.number(cell) <= sieve.limit;
+    const bool is_wanted = cells.number(cell) <= sieve.slab.last;
     u32 bits = __ballot_sync(kAllLanes, is_wanted && cells.is_prime(cell));
     const u32 least = is_wanted && cells.least(cell) != kNoFactor ? cells.least(cell) : kNoMember;
-#pragma unroll
-    for (u32 list = 0; list < kMostCompositeLists; ++list) {
-      if (list >= sieve.floors.size) break;
+    for (u32 list = 0; list < sieve.floors.size; ++list) {
       const u32 composites = __ballot_sync(kAllLanes, least >= sieve.floors.indices[list]);
       if (lane_index() == list + 1) bits = composites;
     }
@@ -127,11 +127,10 @@ __device__ void write_words(const ListSieve& sieve, const Cells& cells, const Co
   for (; bits != 0; bits &= bits - 1, ++index) {
     const u32 cell = 32 * word + lowest_bit(bits);
     const u64 number = cells.number(cell);
-    if (table == 0 && number > sieve.prime_limit) break;
     const_cast<u32*>(list.numbers)[index] = number == 1 ? 2 : static_cast<u32>(number);
     if (table != 0) {
       const_cast<Tag*>(list.tags)[index] =
-          make_tag(cells.least(cell), is_mu_negative(number, cells.weights(cell)));
+          make_tag(cells.least(cell) - list.floor, is_mu_negative(number, cells.weights(cell)));
     }
   }
 }
@@ -140,7 +139,7 @@ __global__ void __launch_bounds__(kListThreads)
     write(ListSieve sieve, const CompositeList* lists, u32 first_block) {
   constexpr u32 kPieces = kBlockWords / kWarpSize;
   const u32 block = first_block + blockIdx.x;
-  const Cells cells(block);
+  const Cells cells(sieve, block);
   if (sieve.floors.size != 0) cells.sieve(sieve);
   for (u32 piece = warp_index(); piece < kPieces * sieve.tables(); piece += warps_in_block()) {
     const u32 table = piece / kPieces;
@@ -150,7 +149,8 @@ __global__ void __launch_bounds__(kListThreads)
 
 template <class Launch>
 void for_each_launch(const ListSieve& sieve, const DeviceLimits& limits, Launch launch_blocks) {
-  const u32 most = kBlocksPerMultiprocessor * limits.multiprocessors;
+  const u32 most = (kBlocksPerMultiprocessor / (1 + sieve.prime_count / (2 * kCells)) + 1) *
+                   limits.multiprocessors;
   for (u32 first = 0; first < sieve.blocks(); first += most) {
     launch_blocks(Grid{std::min(most, sieve.blocks() - first),
                        std::min(limits.threads_per_block, kListThreads), Cells::kBytes},

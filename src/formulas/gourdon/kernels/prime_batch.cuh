@@ -19,7 +19,9 @@ class PrimeBatch {
     multiples_ = {prime.value, static_cast<u32>(start.quotient % kByteWidth), start.remainder};
     bits_before_ = multiples_.bits_before();
     if (task.slices == 1 || index % task.slices == task.slice)
-      runs_ = hard_runs(prime, interval, tables.parameters.z, tables.lists);
+      runs_ =
+          hard_runs(prime, interval, tables.parameters.z, tables.lists, tables.most_narrow_divisor);
+    wide_lanes_ = __ballot_sync(kAllLanes, runs_.is_wide);
   }
 
   /// A bit for each lane whose prime may have leaves.
@@ -28,7 +30,7 @@ class PrimeBatch {
   /// What this lane's prime crosses off before the segment. It must lie above the cube root.
   __device__ u32 crossed_off_before() const {
     return gourdon::crossed_off_before(cofactor_, gourdon::kTinyPrimes + first_ + lane_index(),
-                                       tables_.lists.primes);
+                                       tables_.cofactors);
   }
 
   __device__ void cross_off(Segment& segment, u32 lane) const {
@@ -58,9 +60,7 @@ class PrimeBatch {
     Segment::sum_rows();
 
     u32 signs = primes.size();
-    const bool is_wide =
-        gourdon::needs_wide_divider(least, low_, tables_.parameters.z, tables_.most_narrow_divisor);
-    with_divider(is_wide, n, low_, least, [&](const auto& divider) {
+    with_divider((wide_lanes_ >> lane & 1) != 0, n, low_, least, [&](const auto& divider) {
       if (primes.size() != 0) sum += sum_primes(primes, divider);
       if (composites.size() != 0)
         signs += add_composites(composites, prime.list, gourdon::kTinyPrimes + first_ + lane,
@@ -70,20 +70,27 @@ class PrimeBatch {
     return static_cast<int>(signs);
   }
 
-  /// Whether sieve_and_count() can take these primes, which lie above the cube root, and should.
-  /// No number may be the product of two of them, and each may have up to 31 odd multiples.
+  /// Whether count_at_once() can take these primes, and should. Each may have up to 31 odd
+  /// multiples.
   __device__ bool is_sparse(const Segment& segment) const {
-    const u32 last_prime = from_last_lane(multiples_.prime);
     return __all_sync(kAllLanes, runs_.composites.size() == 0 &&
                                      runs_.primes.size() <= tables_.most_sparse_leaves &&
-                                     cofactor_ >= last_prime &&
                                      62 * multiples_.prime >= segment.width()) != 0;
   }
 
-  /// Crosses off all the primes at once, and then counts all their leaves. A leaf is given back
-  /// what its own prime and the larger ones have taken. Returns the number of this lane's leaves.
-  __device__ u32 sieve_and_count(const Segment& segment, i64& sum) const {
-    const u32 removed = segment.cross_off_each(multiples_, true);
+  /// Returns a bit for each of this lane's odd multiples that no smaller prime has crossed off.
+  __device__ u32 cross_off_at_once(Segment& segment, bool has_stages) const {
+    // Above the cube root, only the product of two of the primes could be shared.
+    const u32 last_prime = from_last_lane(multiples_.prime);
+    if (!has_stages && __all_sync(kAllLanes, cofactor_ >= last_prime) != 0)
+      return segment.cross_off_each(multiples_, true);
+    return segment.cross_off_in_order(
+        multiples_, {multiples_.prime, tables_.primes[first_ + lane_index()].reciprocal});
+  }
+
+  /// Counts all the primes' leaves once they are all crossed off. A leaf is given back what its own
+  /// prime and the larger ones have taken. Returns the number of this lane's leaves.
+  __device__ u32 count_at_once(u32 removed, i64& sum) const {
     if (with_leaves() == 0) return 0;
     Segment::sum_rows();
 
@@ -98,7 +105,7 @@ class PrimeBatch {
       u32 j = 0;
       if (i < runs_.primes.end) {
         j = divider(tables_.lists.primes.numbers[i]);
-        total += Segment::count(j);
+        total += Segment::count(j + gourdon::kRounderBits);
       }
       do {
         const u32 owner = highest_bit(owners);
@@ -123,7 +130,7 @@ class PrimeBatch {
     const u32* const numbers = tables_.lists.primes.numbers;
     return sum_run(
         run.begin, run.end, [&](u64 i) { return numbers[i]; },
-        [&](u32 m) { return Segment::count(divider(m)); });
+        [&](u32 m) { return Segment::count(divider.biased(m)); });
   }
 
   // Returns the signs.
@@ -131,6 +138,7 @@ class PrimeBatch {
   __device__ u32 add_composites(gourdon::Run run, u32 list_index, u32 prime_index,
                                 const Divider& divider, i64& sum) const {
     const gourdon::CompositeList list = tables_.lists.composites[list_index];
+    const u32 height = list.height_for(prime_index);
     u32 signs = 0;
     sum += sum_run(
         run.begin, run.end,
@@ -138,9 +146,9 @@ class PrimeBatch {
           return Composite{list.numbers[i], list.tags[i]};
         },
         [&](Composite m) {
-          const int sign = gourdon::leaf_sign(m.tag, prime_index);
+          const int sign = gourdon::leaf_sign(m.tag, height);
           signs += sign;
-          return sign * Segment::count(divider(m.number));
+          return sign * Segment::count(divider.biased(m.number));
         });
     return warp_sum(signs);
   }
@@ -152,6 +160,7 @@ class PrimeBatch {
   Multiples multiples_{};
   u32 bits_before_ = 0;
   gourdon::HardRuns runs_{};
+  u32 wide_lanes_ = 0;
 };
 
 }  // namespace warpsieve::gpu

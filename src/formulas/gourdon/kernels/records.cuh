@@ -9,8 +9,10 @@ __device__ inline StageRecord* launch_records(const Records& records) {
   return reinterpret_cast<StageRecord*>(records.memory) + 1;
 }
 
-__device__ inline StageRecord* task_records(const Records& records, u32 task) {
-  return launch_records(records) + (u64{task} + 1) * records.stages;
+template <class Record = StageRecord>
+__device__ Record* task_records(const Records& records, u32 task) {
+  return reinterpret_cast<Record*>(records.memory + records.result_bytes() +
+                                   u64{task} * records.task_bytes());
 }
 
 /// Adds all lanes' values to the launch's sum. Every lane must call it.

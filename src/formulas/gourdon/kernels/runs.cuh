@@ -1,25 +1,39 @@
 // Walks along the divisors of leaves: a run of one list, or the primes of P2.
 #pragma once
 
+#include <array>
+
 #include "formulas/gourdon/math/division.hpp"
 #include "kernels/block/warp.cuh"
 #include "math/prime_bits.hpp"
 
 namespace warpsieve::gpu {
 
+/// Takes as many whole steps of a run as there are. Several loads at a time hide the memory's
+/// delay.
+template <u32 Loads, class Load, class Leaf>
+__device__ void add_steps(u32& begin, u32 end, Load load, Leaf leaf, i64& sum) {
+#pragma unroll 1
+  for (; end - begin >= Loads * kWarpSize; begin += Loads * kWarpSize) {
+    const u64 first = begin + lane_index();
+    std::array<decltype(load(0)), Loads> entries;
+#pragma unroll
+    for (u32 i = 0; i < Loads; ++i) entries[i] = load(first + u64{i} * kWarpSize);
+    decltype(leaf(entries[0])) step = 0;
+#pragma unroll
+    for (const auto& entry : entries) step += leaf(entry);
+    sum += step;
+  }
+}
+
 /// Gives each lane its share of Σ leaf(load(i)) for i from `begin` up to `end`, which lies above
-/// it. `leaf` returns a 32-bit value, of which four can be added without overflow.
+/// it. `leaf` returns a 32-bit value, of which eight can be added without overflow.
 template <class Load, class Leaf>
 __device__ i64 sum_run(u32 begin, u32 end, Load load, Leaf leaf) {
   i64 sum = 0;
-  // Four loads at a time hide the memory's delay.
-  for (; end - begin >= 4 * kWarpSize; begin += 4 * kWarpSize) {
-    const u64 i = begin + lane_index();
-    const auto a = load(i);
-    const auto b = load(i + kWarpSize);
-    const auto c = load(i + u64{2} * kWarpSize);
-    const auto d = load(i + u64{3} * kWarpSize);
-    sum += leaf(a) + leaf(b) + leaf(c) + leaf(d);
+  if (end - begin >= 2 * kWarpSize) {
+    add_steps<8>(begin, end, load, leaf, sum);
+    add_steps<2>(begin, end, load, leaf, sum);
   }
   u32 i = begin + lane_index();
   for (auto next = load(min(i, end - 1)); i < end;) {

@@ -27,11 +27,10 @@ struct Weighted {
   gourdon::Weight weight;
   gourdon::WeightTables tables;
   gourdon::SegmentShape shape;
-  void* running = nullptr;  // the rows of the RunningWeights
 };
 
-/// Fills `running` for the primes up to `limit`, of which there are at most `most_primes`.
-void make_running_weights(const Weighted& weighted, const gourdon::NumberList& primes, u64 limit,
+/// Fills the list's `running`. It has at most `most_primes`.
+void make_running_weights(const Weighted& weighted, const gourdon::PrimeList& primes,
                           u64 most_primes, const DeviceLimits& limits, StreamHandle stream);
 
 void carry_counts(const Weighted& weighted, const Records& records, const DeviceLimits& limits,

@@ -131,7 +131,7 @@ __device__ void add_long_run(PrimeBlock<W>& block, const EasyTables& tables, con
                    const u32 to = min(end, from + slots * kMostLeavesAtOnce);
                    block.template add<kLeavesInFlight<W>>(
                        prime, {least, from, min(max(doubled, from), to), to}, block.lanes.slot(),
-                       slots, divider, tables.primes.numbers);
+                       slots, divider, tables.tile.runs.numbers);
                    from = to;
                  }
                });
@@ -151,22 +151,22 @@ __global__ void __launch_bounds__(kBlockThreads, kResidentPrimeBlocks<W>)
 
   // Neighbouring primes have runs of similar length, so they go to different warps.
   const u32 stride = task.slices * warps_in_block();
-  const u32 end = tables.primes.rank(task.prime_last);
+  const u32 end = tables.tile.primes.rank(task.prime_last);
   for (u32 first =
-           tables.primes.rank(task.prime_after) + task.slice * warps_in_block() + warp_index();
+           tables.tile.primes.rank(task.prime_after) + task.slice * warps_in_block() + warp_index();
        first < end; first += lanes.slots() * stride) {
     EasyRun run{};
     EasyPrime prime{};
     if (const u32 index = first + lanes.slot() * stride; lanes.has_slot() && index < end) {
       prime = tables.easy_primes[index];
       if (!W::kHasPlanes || weighted.tables.classes.has_class(prime.value))
-        run = easy_run(prime, task.interval, tables.parameters.y, tables.primes);
+        run = easy_run(prime, task.interval, tables.tile.runs, tables.most_narrow_divisor);
     }
     const bool is_long = run.end - run.begin > kShortWeightedRun;
     if (!is_long && run.begin < run.end) {
       block.template add<1>(prime.value, run, 0, 1,
                             LeafDivider<true>(prime.n, block.origin, run.least),
-                            tables.primes.numbers);
+                            tables.tile.runs.numbers);
     }
     for (u32 owners = __ballot_sync(kAllLanes, is_long && lanes.place() == 0); owners != 0;
          owners &= owners - 1)
@@ -183,7 +183,8 @@ __global__ void __launch_bounds__(kBlockThreads)
   const u64 low = places.origin() + u64{blockIdx.x} * weighted.shape.width;
   const u64 high = min(low + weighted.shape.width, places.range.stop + 1);
   if (threadIdx.x < 2)
-    bounds[threadIdx.x] = Interval::product_at(x, 1 + (threadIdx.x == 0 ? high : low));
+    bounds[threadIdx.x] =
+        static_cast<u64>(Interval::product_at(x, 1 + (threadIdx.x == 0 ? high : low)));
   PrimeBlock<W> block(weighted, places, low, high);
   const ClassLanes<W>& lanes = block.lanes;
   lanes.for_each_class([&](u32 c, u32 i) {

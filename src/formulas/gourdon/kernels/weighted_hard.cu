@@ -45,7 +45,7 @@ class HardWarp {
                       const Records& records)
       : lanes_(weighted.tables.classes),
         classes_(weighted.tables.classes),
-        running_{classes_, static_cast<typename W::Running*>(weighted.running)},
+        running_{classes_, tables.cofactors},
         tables_(tables),
         task_(task),
         records_(class_records<W>(records, blockIdx.x + 1)),
@@ -117,7 +117,8 @@ class HardWarp {
                                  : start.quotient;
     if (own.is_present && (task_.slices == 1 || own.index % task_.slices == task_.slice) &&
         (!W::kHasPlanes || classes_.has_class(prime.value)))
-      own.runs = hard_runs(prime, interval, tables_.parameters.z, tables_.lists);
+      own.runs = hard_runs(prime, interval, tables_.parameters.z, tables_.lists,
+                           tables_.most_narrow_divisor);
     return own;
   }
 
@@ -126,7 +127,7 @@ class HardWarp {
     const u32 size = min(lanes_.slots(), task_.primes - first);
     const auto crossed_off = [&](u32 c, u32 /*i*/) {
       return own.is_present ? running_.crossed_off(own.multiples.prime, kTinyPrimes + own.index,
-                                                   own.cofactor, tables_.lists.primes, c)
+                                                   own.cofactor, c)
                             : Part{};
     };
     if (__any_sync(kAllLanes, own.runs.size() != 0) == 0) {
@@ -226,7 +227,8 @@ class HardWarp {
       add_run<kAtOnce>(
           leaves, of_composites.begin + first, of_composites.end, stride, divider,
           [&](u64 at) {
-            return std::pair(list.numbers[at], leaf_sign(list.tags[at], kTinyPrimes + index));
+            return std::pair(list.numbers[at],
+                             leaf_sign(list.tags[at], list.height_for(kTinyPrimes + index)));
           },
           through);
       leaves.flush(segment_.origin(), shares_);
@@ -239,13 +241,12 @@ class HardWarp {
     const HardRuns runs = wide_from_lane(own.runs, slot * lanes_.width());
     const u64 origin = segment_.origin();
     segment_.sum_rows();
-    with_divider(
-        needs_wide_divider(runs.least, origin, tables_.parameters.z, tables_.most_narrow_divisor),
-        tables_.primes[index].n, origin, runs.least, [&](const auto& divider) {
-          add_leaves<kLeavesInFlight<W>>(
-              index, runs, lanes_.slot(), lanes_.slots(), divider,
-              [&](u32 j, u32 plane) { return segment_.bits.through(j, plane); });
-        });
+    with_divider(runs.is_wide, tables_.primes[index].n, origin, runs.least,
+                 [&](const auto& divider) {
+                   add_leaves<kLeavesInFlight<W>>(
+                       index, runs, lanes_.slot(), lanes_.slots(), divider,
+                       [&](u32 j, u32 plane) { return segment_.bits.through(j, plane); });
+                 });
     lanes_.sum([&](u32 /*c*/, u32 i) { return std::exchange(shares_[i].weight, {}); },
                [&](u32 c, Part all) { weights()[slot * lanes_.classes() + c] = all; });
     __syncwarp();

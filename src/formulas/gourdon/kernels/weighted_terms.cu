@@ -14,11 +14,10 @@ constexpr u32 kTermThreads = 256;
 enum class RunningStep { kSumPieces, kCarry, kFillPieces };
 
 template <class W>
-__global__ void make_running(const __grid_constant__ Weighted weighted, NumberList primes,
-                             u64 limit, u32 piece, RunningStep step) {
-  const RunningWeights<W> running{weighted.tables.classes,
-                                  static_cast<typename W::Running*>(weighted.running)};
-  const u32 size = primes.rank(limit);
+__global__ void make_running(const __grid_constant__ Weighted weighted, PrimeList primes, u32 piece,
+                             RunningStep step) {
+  const RunningWeights<W> running{weighted.tables.classes, primes};
+  const u32 size = primes.rank(primes.slab.last);
   const u32 classes = running.classes.size;
   const u64 pieces = step == RunningStep::kCarry ? 1 : divide_up(size, piece);
   for (u64 item = thread_index_in_grid(); item < pieces * classes; item += threads_in_grid()) {
@@ -57,17 +56,18 @@ __device__ void add_over_slots(const Classes& classes, const Records& records, T
 
 template <class W>
 __global__ void __launch_bounds__(kTermThreads)
-    weighted_constants(const __grid_constant__ Weighted weighted, EasyTables tables, u64 low,
-                       u64 high, Records records) {
-  const RunningWeights<W> running{weighted.tables.classes,
-                                  static_cast<typename W::Running*>(weighted.running)};
-  const u32 cube_root_primes = tables.primes.rank(tables.cube_root);
-  const u32 end = tables.primes.rank(high);
-  add_over_slots<W>(running.classes, records, [&](u32 target, u64 first, u64 stride) {
+    weighted_constants(const __grid_constant__ Weighted weighted,
+                       const __grid_constant__ EasyTables tables, u64 low, u64 high,
+                       Records records) {
+  const Classes& classes = weighted.tables.classes;
+  const PrimeList& primes = tables.tile.primes;
+  const u32 cube_root_primes = primes.rank_of_any(tables.cube_root);
+  const u32 end = primes.rank_of_any(high);
+  add_over_slots<W>(classes, records, [&](u32 target, u64 first, u64 stride) {
     typename W::Total sum{};
-    for (u64 i = max(tables.primes.rank(low), u32{kTinyPrimes}) + first; i < end; i += stride)
-      sum +=
-          weighted_constant(i, tables.parameters, tables.primes, cube_root_primes, running, target);
+    for (u64 i = max(primes.rank_of_any(low), primes.first()) + first; i < end; i += stride)
+      sum += weighted_constant<W>(i, tables.parameters, tables.tile, cube_root_primes, classes,
+                                  target);
     return sum;
   });
 }
@@ -139,8 +139,8 @@ Grid grid_for_terms(const Weighted& weighted, u64 items, const DeviceLimits& lim
 
 }  // namespace
 
-void make_running_weights(const Weighted& weighted, const NumberList& primes, u64 limit,
-                          u64 most_primes, const DeviceLimits& limits, StreamHandle stream) {
+void make_running_weights(const Weighted& weighted, const PrimeList& primes, u64 most_primes,
+                          const DeviceLimits& limits, StreamHandle stream) {
   const u32 piece = 2 * square_root(most_primes) + 1;
   with_weighting(weighted.weight, [&]<class W>() {
     for (const RunningStep step :
@@ -149,7 +149,7 @@ void make_running_weights(const Weighted& weighted, const NumberList& primes, u6
       launch(make_running<W>,
              {divide_up(pieces * weighted.tables.classes.size, kWarpSize),
               std::min(limits.threads_per_block, kWarpSize)},
-             stream, weighted, primes, limit, piece, step);
+             stream, weighted, primes, piece, step);
     }
   });
 }

@@ -3,7 +3,12 @@
 //
 // Σ π(N/q) counts the pairs of primes with q·r ≤ N. Beyond q = √N there are fewer r than q, so that
 // part is summed over r instead. Where the two runs overlap, a term counts twice.
+//
+// The q and r that are looked up come from one slab at a time. The rest is a constant: a sum of π
+// at some bounds, and of products of two. Those are cut into tiles, one for each pair of slabs.
 #pragma once
+
+#include <cmath>
 
 #include "formulas/gourdon/math/division.hpp"
 #include "formulas/gourdon/math/tables.hpp"
@@ -14,75 +19,100 @@ namespace warpsieve::gourdon {
 /// there up to `end`.
 struct alignas(16) EasyPrime {
   u64 reciprocal;
-  u32 value;
+  u32 value;  // the low word
   u32 begin;
   u64 n;  // the low 64 bits of N
   u32 doubled;
   u32 end;
+
+  /// The prime is at most 1e10, so its reciprocal tells its high word.
+  constexpr u64 whole_value() const {
+    const u32 high = (reciprocal >> 32 == 0 ? 1 : 0) + (reciprocal >> 31 == 0 ? 1 : 0);
+    return u64{high} << 32 | value;
+  }
 };
 
-/// The leaves of one prime. What needs no look-up follows from π at some bounds, of which those
-/// that do not apply are 0.
+/// The bounds of one prime's q. Those that do not apply are 0.
 struct EasyLeaves {
-  EasyPrime prime;
-  u32 trivial = 0;  // the leaves of the q beyond it, up to y, are 1
-  u32 after = 0;    // those from here to `last` are not
-  u32 last = 0;
-  u32 turn = 0;     // those from here to `last` are summed over r
-  u32 r_after = 0;  // each r up to here goes with all of these
-  u32 r_last = 0;   // and no r beyond here with any
+  u64 trivial = 0;  // the leaves of the q beyond it, up to y, are 1
+  u64 after = 0;    // those from here to `last` are not
+  u64 last = 0;
+  u64 turn = 0;              // those from here to `last` are summed over r
+  u64 r_after = 0;           // each r up to here goes with all of these
+  u64 r_last = 0;            // and no r beyond here with any
+  std::array<u64, 3> run{};  // as an EasyPrime has it
+};
+
+/// For a prime from 23 up to x^(1/3).
+WARPSIEVE_PORTABLE EasyLeaves easy_leaves_of(u64 p, const Parameters& parameters) {
+  const u128 n = divide(parameters.x, p);
+  const auto at_most_y = [&](u128 number) {
+    return static_cast<u64>(std::min<u128>(number, parameters.y));
+  };
+  const u128 over_square = divide(n, p);
+  const u64 special = at_most_y(std::max(p, parameters.z / p));
+  const u64 after = std::max(special, at_most_y(divide(over_square, p)));
+  const u64 last = at_most_y(over_square);
+  if (after >= last) return {std::max(special, last)};
+
+  // A double is within 1 of this root, which is below 2^48.
+  auto root = static_cast<u64>(std::sqrt(static_cast<double>(n))) + 1;
+  while (u128{root} * root > n) --root;
+  if (root >= last) return {last, after, last, 0, 0, 0, {after, last, last}};
+  const auto r_after = static_cast<u64>(divide(n, last));
+  if (root >= after) {
+    return {last,
+            after,
+            last,
+            root,
+            r_after,
+            root,
+            {std::min(after, r_after), std::max(after, r_after), root}};
+  }
+  const auto r_last = static_cast<u64>(divide(n, after + 1));
+  return {last, after, last, after, r_after, r_last, {r_after, r_last, r_last}};
+}
+
+/// The lists of one tile.
+struct EasyTile {
+  PrimeList primes;  // has the p
+  PrimeList runs;    // ranks the q and r that are looked up
+  PrimeList bounds;  // ranks the other factor of each product
+
+  /// Terms with one factor belong to the tiles whose runs are in the slab of their p.
+  constexpr bool has_single_terms() const { return runs.slab.after == primes.slab.after; }
+
+  /// How many primes of `bounds` are at most the p with this index.
+  constexpr u32 bounds_through(u32 index) const {
+    return bounds.slab.after == primes.slab.after ? index + 1 : 0;
+  }
 };
 
 /// For the prime with this index, from 23 up to x^(1/3).
-WARPSIEVE_PORTABLE EasyLeaves easy_leaves_of(u32 index, const Parameters& parameters,
-                                             const NumberList& primes) {
-  const u64 y = parameters.y;
-  const u32 p = primes.numbers[index];
-  const u128 n = divide(parameters.x, p);
-  const auto at_most_y = [y](u128 number) { return static_cast<u64>(std::min<u128>(number, y)); };
-
-  const u64 special = at_most_y(std::max<u64>(p, parameters.z / p));
-  const u64 after = std::max(special, at_most_y(divide(n, u64{p} * p)));
-  const u64 last = at_most_y(divide(n, p));
-  EasyLeaves leaves{{reciprocal_of(p), p, 0, static_cast<u64>(n), 0, 0},
-                    primes.rank(std::max(special, last))};
-  if (after >= last) return leaves;
-  leaves.after = primes.rank(after);
-  leaves.last = primes.rank(last);
-
-  const auto set_run = [&](u32 begin, u32 doubled, u32 end) {
-    leaves.prime.begin = begin;
-    leaves.prime.doubled = doubled;
-    leaves.prime.end = end;
-  };
-  const u64 root = integer_root(n, 2);
-  if (root >= last) {
-    set_run(leaves.after, leaves.last, leaves.last);
-    return leaves;
-  }
-  leaves.turn = primes.rank(std::max(root, after));
-  leaves.r_after = primes.rank(static_cast<u64>(divide(n, last)));
-  if (root >= after) {
-    leaves.r_last = leaves.turn;
-    set_run(std::min(leaves.after, leaves.r_after), std::max(leaves.after, leaves.r_after),
-            leaves.turn);
-  } else {
-    leaves.r_last = primes.rank(static_cast<u64>(divide(n, after + 1)));
-    set_run(leaves.r_after, leaves.r_last, leaves.r_last);
-  }
-  return leaves;
+WARPSIEVE_PORTABLE EasyPrime easy_prime_of(u32 index, const Parameters& parameters,
+                                           const EasyTile& tile) {
+  const u64 p = tile.primes.at(index);
+  const std::array<u64, 3> run = easy_leaves_of(p, parameters).run;
+  return {reciprocal_of(p),
+          static_cast<u32>(p),
+          tile.runs.rank_of_any(run[0]),
+          static_cast<u64>(divide(parameters.x, p)),
+          tile.runs.rank_of_any(run[1]),
+          tile.runs.rank_of_any(run[2])};
 }
 
-/// What the prime with this index, from 23 up to y, adds to φ(x, a) + a without any look-up.
-/// `cube_root_primes` is π(x^(1/3)). Beyond those primes, every leaf is 1.
-WARPSIEVE_PORTABLE i128 constant_of(u32 index, const Parameters& parameters,
-                                    const NumberList& primes, u32 cube_root_primes) {
-  const i128 all = primes.rank(parameters.y);
-  if (index >= cube_root_primes) return all - index;
-  const auto [prime, trivial, after, last, turn, r_after, r_last] =
-      easy_leaves_of(index, parameters, primes);
-  return 1 + all - trivial - i128{index - 1} * (last - after) + i128{r_after} * last -
-         i128{turn} * r_last;
+/// A tile's share of what the prime with this index adds to φ(x, a) + a without any look-up.
+/// `cube_root_primes` are those of the tile up to x^(1/3). Beyond them, every leaf is 1.
+WARPSIEVE_PORTABLE i128 constant_of(u32 index, const Parameters& parameters, const EasyTile& tile,
+                                    u32 cube_root_primes) {
+  const auto pi = [&](u64 bound) { return i64{tile.bounds.rank_of_any(bound)}; };
+  const i64 all = pi(parameters.y) + (tile.bounds_through(index) != 0 ? 1 : 0);
+  if (index >= cube_root_primes) return all - tile.bounds_through(index);
+  const EasyLeaves own = easy_leaves_of(tile.primes.at(index), parameters);
+  const i128 products = i128{tile.runs.rank_of_any(own.r_after)} * pi(own.last) -
+                        i128{tile.runs.rank_of_any(own.r_last)} * pi(own.turn);
+  if (!tile.has_single_terms()) return products;
+  return products + all - pi(own.trivial) - i128{index - 1} * (pi(own.last) - pi(own.after));
 }
 
 /// The primes q whose leaves lie in an interval, by their indices.
@@ -93,11 +123,13 @@ struct EasyRun {
   u32 end;
 };
 
-WARPSIEVE_PORTABLE EasyRun easy_run(const EasyPrime& prime, const Interval& interval, u64 y,
-                                    const NumberList& primes) {
-  const u64 after = divide_by(interval.product_after, prime.value, prime.reciprocal).quotient;
-  const u64 last =
-      std::min(y, divide_by(interval.product_last, prime.value, prime.reciprocal).quotient);
+WARPSIEVE_PORTABLE EasyRun easy_run(const EasyPrime& prime, const Interval& interval,
+                                    const NumberList& primes, u64 most_narrow_divisor) {
+  const auto cofactor = [&](u128 product) {
+    return cofactor_of(product, prime.whole_value(), prime.reciprocal, most_narrow_divisor);
+  };
+  const u64 after = std::max(primes.slab.after, cofactor(interval.product_after));
+  const u64 last = std::min(primes.slab.last, cofactor(interval.product_last));
   if (after >= last) return {};
   const u32 begin = std::max(prime.begin, primes.rank(after));
   const u32 end = std::max(begin, std::min(prime.end, primes.rank(last)));

@@ -29,20 +29,23 @@ struct HardRuns {
   u64 least;  // at most the first m, and above x / (p (high + 1))
   Run primes;
   Run composites;
+  bool is_wide = false;  // whether they need the wide LeafDivider
 
   constexpr u32 size() const { return primes.size() + composites.size(); }
 };
 
 WARPSIEVE_PORTABLE HardRuns hard_runs(const HardPrime& prime, const Interval& interval, u64 z,
-                                      const Tables& tables) {
+                                      const Tables& tables, u64 most_narrow_divisor) {
   const u64 p = prime.value;
-  const auto cofactor = [&](u64 product) {
-    return divide_by(product, prime.value, prime.reciprocal).quotient;
+  const auto cofactor = [&](u128 product) {
+    return cofactor_of(product, prime.value, prime.reciprocal, most_narrow_divisor);
   };
-  const u64 after = cofactor(std::max(interval.product_after, z));
-  const u64 last = std::min(z, cofactor(interval.product_last));
+  const Slab slab = tables.primes.slab;
+  const u64 after = std::max(slab.after, cofactor(std::max<u128>(interval.product_after, z)));
+  const u64 last = std::min(slab.last, cofactor(interval.product_last));
   HardRuns runs{after + 1};
   if (after >= last) return runs;
+  runs.is_wide = last > most_narrow_divisor || last - after > kNarrowSpan;
 
   const u64 prime_after = std::max(after, p);
   const u64 prime_last = std::min(last, prime.last_prime);
@@ -55,16 +58,11 @@ WARPSIEVE_PORTABLE HardRuns hard_runs(const HardPrime& prime, const Interval& in
   return runs;
 }
 
-/// Whether a run from `least` may hold an m above `most_narrow`. Beyond the first intervals, a
-/// run's m are less than twice its least.
-constexpr bool needs_wide_divider(u64 least, u64 low, u64 z, u64 most_narrow) {
-  return z > most_narrow && (low < kWidestInterval || least > most_narrow / 2);
-}
-
 /// How many numbers up to `low` the prime with this index is first to cross off, given
-/// `cofactor` = low/p. For p³ > low, they are p and p times each prime from p on.
+/// `cofactor` = low/p. For p³ > low, they are p and p times each prime from p on. A cofactor beyond
+/// the list belongs to a prime that no leaf needs there.
 WARPSIEVE_PORTABLE u32 crossed_off_before(u64 cofactor, u32 index, const NumberList& primes) {
-  return cofactor == 0 ? 0 : 1 + std::max(primes.rank(cofactor), index) - index;
+  return cofactor == 0 ? 0 : 1 + std::max(primes.rank_of_any(cofactor), index) - index;
 }
 
 }  // namespace warpsieve::gourdon

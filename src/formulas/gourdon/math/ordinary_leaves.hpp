@@ -16,9 +16,9 @@ struct CoprimeTable {
   /// φ(x/n, 8), for n up to z.
   WARPSIEVE_PORTABLE u128 leaf(u128 x, u64 n) const {
     constexpr u64 kFullPeriod = u64{kPeriod} * 17 * 19;
-    const u128 periods = divide(x, n * kFullPeriod);
-    const auto v =
-        static_cast<u32>((static_cast<u64>(x) - static_cast<u64>(periods) * n * kFullPeriod) / n);
+    const u128 place = divide(x, n);
+    const u128 periods = divide(place, kFullPeriod);
+    const auto v = static_cast<u32>(place - periods * kFullPeriod);
     return periods * (u128{kPerPeriod} * 16 * 18) +
            (phi6(v) - phi6(v / 17) - phi6(v / 19) + phi6(v / (17 * 19)));
   }
@@ -29,21 +29,20 @@ struct CoprimeTable {
 };
 
 /// Σ μ(n) leaf(n) over the n in (low, high], or over every `stride`-th of them from the `first`.
-/// The leaf of n = 1 is left out. high - low is below 2^32.
+/// They lie in the tables' slab, and high - low is below 2^32. The leaf of n = 1 is left out.
 template <class Total, class Leaf>
 WARPSIEVE_PORTABLE Total sum_ordinary_leaves(const Parameters& parameters, const Tables& tables,
                                              u64 low, u64 high, u64 first, u64 stride, Leaf leaf) {
   Total sum{};
   const NumberList& primes = tables.primes;
-  const u64 primes_end = primes.rank(std::min(high, parameters.y));
-  const u32 primes_begin = primes.rank(std::min(low, parameters.y));
-  for (u64 i = (primes_begin < kTinyPrimes ? kTinyPrimes : primes_begin) + first; i < primes_end;
-       i += stride)
+  const u64 end_of_primes = primes.rank_of_any(std::min(high, parameters.y));
+  for (u64 i = primes.rank(std::max(low, std::min<u64>(kFirstLeafPrime - 1, high))) + first;
+       i < end_of_primes; i += stride)
     sum -= leaf(primes.at(i, low));
 
   const CompositeList& composites = tables.composites[0];
-  const u64 end = composites.rank(std::min(high, parameters.z));
-  for (u64 i = composites.rank(std::min(low, parameters.z)) + first; i < end; i += stride) {
+  const u64 end = composites.rank(high);
+  for (u64 i = composites.rank(low) + first; i < end; i += stride) {
     const Total own = leaf(composites.at(i, low));
     sum = composites.tags[i] % 2 != 0 ? sum - own : sum + own;
   }

@@ -21,6 +21,9 @@ namespace warpsieve::gourdon {
 inline constexpr u32 kMostPower = 2;
 inline constexpr u32 kMostClasses = 100;
 
+/// The narrow sums of the weights are bounded up to here.
+inline constexpr u128 kMostWeightedX = u128{1'000'000'000} * 1'000'000'000 * 1'000'000'000;
+
 /// A weighted leaf takes its m straight from a list. Its z is y.
 inline constexpr u64 kMostWeightedY = kMaxU32;
 

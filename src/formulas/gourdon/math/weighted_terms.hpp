@@ -6,16 +6,24 @@
 
 namespace warpsieve::gourdon {
 
-/// For each i, a row with the sum of f over the first i primes.
+/// For each i, a row with the sum of f over the first i primes of a list.
 template <class W>
 struct RunningWeights {
   using Running = typename W::Running;
 
   const Classes& classes;
-  Running* rows;
+  const PrimeList& primes;
 
-  constexpr Running& at(u32 primes, u32 own) const {
-    return rows[W::kHasClasses ? u64{primes} * classes.size + own : primes];
+  constexpr Running& at(u32 size, u32 own) const {
+    return static_cast<Running*>(
+        primes.running)[W::kHasClasses ? u64{size} * classes.size + own : size];
+  }
+
+  /// Gives the sum over the primes in (after, last] by class.
+  WARPSIEVE_PORTABLE auto between(u64 after, u64 last) const {
+    return [this, begin = primes.rank_of_any(after), end = primes.rank_of_any(last)](u32 own) {
+      return at(end, own) - at(begin, own);
+    };
   }
 
   constexpr Running weight_of(u32 prime, u32 own) const {
@@ -27,43 +35,42 @@ struct RunningWeights {
   /// The weight of what the prime with this index is first to cross off, up to a place below its
   /// cube. That is p, and p times each prime from p on. `cofactor` is place/p.
   WARPSIEVE_PORTABLE typename W::Part crossed_off(u32 prime, u32 index, u64 cofactor,
-                                                  const NumberList& primes, u32 target) const {
+                                                  u32 target) const {
     const u32 own = W::kHasClasses ? classes.quotient(target, classes.modulus.reduce(prime)) : 0;
     if (own == kNoClass || cofactor == 0) return {};
-    const Running later = cofactor >= prime ? at(primes.rank(cofactor), own) - at(index, own) : 0;
+    const Running later = std::min(cofactor, primes.slab.last) >= prime
+                              ? at(primes.rank_of_any(cofactor), own) - at(index, own)
+                              : 0;
     return W::times_power(resized<typename W::Part>(later + (own == 0 ? 1 : 0)), prime);
   }
 };
 
-/// The easy leaves of the prime with this index, from 23 up to y, that need no look-up.
+/// A tile's share of the easy leaves of the prime with this index that need no look-up.
 template <class W>
 WARPSIEVE_PORTABLE typename W::Total weighted_constant(u32 index, const Parameters& parameters,
-                                                       const NumberList& primes,
-                                                       u32 cube_root_primes,
-                                                       const RunningWeights<W>& running,
-                                                       u32 target) {
+                                                       const EasyTile& tile, u32 cube_root_primes,
+                                                       const Classes& classes, u32 target) {
   using Total = typename W::Total;
-  const Classes& classes = running.classes;
-  const u32 prime = primes.numbers[index];
+  const u32 prime = tile.primes.numbers[index];
   const u32 wanted = W::kHasClasses ? classes.quotient(target, classes.modulus.reduce(prime)) : 0;
   if (wanted == kNoClass) return {};
-  const auto between = [&](u32 after, u32 last) {
-    return [&, after, last](u32 own) { return running.at(last, own) - running.at(after, own); };
-  };
-  const u32 all = primes.rank(parameters.y);
+  const RunningWeights<W> runs{classes, tile.runs};
+  const RunningWeights<W> bounds{classes, tile.bounds};
   if (index >= cube_root_primes)
-    return W::times_power(resized<Total>(between(index + 1, all)(wanted)), prime);
+    return W::times_power(resized<Total>(bounds.between(prime, parameters.y)(wanted)), prime);
 
-  const EasyLeaves leaves = easy_leaves_of(index, parameters, primes);
-  const auto looked_up = between(leaves.after, leaves.last);
+  const EasyLeaves own = easy_leaves_of(prime, parameters);
   const auto product = [&](auto first, auto second) {
     return classes.convolve<W>(wanted, first, second);
   };
-  return W::times_power(resized<Total>(between(leaves.trivial, all)(wanted) + looked_up(wanted)) -
-                            product(looked_up, between(0, index)) +
-                            product(between(0, leaves.r_after), between(0, leaves.last)) -
-                            product(between(0, leaves.turn), between(0, leaves.r_last)),
-                        prime);
+  Total sum = product(runs.between(0, own.r_after), bounds.between(0, own.last)) -
+              product(runs.between(0, own.r_last), bounds.between(0, own.turn));
+  if (tile.has_single_terms()) {
+    const auto looked_up = bounds.between(own.after, own.last);
+    sum += resized<Total>(bounds.between(own.trivial, parameters.y)(wanted) + looked_up(wanted)) -
+           product(looked_up, runs.between(0, prime - 1));
+  }
+  return W::times_power(sum, prime);
 }
 
 /// Σ (Q·u - shift)^k over the u up to `last` that are coprime to the period.

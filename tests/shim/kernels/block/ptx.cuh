@@ -46,6 +46,10 @@ inline void shared_add_one(u32 address) { ++shared_word(address); }
 inline u32 shared_increment(u32 address) { return shared_word(address)++; }
 inline void shared_store(u32 address, u32 value) { shared_word(address) = value; }
 
+inline u64 shared_load_pair(u32 base, u32 index) {
+  return shared_memory<u64>()[(base + 8 * index - kFirstSharedAddress) / 8];
+}
+
 inline i32 shared_load_short(u32 address) {
   return shared_memory<i16>()[(address - kFirstSharedAddress) / 2];
 }
