@@ -158,7 +158,7 @@ class Search {
   WARPSIEVE_PORTABLE u32 run(const PlaneWord* at, u64 offset, Tally& tally) const {
     std::array<u32, 3> left{kMaxU32, kMaxU32, kMaxU32};
     u32 evens = kPlaneWordWidth / 2;
-    if (offset < offsets_.start || offset + kPlaneWordWidth > offsets_.stop) {
+    if (!is_inside(offset)) {
       for (u32 c = 0; c < 3; ++c) left[c] = within_range(offset + u64{2} * c);
       evens = count_ones(left[0]) + count_ones(left[1]) + count_ones(left[2]);
     }
@@ -166,12 +166,17 @@ class Search {
             left_after_quick_rounds<1>(at, left[1], quick_rounds_),
             left_after_quick_rounds<2>(at, left[2], quick_rounds_)};
     if ((left[0] | left[1] | left[2]) == 0) return evens;
-    for (u32 c = 0; c < 3; ++c) try_each(at, c, left[c], offset + u64{2} * c, tally);
+    for (u32 c = 0; c < 3; ++c)
+      try_each(at, c, trials_.round_starts[c][quick_rounds_], left[c], offset + u64{2} * c, tally);
     return evens;
   }
 
- private:
-  // Which of the numbers first, first + 6, … lie in the part.
+  /// Whether all of the plane word at `offset` lies in the part.
+  constexpr bool is_inside(u64 offset) const {
+    return offset >= offsets_.start && offset + kPlaneWordWidth <= offsets_.stop;
+  }
+
+  /// Which of the numbers first, first + 6, … lie in the part.
   WARPSIEVE_PORTABLE u32 within_range(u64 first) const {
     const auto below = [first](u64 end) {
       const u64 count = end > first ? divide_up(end - first, 6U) : 0;
@@ -180,11 +185,12 @@ class Search {
     return below(offsets_.stop + 1) & ~below(offsets_.start);
   }
 
+  /// Takes those of them that are `left` through their class's trials from `begin` on.
   template <class Tally>
-  WARPSIEVE_PORTABLE void try_each(const PlaneWord* at, u32 c, u32 left, u64 first,
+  WARPSIEVE_PORTABLE void try_each(const PlaneWord* at, u32 c, u32 begin, u32 left, u64 first,
                                    Tally& tally) const {
     const u32 end = trials_.round_starts[c][kRounds];
-    for (u32 i = trials_.round_starts[c][quick_rounds_]; left != 0 && i < end; ++i) {
+    for (u32 i = begin; left != 0 && i < end; ++i) {
       const Trial trial = trials_.of_class[c][i];
       const PlaneWord* const later = at - trial.back / 32;
       const u32 settled = left & bits_before(later->planes[trial.plane],
@@ -196,6 +202,7 @@ class Search {
     for (; left != 0; left &= left - 1) tally.add_hard(first + u64{6} * lowest_one(left));
   }
 
+ private:
   Range offsets_;
   const Trials& trials_;
   u32 quick_rounds_;
