@@ -17,9 +17,6 @@ struct alignas(16) Tables {
 
 template <u32 Members, class Word>
 struct MemberRoots {
-  using Prime = Word;
-  static constexpr u32 kProgressions = Members;
-
   struct Place {
     std::array<RootFilter::Residues, Members> of_members;
 
@@ -56,8 +53,11 @@ struct MemberRoots {
 
     Place place;
     if constexpr (Members == 1) {
+      // A far prime lies above 2^25, unless its members are small.
       place.of_members[0] =
-          RootFilter::place(quotient + (remainder != 0 ? 1 : 0) + primes, listing.weights);
+          RootFilter::place < sizeof(Word) == sizeof(u64)
+              ? 4
+              : 5 > (quotient + (remainder != 0 ? 1 : 0) + primes, listing.weights);
     } else {
       RootFilter::Residues inverses;
       for (u32 i = 0; i < inverses.size(); ++i)
@@ -76,29 +76,78 @@ struct MemberRoots {
   }
 };
 
-template <u32 Members, class Word>
-__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
-    list_member_roots(const __grid_constant__ RootListing listing, LargePrimes primes,
-                      const __grid_constant__ Bucketing bucketing, HitPlacer place) {
-  auto* tables = shared_memory<Tables>();
+__device__ const RootFilter& copy_filter(const RootListing& listing) {
   block_copy(shared_memory<u32>(), reinterpret_cast<const u32*>(listing.filter),
              sizeof(RootFilter) / sizeof(u32));
-  for (u32 offset = threadIdx.x; offset < listing.turn.value(); offset += blockDim.x) {
-    tables->class_of_offset[offset] =
-        listing.class_of_step[listing.turn.reduce(listing.first_step + offset)];
-  }
+  return shared_memory<Tables>()->filter;
+}
 
-  const MultipleWalk<u64, MemberRoots<Members, Word>> walk(primes, {listing, tables->filter},
-                                                           listing.offsets);
-  list_walk(walk, bucketing, reinterpret_cast<u32*>(tables + 1), [&](u64 offset) {
+// Returns what finds the hit of an offset in a chunk, once the block has synchronised.
+__device__ auto copy_classes(const RootListing& listing, HitPlacer place) {
+  auto& classes = shared_memory<Tables>()->class_of_offset;
+  for (u32 offset = threadIdx.x; offset < listing.turn.value(); offset += blockDim.x)
+    classes[offset] = listing.class_of_step[listing.turn.reduce(listing.first_step + offset)];
+  return [&listing, &classes, place](u64 offset) {
     const auto [turn, rest] = listing.turn.divide(offset);
-    return place(turn, tables->class_of_offset[rest]);
+    return place(turn, classes[rest]);
+  };
+}
+
+__device__ u32* bucket_room() { return reinterpret_cast<u32*>(shared_memory<Tables>() + 1); }
+
+template <u32 Members>
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    list_near(const __grid_constant__ RootListing listing,
+              const __grid_constant__ LargePrimes primes,
+              const __grid_constant__ Bucketing bucketing, HitPlacer place) {
+  const MultipleWalk<u64, StoredPrimes<Members>, MemberRoots<Members, u32>> walk(
+      StoredPrimes<Members>(primes), {listing, copy_filter(listing)}, listing.offsets);
+  list_walk(walk, bucketing, bucket_room(), copy_classes(listing, place));
+}
+
+template <u32 Members>
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    list_far(const __grid_constant__ RootListing listing, const __grid_constant__ PrimeBits primes,
+             u64* count, const __grid_constant__ Bucketing bucketing, u32 shift) {
+  const MultipleWalk<u64, SievedPrimes<Members>, MemberRoots<Members, u64>> walk(
+      SievedPrimes<Members>(primes, count), {listing, copy_filter(listing)}, listing.offsets);
+  list_walk(walk, bucketing, bucket_room(), [=](u64 offset) {
+    return Hit{static_cast<u32>(offset >> shift), static_cast<u32>(offset)};
   });
 }
 
-template <class Word>
-auto kernel_for(u32 members) {
-  return members == 1 ? list_member_roots<1, Word> : list_member_roots<kMostListedMembers, Word>;
+// In a step, a warp reads 32 quads of one far list. Neighbouring steps take the chunk's lists in
+// turn, so that all its segments fill at one rate.
+__global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
+    take_far(const __grid_constant__ RootListing listing, u64 first_offset,
+             const __grid_constant__ FarRoots far, const __grid_constant__ Bucketing bucketing,
+             HitPlacer place) {
+  const auto hit_at = copy_classes(listing, place);
+  const HitBuckets buckets(bucketing, bucket_room());
+  const auto first_list = static_cast<u32>(first_offset >> far.shift);
+  const u32 lists =
+      static_cast<u32>((first_offset + listing.offsets - 1) >> far.shift) - first_list + 1;
+  const u32 steps = lists * divide_up(far.longest_list, kWarpSize);
+  const u32 round_steps = max(bucketing.shape.round_hits / (4 * kWarpSize), 1U);
+  for (u32 first = blockIdx.x * round_steps; first < steps; first += gridDim.x * round_steps) {
+    __syncthreads();
+    for (u32 step = first + warp_index(); step < min(first + round_steps, steps);
+         step += warps_in_block()) {
+      const u32 list = first_list + step % lists;
+      const u32 index = step / lists * kWarpSize + lane_index();
+      if (index >= far.hits.sizes[list]) continue;
+      const u64 start = u64{list} << far.shift;
+      const uint4 quad = reinterpret_cast<const uint4*>(far.hits.quads_of(list))[index];
+#pragma unroll
+      for (const u32 low_word : {quad.x, quad.y, quad.z, quad.w}) {
+        const u64 offset = start - first_offset + (low_word - static_cast<u32>(start));
+        if (offset >= listing.offsets) continue;
+        if (const Hit hit = hit_at(offset); !buckets.try_to_add(hit)) buckets.bypass(hit);
+      }
+    }
+    __syncthreads();
+    buckets.empty(first + gridDim.x * round_steps >= steps);
+  }
 }
 
 __global__ void invert_residues(u32 modulus, u16* inverses) {
@@ -108,6 +157,11 @@ __global__ void invert_residues(u32 modulus, u16* inverses) {
 
 u32 bucket_bytes(const DeviceLimits& limits) {
   return std::max<u32>(limits.dynamic_shared_bytes(), sizeof(Tables)) - sizeof(Tables);
+}
+
+Grid grid_for(const Bucketing& bucketing, const DeviceLimits& limits) {
+  return {limits.multiprocessors, limits.threads_per_block,
+          sizeof(Tables) + bucketing.shared_bytes()};
 }
 
 }  // namespace
@@ -125,11 +179,25 @@ void list_roots(const RootListing& listing, const LargePrimes& primes, const Hit
   const Bucketing bucketing(hits, bucket_bytes(limits));
   zero_bytes(hits.sizes, hits.lists * sizeof(u32), stream);
   primes.for_each_launch(limits, listing.size, [&](const LargePrimes& own) {
-    launch(listing.has_wide_primes ? kernel_for<u64>(listing.size) : kernel_for<u32>(listing.size),
-           {limits.multiprocessors, limits.threads_per_block,
-            sizeof(Tables) + bucketing.shared_bytes()},
-           stream, listing, own, bucketing, HitPlacer(listing.classes, listing.length));
+    launch(listing.size == 1 ? list_near<1> : list_near<kMostListedMembers>,
+           grid_for(bucketing, limits), stream, listing, own, bucketing,
+           HitPlacer(listing.classes, listing.length));
   });
+}
+
+void list_far_roots(const RootListing& window, const PrimeBits& primes, const FarRoots& far,
+                    u64* count, const DeviceLimits& limits, StreamHandle stream) {
+  const Bucketing bucketing(far.hits, bucket_bytes(limits));
+  launch(window.size == 1 ? list_far<1> : list_far<kMostListedMembers>, grid_for(bucketing, limits),
+         stream, window, primes, count, bucketing, far.shift);
+}
+
+void take_far_roots(const RootListing& chunk, u64 first_offset, const FarRoots& far,
+                    const Hits& hits, const DeviceLimits& limits, StreamHandle stream) {
+  if (chunk.offsets == 0) return;
+  const Bucketing bucketing(hits, bucket_bytes(limits));
+  launch(take_far, grid_for(bucketing, limits), stream, chunk, first_offset, far, bucketing,
+         HitPlacer(chunk.classes, chunk.length));
 }
 
 }  // namespace warpsieve::gpu

@@ -159,11 +159,10 @@ __device__ void for_each_bit(u32 bits, Visit visit) {
   }
 }
 
-/// Lists all of a walk's hits, and works in the shared memory at `room`. `hit_at` takes an offset.
-/// The block synchronises before the walk's first step.
-template <class Offset, class Multiples, class HitAt>
-__device__ void list_walk(MultipleWalk<Offset, Multiples> walk, const Bucketing& bucketing,
-                          u32* room, HitAt hit_at) {
+/// Lists all of a MultipleWalk's hits, and works in the shared memory at `room`. `hit_at` takes an
+/// offset. The block synchronises before the walk's first step.
+template <class Walk, class HitAt>
+__device__ void list_walk(Walk walk, const Bucketing& bucketing, u32* room, HitAt hit_at) {
   // The hits of this round, by lane. Each lane gets about as many, and so no sum is needed.
   __shared__ std::array<u32, kWarpSize> listed;
   const u32 lane_share = bucketing.shape.round_hits / kWarpSize + 1;

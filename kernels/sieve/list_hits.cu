@@ -21,9 +21,7 @@ __device__ constexpr Tables<Wheel> kTables{};
 
 // They are counted from an even base: number = base + 2·offset + 1.
 struct OddMultiples {
-  using Prime = u32;
   using Place = CofactorFilter::Place;
-  static constexpr u32 kProgressions = 1;
 
   const CofactorFilter& filter;
   u64 base;
@@ -38,7 +36,7 @@ struct OddMultiples {
   __device__ u32 passing(Place place) const { return filter.passing(place); }
 };
 
-template <class Wheel, class Offset>
+template <class Wheel, class Offset, bool SharesLists>
 __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     list_multiples(SegmentGrid grid, LargePrimes primes,
                    const __grid_constant__ Bucketing bucketing, HitPlacer place) {
@@ -46,8 +44,8 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
   block_copy(shared_memory<uint4>(), reinterpret_cast<const uint4*>(&kTables<Wheel>),
              sizeof(Tables<Wheel>) / sizeof(uint4));
   const u64 base = SegmentGrid::base_for(grid.range.start, Wheel::kModulus);
-  const MultipleWalk<Offset, OddMultiples> walk(primes, {tables->filter, base},
-                                                (grid.range.stop - base + 1) / 2);
+  const MultipleWalk<Offset, StoredPrimes<1>, OddMultiples> walk(
+      StoredPrimes<1>(primes), {tables->filter, base}, (grid.range.stop - base + 1) / 2);
   list_walk(walk, bucketing, reinterpret_cast<u32*>(tables + 1), [&](Offset offset) {
     constexpr u32 kTurnLength = Wheel::kModulus / 2;
     constexpr u64 kCarry = u64{1} << 32;
@@ -57,7 +55,9 @@ __global__ void __launch_bounds__(kMaxThreadsPerBlock, 1)
     const Hit hit = place(rest / kTurnLength + high * u32{kCarry / kTurnLength},
                           tables->classes[rest % kTurnLength]);
     const ListSharing sharing = bucketing.hits.sharing;
-    return Hit{sharing.list_of(hit.segment), hit.position + sharing.tag_of(hit.segment)};
+    return SharesLists
+               ? Hit{sharing.list_of(hit.segment), hit.position + sharing.tag_of(hit.segment)}
+               : hit;
   });
 }
 
@@ -72,7 +72,8 @@ void launch_listing(const SegmentGrid& grid, const LargePrimes& primes, const Hi
   const Bucketing bucketing(hits, bucket_bytes(limits));
   zero_bytes(hits.sizes, hits.lists * sizeof(u32), stream);
   primes.for_each_launch(limits, 1, [&](const LargePrimes& own) {
-    launch(list_multiples<Wheel, Offset>,
+    launch(hits.sharing.shift != 0 ? list_multiples<Wheel, Offset, true>
+                                   : list_multiples<Wheel, Offset, false>,
            {limits.multiprocessors, limits.threads_per_block,
             sizeof(Tables<Wheel>) + bucketing.shared_bytes()},
            stream, grid, own, bucketing, HitPlacer(Wheel::kClasses, grid.length));

@@ -1,8 +1,6 @@
 // Listing the multiples of primes too large to visit. This header needs no CUDA.
 #pragma once
 
-#include <cmath>
-
 #include "kernels/sieve/packed_primes.hpp"
 
 namespace warpsieve::gpu {
@@ -18,7 +16,6 @@ struct LargePrimes {
   PackedPrimes list;
   u32 begin = 0;
   u32 end = 0;
-  u64 floor = 0;  // at most the first prime, and less than 2^32 below it
 
   /// Calls `launch` with parts that take about 20 ms, if each prime has so many progressions.
   void for_each_launch(const DeviceLimits& limits, u32 progressions, auto launch) const {
@@ -27,9 +24,6 @@ struct LargePrimes {
     for (; own.begin < end; own.begin = own.end) {
       own.end = static_cast<u32>(std::min<u64>(own.begin + most, end));
       launch(own);
-      // Dusart's bound on the n-th prime is within 0.3% of it, from the millionth on.
-      const double logarithm = std::log(own.end);
-      own.floor = static_cast<u64>(own.end * (logarithm + std::log(logarithm) - 1));
     }
   }
 };

@@ -1,27 +1,19 @@
 #pragma once
 
-#include "kernels/sieve/list_hits.hpp"
-#include "kernels/sieve/unpack_primes.cuh"
+#include "kernels/sieve/prime_sources.cuh"
 #include "math/divisor.hpp"
 
 namespace warpsieve::gpu {
 
 /// A warp's walk through its share of the large primes. Each lane has one prime, and a window of
-/// 32 of its multiples in a progression. `Multiples` has kProgressions of them, and supplies
-/// the type Prime and:
+/// 32 of its multiples in a progression. `Multiples` supplies:
 ///   first(prime, divisor, progression)  the offset of the first multiple, and its Place
 ///   passing(place)                      the bits of the window that no small prime crosses off
-template <class Offset, class Multiples>
+template <class Offset, class Source, class Multiples>
 class MultipleWalk {
  public:
-  __device__ MultipleWalk(const LargePrimes& primes, const Multiples& multiples, Offset offset_end)
-      : primes_(primes),
-        multiples_(multiples),
-        offset_end_(offset_end),
-        next_task_(primes.begin / kWarpSize * kProgressions + warp_index_in_grid()),
-        prime_(static_cast<Prime>(primes.floor)) {
-    read_ahead();
-  }
+  __device__ MultipleWalk(const Source& source, const Multiples& multiples, Offset offset_end)
+      : source_(source), multiples_(multiples), offset_end_(offset_end) {}
 
   /// Moves the warp on to its next window. False once it is out of primes.
   __device__ bool next_window() {
@@ -43,29 +35,13 @@ class MultipleWalk {
   __device__ Offset offset_of(u32 index) const { return offset_ + Offset{index} * prime_; }
 
  private:
-  using Prime = typename Multiples::Prime;
-
-  // A task is a group of primes in one progression.
-  static constexpr u32 kProgressions = Multiples::kProgressions;
-
-  __device__ bool has_primes() const {
-    return next_task_ < primes_.end / kWarpSize * kProgressions;
-  }
-
-  __device__ void read_ahead() {
-    if (has_primes()) next_primes_ = PackedGroup(primes_.list, next_task_ / kProgressions);
-  }
+  using Prime = typename Source::Prime;
 
   __device__ bool take_next_primes() {
-    if (!has_primes()) return false;
-    // A lane's primes grow by less than 2^32 at a time, so the low word tells the next.
-    prime_ += next_primes_.unpack() - static_cast<u32>(prime_);
-    // Repeats would all hit the same few segments, whose lists have no room for that.
-    const Offset end = next_primes_.is_repeat() ? 0 : offset_end_;
-    const u32 progression = next_task_ % kProgressions;
-    next_task_ += warps_in_grid();
-    read_ahead();
-
+    if (!source_.has()) return false;
+    const auto [prime, progression, is_spare] = source_.take();
+    prime_ = prime;
+    const Offset end = is_spare ? 0 : offset_end_;
     const DivisorOf<Prime> divisor(prime_);
     const auto [offset, place] = multiples_.first(prime_, divisor, progression);
     first_offset_ = offset;
@@ -78,13 +54,11 @@ class MultipleWalk {
     return true;
   }
 
-  const LargePrimes& primes_;
+  Source source_;
   Multiples multiples_;
   Offset offset_end_;
-  u32 next_task_;
-  PackedGroup next_primes_;
 
-  Prime prime_;
+  Prime prime_ = 0;
   Offset first_offset_ = 0;
   typename Multiples::Place first_place_{};
   u32 multiples_in_range_ = 0;

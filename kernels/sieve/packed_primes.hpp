@@ -5,11 +5,8 @@
 
 namespace warpsieve::gpu {
 
-/// Below here, the primes can be counted in 32 bits, and half of any gap fits a byte.
-inline constexpr u64 kMostPackedPrime = u64{1} << 36;
-
-/// Each prime is stored as half its distance from the one before. A warp unpacks the low words of a
-/// group of 32 at once, from that of the prime that precedes the group.
+/// Each prime is below 2^32, and is stored as half its distance from the one before. A warp unpacks
+/// a group of 32 at once, from the prime that precedes the group.
 struct PackedPrimes {
   u8* half_gaps = nullptr;
   u32* group_bases = nullptr;

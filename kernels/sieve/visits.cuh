@@ -1,5 +1,6 @@
 // How a block finds each sieving prime's first multiple in its segment. Both ways offer:
-//   visits[index]  a prime of the list, and that multiple's position
+//   visits[index]  a prime of the list, and that multiple's position. An index of 64 bits lets
+//                  neighbouring reads share one address
 //   kInFlight      how many primes a thread should read at once
 #pragma once
 
@@ -21,7 +22,7 @@ struct ListVisits {
   const List& list;
   u64 first_number;
 
-  __device__ Visit operator[](u32 index) const {
+  __device__ Visit operator[](u64 index) const {
     const auto held = list[index];
     return {held.value(), held.first_hit(first_number)};
   }
@@ -34,7 +35,7 @@ struct LayerVisits {
   const LayerPrime* list;
   LayerPrime::Class wheel_class;
 
-  __device__ Visit operator[](u32 index) const {
+  __device__ Visit operator[](u64 index) const {
     const LayerPrime held = list[index];
     return {held.value(), held.first_hit(wheel_class)};
   }

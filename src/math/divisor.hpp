@@ -30,7 +30,7 @@ class DivisorOf {
     return divide(dividend, static_cast<float>(dividend));
   }
 
-  /// For a dividend below 2^80 whose quotient fits. It is given as its low word, and rounded.
+  /// For a dividend below 2^83 whose quotient fits. It is given as its low word, and rounded.
   constexpr Division divide(u64 dividend, float rounded) const {
     u64 quotient = 0;
     do {

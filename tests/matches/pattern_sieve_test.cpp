@@ -193,16 +193,23 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
           .listed_depth = static_cast<u32>(
               wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
           .hit_bytes = gpu::Hits::bytes_for(0, machine.listed_segments, machine.workers),
-          .forces_wide_primes = (round + round / patterns.size()) % 2 != 0,
+          // Some windows are too wide for their room.
+          .far =
+              (round + round / patterns.size()) % 2 != 0
+                  ? FarPlan{100'000, 4'000'000, 100'000,
+                            16 * kKiB + machine.workers * 8 * kKiB + random() % 2 * kMiB, 64 * kMiB}
+                  : FarPlan{},
           .workers = machine.workers,
           .longest_segment = 8192,
-          .chunk_width = 1'200'000 + random() % 100'000,
+          .chunk_width = (round % 4 < 2 ? 1'200'000 : 400'000) + random() % 100'000,
           .batch_segments = machine.listed_segments};
       CAPTURE(to_text(pattern), start, round);
       const std::vector<u64> expected = listed_by(
           *plan_indices(cpu, indexing, {.lists = true}).start(indexing.indices), indexing.indices);
       REQUIRE(expected.size() > 1000);
-      CHECK((listed_by(*make_wheel_sieve(engine, indexing, plan), indexing.indices) == expected));
+      const std::unique_ptr<IndexSieve> sieve = make_wheel_sieve(engine, indexing, plan);
+      sieve->expect(indexing.indices);
+      CHECK((listed_by(*sieve, indexing.indices) == expected));
     }
     // A real GPU has so many multiprocessors that their spare room holds these roots.
     CHECK((on_whole_gpu() || engine.gpu->split_chunks > 0));

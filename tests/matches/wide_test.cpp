@@ -158,13 +158,14 @@ TEST_CASE("windows cover a range that is wider than 2^64, each n once") {
 TEST_CASE_IF(on_whole_gpu(), "a GPU's complete sieve past 2^64 leaves what the tests leave") {
   const Engine engine = usual_engine();
   for (const Pattern& pattern : std::vector<Pattern>{{{1, 0}}, {{1, 0}, {1, 2}}, {{14, 1}}}) {
-    for (const u128 start : {u128{1} << 64, u128{1} << 67, u128{1} << 70}) {
+    for (const u128 start : {u128{1} << 64, u128{1} << 70, (u128{1} << 81) - (u128{1} << 40)}) {
       const Range indices{0, 1'000'000'000};
       const auto indexing =
           patterns::index_patterns({{{pattern}, {}}, indices, indices, start / pattern[0].a}).at(0);
       const auto count_to_depth = [&](Usage usage, u64 most_depth) {
-        const patterns::Plan plan = plan_sieve(indexing.members, indexing.indices, usage,
-                                               patterns::gpu_machine(engine), most_depth);
+        patterns::Plan plan = plan_sieve(indexing.members, indexing.indices, usage,
+                                         patterns::gpu_machine(engine), most_depth);
+        plan.far.least_width = 0;
         REQUIRE((plan.listed_depth > kMaxU32) == (most_depth == kMaxU64));
         return make_wheel_sieve(engine, indexing, plan)->count({indexing.indices});
       };

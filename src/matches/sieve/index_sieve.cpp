@@ -111,6 +111,12 @@ class SievedMatches final : public Matches {
     };
   }
 
+  void expect(const Stretch& starts) {
+    for (PatternSieves& pattern : patterns_)
+      pattern.for_each(starts,
+                       [](IndexSieve& sieve, const Stretch& own) { sieve.expect(own.range); });
+  }
+
   // The patterns take a piece in turn, and each stands for a share of it in the progress.
   template <class Visit>
   void for_each_sieve(Range piece, const Stretch& all, Visit visit) {
@@ -127,6 +133,7 @@ class SievedMatches final : public Matches {
   }
 
   void count_starts(const Stretch& starts, const Limit& limit, const CountSink& sink) override {
+    expect(starts);
     for_each_piece(starts.range, chunks_within(limit), [&](Range piece) {
       u64 count = 0;
       for_each_sieve(piece, starts,
@@ -136,6 +143,7 @@ class SievedMatches final : public Matches {
   }
 
   void list_starts(const Stretch& starts, const ListSink& sink) override {
+    expect(starts);
     if (patterns_.size() == 1) {
       return for_each_sieve(starts.range, starts,
                             [&](IndexSieve& sieve, const Stretch& own) { sieve.list(own, sink); });
@@ -156,6 +164,7 @@ class SievedMatches final : public Matches {
   }
 
   void reduce_starts(const Stretch& starts, const AnyReducer& reducer) override {
+    expect(starts);
     if (reducer.needs_order) return reduce_lists(starts, reducer, threads_);
     for_each_piece(starts.range, chunks_within(reducer.limit), [&](Range piece) {
       files::Bytes cells(reducer.needs(piece).bytes);

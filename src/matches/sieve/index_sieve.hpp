@@ -20,6 +20,9 @@ class IndexSieve {
   virtual void reduce(const Stretch& indices, const AnyReducer& reducer, Range piece,
                       files::Bytes& cells);
 
+  /// Says that the next calls will go through these indices.
+  virtual void expect(Range /*indices*/) {}
+
   /// The fewest indices that it takes at full speed.
   virtual double chunk_width() const = 0;
 };

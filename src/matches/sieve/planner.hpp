@@ -35,6 +35,19 @@ struct Machine {
 Machine cpu_machine(const Engine& engine);
 Machine gpu_machine(const Engine& engine);
 
+/// A GPU makes the primes beyond `stored_depth` afresh for each window of indices, unless that is
+/// 0.
+struct FarPlan {
+  /// A window is listed with one part in so many more.
+  static constexpr u64 kMarginParts = 64;
+
+  u32 stored_depth = 0;
+  u64 width = 0;
+  u64 least_width = 0;  // fewer indices are quicker to test
+  u64 root_bytes = 0;
+  u64 sieve_bytes = 0;  // for making the primes
+};
+
 struct Plan {
   /// The wheel has the primes up to here that have a root, and tables have those up to the next.
   u32 wheel_limit = 2;
@@ -44,8 +57,7 @@ struct Plan {
   u32 depth = kLeastDepth;
   u64 listed_depth = 0;
   u64 hit_bytes = 0;
-  /// Tests use this to reach the code for primes above 2^32 with small ones.
-  bool forces_wide_primes = false;
+  FarPlan far;
   /// Small primes share a table while their product stays within this.
   u32 longest_period = 1;
 
@@ -60,6 +72,10 @@ struct Plan {
   double seconds_between_bookmarks = 0.5;
 
   u64 deepest() const { return std::max<u64>(depth, listed_depth); }
+  u64 stored_depth() const { return far.stored_depth != 0 ? far.stored_depth : deepest(); }
+
+  /// The fewest indices that it takes at full speed.
+  u64 efficient_width() const { return std::max(chunk_width, far.width); }
 
   /// A smaller member could be a sieving prime. A GPU takes in a few beyond the depth.
   u64 least_member() const { return u64{2} * deepest() + 1; }

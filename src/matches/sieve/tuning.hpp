@@ -88,13 +88,26 @@ inline constexpr double kListedAboveLengths = 1.5;
 inline constexpr double kHitHeadroom = 1.06;
 inline constexpr u64 kMostHitBytes = 6 * kGiB;
 
-/// The sieving primes are made in one launch, which must be short on a slow GPU too.
-inline constexpr double kMadeDepthPerMultiprocessor = 1e9;
+/// A complete sieve ends at this square root of 2^81. Tests prove a prime a little further out.
+inline constexpr u64 kDeepestSieve = 1'554'944'255'987;
+
+/// Where the stored primes may end, if a GPU does not store them all.
+inline constexpr std::array<u32, 4> kStoredDepths{1U << 26, 1U << 28, 1U << 30, kMaxU32};
+
+/// The memory of the sieve that makes the far primes, and the most that their roots can have.
+inline constexpr u64 kLeastFarSieveBytes = 64 * kMiB;
+inline constexpr u64 kMostFarSieveBytes = kGiB;
+inline constexpr u64 kMostFarRootBytes = 63 * kGiB;
+
+/// A window takes no more memory than brings the far primes down to this share of the time.
+inline constexpr double kLeastShareOfFarPrimes = 0.15;
 
 /// In nanoseconds of one multiprocessor.
-inline constexpr double kListedHitCost = 0.9;    // listing and marking
-inline constexpr double kListedPrimeCost = 1.9;  // a prime, for each member and chunk
-inline constexpr double kWideListedPrimeCost = 1.7;
+inline constexpr double kListedHitCost = 0.75;   // listing and marking
+inline constexpr double kListedPrimeCost = 1.4;  // a prime, for each member and chunk
+inline constexpr double kFarHitCost = 1.05;
+inline constexpr double kFarPrimeCost = 1.5;      // a prime, for each member and window
+inline constexpr double kFarMakingCost = 0.015;   // a number, for each window
 inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots
 
 /// On the host, in nanoseconds of one thread.

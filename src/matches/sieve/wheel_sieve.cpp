@@ -52,7 +52,11 @@ class WheelSieve final : public IndexSieve {
     });
   }
 
-  double chunk_width() const override { return static_cast<double>(plan_.chunk_width); }
+  void expect(Range indices) override {
+    if (wanted_.overlap(indices) != indices) wanted_ = indices;
+  }
+
+  double chunk_width() const override { return static_cast<double>(plan_.efficient_width()); }
 
  private:
   template <class Visit>
@@ -84,8 +88,8 @@ class WheelSieve final : public IndexSieve {
       const Range segments = Range{done.segments, grid.segments() - 1}.first(plan_.batch_segments);
       const u128 greatest = tables_.members.greatest_at(grid.last_index(segments.stop));
       const u64 root = wide_square_root(greatest);
-      done.count +=
-          batches_->sieve({grid, segments, std::min(root, deepest), root > deepest, greatest});
+      done.count += batches_->sieve(
+          {grid, segments, std::min(root, deepest), root > deepest, greatest, wanted_});
       done.segments = segments.stop + 1;
       if (bookmarker != nullptr && unmarked.seconds() >= plan_.seconds_between_bookmarks) {
         done.cells.resize(bytes);
@@ -116,6 +120,7 @@ class WheelSieve final : public IndexSieve {
   std::unique_ptr<Batches> batches_;
   Numbering numbering_;
   bool has_repeats_;
+  Range wanted_;
 };
 
 std::vector<SmallRoots> group_small_roots(const Members& members, const Plan& plan, u64 modulus) {

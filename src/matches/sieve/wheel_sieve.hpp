@@ -37,6 +37,7 @@ struct Batch {
   u64 depth = 0;
   bool needs_tests = false;
   u128 greatest_member = 0;
+  Range wanted;  // the indices that the caller is going through
 };
 
 /// What becomes of a chunk's matches, beyond being counted.

@@ -37,13 +37,14 @@ class RootFilter {
 
   /// For each period, the powers of 2^14 over a member's stride.
   static constexpr u32 kDigitBits = 14;
-  using DigitWeights = std::array<Residues, 4>;
+  using DigitWeights = std::array<Residues, 5>;
 
-  /// The same place for a lone member, from its cofactor at the root, which is below 2^56.
+  /// The same place for a lone member, from its cofactor at the root, which has so many digits.
+  template <u32 Digits>
   static constexpr Residues place(u64 cofactor, const DigitWeights& weights) {
     Residues places = periods();
     for (u32& place : places) place /= 2;
-    for (u32 digit = 0; digit < weights.size(); ++digit) {
+    for (u32 digit = 0; digit < Digits; ++digit) {
       const u32 value = static_cast<u32>(cofactor >> digit * kDigitBits) % (1U << kDigitBits);
       for (u32 i = 0; i < places.size(); ++i) places[i] += value * weights[digit][i];
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "matches/sieve/gpu/device_sieve.hpp"
+#include "platform/threads.hpp"
 #include "questions/gaps/gap_search.hpp"
 #include "questions/gaps/suspects.hpp"
 
@@ -59,15 +60,18 @@ class ClassSieve {
 
   u64 chunk_width() const { return plan_.sieve.chunk_width * plan_.modulus; }
 
-  // Queues the search for the long intervals in a chunk. It fails if that has no number of the
-  // class.
-  std::optional<PatternLaunch> start(WideRange chunk, const WalkFrame& frame, IntervalList list,
-                                     DeviceSieve::Counters* counters) const {
+  u64 window_width() const { return plan_.sieve.far.width * plan_.modulus; }
+
+  // Queues the search for the long intervals in a chunk, which lies within `wanted`. It fails if
+  // that has no number of the class, or too few to repay the far primes.
+  std::optional<PatternLaunch> start(WideRange chunk, WideRange wanted, const WalkFrame& frame,
+                                     IntervalList list, DeviceSieve::Counters* counters) {
     const Member all = tables_.members.front();
     const u128 first = class_from(chunk.start, plan_.modulus).first;
     if (first > chunk.stop || run_ == 0) return std::nullopt;
-    const Range indices{static_cast<u64>((first - all.first) / all.stride),
-                        static_cast<u64>((chunk.stop - all.first) / all.stride)};
+    const auto index_up_to = [&](u128 n) { return static_cast<u64>((n - all.first) / all.stride); };
+    const Range indices{index_up_to(first), index_up_to(chunk.stop)};
+    if (!sieve_.reach(indices, {indices.start, index_up_to(wanted.stop)})) return std::nullopt;
     const ClassGrid grid = grid_for(indices);
     const PatternLaunch launch = sieve_.start(
         {grid, {0, grid.segments() - 1}, wide_square_root(all.at(indices.stop))}, counters);
@@ -129,12 +133,17 @@ class GpuSearch {
                                                0.5 * capacity / intervals, 1, kMostChunksPerPiece));
   }
 
-  u64 piece_width() const { return piece_width_; }
+  u64 piece_width() const { return std::max(piece_width_, class_ ? class_->window_width() : 0); }
 
   std::vector<u128> find(WideRange piece) {
     context_.select();
     std::vector<u128> suspects;
-    find_in(piece, class_.has_value(), suspects);
+    wanted_ = piece;
+    for (u128 start = piece.start; start <= piece.stop; start += piece_width_) {
+      find_in({start, std::min(start + piece_width_ - 1, piece.stop)}, class_.has_value(),
+              suspects);
+      Heartbeat::beat_if_due();
+    }
     return suspects;
   }
 
@@ -171,8 +180,8 @@ class GpuSearch {
       const u128 width = class_.value().chunk_width();
       for (u128 start = piece.start; start <= piece.stop; start += width) {
         const std::optional<PatternLaunch> launch =
-            class_->start({start, std::min(start + width - 1, piece.stop)}, frame, walks.intervals,
-                          &on_device->chunks[launches.size()]);
+            class_->start({start, std::min(start + width - 1, piece.stop)}, wanted_, frame,
+                          walks.intervals, &on_device->chunks[launches.size()]);
         if (!launch) return false;
         launches.push_back(*launch);
       }
@@ -208,6 +217,7 @@ class GpuSearch {
   u32 least_;
   u32 launches_ = 1;
   u64 piece_width_ = 0;
+  WideRange wanted_{0, 0};
   Stream stream_;
   std::optional<ClassSieve> class_;
   DeviceBuffer<Interval> intervals_;

@@ -50,7 +50,8 @@ std::shared_ptr<Workspace> Context::workspace() {
 
 std::optional<u64> Context::take_checksum() {
   const u64 sum = std::exchange(checksum, 0);
-  if (std::exchange(splits_before_checksum_, split_chunks) != split_chunks) return std::nullopt;
+  const bool has_split = std::exchange(splits_before_checksum_, split_chunks) != split_chunks;
+  if (!std::exchange(has_checksum_, true) || has_split) return std::nullopt;
   return sum;
 }
 

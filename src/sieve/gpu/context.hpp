@@ -51,6 +51,9 @@ class Context {
   /// As Engine::take_checksum.
   std::optional<u64> take_checksum();
 
+  /// For a search that has taken another way than it may the next time.
+  void drop_checksum() { has_checksum_ = false; }
+
   const DeviceLimits limits;
   const Tuning tuning;
   const KernelChoice kernel;
@@ -70,6 +73,7 @@ class Context {
 
  private:
   u64 splits_before_checksum_ = 0;
+  bool has_checksum_ = true;
   int device_ = current_device();
   std::shared_ptr<Workspace> kept_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "sieve/wrong_result.hpp"
+
 namespace warpsieve::gpu {
 
 // Pinning takes milliseconds, which a job with only short results would never win back.
@@ -44,6 +46,8 @@ void Downloader::download_slices(DeviceSpan<const u32> starts, u32 item_bytes,
   while (known[cuts.back()] != known.back()) {
     const u64 reach = known[cuts.back()] + staging_bytes() / item_bytes;
     cuts.push_back(static_cast<u32>(std::ranges::upper_bound(known, reach) - known.begin()) - 1);
+    if (cuts.back() >= known.size() || cuts.back() <= cuts[cuts.size() - 2])
+      throw WrongResult("the GPU gave a list whose slices are out of order");
   }
   const auto pack = [&](u64 piece, void* room, StreamHandle stream) {
     write(cuts[piece], cuts[piece + 1], room, stream);

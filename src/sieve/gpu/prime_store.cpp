@@ -4,13 +4,10 @@
 #include <vector>
 
 #include "math/seed_primes.hpp"
+#include "sieve/wrong_result.hpp"
 
 namespace warpsieve::gpu {
 namespace {
-
-// The seeds sieve only up to 2^32, so a longer list goes by way of this prime.
-constexpr u32 kFirstStageLimit = 1'048'573;
-static_assert(u64{kFirstStageLimit} * kFirstStageLimit > 4 * kMostPackedPrime);
 
 std::span<const u32> listed_seeds() { return seed_primes({kLargestPatternPrime + 1, kSeedLimit}); }
 
@@ -37,15 +34,13 @@ u64 PrimeStore::bytes_for(const PrimeNeeds& needs) const {
 u64 PrimeStore::working_bytes_for(const PrimeNeeds& needs) const {
   if (needs.limit <= std::max<u64>(limit_, kSeedLimit)) return 0;
   return working_words(grid_between(kSeedLimit, needs.limit)) * sizeof(u32) +
-         room_for_primes(needs.limit > kMaxU32 ? kFirstStageLimit : kSeedLimit) *
-             sizeof(SievingPrime);
+         room_for_primes(kSeedLimit) * sizeof(SievingPrime);
 }
 
 void PrimeStore::prepare(const PrimeNeeds& needs, const Stream& stream) {
   if (needs.visited_in_bytes == 0) visited_in_bytes_ = {};
   if (const u64 limit = std::max<u64>(needs.limit, kSeedLimit); limit > limit_) {
     start_with_seeds(limit, stream);
-    if (limit > kMaxU32) extend_to(kFirstStageLimit, stream);
     if (limit > kSeedLimit) extend_to(limit, stream);
   }
   if (const u32 count = count_up_to(needs.visited_in_bytes); visited_in_bytes_.size() < count) {
@@ -88,9 +83,12 @@ void PrimeStore::extend_to(u64 limit, const Stream& stream) {
   store_survivors(launch_for(plan, seeds.data()), work.data(), nullptr, stream.handle());
   append_primes(sieved, packed(), end_, limits_, stream.handle());
   const u32 appended = work.read(plan.grid.plane_words() + sieved.rows(), stream.handle());
-  // Only a stage that ends at a prime has another after it.
-  end_ = {end_.size + appended, static_cast<u32>(limit)};
-  size_ = round_up(end_.size, kPrimeBatch);
+  const u32 size = end_.size + appended;
+  size_ = round_up(size, kPrimeBatch);
+  // A list with zeros would make the marking loops run for ever.
+  if (appended == 0 || size_ > half_gaps_.size() ||
+      half_gaps_.read(end_.size, stream.handle()) == 0)
+    throw WrongResult("the GPU lost its sieving primes");
   limit_ = limit;
 }
 

@@ -57,8 +57,13 @@ class GpuBatches final : public Batches {
     sieved_cells_.assign(goal.reducer != nullptr && needs_.takes_survivors ? needs_.bytes : 0, 0);
   }
 
-  u64 sieve(const Batch& batch) override {
+  u64 sieve(const Batch& planned) override {
     context_.select();
+    Batch batch = planned;
+    if (sieve_.lists_roots(batch) && !sieve_.reach(batch.grid.chunk, batch.wanted)) {
+      batch.depth = sieve_.visited_depth();
+      batch.needs_tests = true;
+    }
     const bool reduces_survivors = !sieved_cells_.empty() && !goal_.has_repeats &&
                                    !batch.needs_tests && batch.greatest_member <= kMaxU64;
     const bool collects =

@@ -11,12 +11,13 @@ using namespace gpu;
 
 std::shared_ptr<Workspace> with_primes(Context& context, const Plan& plan, u64 other_bytes,
                                        const Stream& stream) {
-  const u64 bytes = other_bytes + plan.hit_bytes + prime_store_bytes(plan.deepest());
+  const u64 bytes = other_bytes + plan.hit_bytes + prime_store_bytes(plan.stored_depth()) +
+                    plan.far.root_bytes + plan.far.sieve_bytes;
   if (bytes + context.kept_bytes() > context.usable_bytes(bytes, context.kept_bytes()))
     context.free_kept_memory();
   std::shared_ptr<Workspace> workspace = context.workspace();
   workspace->synchronize();
-  workspace->primes.prepare({plan.deepest()}, stream);
+  workspace->primes.prepare({plan.stored_depth()}, stream);
   return workspace;
 }
 
@@ -47,6 +48,9 @@ DeviceTables::DeviceTables(const Context& context, const PrimeStore& store,
   std::ranges::copy(tables.members, recipe_.members.begin());
   make_roots(recipe_, primes_.data(), phases_.data(), stream.handle());
   upload_small_roots(tables, stream);
+  // A list of zeros would make the marking loops run for ever.
+  if (recipe_.begin < recipe_.end && primes_.read(0, stream.handle()).value() == 0)
+    throw WrongResult("the GPU lost its sieving primes");
 }
 
 u64 DeviceTables::bytes_for(const SieveTables& tables, const Plan& plan) {
@@ -102,8 +106,7 @@ DeviceSieve::DeviceSieve(Context& context, const SieveTables& tables, const Plan
       workspace_(
           with_primes(context, plan, other_bytes + DeviceTables::bytes_for(tables, plan), stream_)),
       tables_(context, workspace_->primes, tables, plan, stream_) {
-  if (plan.listed_depth != 0)
-    lister_.emplace(context.limits, workspace_->primes, tables, plan, stream_);
+  if (plan.listed_depth != 0) lister_.emplace(context, workspace_->primes, tables, plan, stream_);
 }
 
 PatternLaunch DeviceSieve::start(const Batch& batch, Counters* on_device) const {

@@ -49,6 +49,13 @@ class DeviceSieve {
   gpu::Downloader& downloader() const { return workspace_->downloader(); }
   bool lists_roots(const Batch& batch) const { return batch.depth > visited_depth_; }
 
+  /// As RootLister::reach(), for any plan.
+  bool reach(Range chunk, Range wanted) {
+    return !lister_ || lister_->reach(chunk, wanted, stream_);
+  }
+
+  u32 visited_depth() const { return visited_depth_; }
+
   /// Queues the listing of roots, if there is one, and returns the launch that must follow it.
   gpu::PatternLaunch start(const Batch& batch, Counters* on_device) const;
 

@@ -11,21 +11,23 @@ namespace warpsieve::patterns {
 
 using namespace gpu;
 
-RootLister::RootLister(const DeviceLimits& limits, const PrimeStore& store,
-                       const SieveTables& tables, const Plan& plan, const Stream& stream)
-    : limits_(limits),
+RootLister::RootLister(Context& context, const PrimeStore& store, const SieveTables& tables,
+                       const Plan& plan, const Stream& stream)
+    : context_(context),
+      limits_(context.limits),
       store_(store),
       // The last batch may be visited only in part. Listing all of it does no harm.
       first_listed_(store.count_up_to(plan.depth) - kPrimeBatch),
       step_(tables.wheel.modulus),
-      hit_lists_(plan.hit_bytes) {
+      hit_lists_(plan.hit_bytes),
+      far_plan_(plan.far) {
+  if (plan.far.stored_depth != 0) far_.emplace(context, plan);
   for (const u64 residue : tables.wheel.residues)
     step_ = std::gcd(step_, residue - tables.wheel.residues.front());
   origin_ = tables.wheel.residues.front() % step_;
   for (const Member member : tables.members)
     members_.push_back({member.at(origin_), member.stride * step_});
   listing_.size = static_cast<u32>(members_.size());
-  listing_.has_wide_primes = plan.forces_wide_primes;
 
   upload_classes(tables.wheel, stream);
   upload_filter(stream);
@@ -88,15 +90,11 @@ void RootLister::upload_inverses(const Stream& stream) {
   }
 }
 
-Hits RootLister::list(const Batch& batch, u32* have_overflowed, const Stream& stream) const {
-  const Range chunk = batch.grid.chunk;
-  const u64 first = chunk.start / step_ + (chunk.start % step_ > origin_ ? 1 : 0);
+RootListing RootLister::listing_for(Range indices) const {
+  const u64 first = step_from(indices.start);
   RootListing listing = listing_;
-  listing.offsets = chunk.stop / step_ + (chunk.stop % step_ >= origin_ ? 1 : 0) - first;
+  listing.offsets = indices.stop / step_ + (indices.stop % step_ >= origin_ ? 1 : 0) - first;
   listing.first_step = static_cast<u32>(first % listing.turn.value());
-  // The store gives up to 1% more primes than it is asked for.
-  listing.has_wide_primes |= std::min(store_.limit(), batch.depth + batch.depth / 32) > kMaxU32;
-  listing.length = batch.grid.length;
   for (u32 i = 0; i < listing.size; ++i) {
     listing.members[i].first = static_cast<u64>(members_[i].at(first));
     listing.members[i].rounded_first = static_cast<float>(members_[i].at(first));
@@ -106,11 +104,46 @@ Hits RootLister::list(const Batch& batch, u32* have_overflowed, const Stream& st
                              return static_cast<u32>((first % period + at_zero) % period);
                            });
   }
+  return listing;
+}
 
-  const LargePrimes primes{store_.packed(), first_listed_, store_.count_up_to(batch.depth)};
+// A window reaches a little further than is wanted, so that the short units of the checks which
+// follow it are sieved too.
+bool RootLister::reach(Range chunk, Range wanted, const Stream& stream) {
+  if (!far_ || (window_ && window_->overlap(chunk) == chunk)) return true;
+  context_.drop_checksum();
+  const Range rest{chunk.start, std::max(wanted.stop, chunk.stop)};
+  if (rest.width() < static_cast<double>(far_plan_.least_width)) return false;
+
+  stream.synchronize();
+  window_.reset();
+  for (Range window = rest.first(far_plan_.width);; window = window.first(far_plan_.width)) {
+    window.stop = std::max(window.stop, chunk.stop);
+    window.stop +=
+        std::min((window.stop - window.start) / FarPlan::kMarginParts, kMaxU64 - window.stop);
+    if (far_->list(listing_for(window))) {
+      window_ = window;
+      return true;
+    }
+    ++context_.split_chunks;
+    if (far_plan_.width <= chunk.stop - chunk.start + 1) return false;
+    far_plan_.width = divide_up(far_plan_.width, 2U);
+  }
+}
+
+Hits RootLister::list(const Batch& batch, u32* have_overflowed, const Stream& stream) const {
+  const Range chunk = batch.grid.chunk;
+  RootListing listing = listing_for(chunk);
+  listing.length = batch.grid.length;
+  const u64 near_depth = far_ ? std::min<u64>(batch.depth, far_plan_.stored_depth) : batch.depth;
+  const LargePrimes primes{store_.packed(), first_listed_, store_.count_up_to(near_depth)};
   const Hits hits =
       Hits::within(hit_lists_.span(), static_cast<u32>(batch.grid.segments()), have_overflowed);
   list_roots(listing, primes, hits, limits_, stream.handle());
+  if (far_) {
+    take_far_roots(listing, step_from(chunk.start) - step_from(window_.value().start),
+                   far_->roots(), hits, limits_, stream.handle());
+  }
   return hits;
 }
 
