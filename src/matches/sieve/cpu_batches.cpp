@@ -8,6 +8,8 @@
 #include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
+#include "sieve/cpu/lucas_tests.hpp"
+#include "sieve/cpu/passers.hpp"
 #include "sieve/cpu/segment.hpp"
 #include "sieve/cpu/strong_tests.hpp"
 
@@ -22,29 +24,26 @@ constexpr u64 kMostTableBytes = 768 * kKiB;
 // Survivors are tested and passed on in groups of this many.
 constexpr u64 kGroupSize = 1024;
 
-template <class Word>
-void keep_strong_passers(Member member, std::vector<u64>& indices) {
-  std::size_t kept = 0;
-  cpu::StrongGroup<Word> numbers{};
-  for (std::size_t first = 0; first < indices.size(); first += numbers.size()) {
-    const std::size_t size = std::min(numbers.size(), indices.size() - first);
-    for (std::size_t i = 0; i < numbers.size(); ++i)
-      numbers[i] = static_cast<Word>(member.at(indices[first + std::min(i, size - 1)]));
-    const u32 passed = cpu::strong_passers(numbers);
-    for (std::size_t i = 0; i < size; ++i) {
-      indices[kept] = indices[first + i];
-      kept += passed >> i & 1;
-    }
+template <class Word, std::size_t Size>
+void keep_passers_of_all(u32 (*test)(const std::array<Word, Size>&), const Members& members,
+                         std::vector<u64>& indices) {
+  for (const Member member : members) {
+    indices.resize(
+        cpu::keep_passers(test, std::span(indices), [&](u64 index) { return member.at(index); }));
   }
-  indices.resize(kept);
 }
 
 // A final test costs several strong tests, so none starts before all members have passed theirs.
 template <class Ring>
 void keep_matches(const Members& members, std::vector<u64>& indices) {
-  for (const Member member : members) keep_strong_passers<typename Ring::Word>(member, indices);
-  for (const Member member : members)
-    std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
+  using Word = typename Ring::Word;
+  keep_passers_of_all<Word, cpu::kStrongGroupSize<Word>>(cpu::strong_passers, members, indices);
+  if constexpr (std::is_same_v<Word, u64>) {
+    keep_passers_of_all(cpu::lucas_passers, members, indices);
+  } else {
+    for (const Member member : members)
+      std::erase_if(indices, [&](u64 index) { return !passes_final_test<Ring>(member.at(index)); });
+  }
 }
 
 // The primes above the tables' limit.

@@ -3,11 +3,12 @@
 #include "sieve/cpu/batch_tests.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "math/primality/is_prime.hpp"
 #include "sieve/cpu/fermat_filter.hpp"
+#include "sieve/cpu/lucas_tests.hpp"
+#include "sieve/cpu/passers.hpp"
 #include "sieve/cpu/strong_tests.hpp"
 
 namespace warpsieve::cpu {
@@ -15,31 +16,6 @@ namespace {
 
 constexpr std::size_t kGroupSize = 2048;
 constexpr u64 kLargestTrialPrime = 127;
-
-struct LucasTest {
-  explicit LucasTest(u64 n) : ring(n), parameter(ring, n), ladder(ring, n, parameter) {}
-
-  Montgomery ring;
-  LucasParameter<Montgomery> parameter;
-  LucasLadder<Montgomery> ladder;
-};
-
-// Each ladder's step waits for the one before, so several take turns.
-u32 lucas_passers(const std::array<u64, 4>& numbers) {
-  auto tests = std::apply([](auto... n) { return std::array{LucasTest(n)...}; }, numbers);
-  for (u32 bit = highest_one(std::ranges::max(numbers)) + 1; bit-- != 0;) {
-#pragma GCC unroll 4
-    for (LucasTest& test : tests) test.ladder.step(test.ring, bit);
-  }
-  u32 passed = 0;
-  for (u32 i = 0; i < tests.size(); ++i) {
-    auto& [ring, parameter, ladder] = tests[i];
-    if (parameter.decides() ? parameter.decides_for_prime(numbers[i])
-                            : ladder.passes(ring, parameter))
-      passed |= 1U << i;
-  }
-  return passed;
-}
 
 // The places of a group's numbers that may yet be prime.
 class Candidates {
@@ -58,18 +34,10 @@ class Candidates {
       keep(place, (static_cast<u32>(numbers_[place] % Primes != 0) & ...) != 0);
   }
 
-  // A group that is not full repeats its last number.
   template <std::size_t Size>
   void keep_passers(u32 (*test)(const std::array<u64, Size>&)) {
-    const std::span<const u16> all = take();
-    std::array<u64, Size> group{};
-    for (std::size_t first = 0; first < all.size(); first += Size) {
-      const std::size_t size = std::min(Size, all.size() - first);
-      for (std::size_t i = 0; i < Size; ++i)
-        group[i] = numbers_[all[first + std::min(i, size - 1)]];
-      const u32 passed = test(group);
-      for (std::size_t i = 0; i < size; ++i) keep(all[first + i], (passed >> i & 1) != 0);
-    }
+    size_ = cpu::keep_passers(test, std::span(places_.data(), size_),
+                              [&](u16 place) { return numbers_[place]; });
   }
 
   // Those that are kept overwrite them from the start.
