@@ -45,6 +45,9 @@ TEST_CASE("buckets give the same count on every path and any number of threads")
 TEST_CASE("the CPU's answers are right over many chunks, with and without buckets") {
   const Engine engine = cpu::make_engine(3, {}, {.tuning = never_testing(small_caches())});
   check_answers(engine, {1'000'001, 9'000'000});
+  // Only the later of these chunks have large primes.
+  const u64 square = u64{kFirstPrimeBeyondSeeds} * kFirstPrimeBeyondSeeds;
+  check_bits(engine, {square - 3'000'000, square + 3'000'000});
   const Range high = Range{kQuadrillion / 1000 + 7, kMaxU64}.first(9'000'000);
   check_bits(engine, high);
   CHECK(plan_of(engine, high, Need::kBits).uses_buckets());
@@ -107,7 +110,7 @@ TEST_CASE("under a cap, visiting more primes never costs a plan its room") {
   const Range job{1000 * kQuadrillion, 1000 * kQuadrillion + 3'000'000'000};
   for (const double lengths : {1.5, 3.0}) {
     const cpu::Tuning tuning{.bucketed_above_lengths = lengths};
-    CHECK(cpu::plan_class_job(job, 30, 2, 12 * kMiB, tuning).memory_bytes <= 12 * kMiB);
+    CHECK(cpu::plan_job(job, Need::kBits, 2, 12 * kMiB, tuning).memory_bytes <= 12 * kMiB);
   }
 }
 

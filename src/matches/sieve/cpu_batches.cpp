@@ -2,15 +2,13 @@
 #include <atomic>
 #include <mutex>
 
+#include "matches/sieve/host_sieve.hpp"
 #include "matches/sieve/spread_sort.hpp"
-#include "matches/sieve/wheel_sieve.hpp"
 #include "math/primality/is_prime.hpp"
-#include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
 #include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/cpu/lucas_tests.hpp"
 #include "sieve/cpu/passers.hpp"
-#include "sieve/cpu/segment.hpp"
 #include "sieve/cpu/strong_tests.hpp"
 
 namespace warpsieve::patterns {
@@ -46,66 +44,22 @@ void keep_matches(const Members& members, std::vector<u64>& indices) {
   }
 }
 
-// The primes above the tables' limit.
-class RootTable {
- public:
-  RootTable(const SieveTables& tables, const Plan& plan, u32 threads)
-      : members_(static_cast<u32>(tables.members.size())) {
-    const u128 common = tables.members.common_stride();
-    std::vector<u32> values = sieve_small_primes(plan.depth);
-    std::erase_if(values, [&](u32 prime) {
-      return prime <= plan.table_limit || (prime <= common && common % prime == 0);
-    });
-
-    primes_.resize(values.size());
-    phases_.resize(values.size() * members_);
-    parallel_for(values.size(), 10'000, threads, [&](u64 i) {
-      primes_[i] = SievingPrime(values[i], tables.wheel.modulus % values[i]);
-      write_phases(primes_[i], tables.members, &phases_[i * members_]);
-    });
-  }
-
-  RootSpan up_to(u64 limit) const {
-    return {{primes_.begin(), std::ranges::upper_bound(primes_, limit, {}, &SievingPrime::value)},
-            phases_.data(),
-            members_};
-  }
-
- private:
-  u32 members_;
-  std::vector<SievingPrime> primes_;
-  std::vector<u32> phases_;  // of each prime, for each member
-};
-
 class CpuBatches final : public Batches {
  public:
   CpuBatches(const Engine& engine, const SieveTables& tables, const Plan& plan)
-      : tables_(tables), roots_(tables, plan, engine.threads) {
-    const cpu::Settings& settings = *engine.cpu;
-    const bool is_worth_sharing = 1e9 * plan.seconds * plan.workers > settings.tuning.thread_cost;
-    while (segments_.size() < (is_worth_sharing ? plan.workers : 1))
-      segments_.emplace_back(settings.path, settings.tuning);
-    for (const SmallRoots& roots : tables.small_roots)
-      small_tables_.emplace_back(roots.period, roots.multiples, tables.wheel.modulus);
-  }
+      : tables_(tables), sieve_(engine, tables, plan) {}
 
   void start_chunk(const Goal& goal) override {
     goal_ = goal;
     kept_.clear();
     reduction_.reset();
-    if (goal.reducer != nullptr) reduction_.emplace(*goal.reducer, goal.piece, segments_.size());
+    if (goal.reducer != nullptr) reduction_.emplace(*goal.reducer, goal.piece, sieve_.threads());
   }
 
   u64 sieve(const Batch& batch) override {
-    const RootSpan roots = roots_.up_to(batch.depth);
     std::atomic<u64> total = 0;
     std::mutex appending;
-    const u64 count = batch.segments.stop - batch.segments.start + 1;
-    parallel_for_each(count, segments_.size(), [&](u64 task, u32 thread) {
-      cpu::Segment& segment = segments_[thread];
-      const auto [first, size] =
-          batch.grid.segment(batch.segments.start + task, tables_.wheel.residues.data());
-      segment.sieve({first, 0, size}, batch.grid.modulus, small_tables_, roots);
+    sieve_.sieve(batch, [&](const cpu::Segment& segment, u64 /*number*/, u32 thread) {
       if (!batch.needs_tests && !goal_.keeps && !reduction_) {
         total += segment.count_survivors();
         return;
@@ -140,16 +94,14 @@ class CpuBatches final : public Batches {
   void merge_into(files::Bytes& cells) override { reduction_->merge_into(cells); }
 
   void pass_on(Range chunk, const ListSink& sink) override {
-    sort_spread(chunk, kept_, scratch_, segments_.size());
+    sort_spread(chunk, kept_, scratch_, sieve_.threads());
     goal_.numbering.apply(kept_);
     sink.on_host(kept_);
   }
 
  private:
   const SieveTables& tables_;
-  RootTable roots_;
-  std::vector<cpu::PatternTable> small_tables_;
-  std::vector<cpu::Segment> segments_;  // one for each thread
+  HostSieve sieve_;
 
   Goal goal_;
   std::optional<HostReduction> reduction_;
@@ -176,7 +128,8 @@ Machine cpu_machine(const Engine& engine) {
           .most_table_limit = kMostTableLimit,
           .longest_period = kLongestPeriod,
           .least_bytes = threads * bytes_each + kMostTableBytes,
-          .memory_cap = engine.memory_cap};
+          .memory_cap = engine.memory_cap,
+          .cpu_tuning = tuning};
 }
 
 std::unique_ptr<Batches> start_on_cpu(const Engine& engine, const SieveTables& tables,

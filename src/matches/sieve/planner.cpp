@@ -9,6 +9,7 @@
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "math/sieving_prime.hpp"
+#include "sieve/cpu/large_primes.hpp"
 #include "sieve/memory_cap.hpp"
 
 namespace warpsieve::patterns {
@@ -90,10 +91,16 @@ class Planner {
     std::vector<WheelSize> wheels = possible_wheels(density_);
     if (wheels.size() > 1)
       std::erase_if(wheels, [&](WheelSize wheel) { return wheel.limit == avoided_wheel; });
+    if (machine_.cpu_tuning && usage_.plane_bytes != 0) {
+      std::erase_if(wheels, [](WheelSize wheel) { return wheel.limit > kCpuPlaneWheelLimit; });
+      wheels = {wheels.back()};
+    }
     const auto deepest = static_cast<u32>(
         std::clamp<u64>(root_, kLeastDepth, std::min<u64>(most_depth, kMostVisitedDepth)));
     std::optional<Plan> best;
-    for (u32 depth = usage_.plane_bytes != 0 ? deepest : kLeastDepth;;
+    // Planes need a complete sieve. A CPU can list all roots beyond those of the seed primes.
+    const u32 least_for_planes = machine_.cpu_tuning ? std::min(deepest, kSeedLimit) : deepest;
+    for (u32 depth = usage_.plane_bytes != 0 ? least_for_planes : kLeastDepth;;
          depth = std::min(2 * depth, deepest)) {
       const DepthCosts costs = costs_at(depth, depth >= root_);
       if (best && costs.bytes > std::min(spare_bytes_ / 2, kMostRootBytes)) break;
@@ -105,7 +112,8 @@ class Planner {
       if (depth == deepest) break;
     }
     for (const WheelSize wheel : wheels) {
-      const std::optional<Plan> plan = listing_plan(wheel, most_depth);
+      const std::optional<Plan> plan =
+          machine_.cpu_tuning ? bitmap_plan(wheel, most_depth) : listing_plan(wheel, most_depth);
       const bool is_needed = usage_.plane_bytes != 0 && best->deepest() < root_;
       if (plan && (is_needed || plan->seconds < best->seconds)) best = plan;
     }
@@ -114,6 +122,7 @@ class Planner {
 
  private:
   static constexpr u64 kLeastSpareBytes = kMiB;
+  static constexpr u64 kSourceBytes = kMiB;  // the seeds and tables that make a CPU's listed primes
 
   DepthCosts costs_at(u32 depth, bool is_complete) const {
     const Costs& costs = machine_.costs;
@@ -211,6 +220,60 @@ class Planner {
         .batch_survivors = static_cast<u64>(batch * survivors),
         .chunk_matches = usage_.lists ? static_cast<u64>(most_matching_ * width) : 0,
         .seconds = 1e-9 * (costs.setup + kClassSetupCost * wheel.classes + sieving + passing_on)};
+  }
+
+  // A CPU's complete sieve, with the quickest depth for its segments.
+  std::optional<Plan> bitmap_plan(WheelSize wheel, u64 most_depth) const {
+    if (root_ <= kSeedLimit || root_ > std::min(most_depth, cpu::LargePrimes::kLargestPrime) ||
+        widest_stride_ > kMaxU32 / wheel.step ||
+        wheel.modulus / wheel.step > cpu::BitmapLayout::kLongestTurn)
+      return std::nullopt;
+    std::vector<u32> strides;
+    for (const Member member : members_)
+      strides.push_back(static_cast<u32>(member.stride * wheel.step));
+    if (!cpu::LargePrimes::serves(strides)) return std::nullopt;
+
+    std::optional<Plan> best;
+    for (u32 depth = kSeedLimit; depth < std::min<u64>(root_, kMostVisitedDepth); depth *= 2) {
+      const std::optional<Plan> plan = bitmap_plan(wheel, strides, costs_at(depth, true));
+      if (!plan || (best && plan->seconds >= best->seconds)) break;
+      best = plan;
+    }
+    return best;
+  }
+
+  std::optional<Plan> bitmap_plan(WheelSize wheel, std::span<const u32> strides,
+                                  const DepthCosts& costs) const {
+    const cpu::Tuning& tuning = *machine_.cpu_tuning;
+    const auto bytes_with = [&](u64 bitmap) {
+      return kSourceBytes + costs.bytes +
+             cpu::LargePrimes::bytes_needed(strides.size(), bitmap, machine_.workers, tuning);
+    };
+    // The rest of the memory is for the matches of a chunk.
+    u64 bitmap =
+        cpu::LargePrimes::wanted_bitmap_bytes(root_, machine_.workers, tuning) / usage_.sieves;
+    while (bitmap != 0 && bytes_with(bitmap) > spare_bytes_ / 4 * 3) bitmap = bitmap * 7 / 8;
+    // Each plane is rounded up to a word, and the widths below are rounded up too.
+    const double turns = 0.99 * 8 * static_cast<double>(bitmap) / wheel.classes - 64;
+    double widest = turns * static_cast<double>(wheel.modulus) - 2 * kWordWidth;
+    if (turns < ClassGrid::kLengthStep) return std::nullopt;
+    // The lists of several patterns are held until they are merged.
+    if (usage_.lists && usage_.sieves > 1) widest = plan_for(wheel, costs, widest).chunk_width;
+
+    // Equal widths, as a short last one would pay for all the primes and use few of them. A work
+    // unit is a multiple of a word's width.
+    const double bitmaps = std::ceil(indices_.width() / widest);
+    const auto width = static_cast<u64>(indices_.width() / bitmaps) + kWordWidth;
+    Plan plan = plan_for(wheel, costs, static_cast<double>(width));
+    const u64 chunks = divide_up(width - kWordWidth, plan.chunk_width);
+    plan.chunk_width = divide_up(round_up(width, kWordWidth), chunks);
+    plan.listed_width = chunks * plan.chunk_width;
+    plan.listed_depth = root_;
+    const double step = static_cast<double>(wheel.step);
+    plan.seconds += 1e-9 * bitmaps / machine_.workers *
+                    cpu::LargePrimes::cost(strides, static_cast<double>(width) / step,
+                                           wheel.share() * step, {costs.depth, root_}, tuning);
+    return plan;
   }
 
   bool can_list_roots(WheelSize wheel) const {

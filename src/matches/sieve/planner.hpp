@@ -3,6 +3,7 @@
 
 #include "matches/sieve/index_sieve.hpp"
 #include "matches/sieve/tuning.hpp"
+#include "sieve/cpu/tuning.hpp"
 
 namespace warpsieve::patterns {
 
@@ -23,6 +24,8 @@ struct Machine {
   u64 least_bytes = 0;  // for the segments
   std::optional<u64> memory_cap;
   u64 usable_bytes = kMaxU64;
+  /// Only a CPU has this. It marks the listed roots in a bitmap.
+  std::optional<cpu::Tuning> cpu_tuning;
 
   /// The most segments of a chunk whose roots are listed, or 0 for an engine that lists none.
   u32 listed_segments = 0;
@@ -58,6 +61,9 @@ struct Plan {
 
   double seconds = 0;
   double seconds_between_bookmarks = 0.5;
+
+  /// A CPU lists the roots for this many indices at once, which are whole chunks.
+  u64 listed_width = 0;
 
   u64 deepest() const { return std::max<u64>(depth, listed_depth); }
 

@@ -97,6 +97,9 @@ inline constexpr double kListedPrimeCost = 1.9;  // a prime, for each member and
 inline constexpr double kWideListedPrimeCost = 1.7;
 inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots
 
+/// A CPU keeps the planes of the wheel with the primes up to here, whose classes fit a word.
+inline constexpr u32 kCpuPlaneWheelLimit = 7;
+
 /// On the host, in nanoseconds of one thread.
 inline constexpr double kClassSetupCost = 15;
 inline constexpr double kLookupCost = 6;

@@ -52,7 +52,9 @@ class WheelSieve final : public IndexSieve {
     });
   }
 
-  double chunk_width() const override { return static_cast<double>(plan_.chunk_width); }
+  double chunk_width() const override {
+    return static_cast<double>(std::max(plan_.chunk_width, plan_.listed_width));
+  }
 
  private:
   template <class Visit>

@@ -55,13 +55,12 @@ double walking_seconds(const Machine& machine, WideRange range, const SearchPlan
 
 std::optional<SearchPlan> plan_with_class_on_cpu(const Engine& engine, WideRange range,
                                                  SearchPlan plan, u32 modulus) {
-  if (!range.narrow() || plan.least < 2 * cpu::kClassWheel ||
-      std::ranges::count(cpu::kClassStrides, modulus) == 0)
-    return std::nullopt;
+  if (plan.least < 2 * kCpuClassWheel || kCpuClassWheel % modulus != 0) return std::nullopt;
+  const std::optional<Plan> sieve = plan_class_on_cpu(engine, range, modulus);
+  if (!sieve) return std::nullopt;
   plan.modulus = modulus;
-  plan.cpu_sieve = cpu::plan_class_job(*range.narrow(), modulus, engine.threads, engine.memory_cap,
-                                       engine.cpu->tuning);
-  plan.seconds = plan.cpu_sieve.seconds + walking_seconds(cpu_machine(engine), range, plan);
+  plan.sieve = *sieve;
+  plan.seconds = sieve->seconds + walking_seconds(cpu_machine(engine), range, plan);
   return plan;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "matches/sieve/planner.hpp"
-#include "sieve/cpu/planner.hpp"
 
 namespace warpsieve::gaps {
 
@@ -19,8 +18,7 @@ struct SearchPlan {
 
   /// The class of 1 modulo this is sieved first, unless it is 0.
   u32 modulus = 0;
-  cpu::JobPlan cpu_sieve;
-  patterns::Plan sieve;  // of a GPU
+  patterns::Plan sieve;
   u64 list_capacity = 0;
   u32 walks = 1;  // the launches that share a list
 
@@ -36,6 +34,13 @@ patterns::Member class_from(u128 start, u32 modulus);
 
 /// About how many intervals between that class's primes are long enough, for each number.
 double long_interval_density(WideRange range, u32 least, u32 modulus);
+
+/// A CPU sieves one class with this wheel. It serves the moduli that divide that, and gaps that are
+/// wider.
+inline constexpr u32 kCpuClassWheel = 210;
+
+/// A CPU's plan for the class of 1 modulo `modulus`. There is none if it cannot be complete.
+std::optional<patterns::Plan> plan_class_on_cpu(const Engine& engine, WideRange range, u32 modulus);
 
 /// The engine must outlive the result.
 SuspectSearch start_on_cpu(const Engine& engine, WideRange range, const SearchPlan& plan);

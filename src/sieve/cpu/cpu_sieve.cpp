@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
-#include <numeric>
 
 #include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
@@ -11,18 +9,30 @@
 #include "sieve/seed_bits.hpp"
 
 namespace warpsieve::cpu {
+namespace {
+
+// The offsets are those of the odd numbers.
+BitmapLayout layout_of(const SegmentGrid& grid, std::span<const u16> residues) {
+  BitmapLayout layout{.members = {{grid.base() + 1, 2}},
+                      .plane_starts = std::vector(grid.modulus / 2, BitmapLayout::kNoPlane),
+                      .offsets = divide_up(grid.range.stop - grid.base(), 2U),
+                      .bits = grid.positions()};
+  for (u32 plane = 0; plane < residues.size(); ++plane)
+    layout.plane_starts[residues[plane] / 2] = plane * grid.layers * grid.length;
+  return layout;
+}
+
+}  // namespace
 
 CpuSieve::CpuSieve(Range range, const JobPlan& plan, std::shared_ptr<Workspace> workspace)
     : workspace_(std::move(workspace)), plan_(plan) {
   if (range.stop <= kSeedLimit) return;
   segments_ = workspace_->segments(plan.threads);
   primes_ = &workspace_->primes(plan.modulus, plan.visited_limit, plan.threads);
-  residues_ = primes_->residues;
-  std::erase_if(residues_, [&](u32 residue) { return residue % plan.stride != 1; });
   if (plan.uses_buckets()) {
     const auto& [path, tuning] = workspace_->settings();
-    large_primes_.emplace(plan.bitmap_bytes, plan.threads, square_root(plan.sieving_limit), path,
-                          tuning);
+    large_primes_.emplace(kOddStride, plan.bitmap_bytes, plan.threads, path, tuning);
+    planes_ = large_primes_->bitmap();
   } else {
     planes_ = workspace_->planes(plan.bitmap_bytes);
   }
@@ -50,14 +60,16 @@ template <class Use>
 void CpuSieve::sieve(const SegmentGrid& grid, Use use) {
   const u32 limit = std::min(square_root(grid.range.stop), plan_.sieving_limit);
   const bool has_large = large_primes_ && limit > plan_.visited_limit;
-  if (has_large) large_primes_->mark(grid, {plan_.visited_limit + u64{1}, limit}, segments_);
+  if (has_large)
+    large_primes_->mark(layout_of(grid, primes_->residues), {plan_.visited_limit + u64{1}, limit},
+                        segments_);
 
   parallel_for_each(grid.segments(), plan_.threads, [&](u32 index, u32 thread) {
     Segment& segment = segments_[thread];
     const u64 first_word = u64{index} * grid.length / 64;
-    segment.sieve(grid.progression(residues_[index / grid.layers], index % grid.layers), *primes_,
-                  std::min(limit, plan_.visited_limit));
-    if (has_large) segment.absorb(large_primes_->bitmap() + first_word);
+    segment.sieve(grid.progression(primes_->residues[index / grid.layers], index % grid.layers),
+                  *primes_, std::min(limit, plan_.visited_limit));
+    if (has_large) segment.absorb(large_primes_->bitmap(), 64 * first_word);
     if (plan_.tests_survivors) segment.cross_off_composites();
     use(segment, first_word);
   });
@@ -70,28 +82,12 @@ u64 CpuSieve::sieve_and_count(Range chunk) {
   return total;
 }
 
-u64* CpuSieve::sieve_to_planes(const SegmentGrid& grid) {
-  u64* const planes = large_primes_ ? large_primes_->bitmap() : planes_;
-  sieve(grid, [&](const Segment& segment, u64 first_word) {
-    segment.store_survivors({planes + first_word, grid.length / 64});
-  });
-  return planes;
-}
-
-void CpuSieve::planes(Range chunk, const std::function<void(const Planes&)>& sink) {
-  const SegmentGrid grid = plan_grid(chunk, plan_, workspace_->settings().tuning);
-  u64* const words = sieve_to_planes(grid);
-  sink({grid, residues_, words});
-  if (!large_primes_) return;
-  parallel_for(grid.segments(), plan_.threads, [&](u64 index) {
-    std::fill_n(words + index * grid.length / 64, grid.length / 64, 0);
-  });
-}
-
 // The planes are interleaved a piece at a time.
 void CpuSieve::sieve_to_bits(Range chunk, const BitSink& sink) {
   const SegmentGrid grid = plan_grid(chunk, plan_, workspace_->settings().tuning);
-  u64* const planes = sieve_to_planes(grid);
+  sieve(grid, [&](const Segment& segment, u64 first_word) {
+    segment.store_survivors({planes_ + first_word, grid.length / 64});
+  });
 
   const u64 plane_bytes = grid.positions() / 64;
   for (std::optional<Range> rest = chunk; rest;) {
@@ -103,12 +99,9 @@ void CpuSieve::sieve_to_bits(Range chunk, const BitSink& sink) {
       const u32 size = std::min(share, piece.size() - first);
       std::array<u8*, 8> from{};
       for (u32 plane = 0; plane < 8; ++plane) {
-        from[plane] = reinterpret_cast<u8*>(planes) + plane * plane_bytes + skipped + first;
+        from[plane] = reinterpret_cast<u8*>(planes_) + plane * plane_bytes + skipped + first;
       }
       interleave_planes(from, size, reinterpret_cast<u8*>(piece_ + first));
-      for (u8* plane : from) {
-        if (large_primes_) std::memset(plane, 0, size);
-      }
     });
     sink(piece);
     rest = rest->after(piece.range);

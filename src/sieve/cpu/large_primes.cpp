@@ -1,17 +1,18 @@
 #include "sieve/cpu/large_primes.hpp"
 
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
+#include "math/patterns/class_grid.hpp"
 #include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
-#include "sieve/cpu/class_cofactors.hpp"
 
 namespace warpsieve::cpu {
 namespace {
 
 constexpr u32 kBandShift = 21;  // 256 KiB of the bitmap
-constexpr u32 kSourceModulus = 30;
+constexpr u64 kBandWords = (1U << kBandShift) / 64;
 
 u32 band_count(u64 bitmap_bytes) { return static_cast<u32>(8 * bitmap_bytes >> kBandShift) + 1; }
 
@@ -20,116 +21,170 @@ u32 bucket_limit(u32 threads, const Tuning& tuning) {
   return static_cast<u32>(tuning.bucket_share * band_bytes / sizeof(u32) / threads) + 1;
 }
 
-// Hits are gathered in batches, so that placing them is one long loop with no branch to miss.
-constexpr u32 kHitBatch = 256;
-constexpr u32 kBatchRoom =
-    kHitBatch + 32 + 4;  // one more window, and what its last round overshoots
-
 // There are too many buckets for the hardware prefetcher, so each is prefetched this many hits
 // ahead.
-constexpr u32 kLookAhead = 32;
+constexpr u32 kBucketLookAhead = 32;
+
+// The odd number of cache lines maps the buckets to different cache sets.
+u32 bucket_capacity(u32 limit) { return round_up(limit + kBucketLookAhead, 32U) + 16; }
 
 // Listing pauses at least after this many segments of primes for each thread, so that a job can be
 // cancelled in between.
 constexpr u32 kSegmentsBetweenPauses = 16;
 
-// The odd number of cache lines maps the buckets to different cache sets.
-u32 bucket_capacity(u32 limit) { return round_up(limit + kLookAhead, 32U) + 16; }
+// The primes are made in the classes of a wheel that all strides divide. Its residues have 16 bits.
+constexpr u64 kLargestSourceWheel = 0xffff;
 
-}  // namespace
+u64 source_wheel(std::span<const u32> strides) {
+  u64 wheel = 30;
+  for (const u32 stride : strides) {
+    if (wheel <= kLargestSourceWheel) wheel = std::lcm(wheel, u64{stride});
+  }
+  return wheel <= 210 ? std::lcm(wheel, u64{7}) : wheel;
+}
 
-// Turns a number, given as its strides from the grid's base, into its bit.
-class BitFinder {
- public:
-  explicit BitFinder(const SegmentGrid& grid)
-      : strides_in_turn_(grid.modulus / grid.stride), reciprocal_(kMaxU64 / strides_in_turn_ + 1) {
-    u32 wheel_class = 0;
-    for (u32 strides = 0; strides < strides_in_turn_; ++strides) {
-      if (!is_on_wheel(strides * grid.stride + 1, grid.modulus)) continue;
-      class_starts_[strides] = wheel_class++ * grid.layers * grid.length;
+// The primes of this many words of a segment are listed together.
+constexpr u32 kListedWords = 16;
+constexpr u32 kMostListedPrimes = 64 * kListedWords;
+
+// Hits are gathered in batches, so that placing them is one long loop with no branch to miss.
+constexpr u32 kHitBatch = 256;
+
+// For each byte, the places of its clear bits, and how many they are.
+struct ClearBits {
+  using Places [[gnu::vector_size(16)]] = u16;
+
+  constexpr ClearBits() {
+    for (u32 byte = 0; byte < 256; ++byte) {
+      for (u16 bit = 0; bit < 8; ++bit) {
+        if ((byte >> bit & 1) == 0) places[byte][counts[byte]++] = bit;
+      }
     }
   }
 
-  u32 operator()(u64 offset) const {
-    const u64 position = multiply_high(offset, reciprocal_);  // exact while offset < 2^53
-    return class_starts_[offset - position * strides_in_turn_] + static_cast<u32>(position);
+  // It may write up to seven more.
+  std::span<const u16> write(std::span<const u64> words, u16* const out) const {
+    u16* end = out;
+    Places start{};
+#pragma GCC unroll 8
+    for (const u8 byte : std::span(reinterpret_cast<const u8*>(words.data()), words.size_bytes())) {
+      const Places own = same_bits<Places>(places[byte]) + start;
+      std::memcpy(end, &own, sizeof(own));
+      end += counts[byte];
+      start += 8;
+    }
+    return {out, end};
   }
 
- private:
-  u64 strides_in_turn_;
-  u64 reciprocal_;
-  std::array<u32, 2310 / 2> class_starts_{};
+  std::array<std::array<u16, 8>, 256> places{};
+  std::array<u8, 256> counts{};
 };
+
+constexpr ClearBits kClearBits;
+
+// The primes up to here have so many multiples that it pays to filter them.
+double filtered_limit(double offsets, const Tuning& tuning) {
+  return offsets / tuning.least_filtered_multiples;
+}
+
+}  // namespace
 
 // The segments in which the primes are made.
 struct LargePrimes::Source {
-  SegmentGrid grid;
-  std::atomic<u32> next = 0;
+  std::vector<u64> residues;
+  patterns::ClassGrid grid;
+  std::atomic<u64> next = 0;
 };
 
 // Lists the hits of some of the primes in one set of buckets.
-template <u32 Stride>
 class alignas(64) LargePrimes::Lister {
  public:
-  Lister(LargePrimes& owner, const SegmentGrid& grid, u32 set)
+  Lister(LargePrimes& owner, const BitmapLayout& layout, u32 set)
       : owner_(owner),
-        bit_of_(grid),
-        base_(grid.base()),
-        offset_end_((grid.range.stop - base_ + Stride - 1) / Stride),
+        layout_(layout),
+        offsets_(layout.offsets),
+        filtered_limit_(owner.find_offsets_ == nullptr
+                            ? kMaxU64
+                            : static_cast<u64>(filtered_limit(offsets_, owner.tuning_))),
         set_(set) {}
 
   // Carries on until a pause is wanted, or no primes are left.
   void run(Source& source, Segment& segment) {
-    const u32 classes = class_count(kSourceModulus);
     while (!owner_.pause_wanted_.load(std::memory_order_relaxed)) {
-      if (words_left_ != 0) {
-        segment.for_each_survivor([&](u64 prime) { list(prime); },
-                                  segment.words().size() - words_left_--, 1);
+      if (!words_left_.empty()) {
+        list_next_words();
         continue;
       }
-      const u32 index = source.next++;
+      const u64 index = source.next++;
       if (index >= source.grid.segments()) return place_batch();
-      segment.sieve(
-          source.grid.progression(owner_.seeds_.residues[index % classes], index / classes),
-          owner_.seeds_, square_root(source.grid.range.stop));
-      words_left_ = segment.words().size();
+      make_primes(source.grid.segment(index, source.residues.data()), segment);
       if ((index + 1) % (kSegmentsBetweenPauses * owner_.sizes_.size()) == 0)
         owner_.pause_wanted_ = true;
     }
   }
 
  private:
-  static constexpr ClassCofactors<Stride> kCofactors{};
+  void make_primes(patterns::ClassSegment own, Segment& segment) {
+    if (own.size == 0) return;
+    const WheelPrimes& seeds = owner_.seeds_;
+    const bool is_light = owner_.find_offsets_ != nullptr &&
+                          static_cast<double>(own.first) >
+                              owner_.tuning_.lightly_sieved_above * static_cast<double>(offsets_);
+    segment.sieve({own.first, 0, own.size}, seeds, is_light ? 0 : kSeedLimit);
+    words_left_ = segment.words();
+    position_ = 0;
+    multiples_.clear();
+    for (std::size_t i = 0; i < layout_.members.size(); ++i)
+      multiples_.emplace_back(layout_.members[i], owner_.filters_[i], own.first, seeds.modulus);
+  }
 
-  void list(u64 prime) {
-    const u64 cofactor = kCofactors.first_above(base_ / prime, prime);
-    u64 offset = (cofactor * prime - base_) / Stride;  // right even if the product wraps
-    if (offset >= offset_end_) return;                 // as most do in a narrow range
-    CofactorFilter::Place place = kCofactors.place_of(cofactor, prime);
-    // The multiples in the range, from `offset` on.
-    u64 left = (offset_end_ + prime - 1 - offset) / prime;
-    for (;; place = place.after(32), offset += 32 * prime, left -= 32) {
-      gather(kCofactors.passing(place) & ((u64{1} << std::min<u64>(left, 32)) - 1), offset, prime);
+  void list_next_words() {
+    const u64 least_prime = multiples_.front().prime_at(position_);
+    const std::span<const u64> words =
+        words_left_.first(std::min<u64>(kListedWords, words_left_.size()));
+    const std::span<const u16> positions = kClearBits.write(words, positions_.data());
+    for (std::size_t i = 0; i < multiples_.size(); ++i) {
+      if (least_prime <= filtered_limit_) {
+        list_filtered(multiples_[i], owner_.filters_[i], positions);
+      } else {
+        list_all(multiples_[i], positions);
+      }
+    }
+    words_left_ = words_left_.subspan(words.size());
+    position_ += 64 * words.size();
+  }
+
+  // In each round, every prime that is left gives its next multiple.
+  void list_all(const Multiples& multiples, std::span<const u16> positions) {
+    const u64 end = offsets_;
+    PrimeCursor* const first = cursors_.data();
+    PrimeCursor* last =
+        owner_.find_offsets_(multiples.finder_from(position_), positions, end, first);
+    while (last != first) {
+      u64* hit = &batch_[batch_size_];
+      batch_size_ += last - first;
+      for (const auto [offset, prime] : std::span(first, std::exchange(last, first))) {
+        *hit++ = offset;
+        *last = {offset + prime, prime};
+        last += offset + prime < end ? 1 : 0;
+      }
       if (batch_size_ >= kHitBatch) place_batch();
-      if (left <= 32) return;
     }
   }
 
-  [[gnu::noinline]] void place_batch() {
-    u32* const buckets = owner_.bucket(set_, 0);
-    u32* const sizes = owner_.sizes_[set_].data();
-    const u64 capacity = owner_.bucket_capacity_;
-    const u32 limit = owner_.bucket_limit_;
-    for (const u64 offset : std::span(batch_.data(), std::exchange(batch_size_, 0))) {
-      const u32 bit = bit_of_(offset);
-      const u32 band = bit >> kBandShift;
-      if (sizes[band] == limit) [[unlikely]] {
-        owner_.mark_past_full_bucket(bit);
-        continue;
+  void list_filtered(const Multiples& multiples, const StrideFilter& filter,
+                     std::span<const u16> positions) {
+    for (const u16 position : positions) {
+      const u64 prime = multiples.prime_at(position_ + position);
+      auto [offset, place] = multiples.first_at(position_ + position);
+      if (offset >= offsets_) continue;
+      // The multiples in the range, from `offset` on. There are fewer than 2^29.
+      u64 left = (offsets_ + prime - 1 - offset) / prime;
+      for (;; place = place.after(32), offset += 32 * prime, left -= 32) {
+        gather(filter.passing(place) & ((u64{1} << std::min<u64>(left, 32)) - 1), offset, prime);
+        if (batch_size_ >= kHitBatch) place_batch();
+        if (left <= 32) break;
       }
-      u32* const slot = buckets + band * capacity + sizes[band]++;
-      *slot = bit;
-      __builtin_prefetch(slot + kLookAhead, 1);
     }
   }
 
@@ -147,59 +202,125 @@ class alignas(64) LargePrimes::Lister {
     batch_size_ = static_cast<u32>(size);
   }
 
+  // Turns the batch's offsets into their bits, and drops those that are off the wheel.
+  std::span<const u64> take_bits() {
+    const u32* const starts = layout_.plane_starts.data();
+    const u64 turn = layout_.plane_starts.size();
+    const u64 reciprocal = (u64{1} << 63) / turn + 1;
+    u64 size = 0;
+#pragma GCC unroll 4
+    for (const u64 offset : std::span(batch_).first(std::exchange(batch_size_, 0))) {
+      const u64 position = multiply_high(2 * offset, reciprocal);  // exact while offset < 2^50
+      const u32 start = starts[offset - position * turn];
+      batch_[size] = start + position;
+      size += start != BitmapLayout::kNoPlane ? 1 : 0;
+    }
+    return std::span(batch_).first(size);
+  }
+
+  [[gnu::noinline]] void place_batch() {
+    u32* const buckets = owner_.bucket(set_, 0);
+    u32* const sizes = owner_.sizes_[set_].data();
+    const u64 capacity = owner_.bucket_capacity_;
+    const u32 limit = owner_.bucket_limit_;
+    for (const u64 bit : take_bits()) {
+      const u64 band = bit >> kBandShift;
+      if (sizes[band] == limit) [[unlikely]] {
+        owner_.mark_past_full_bucket(static_cast<u32>(bit));
+        continue;
+      }
+      u32* const slot = buckets + band * capacity + sizes[band]++;
+      *slot = static_cast<u32>(bit);
+      __builtin_prefetch(slot + kBucketLookAhead, 1);
+    }
+  }
+
   LargePrimes& owner_;
-  BitFinder bit_of_;
-  u64 base_;
-  u64 offset_end_;
+  const BitmapLayout& layout_;
+  u64 offsets_;
+  u64 filtered_limit_;
   u32 set_;
-  u64 words_left_ = 0;  // of the segment of primes
+
+  // The segment of primes.
+  std::vector<Multiples> multiples_;
+  std::span<const u64> words_left_;
+  u64 position_ = 0;
+
+  std::array<u16, kMostListedPrimes + 8> positions_{};
+  std::array<PrimeCursor, kMostListedPrimes> cursors_;
   u32 batch_size_ = 0;
-  std::array<u64, kBatchRoom> batch_;
+  std::array<u64, kHitBatch + kMostListedPrimes> batch_;
 };
 
-LargePrimes::LargePrimes(u64 bitmap_bytes, u32 threads, u32 seed_limit, const VectorPath& path,
-                         const Tuning& tuning)
-    : bitmap_bytes_(bitmap_bytes),
+bool LargePrimes::serves(std::span<const u32> strides) {
+  return source_wheel(strides) <= kLargestSourceWheel;
+}
+
+LargePrimes::LargePrimes(std::span<const u32> strides, u64 bitmap_bytes, u32 threads,
+                         const VectorPath& path, const Tuning& tuning)
+    : find_offsets_(path.find_offsets),
+      tuning_(tuning),
+      bitmap_bytes_(bitmap_bytes),
       bands_(band_count(bitmap_bytes)),
       bucket_limit_(bucket_limit(threads, tuning)),
       bucket_capacity_(bucket_capacity(bucket_limit_)),
-      longest_segment_(8 * std::min(tuning.segment_bytes, 4 * tuning.block_bytes)),
-      seeds_(
-          make_wheel_primes(kSourceModulus, seed_primes(), {path.presieve_limit, seed_limit}, 1)),
-      bitmap_(bitmap_bytes),
+      filters_(strides.begin(), strides.end()),
+      seeds_(make_wheel_primes(static_cast<u32>(source_wheel(strides)), seed_primes(),
+                               {path.presieve_limit, kSeedLimit}, 1)),
+      bitmap_(bitmap_bytes + sizeof(u64)),
       buckets_(u64{threads} * bands_ * bucket_capacity_ * sizeof(u32)),
       sizes_(threads, std::vector<u32>(bands_ + 16)) {}  // 16 more, against false sharing
 
-u64 LargePrimes::bytes_needed(u64 bitmap_bytes, u32 threads, const Tuning& tuning) {
+u64 LargePrimes::wanted_bitmap_bytes(u64 root, u32 threads, const Tuning& tuning) {
+  const double each = tuning.bitmap_bytes_per_prime * static_cast<double>(prime_count_bound(root));
+  return std::min(threads * static_cast<u64>(each) + tuning.least_bitmap_bytes,
+                  tuning.most_bitmap_bytes);
+}
+
+u64 LargePrimes::bytes_needed(u64 members, u64 bitmap_bytes, u32 threads, const Tuning& tuning) {
   const u64 buckets = u64{threads} * band_count(bitmap_bytes);
-  return bitmap_bytes + buckets * bucket_capacity(bucket_limit(threads, tuning)) * sizeof(u32);
+  return members * sizeof(StrideFilter) + threads * sizeof(Lister) + bitmap_bytes +
+         buckets * bucket_capacity(bucket_limit(threads, tuning)) * sizeof(u32);
 }
 
-void LargePrimes::mark(const SegmentGrid& grid, Range primes, std::span<Segment> segments) {
-  if (grid.positions() > 8 * bitmap_bytes_) throw std::logic_error("a chunk outgrew its bitmap");
-  switch (grid.stride) {
-    case 2:
-      return mark_class<2>(grid, primes, segments);
-    case 6:
-      return mark_class<6>(grid, primes, segments);
-    case 10:
-      return mark_class<10>(grid, primes, segments);
-    case 14:
-      return mark_class<14>(grid, primes, segments);
-    case 30:
-      return mark_class<30>(grid, primes, segments);
-    default:
-      throw std::logic_error("no lister is compiled for this stride");
+double LargePrimes::cost(std::span<const u32> strides, double offsets, double share, Range primes,
+                         const Tuning& tuning) {
+  const auto least = static_cast<double>(primes.start);
+  const auto greatest = static_cast<double>(primes.stop);
+  const double middle = std::clamp(filtered_limit(offsets, tuning), least, greatest);
+  // By Mertens' theorem, this logarithm is the sum of the primes' reciprocals.
+  const auto multiples = [&](double low, double high) {
+    return offsets * std::log(std::log(high) / std::log(low));
+  };
+  const auto count = [](double limit) { return prime_count_bound(static_cast<u64>(limit)); };
+  const auto filtered_primes = static_cast<double>(count(middle) - count(least));
+
+  double cost = tuning.source_cost * primes.width() + tuning.cleared_bit_cost * offsets * share;
+  for (const u32 stride : strides) {
+    const double hits = StrideFilter::passing_share(stride) * multiples(least, middle) +
+                        share * multiples(middle, greatest);
+    cost += tuning.filtered_prime_cost * filtered_primes +
+            tuning.unfiltered_cost * (greatest - middle) +
+            tuning.multiple_cost * multiples(middle, greatest) + tuning.bucketed_hit_cost * hits;
   }
+  return cost;
 }
 
-template <u32 Stride>
-void LargePrimes::mark_class(const SegmentGrid& grid, Range primes, std::span<Segment> segments) {
+void LargePrimes::mark(const BitmapLayout& layout, Range primes, std::span<Segment> segments) {
+  if (layout.bits > std::min<u64>(8 * bitmap_bytes_, kMaxU32))
+    throw std::logic_error("a chunk outgrew its bitmap");
   const auto threads = static_cast<u32>(segments.size());
-  Source source{SegmentGrid::covering(primes, kSourceModulus, longest_segment_, 16 * threads)};
-  std::vector<Lister<Stride>> listers;
+  parallel_for(bands_, threads, [&](u64 band) { std::ranges::fill(words_of_band(band), 0); });
+  for (std::vector<u32>& sizes : sizes_) std::ranges::fill(sizes, 0);  // if the last was cancelled
+
+  const u32 longest = round_up(8 * std::min(tuning_.segment_bytes / 2, 4 * tuning_.block_bytes),
+                               patterns::ClassGrid::kLengthStep);
+  Source source{{seeds_.residues.begin(), seeds_.residues.end()},
+                patterns::ClassGrid::covering(primes, seeds_.modulus, seeds_.residues.size(),
+                                              longest, u64{16} * threads)};
+  std::vector<Lister> listers;
   listers.reserve(threads);
-  for (u32 set = 0; set < threads; ++set) listers.emplace_back(*this, grid, set);
+  for (u32 set = 0; set < threads; ++set) listers.emplace_back(*this, layout, set);
   do {
     pause_wanted_ = false;
     parallel_for(threads, threads, [&](u64 set) { listers[set].run(source, segments[set]); });
@@ -214,17 +335,18 @@ void LargePrimes::mark_past_full_bucket(u32 bit) {
   pause_wanted_.store(true, std::memory_order_relaxed);
 }
 
-// Prefetching a band in order is far quicker than missing the cache at each hit.
-void LargePrimes::fetch_band(u32 band) const {
-  const u64 end = std::min(bitmap_bytes_, (band + u64{1}) << kBandShift >> 3);
-  for (u64 byte = u64{band} << kBandShift >> 3; byte < end; byte += 64) {
-    static_cast<void>(bitmap_.data<volatile u8>()[byte]);
-  }
+std::span<u64> LargePrimes::words_of_band(u32 band) const {
+  const u64 first = band * kBandWords;
+  return {bitmap() + first, std::min(kBandWords, bitmap_bytes_ / sizeof(u64) - first)};
 }
 
 void LargePrimes::empty_buckets(u32 band) {
+  // Fetching a band in order is far quicker than missing the cache at each hit.
+  const std::span<const volatile u64> own = words_of_band(band);
+  for (std::size_t word = 0; word < own.size(); word += 8)
+    [[maybe_unused]] const u64 fetched = own[word];
+
   u64* const words = bitmap();
-  fetch_band(band);
   for (std::size_t set = 0; set < sizes_.size(); ++set) {
     for (const u32 bit : std::span(bucket(set, band), std::exchange(sizes_[set][band], 0)))
       words[bit / 64] |= u64{1} << bit % 64;

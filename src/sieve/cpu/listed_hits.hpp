@@ -45,6 +45,14 @@ template <class Cursors, auto MarkListed>
                : mark_roots_loop(roots, first, bytes, length);
 }
 
+/// A lone member's phases lie side by side, and so are loaded as one vector.
+template <class Cursors, auto MarkListed>
+[[gnu::always_inline]] inline void list_and_mark_roots(const patterns::RootSpan& roots, u64 first,
+                                                       u8* bytes, u32 length) {
+  if (roots.members == 1) return list_and_mark<Cursors, MarkListed>(roots, 1, first, bytes, length);
+  list_and_mark<Cursors, MarkListed>(roots, roots.members, first, bytes, length);
+}
+
 /// A prime's multiples are the roots of the member n.
 inline constexpr u32 kNoPhase = 0;
 

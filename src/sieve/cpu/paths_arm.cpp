@@ -1,5 +1,6 @@
 // The paths of a 64-bit ARM processor.
 #include "sieve/cpu/listed_hits.hpp"
+#include "sieve/cpu/multiples.hpp"
 #include "sieve/cpu/neon.hpp"
 
 namespace warpsieve::cpu {
@@ -64,7 +65,7 @@ void mark_sparse_neon(std::span<const SievingPrime> primes, u64 first, u8* bytes
 }
 
 void mark_roots_neon(const patterns::RootSpan& roots, u64 first, u8* bytes, u32 length) {
-  list_and_mark<NeonCursors, mark_listed_loop>(roots, roots.members, first, bytes, length);
+  list_and_mark_roots<NeonCursors, mark_listed_loop>(roots, first, bytes, length);
 }
 
 u64 count_bits_neon(std::span<const u64> words) {
@@ -80,6 +81,11 @@ u64 count_bits_neon(std::span<const u64> words) {
   return count + count_bits_loop(words);
 }
 
+PrimeCursor* find_offsets_neon(const OffsetFinder& finder, std::span<const u16> positions, u64 end,
+                               PrimeCursor* out) {
+  return finder.find(positions, end, out);
+}
+
 }  // namespace
 
 // The compiler makes vector instructions of the portable pre-sieve by itself.
@@ -90,6 +96,7 @@ std::vector<VectorPath> available_paths() {
   path.mark_sparse = mark_sparse_neon;
   path.mark_roots = mark_roots_neon;
   path.count_bits = count_bits_neon;
+  path.find_offsets = find_offsets_neon;
   return {path, kPortablePath};
 }
 

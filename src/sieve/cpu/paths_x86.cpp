@@ -1,6 +1,7 @@
 // The paths of an x86-64 processor. Only these functions use its newer instructions.
 #include <immintrin.h>
 
+#include "sieve/cpu/multiples.hpp"
 #include "sieve/cpu/sparse_primes_x86.hpp"
 #include "sieve/cpu/vector_loops.hpp"
 
@@ -56,28 +57,41 @@ namespace {
   return out;
 }
 
+[[gnu::target("avx2,bmi,fma")]] PrimeCursor* find_offsets_avx2(const OffsetFinder& finder,
+                                                               std::span<const u16> positions,
+                                                               u64 end, PrimeCursor* out) {
+  return finder.find(positions, end, out);
+}
+
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,bmi,fma")]] PrimeCursor* find_offsets_avx512(
+    const OffsetFinder& finder, std::span<const u16> positions, u64 end, PrimeCursor* out) {
+  return finder.find(positions, end, out);
+}
+
 }  // namespace
 
 std::vector<VectorPath> available_paths() {
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt") &&
+                    __builtin_cpu_supports("fma");
   std::vector<VectorPath> paths;
   if (avx2 && __builtin_cpu_supports("avx512f")) {
     const bool vector_popcount = __builtin_cpu_supports("avx512vpopcntdq");
     const bool has_all_widths = __builtin_cpu_supports("avx512bw") &&
                                 __builtin_cpu_supports("avx512dq") &&
                                 __builtin_cpu_supports("avx512vl");
-    paths.push_back(
-        {"avx512",
-         vector_popcount && has_all_widths ? InstructionSet::kAvx512WithPopcount
-                                           : InstructionSet::kAvx2,
-         401, presieve_avx512, mark_medium_bmi2, mark_sparse_avx512, mark_roots_avx512,
-         vector_popcount ? count_bits_avx512 : count_bits_popcnt,
-         __builtin_cpu_supports("avx512vbmi2") ? write_primes_vbmi2 : write_primes_bmi});
+    paths.push_back({"avx512",
+                     vector_popcount && has_all_widths ? InstructionSet::kAvx512WithPopcount
+                                                       : InstructionSet::kAvx2,
+                     401, presieve_avx512, mark_medium_bmi2, mark_sparse_avx512, mark_roots_avx512,
+                     vector_popcount ? count_bits_avx512 : count_bits_popcnt,
+                     __builtin_cpu_supports("avx512vbmi2") ? write_primes_vbmi2 : write_primes_bmi,
+                     has_all_widths ? find_offsets_avx512 : find_offsets_avx2});
   }
   if (avx2)
     paths.push_back({"avx2", InstructionSet::kAvx2, 251, presieve_avx2, mark_medium_bmi2,
-                     mark_sparse_avx2, mark_roots_avx2, count_bits_popcnt, write_primes_bmi});
+                     mark_sparse_avx2, mark_roots_avx2, count_bits_popcnt, write_primes_bmi,
+                     find_offsets_avx2});
   paths.push_back(kPortablePath);
   return paths;
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <vector>
 
-#include "math/cofactor_filter.hpp"
 #include "math/seed_primes.hpp"
 #include "sieve/cpu/large_primes.hpp"
 #include "sieve/memory_cap.hpp"
@@ -26,10 +25,9 @@ double count_up_to(u32 limit) { return static_cast<double>(prime_count_bound(lim
 // Makes the plans for one job and one wheel.
 class PlanBuilder {
  public:
-  PlanBuilder(Range job, Need need, u32 modulus, u32 stride, u32 threads, const Tuning& tuning)
+  PlanBuilder(Range job, Need need, u32 modulus, u32 threads, const Tuning& tuning)
       : job_(job), root_(square_root(job.stop)), tuning_(tuning) {
     blank_.modulus = modulus;
-    blank_.stride = stride;
     blank_.threads = threads;
     blank_.sieving_limit = root_;
     if (need == Need::kCount) return;
@@ -65,7 +63,7 @@ class PlanBuilder {
   }
 
  private:
-  u32 classes() const { return class_count(blank_.modulus) / class_count(blank_.stride); }
+  u32 classes() const { return class_count(blank_.modulus); }
 
   double chunks(const JobPlan& plan) const {
     return std::ceil(job_.width() / static_cast<double>(plan.chunk_width));
@@ -92,13 +90,9 @@ class PlanBuilder {
                        tuning_.visit_cost * visited);
     if (plan.tests_survivors) cost += tuning_.tested_number_cost * job_.width();
     if (plan.uses_buckets()) {
-      const double hits = CofactorFilter::expected_hits(job_.width(), plan.visited_limit, root_) /
-                          class_count(plan.stride);
-      const double hitting = count_up_to(static_cast<u32>(
-          std::clamp<double>(job_.width() / chunks(plan), plan.visited_limit, root_)));
-      cost += tuning_.bucketed_hit_cost * hits +
-              chunks(plan) * (tuning_.large_prime_cost * (hitting - visited) +
-                              tuning_.missing_prime_cost * (count_up_to(root_) - hitting));
+      const double share = 2.0 * classes() / plan.modulus;
+      cost += chunks(plan) * LargePrimes::cost(kOddStride, job_.width() / chunks(plan) / 2, share,
+                                               {plan.visited_limit, root_}, tuning_);
     }
     plan.threads =
         static_cast<u32>(std::clamp<double>(cost / tuning_.thread_cost, 1, plan.threads));
@@ -107,8 +101,9 @@ class PlanBuilder {
         kFixedBytes + plan.threads * Segment::bytes_needed(tuning_) +
         prime_count_bound(plan.visited_limit) * (sizeof(SievingPrime) + sizeof(u32)) +
         plan.piece_words * sizeof(u64) +
-        (plan.uses_buckets() ? LargePrimes::bytes_needed(plan.bitmap_bytes, plan.threads, tuning_)
-                             : plan.bitmap_bytes);
+        (plan.uses_buckets()
+             ? LargePrimes::bytes_needed(1, plan.bitmap_bytes, plan.threads, tuning_)
+             : plan.bitmap_bytes);
     return plan;
   }
 
@@ -118,24 +113,21 @@ class PlanBuilder {
   JobPlan blank_;
 };
 
-std::vector<JobPlan> candidate_plans(Range job, Need need, u32 stride, u32 threads,
-                                     const Tuning& tuning) {
+std::vector<JobPlan> candidate_plans(Range job, Need need, u32 threads, const Tuning& tuning) {
   const u32 root = square_root(job.stop);
-  const auto wanted_bitmap = static_cast<u64>(tuning.bitmap_bytes_per_prime * count_up_to(root));
   const double most_visited = 4.0 / 3 * tuning.bucketed_above_lengths * 8 * tuning.segment_bytes;
   std::vector<JobPlan> plans;
   for (const u32 modulus : {30, 210, 2310}) {
-    if (need == Need::kBits && modulus != (stride == 2 ? kByteWidth : kClassWheel)) continue;
+    if (need == Need::kBits && modulus != kByteWidth) continue;
     if (need == Need::kCount && modulus != kByteWidth && job.width() < kLeastTurns * modulus) break;
-    const PlanBuilder builder(job, need, modulus, stride, threads, tuning);
+    const PlanBuilder builder(job, need, modulus, threads, tuning);
     // A plan without buckets is considered only while its table of primes stays small.
     if (root <= std::max<double>(most_visited, kSeedLimit)) plans.push_back(builder.visiting());
     if (root <= kSeedLimit) continue;
-    if (stride == 2) plans.push_back(builder.testing());
+    plans.push_back(builder.testing());
     // Smaller bitmaps are slower, and are there for when memory is capped. Of those that hold the
     // whole job, one is enough.
-    u64 bitmap =
-        std::min(threads * wanted_bitmap + tuning.least_bitmap_bytes, tuning.most_bitmap_bytes);
+    u64 bitmap = LargePrimes::wanted_bitmap_bytes(root, threads, tuning);
     const u64 least = tuning.least_bitmap_bytes / 4;
     const double enough = std::max<double>(least, job.width() / kByteWidth);
     for (; bitmap >= least; bitmap = bitmap * 3 / 4) {
@@ -145,32 +137,22 @@ std::vector<JobPlan> candidate_plans(Range job, Need need, u32 stride, u32 threa
   return plans;
 }
 
+}  // namespace
+
 // Under a cap, fewer threads or fewer visited primes may leave room for a better method, or for
 // any.
-JobPlan quickest_plan(Range job, Need need, u32 stride, u32 threads, std::optional<u64> memory_cap,
-                      const Tuning& tuning) {
-  std::vector<JobPlan> plans = candidate_plans(job, need, stride, threads, tuning);
+JobPlan plan_job(Range job, Need need, u32 threads, std::optional<u64> memory_cap,
+                 const Tuning& tuning) {
+  std::vector<JobPlan> plans = candidate_plans(job, need, threads, tuning);
   Tuning lean = tuning;
   lean.bucketed_above_lengths /= 2;
   for (u32 fewer = threads; memory_cap && fewer != 0; fewer /= 2)
-    std::ranges::copy(candidate_plans(job, need, stride, fewer, lean), std::back_inserter(plans));
+    std::ranges::copy(candidate_plans(job, need, fewer, lean), std::back_inserter(plans));
 
   require_within_cap(std::ranges::min(plans, {}, &JobPlan::memory_bytes).memory_bytes, memory_cap);
   std::erase_if(
       plans, [&](const JobPlan& plan) { return plan.memory_bytes > memory_cap.value_or(kMaxU64); });
   return std::ranges::min(plans, {}, &JobPlan::seconds);
-}
-
-}  // namespace
-
-JobPlan plan_job(Range job, Need need, u32 threads, std::optional<u64> memory_cap,
-                 const Tuning& tuning) {
-  return quickest_plan(job, need, 2, threads, memory_cap, tuning);
-}
-
-JobPlan plan_class_job(Range job, u32 stride, u32 threads, std::optional<u64> memory_cap,
-                       const Tuning& tuning) {
-  return quickest_plan(job, Need::kBits, stride, threads, memory_cap, tuning);
 }
 
 Range next_chunk(Range remaining, const JobPlan& plan) {
@@ -181,8 +163,7 @@ Range next_chunk(Range remaining, const JobPlan& plan) {
 }
 
 SegmentGrid plan_grid(Range chunk, const JobPlan& plan, const Tuning& tuning) {
-  return SegmentGrid::covering(chunk, plan.modulus, 8 * tuning.segment_bytes, plan.threads,
-                               plan.stride);
+  return SegmentGrid::covering(chunk, plan.modulus, 8 * tuning.segment_bytes, plan.threads);
 }
 
 }  // namespace warpsieve::cpu

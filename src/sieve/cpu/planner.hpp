@@ -13,7 +13,6 @@ namespace warpsieve::cpu {
 /// there to `sieving_limit` go through buckets.
 struct JobPlan {
   u32 modulus = 0;
-  u32 stride = 2;  // only the numbers that are 1 modulo this are sieved
   u32 threads = 0;
   u64 chunk_width = 0;
   u32 visited_limit = 0;
@@ -32,13 +31,8 @@ struct JobPlan {
 JobPlan plan_job(Range job, Need need, u32 threads, std::optional<u64> memory_cap,
                  const Tuning& tuning);
 
-/// The wheel, and the strides, with which one class of the primes can be sieved on its own.
-inline constexpr u32 kClassWheel = 210;
-inline constexpr std::array<u32, 4> kClassStrides{6, 10, 14, 30};
-
-/// The same for a complete sieve that keeps the planes of the numbers that are 1 modulo `stride`.
-JobPlan plan_class_job(Range job, u32 stride, u32 threads, std::optional<u64> memory_cap,
-                       const Tuning& tuning);
+/// Large primes mark the odd numbers.
+inline constexpr std::array<u32, 1> kOddStride{2};
 
 Range next_chunk(Range remaining, const JobPlan& plan);
 

@@ -140,8 +140,16 @@ void Segment::cross_off_composites() {
   test();
 }
 
-void Segment::absorb(u64* marks) {
-  for (u64& word : words_) word |= std::exchange(*marks++, 0);
+void Segment::absorb(const u64* bitmap, u64 first_bit) {
+  const u64* const marks = bitmap + first_bit / 64;
+  const u64 shift = first_bit % 64;
+  const std::span<u64> words = words_;
+  if (shift == 0) {
+    std::ranges::transform(words, std::span(marks, words.size()), words.begin(), std::bit_or<>());
+    return;
+  }
+  for (std::size_t i = 0; i < words.size(); ++i)
+    words[i] |= marks[i] >> shift | marks[i + 1] << (64 - shift);
 }
 
 }  // namespace warpsieve::cpu

@@ -26,8 +26,8 @@ class Segment {
   void sieve(const Progression& progression, u64 modulus, std::span<const PatternTable> tables,
              const patterns::RootSpan& roots);
 
-  /// Takes over marks made elsewhere, and leaves zeros in their place.
-  void absorb(u64* marks);
+  /// Adds the marks of a bitmap, from one of its bits on. It may read one word more than they take.
+  void absorb(const u64* bitmap, u64 first_bit);
 
   /// Finishes a light sieving with a primality test of each survivor.
   void cross_off_composites();

@@ -19,12 +19,10 @@ struct SegmentGrid {
   u32 modulus = 0;
   u32 length = 0;  // a multiple of 64
   u32 layers = 0;
-  u32 stride = 2;  // it has only the classes that are 1 modulo this
 
   /// At least `least_segments`, if the range allows, and none longer than `longest`.
-  static SegmentGrid covering(Range range, u32 modulus, u32 longest, u32 least_segments,
-                              u32 stride = 2) {
-    SegmentGrid grid{.range = range, .modulus = modulus, .stride = stride};
+  static SegmentGrid covering(Range range, u32 modulus, u32 longest, u32 least_segments) {
+    SegmentGrid grid{.range = range, .modulus = modulus};
     const u64 positions = (range.stop - grid.base()) / modulus + 1;
     const u64 layers = std::max<u64>(divide_up(positions, round_down(longest, 64U)),
                                      divide_up(least_segments, grid.classes()));
@@ -35,7 +33,7 @@ struct SegmentGrid {
 
   /// With a wheel of 30, the start of a word of PrimeBits.
   u64 base() const { return round_down(range.start, 8 * modulus); }
-  u32 classes() const { return class_count(modulus) / class_count(stride); }
+  u32 classes() const { return class_count(modulus); }
   u32 segments() const { return layers * classes(); }
   u64 positions() const { return u64{segments()} * length; }
 

@@ -174,12 +174,12 @@ WARPSIEVE_AVX512 void mark_sparse_avx512(std::span<const SievingPrime> primes, u
 
 WARPSIEVE_AVX2 void mark_roots_avx2(const patterns::RootSpan& roots, u64 first, u8* bytes,
                                     u32 length) {
-  list_and_mark<Avx2Cursors, mark_listed>(roots, roots.members, first, bytes, length);
+  list_and_mark_roots<Avx2Cursors, mark_listed>(roots, first, bytes, length);
 }
 
 WARPSIEVE_AVX512 void mark_roots_avx512(const patterns::RootSpan& roots, u64 first, u8* bytes,
                                         u32 length) {
-  list_and_mark<Avx512Cursors, mark_listed>(roots, roots.members, first, bytes, length);
+  list_and_mark_roots<Avx512Cursors, mark_listed>(roots, first, bytes, length);
 }
 
 }  // namespace warpsieve::cpu

@@ -16,8 +16,10 @@ Tuning tuning_for_this_machine(std::optional<u64> memory_cap) {
   tuning.block_bytes = std::clamp<u32>(caches.level1 * 2 / 3, 16 * kKiB, 64 * kKiB);
   tuning.dense_limit = tuning.block_bytes / 2;
   tuning.medium_limit = tuning.block_bytes * 4;
+  const VectorPath path = available_paths().front();
+  if (path.find_offsets == nullptr) tuning.unfiltered_cost = 0.7;
   // These paths drop a prime that misses the segment within its vector.
-  const InstructionSet instructions = available_paths().front().instructions;
+  const InstructionSet instructions = path.instructions;
   if (instructions == InstructionSet::kAvx2 ||
       instructions == InstructionSet::kAvx512WithPopcount) {
     tuning.visit_cost = 1;

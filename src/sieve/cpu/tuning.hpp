@@ -31,17 +31,29 @@ struct Tuning {
   /// The buckets together are this share of the bitmap: a few hits for each of its cache lines.
   double bucket_share = 0.3;
 
+  /// A large prime leaves out the multiples that have a small factor, if it has at least this many.
+  double least_filtered_multiples = 4;
+
+  /// Large primes above this many times a bitmap's offsets are sieved by the patterns alone. They
+  /// hit so seldom that the composites among them cost less than removing those would.
+  double lightly_sieved_above = 4;
+
   /// Costs in nanoseconds of one thread on a busy machine, for choosing between methods and
   /// engines.
   double segment_cost = 2000;
   double position_cost = 0.75;
-  double visit_cost = 3.5;        // a prime, for each segment
-  double new_prime_cost = 25;     // preparing a prime for visits
-  double bucketed_hit_cost = 8;   // listing and marking
-  double large_prime_cost = 30;   // a prime, for each chunk
-  double missing_prime_cost = 8;  // the same for one that is larger than the chunk is wide
+  double visit_cost = 3.5;     // a prime, for each segment
+  double new_prime_cost = 25;  // preparing a prime for visits
   double tested_number_cost = 25;
   double thread_cost = 2e6;  // less work than this does not repay starting a thread
+
+  /// The costs of the large primes, for each bitmap.
+  double cleared_bit_cost = 0.05;
+  double source_cost = 0.1;         // a number among which they are made
+  double filtered_prime_cost = 30;  // a prime whose multiples are filtered
+  double unfiltered_cost = 0.1;     // a number among which the other primes lie
+  double multiple_cost = 2;         // a multiple of one of those
+  double bucketed_hit_cost = 8;     // listing and marking
 };
 
 /// The defaults, with the sizes fitted to this machine's caches.

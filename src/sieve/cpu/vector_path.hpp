@@ -12,6 +12,9 @@ namespace warpsieve::cpu {
 /// What an algorithm's own loops may use beside a path's.
 enum class InstructionSet { kPortable, kAvx2, kAvx512WithPopcount, kNeon };
 
+struct OffsetFinder;
+struct PrimeCursor;
+
 /// A medium prime, and the position of its next multiple.
 struct MediumCursor {
   u32 position;
@@ -47,6 +50,11 @@ struct VectorPath {
   /// Returns the end of the primes. It may write up to kSparePrimes more.
   u64* (*write_primes)(const PrimeBits& bits, u64* out);
   static constexpr u32 kSparePrimes = 32;
+
+  /// OffsetFinder::find(), if the processor is known to fuse products and sums.
+  using FindOffsets = PrimeCursor* (*)(const OffsetFinder& finder, std::span<const u16> positions,
+                                       u64 end, PrimeCursor* out);
+  FindOffsets find_offsets = nullptr;
 };
 
 extern const VectorPath kPortablePath;

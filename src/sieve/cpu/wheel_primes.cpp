@@ -1,8 +1,8 @@
 #include "sieve/cpu/wheel_primes.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "math/wheel.hpp"
 #include "platform/threads.hpp"
 
 namespace warpsieve::cpu {
@@ -13,7 +13,7 @@ WheelPrimes make_wheel_primes(u32 modulus, std::span<const u32> primes, TierLimi
   wheel.modulus = modulus;
   wheel.limit = limits.marked;
   for (u32 residue = 1; residue < modulus; residue += 2) {
-    if (is_on_wheel(residue, modulus)) wheel.residues.push_back(static_cast<u16>(residue));
+    if (std::gcd(residue, modulus) == 1) wheel.residues.push_back(static_cast<u16>(residue));
   }
   wheel.patterns = make_pattern_tables(limits.presieve, modulus);
 
@@ -32,6 +32,12 @@ WheelPrimes make_wheel_primes(u32 modulus, std::span<const u32> primes, TierLimi
     wheel.marked[i] = SievingPrime::from_factor(
         prime, static_cast<u32>(u64{inverses[prime % modulus / 2]} * prime / modulus));
   });
+  const auto past_modulus =
+      std::ranges::upper_bound(wheel.marked, modulus, {}, &SievingPrime::value);
+  wheel.marked.erase(
+      std::remove_if(wheel.marked.begin(), past_modulus,
+                     [&](const SievingPrime& prime) { return modulus % prime.value() == 0; }),
+      past_modulus);
   return wheel;
 }
 

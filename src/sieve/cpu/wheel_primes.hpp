@@ -21,7 +21,8 @@ struct TierLimits {
   u32 marked;
 };
 
-/// `primes` holds, in order, at least all primes up to `limits.marked`.
+/// The modulus is even, and below 2^16. `primes` holds, in order, at least all primes up to
+/// `limits.marked`.
 WheelPrimes make_wheel_primes(u32 modulus, std::span<const u32> primes, TierLimits limits,
                               u32 threads);
 

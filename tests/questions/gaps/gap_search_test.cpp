@@ -46,18 +46,18 @@ Gaps listed(const Engine& engine, WideRange range, u64 least) {
   return all;
 }
 
-// With a modulus, that class is sieved first. The CPU can do so only for some searches.
+// With a modulus, that class is sieved first. The CPU can do so only for large gaps, and would
+// take long past 2^64.
 SearchPlan forced_plan(const Engine& engine, WideRange range, u32 least, u32 modulus,
                        u64 plane_bytes = kMiB) {
-  const bool takes_class = engine.gpu || (range.narrow() && least > cpu::kClassWheel);
+  const bool takes_class = engine.gpu || (range.narrow() && least > kCpuClassWheel);
   SearchPlan plan{.least = least,
                   .modulus = takes_class ? modulus : 0,
                   .list_capacity = 1U << 16,
                   .walks = 1 + least / 2 % 3};
   if (plan.modulus == 0) return plan;
   if (engine.cpu) {
-    plan.cpu_sieve =
-        cpu::plan_class_job(*range.narrow(), modulus, engine.threads, {}, engine.cpu->tuning);
+    plan.sieve = plan_class_on_cpu(engine, range, modulus).value();
     return plan;
   }
   plan.sieve = plan_sieve(patterns::Members{{class_from(range.start, modulus)}},
@@ -145,7 +145,7 @@ TEST_CASE_IF(on_cpu(),
     REQUIRE(!expected.empty());
     total += expected.size();
     for (const Engine& engine : {cpu::make_engine(2), cpu::make_engine(3, {}, small)}) {
-      for (const u32 modulus : cpu::kClassStrides) {
+      for (const u32 modulus : {6, 10, 14, 30}) {
         CAPTURE(start, modulus, engine.threads);
         const GapFinder quick =
             make_quick_finder(engine, query, forced_plan(engine, starts, least, modulus));
@@ -158,6 +158,23 @@ TEST_CASE_IF(on_cpu(),
     }
   }
   CHECK(total > 500);
+}
+
+TEST_CASE_IF(on_cpu(), "the CPU sieves one class past 2^64, where that repays it") {
+  const Engine engine = cpu::make_engine(2);
+  const u128 prime = wide("18470057946260698231");  // which starts the maximal gap of 1,552
+  CHECK(plan_search(engine, {prime, prime + 100'000'000'000}, 1000).value().modulus != 0);
+  CHECK(plan_search(engine, {prime, prime + 1'000'000}, 1000).value().modulus == 0);
+
+  const WideRange starts(prime - 3'000'000, prime + 3'000'000);
+  const GapQuery query = query_for(starts, 300);
+  const SearchPlan by_walks{.least = 300};
+  SearchPlan by_class{.least = 300, .modulus = 6};
+  by_class.sieve = plan_class_on_cpu(engine, starts, by_class.modulus).value();
+  const Gaps found = found_by(make_quick_finder(engine, query, by_class), query);
+  CHECK(std::ranges::count(found, GapEnds{prime, prime + 1552}) == 1);
+  CHECK(found.size() > 20);
+  CHECK((found == found_by(make_quick_finder(engine, query, by_walks), query)));
 }
 
 TEST_CASE("a strong pseudoprime hides no gap") {
