@@ -98,6 +98,16 @@ TEST_CASE("two sieves of one engine can be in use together") {
   });
 }
 
+TEST_CASE("primes that are too few to repay buckets are all visited") {
+  const cpu::Tuning tuning{.bucketed_above_lengths = 3, .visit_cost = 1};
+  const auto uses_buckets = [&](u64 start) {
+    return cpu::plan_job({start, start + 10'000'000'000}, Need::kCount, 1, {}, tuning)
+        .uses_buckets();
+  };
+  CHECK(!uses_buckets(kQuadrillion / 2));
+  CHECK(uses_buckets(10 * kQuadrillion));
+}
+
 TEST_CASE("two mebibytes are enough for one thread from 1e12 to 2^64") {
   const Engine engine = cpu::make_engine(1, 2 * kMiB, {.tuning = {}});
   for (const u64 start : {kQuadrillion / 1000, kQuadrillion, kMaxU64 - 1'000'000'000}) {

@@ -115,7 +115,8 @@ class PlanBuilder {
 
 std::vector<JobPlan> candidate_plans(Range job, Need need, u32 threads, const Tuning& tuning) {
   const u32 root = square_root(job.stop);
-  const double most_visited = 4.0 / 3 * tuning.bucketed_above_lengths * 8 * tuning.segment_bytes;
+  const double most_visited =
+      tuning.most_visited_excess * tuning.bucketed_above_lengths * 8 * tuning.segment_bytes;
   std::vector<JobPlan> plans;
   for (const u32 modulus : {30, 210, 2310}) {
     if (need == Need::kBits && modulus != kByteWidth) continue;

@@ -10,7 +10,8 @@ namespace warpsieve::cpu {
 Tuning tuning_for_this_machine(std::optional<u64> memory_cap) {
   const CacheSizes caches = cache_sizes();
   Tuning tuning;
-  tuning.segment_bytes = std::clamp<u32>(caches.level2 / 2, 512 * kKiB, kMiB);
+  tuning.segment_bytes =
+      std::clamp<u32>(caches.level2 / 8 * (memory_cap ? 4 : 5), 512 * kKiB, kMiB);
   // A cache that is overrun anyway may as well be overrun further, which saves visits.
   if (caches.level2 <= tuning.segment_bytes && !memory_cap) tuning.segment_bytes = kMiB;
   tuning.block_bytes = std::clamp<u32>(caches.level1 * 2 / 3, 16 * kKiB, 64 * kKiB);

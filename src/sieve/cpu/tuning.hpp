@@ -8,8 +8,8 @@ namespace warpsieve::cpu {
 
 /// The numbers that shape the CPU sieve's work. None can change a count.
 struct Tuning {
-  /// A segment fills half of a large L2 cache. A small one is overrun, which costs less than short
-  /// segments do. It is worked in blocks that fit the L1 cache.
+  /// A segment fills up to 5/8 of a large L2 cache. A small one is overrun, which costs less than
+  /// short segments do. It is worked in blocks that fit the L1 cache.
   u32 segment_bytes = 512 * kKiB;
   u32 block_bytes = 32 * kKiB;
 
@@ -21,6 +21,10 @@ struct Tuning {
 
   /// Primes above this many segment lengths go through buckets, as most visits would miss.
   double bucketed_above_lengths = 1.5;
+
+  /// All primes may be visited if the largest is at most this many times that limit. So few would
+  /// not repay making them for each chunk.
+  double most_visited_excess = 2.5;
 
   /// Each chunk pays for making and placing every large prime, so its bitmap grows with their
   /// number: from the least size, by this many bytes a prime for each thread, up to the most.
