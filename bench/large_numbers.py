@@ -67,3 +67,20 @@ def cpu() -> str:
     require_same(ours.output, run(f"next_primes {10**30} {10**30 + 100}").output.split()[0])
     rows.append(["`nth 1 --after 1e30`", duration(ours.seconds), ""])
     return table(["job", "time", "beside"], rows)
+
+
+def far_cpu() -> str:
+    """Complete sieves past 2^64, each beside the same job just below it."""
+    rows = []
+    for question, start, width, options in [
+        ("count", "1e20", "1e9", SIEVE),
+        ("count", "1e22", "1e10", SIEVE),
+        ("count", "1e20", "1e10", "--tuplet 2"),
+        ("gaps", "1e20", "1e11", "--min 1000"),
+    ]:
+        far = f"{question} {start} -d {width} {options}"
+        near = f"{question} 2^64-{width} 2^64-1 {options}"
+        ours, below = race([f"warpsieve {job} --engine cpu" for job in (far, near)], 20)
+        times = [duration(ours.seconds), duration(below.seconds)]
+        rows.append([f"`{far}`", *times, f"{ours.seconds / below.seconds:.1f}"])
+    return table(["job", "time", "just below 2^64", "times as long"], rows)

@@ -33,6 +33,7 @@ def cpu() -> str:
         "count 1e12 --tuplet 6": "1e12 -c6",
         "1e10 -c123456": "1e10 -c123456",
         "1e18 -d 1e10 -c123456": "1e18 -d 1e10 -c123456",
+        "count 1e19 -d 3e8 --tuplet 2": "1e19 -d 3e8 -c2",
     }.items():
         command = f"warpsieve {job} --engine cpu"
         ours, theirs = race([command, f"primesieve {peer} -q"], 20)

@@ -68,6 +68,7 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "patterns-published": patterns.published_counts,
         "large-numbers": large_numbers.gpu,
         "large-numbers-cpu": large_numbers.cpu,
+        "far-cpu": large_numbers.far_cpu,
         "any-size": any_size.cpu,
         "classics-gpu": classics.gpu,
         "classics-cpu": classics.cpu,
