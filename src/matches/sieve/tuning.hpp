@@ -110,6 +110,9 @@ inline constexpr double kFarPrimeCost = 1.5;      // a prime, for each member an
 inline constexpr double kFarMakingCost = 0.015;   // a number, for each window
 inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots
 
+/// A CPU keeps the planes of the wheel with the primes up to here, whose classes fit a word.
+inline constexpr u32 kCpuPlaneWheelLimit = 7;
+
 /// On the host, in nanoseconds of one thread.
 inline constexpr double kClassSetupCost = 15;
 inline constexpr double kLookupCost = 6;
