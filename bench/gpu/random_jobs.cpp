@@ -39,6 +39,15 @@ struct Arguments {
   u32 small_modulus() const { return modulus % 600 + 1; }
   Summand summand() const { return choice % 2 == 0 ? Summand::kReciprocal : Summand::kLogarithm; }
 
+  ArithmeticFunction function() const {
+    using enum ArithmeticFunction;
+    return std::array{kMu, kLambda, kPhi, kSigma, kTau}[choice % 5];
+  }
+
+  Request by_formula() const {
+    return {.range = {0, request.range.stop}, .method = Method::kCombinatorial};
+  }
+
   Request in_bins(std::optional<u128> every, std::optional<u64> by_residue) const {
     Request binned = request;
     binned.every = every;
@@ -124,10 +133,29 @@ constexpr std::array kKinds{
              answer.add_all(factors);
            });
          }},
+    Kind{"count --where", 64, 23, Scope::kNarrowPrimes,
+         [](Solver& solver, const Arguments& job, Answer& answer) {
+           Request request = job.request;
+           request.where = fmt::format("powmod({}, p, 2^61 - 1) % 3 == 1", job.modulus + 1);
+           answer.add(solver.count(request));
+         }},
+    Kind{"summatory --method sieve", 46, 19, Scope::kOwnKernel,
+         [](Solver& solver, const Arguments& job, Answer& answer) {
+           solver.summatory(job.request, job.function(), answer.rows());
+         }},
+    Kind{"summatory --method combinatorial", 34, 30, Scope::kOwnKernel,
+         [](Solver& solver, const Arguments& job, Answer& answer) {
+           solver.summatory(job.by_formula(), job.function(), answer.rows());
+         }},
+    Kind{"sum --mod --method combinatorial", 34, 30, Scope::kOwnKernel,
+         [](Solver& solver, const Arguments& job, Answer& answer) {
+           Request request = job.by_formula();
+           request.by_residue = job.modulus % 20 + 1;
+           solver.tally(request, Summand::kValue, answer.rows());
+         }},
     Kind{"count --method combinatorial", 42, 30, Scope::kOwnKernel,
          [](Solver& solver, const Arguments& job, Answer& answer) {
-           const WideRange range{0, job.request.range.stop};
-           answer.add(solver.count({.range = range, .method = Method::kCombinatorial}));
+           answer.add(solver.count(job.by_formula()));
          }}};
 
 // Each of the top `spread` magnitudes is as likely.

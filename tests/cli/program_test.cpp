@@ -123,7 +123,7 @@ TEST_CASE("info gives the limits that the commands keep to") {
   for (const auto& [key, limit, command] : std::vector<std::array<std::string, 3>>{
            {"max_stop", "340282366920938463463374607431768211455", "sum"},
            {"max_stop_64_bit", "18446744073709551615", "factors"},
-           {"max_stop_combinatorial", "1000000000000000000000000000", "count"}}) {
+           {"max_stop_combinatorial", "1000000000000000000000000000000", "count"}}) {
     CHECK(contains(text, fmt::format(" up to {}\n", limit)));
     CHECK(contains(json, fmt::format(R"("{}": "{}")", key, limit)));
     check_refusals(2, {{fmt::format("warpsieve {} {}+1", command, limit), "above the limit"}});

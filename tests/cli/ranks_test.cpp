@@ -68,7 +68,7 @@ TEST_CASE("three ranks continue a finished count") {
 
 TEST_CASE("a failure on any rank is told once, with its status") {
   for (const auto& [ranks, status, cause] :
-       {std::tuple{"-np 3 warpsieve count 1e28", 2, "above the limit"},
+       {std::tuple{"-np 3 warpsieve count 1e31", 2, "above the limit"},
         {"-np 3 warpsieve count 1e10 --where 'p < 2e8 or 1/0'", 2, "at p = 200000033:"},
         {"-np 3 warpsieve gaps --first 5", 2, "give a STOP"},
         {"-np 3 warpsieve nth 5 --before 9", 2, "fewer than 5 primes"},

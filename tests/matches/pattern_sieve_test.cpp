@@ -194,9 +194,10 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
               wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
           .hit_bytes = gpu::Hits::bytes_for(0, machine.listed_segments, machine.workers),
           // Some windows are too wide for their room.
+          .window_width = 4'000'000,
           .far =
               (round + round / patterns.size()) % 2 != 0
-                  ? FarPlan{100'000, 4'000'000, 100'000,
+                  ? FarPlan{100'000, 100'000,
                             16 * kKiB + machine.workers * 8 * kKiB + random() % 2 * kMiB, 64 * kMiB}
                   : FarPlan{},
           .workers = machine.workers,

@@ -3,11 +3,16 @@
 
 #include "api/solver.hpp"
 #include "conditions/condition.hpp"
+#include "formulas/gourdon/gourdon.hpp"
 #include "matches/matches.hpp"
+#include "matches/sieve/wheel_sieve.hpp"
+#include "math/primality/is_prime.hpp"
+#include "math/seed_primes.hpp"
 #include "platform/limits.hpp"
 #include "questions/gaps/gaps.hpp"
 #include "schedule/cluster.hpp"
 #include "shim/machine.hpp"
+#include "sieve/cpu/cpu_engine.hpp"
 #include "sieve/gpu/context.hpp"
 #include "sieve/gpu_access.hpp"
 #include "support/answers.hpp"
@@ -233,6 +238,84 @@ TEST_CASE("the cap holds at every moment, and everything is freed") {
   CHECK(shim::machine().peak_allocated_bytes <= 4 * kMiB);
   CHECK(shim::machine().allocated_bytes == 0);
   CHECK(shim::machine().open_streams == 0);
+}
+
+TEST_CASE("the formula's slabs and tiles stay within the memory that it names") {
+  const gourdon::Parameters parameters{100'000'000'000, 300'000, 300'000, 70'000, 10'000};
+  for (const gourdon::Weight weight : {gourdon::Weight{}, {1, 5}}) {
+    const Pretending pretending({});
+    const u64 cap = gourdon::gpu_needs(parameters, weight, 1).most();
+    CHECK((gourdon::weighted_pi(make_gpu_engine(1, cap), parameters, weight) ==
+           gourdon::weighted_pi(cpu::make_engine(1), {parameters.x, 9000, 9000}, weight)));
+    CHECK(shim::machine().peak_allocated_bytes <= cap);
+  }
+}
+
+TEST_CASE("a wide range far out is planned as a complete sieve, within any memory") {
+  using namespace patterns;
+  Machine machine = gpu_machine(make_gpu_engine(1));
+  machine.workers = 132;
+  machine.longest_segment = 1'800'000;
+  machine.listed_segments = 2048;
+  const auto plan_for = [&](u128 start, u64 width) {
+    return plan_sieve({{{start, 1}}}, {0, width}, {}, machine);
+  };
+  for (const u64 gibibytes : {1, 8, 80}) {
+    machine.usable_bytes = gibibytes * kGiB;
+    const Plan plan = plan_for(u128{1} << 76, 1'000'000'000'000);
+    CHECK(plan.listed_depth == u64{1} << 38);
+    CHECK(plan.window_width % plan.chunk_width == 0);
+    CHECK(plan.far.root_bytes + plan.far.sieve_bytes + plan.hit_bytes +
+              prime_store_bytes(plan.stored_depth()) <
+          machine.usable_bytes);
+    CHECK(plan_for(u128{1} << 76, 10'000'000).listed_depth == 0);
+  }
+  // No sieved range is thus ever labelled as probable.
+  CHECK(plan_for(kFirstUnproved, 1'000'000'000'000'000).listed_depth == 0);
+}
+
+TEST_CASE("far primes that differ from those of the window before stop the job") {
+  using namespace patterns;
+  const Pretending pretending({});
+  const Engine engine = make_gpu_engine(1);
+  const Machine machine = gpu_machine(engine);
+  const Range range{u64{1} << 38, (u64{1} << 38) + 999'999};
+  const Indexing indexing = index_patterns(Window::of({}, range)).at(0);
+  const Plan plan{.wheel_limit = 7,
+                  .table_limit = kLeastTableLimit,
+                  .depth = kSeedLimit,
+                  .listed_depth = square_root(range.stop),
+                  .hit_bytes = 4 * kMiB,
+                  .window_width = 500'000,
+                  .far = {100'000, 0, kMiB, 64 * kMiB},
+                  .workers = machine.workers,
+                  .longest_segment = 8192,
+                  .chunk_width = 500'000,
+                  .batch_segments = machine.listed_segments};
+  const std::unique_ptr<IndexSieve> sieve = make_wheel_sieve(engine, indexing, plan);
+  const Range first = indexing.indices.first(500'000);
+  sieve->count({first});
+  const std::size_t before = shim::machine().launches;
+  sieve->count({indexing.indices.after(first).value()});
+  // The near roots, the far ones of the chunk, and the segments follow the last far primes.
+  shim::machine().lost_launch = shim::machine().launches - before - 3;
+  CHECK(contains(message_of<WrongResult>([&] { sieve->count({first}); }), "other primes"));
+}
+
+// Each would otherwise leave a loop that never ends.
+TEST_CASE("lost sieving primes and slices out of order stop the job") {
+  const Pretending pretending({});
+  const Engine engine = make_gpu_engine(1);
+  const std::shared_ptr<gpu::Workspace> workspace = engine.gpu->workspace();
+  const gpu::Stream stream;
+  shim::machine().lost_launch = 2;  // the sieve of the primes, which follows the seeds' own launch
+  CHECK_THROWS_AS(workspace->primes.prepare({1'000'000}, stream), WrongResult);
+
+  const std::array<u32, 3> places{0, kMaxU32 - 1, kMaxU32};
+  const gpu::DeviceBuffer<u32> starts(places, stream.handle());
+  CHECK_THROWS_AS(
+      workspace->downloader().download_slices({starts.data(), starts.size()}, 1, {}, {}),
+      WrongResult);
 }
 
 TEST_CASE("sieving primes are kept between jobs") {

@@ -33,19 +33,20 @@ struct Machine {
   double speed = 1;
   /// A second route takes any wheel but the one that this machine would.
   std::shared_ptr<const Machine> first_route;
+
+  /// In multiprocessors of an H100, or in threads.
+  double strength() const { return workers * speed; }
 };
 
 Machine cpu_machine(const Engine& engine);
 Machine gpu_machine(const Engine& engine);
 
-/// A GPU makes the primes beyond `stored_depth` afresh for each window of indices, unless that is
-/// 0.
+/// A GPU's windows. Its far primes are those beyond `stored_depth`, and it has none if that is 0.
 struct FarPlan {
   /// A window is listed with one part in so many more.
   static constexpr u64 kMarginParts = 64;
 
   u32 stored_depth = 0;
-  u64 width = 0;
   u64 least_width = 0;  // fewer indices are quicker to test
   u64 root_bytes = 0;
   u64 sieve_bytes = 0;  // for making the primes
@@ -60,6 +61,9 @@ struct Plan {
   u32 depth = kLeastDepth;
   u64 listed_depth = 0;
   u64 hit_bytes = 0;
+  /// The primes that are never stored are made afresh for each window of so many indices, which are
+  /// whole chunks. It is 0 if there are none.
+  u64 window_width = 0;
   FarPlan far;
   /// Small primes share a table while their product stays within this.
   u32 longest_period = 1;
@@ -74,14 +78,11 @@ struct Plan {
   double seconds = 0;
   double seconds_between_bookmarks = 0.5;
 
-  /// A CPU lists the roots for this many indices at once, which are whole chunks.
-  u64 listed_width = 0;
-
   u64 deepest() const { return std::max<u64>(depth, listed_depth); }
   u64 stored_depth() const { return far.stored_depth != 0 ? far.stored_depth : deepest(); }
 
   /// The fewest indices that it takes at full speed.
-  u64 efficient_width() const { return std::max(chunk_width, far.width); }
+  u64 efficient_width() const { return std::max(chunk_width, window_width); }
 
   /// A smaller member could be a sieving prime. A GPU takes in a few beyond the depth.
   u64 least_member() const { return u64{2} * deepest() + 1; }

@@ -60,7 +60,7 @@ class ClassSieve {
 
   u64 chunk_width() const { return plan_.sieve.chunk_width * plan_.modulus; }
 
-  u64 window_width() const { return plan_.sieve.far.width * plan_.modulus; }
+  u64 window_width() const { return plan_.sieve.window_width * plan_.modulus; }
 
   // Queues the search for the long intervals in a chunk, which lies within `wanted`. It fails if
   // that has no number of the class, or too few to repay the far primes.

@@ -66,7 +66,7 @@ std::optional<SearchPlan> plan_with_class_on_cpu(const Engine& engine, WideRange
 
 std::optional<SearchPlan> plan_with_class_on_gpu(Machine machine, WideRange range, SearchPlan plan,
                                                  u32 modulus) {
-  const double strength = machine.workers * machine.speed;
+  const double strength = machine.strength();
   const u64 plane_bytes =
       std::min({kMostPlaneBytes, static_cast<u64>(kPlaneBytesPerMultiprocessor * strength),
                 machine.usable_bytes / 8});

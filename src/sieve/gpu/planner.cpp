@@ -190,7 +190,8 @@ u64 Planner::least_slot_bytes() const {
 ChunkPlan Planner::plan_top() const {
   const Range top{job_.stop - std::min(job_.stop - job_.start, width_limit_), job_.stop};
   const Kernel kernel = kernels_.front();
-  return cheapest_chunk(kernel, top).value_or(plan_with(kernel, top));
+  const std::optional<ChunkPlan> cheapest = cheapest_chunk(kernel, top);
+  return cheapest ? *cheapest : plan_with(kernel, top);
 }
 
 u64 Planner::wanted_slot_bytes() const {

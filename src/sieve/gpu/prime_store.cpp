@@ -83,12 +83,11 @@ void PrimeStore::extend_to(u64 limit, const Stream& stream) {
   store_survivors(launch_for(plan, seeds.data()), work.data(), nullptr, stream.handle());
   append_primes(sieved, packed(), end_, limits_, stream.handle());
   const u32 appended = work.read(plan.grid.plane_words() + sieved.rows(), stream.handle());
-  const u32 size = end_.size + appended;
-  size_ = round_up(size, kPrimeBatch);
+  const u32 size = round_up(end_.size + appended, kPrimeBatch);
   // A list with zeros would make the marking loops run for ever.
-  if (appended == 0 || size_ > half_gaps_.size() ||
-      half_gaps_.read(end_.size, stream.handle()) == 0)
+  if (appended == 0 || size > half_gaps_.size() || half_gaps_.read(end_.size, stream.handle()) == 0)
     throw WrongResult("the GPU lost its sieving primes");
+  size_ = size;
   limit_ = limit;
 }
 

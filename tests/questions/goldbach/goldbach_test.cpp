@@ -61,6 +61,21 @@ TEST_CASE("the least primes are those of a plain loop, wherever the range starts
   CHECK(comparison.failed_checks == 0);
 }
 
+// A GPU only counts the primes that the first 3e7 numbers of a chunk have had.
+TEST_CASE_IF(!on_cpu(), "a wide histogram of least primes is that of the CPU") {
+  const u64 width = on_whole_gpu() ? 20'000'000'000 : 70'000'000;
+  for (const u64 start : {u64{0}, u64{100'000'000'003}}) {
+    const Range range{start, start + width};
+    const auto rows_of = [&](const Engine& engine) {
+      std::vector<std::array<u64, 3>> rows;
+      for (const LeastPrimeClass& row : goldbach_histogram(engine, range))
+        rows.push_back({row.prime, row.count, row.first_number});
+      return rows;
+    };
+    CHECK(rows_of(engines_under_test().front().engine) == rows_of(cpu_engine()));
+  }
+}
+
 TEST_CASE("a number with no two primes is an error of the data") {
   CHECK(least_goldbach_prime(3'325'581'707'333'960'528) == 9781);
   CHECK(message_of<DataError>([] { least_goldbach_prime(2); }) == "2 is not the sum of two primes");

@@ -20,6 +20,7 @@ RootLister::RootLister(Context& context, const PrimeStore& store, const SieveTab
       first_listed_(store.count_up_to(plan.depth) - kPrimeBatch),
       step_(tables.wheel.modulus),
       hit_lists_(plan.hit_bytes),
+      window_width_(plan.window_width),
       far_plan_(plan.far) {
   if (plan.far.stored_depth != 0) far_.emplace(context, plan);
   for (const u64 residue : tables.wheel.residues)
@@ -117,7 +118,7 @@ bool RootLister::reach(Range chunk, Range wanted, const Stream& stream) {
 
   stream.synchronize();
   window_.reset();
-  for (Range window = rest.first(far_plan_.width);; window = window.first(far_plan_.width)) {
+  for (Range window = rest.first(window_width_);; window = window.first(window_width_)) {
     window.stop = std::max(window.stop, chunk.stop);
     window.stop +=
         std::min((window.stop - window.start) / FarPlan::kMarginParts, kMaxU64 - window.stop);
@@ -126,8 +127,8 @@ bool RootLister::reach(Range chunk, Range wanted, const Stream& stream) {
       return true;
     }
     ++context_.split_chunks;
-    if (far_plan_.width <= chunk.stop - chunk.start + 1) return false;
-    far_plan_.width = divide_up(far_plan_.width, 2U);
+    if (window_width_ <= chunk.stop - chunk.start + 1) return false;
+    window_width_ = divide_up(window_width_, 2U);
   }
 }
 
