@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the short jobs of docs/performance.md with two builds in turn, compares their answers, and
+"""Runs the short jobs of the benchmarks with two builds in turn, compares their answers, and
 prints the ratio of their least times. Each job runs once, and the time that is left goes first to
 those that seem slower. The status is 1 if a job fails, differs, or is more than 3% slower."""
 

@@ -3,10 +3,8 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-import chart
-from markdown import duration, table
+from markdown import duration, table, three_digits
 from programs import SIEVE, Run, Unavailable, cudasieve, peak_mib, race, reported, require_same, run
 
 
@@ -63,26 +61,24 @@ def gpu() -> str:
     return table(["job", "primes", "warpsieve", "CUDASieve", "primesieve"], rows)
 
 
-def throughput(docs: Path | None) -> str:
+def throughput() -> str:
     width = 10**10
-    starts = [10**power for power in range(10, 20)]
-    lines: dict[str, list[tuple[int, float]]] = {}
-    for start in starts:
+    rows = []
+    for power in range(10, 20):
+        start = 10**power
         report, ours = reported(f"count {start} -d {width} {SIEVE} --engine gpu", repeats=1)
         on_cpu = run(f"warpsieve count {start} -d {width} {SIEVE} --engine cpu")
         require_same(on_cpu.output, report["count"])
-        for name, seconds in {
-            "warpsieve, GPU": ours,
-            "CUDASieve": peer_seconds(cudasieve, start, start + width, report["count"]),
-            "warpsieve, CPU": on_cpu.seconds,
-            "primesieve": peer_seconds(primesieve, start, start + width, report["count"]),
-        }.items():
-            if seconds:
-                lines.setdefault(name, []).append((start, width / seconds))
-    if docs:
-        svg = chart.log_log("start of a range of 1e10 numbers", "numbers a second", lines)
-        (docs / "throughput.svg").write_text(svg)
-    return "![Throughput against the start of the range](throughput.svg)\n"
+        times = [
+            ours,
+            peer_seconds(cudasieve, start, start + width, report["count"]),
+            on_cpu.seconds,
+            peer_seconds(primesieve, start, start + width, report["count"]),
+        ]
+        rates = [three_digits(width / 1e9 / seconds) if seconds else "" for seconds in times]
+        rows.append([f"1e{power}", *rates])
+    programs = ["warpsieve, GPU", "CUDASieve", "warpsieve, CPU", "primesieve"]
+    return table(["1e9 numbers a second, for 1e10 from", *programs], rows)
 
 
 def startup() -> str:
@@ -119,12 +115,13 @@ def cpu() -> str:
         ("1e11", threads),
         ("1e15 -d 1e10", threads),
         ("1e18 -d 1e10", threads),
+        ("1e10 --tuplet 2", threads),
     ]:
         commands = [
             f"warpsieve count {job} {SIEVE} -t {used} --engine cpu",
-            f"primesieve {job} -t {used} -q",
+            f"primesieve {job.replace('--tuplet ', '-c')} -t {used} -q",
         ]
-        ours, theirs = race(commands, budget_seconds=3 if threads > 4 else 30)
+        ours, theirs = race(commands, budget_seconds=3 if threads > 4 else 10)
         require_same(ours.output, theirs.output)
         rows.append(
             [

@@ -5,12 +5,9 @@ import random
 from pathlib import Path
 
 from markdown import duration, table
-from programs import peak_mib, race, reported, require_same, run
+from programs import peak_mib, race, require_same, run
 
 POWERS_OF_TEN = Path(__file__).resolve().parent.parent / "data/pi-powers-of-ten.tsv"
-
-# Beyond this, primecount takes minutes.
-LAST_PEER_POWER = 18
 
 
 def published(power: int) -> str:
@@ -18,38 +15,10 @@ def published(power: int) -> str:
     return dict(line.split() for line in lines if line[0].isdigit())[str(10**power)]
 
 
-def gpu_row(power: int, options: str = "") -> list[str]:
-    job = f"count 1e{power}{options}"
-    report, seconds = reported(f"{job} --engine gpu", repeats=5 if power <= 20 else 1)
-    require_same(report["count"], published(power))
-    row = [f"`{job}`", report["count"], duration(seconds), ""]
-    if power <= LAST_PEER_POWER:
-        peer = race([f"primecount 1e{power}"])[0]
-        require_same(peer.output, report["count"])
-        row[-1] = f"{duration(peer.seconds)} ({peer.seconds / seconds:.0f}×)"
-    return row
-
-
-def gpu() -> str:
-    rows = [gpu_row(power) for power in (15, 18, 20, 22)] + [gpu_row(22, " --memory 6GiB")]
-    nth, finding = reported("nth 1e17 --engine gpu", repeats=5)
-    count, counting = reported(f"count {nth['prime']} --engine gpu", repeats=5)
-    require_same(nth["prime"], "4185296581467695669")  # OEIS A006988
-    require_same(count["count"], str(10**17))
-    rows.append(["`nth 1e17`", nth["prime"], duration(finding), ""])
-    rows.append(["`count` up to that prime", count["count"], duration(counting), ""])
-    return table(["job", "answer", "warpsieve", "primecount"], rows)
-
-
-def longest() -> str:
-    _, count, time, _ = gpu_row(24)
-    return f"`count 1e24` gives {count} in {time}.\n"
-
-
 def cpu() -> str:
     rows = []
     threads = len(os.sched_getaffinity(0))
-    for power in (6, 8, 10, *range(11, LAST_PEER_POWER + 1)):
+    for power in (6, 10, 13, 15, 17):
         commands = [
             f"warpsieve count 1e{power} -t {threads} --engine cpu",
             f"primecount 1e{power} -t {threads}",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -32,7 +33,7 @@ def require(program: str) -> None:
 
 def run(command: str) -> Run:
     """Runs a command without a shell. Its output is dropped if it ends in `> /dev/null`."""
-    words = command.removesuffix(" > /dev/null").split()
+    words = shlex.split(command.removesuffix(" > /dev/null"))
     require(words[0])
     sink = subprocess.DEVNULL if command.endswith("/dev/null") else subprocess.PIPE
     start = time.perf_counter()

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Measures warpsieve beside its peers, checks every answer, and prints the tables of the
-manual. Peers are looked for on the PATH, as `primecount`, `primesieve`, `primesum`,
+"""Measures warpsieve beside its peers, checks the answers, and prints tables. The manual keeps
+some of them. Peers are looked for on the PATH, as `primecount`, `primesieve`, `primesum`,
 `mertens`, `demo_mobius_segmented` and `cudasieve`.
 The Python package, gmpy2 and PyTorch are those that this interpreter imports."""
 
@@ -8,6 +8,7 @@ import argparse
 import os
 import subprocess
 import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ import functions
 import large_numbers
 import long_runs
 import other_cards
+import overview
 import patterns
 import pi
 import python_package
@@ -32,17 +34,21 @@ from programs import Unavailable, run
 ROOT = Path(__file__).resolve().parent.parent
 GPU_BENCHMARKS = ["tiers", "sweep", "limits", "marking", "scatter", "search", "sort"]
 FORECASTS = ["pi-forecast", "mertens-forecast"]
-WITHOUT_TABLES = ["pi-seeded", "pi-seeded-gpu"]
 
 
 def gpu_bench(name: str) -> str:
     return run(f"gpu_bench {name}").output
 
 
-def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
+def sections() -> dict[str, Callable[[], str]]:
     return {
-        "pi-gpu": pi.gpu,
-        "pi-longest": pi.longest,
+        "machine": overview.machine,
+        "headlines": overview.headlines,
+        "gpu": overview.sieving,
+        "pi-gpu": overview.by_formula,
+        "far-out": partial(overview.with_answers, overview.FAR_OUT),
+        "questions": partial(overview.with_answers, overview.QUESTIONS),
+        **{name: partial(overview.long_count, job) for name, job in overview.LONG_COUNTS.items()},
         "pi-cpu": pi.cpu,
         "pi-seeded": partial(pi.seeded, "cpu"),
         "pi-seeded-gpu": partial(pi.seeded, "gpu"),
@@ -52,8 +58,8 @@ def sections(docs: Path | None) -> dict[str, Callable[[], str]]:
         "functions-gpu": functions.gpu,
         "functions-cpu": functions.cpu,
         "totients": functions.totients,
-        "gpu": counting.gpu,
-        "throughput": partial(counting.throughput, docs),
+        "sieve-gpu": counting.gpu,
+        "throughput": counting.throughput,
         "startup": counting.startup,
         "auto": counting.auto,
         "cpu": counting.cpu,
@@ -102,35 +108,45 @@ def build() -> None:
 
 
 def write_block(name: str, text: str) -> None:
-    pages = [page for page in ROOT.glob("docs/*.md") if f"<!-- {name} -->" in page.read_text()]
-    if len(pages) != 1:
-        raise ValueError(f"{len(pages)} pages have a block named {name}")
-    pages[0].write_text(with_block(pages[0].read_text(), name, text))
+    manual = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    pages = [page for page in manual if f"<!-- {name} -->" in page.read_text()]
+    if not pages:
+        print(f"{name}: not written, as the manual has no such block\n", flush=True)
+    for page in pages:
+        page.write_text(with_block(page.read_text(), name, text))
 
 
-def main() -> None:
+def main() -> int:
+    known = sections()
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(sections(None))}")
-    parser.add_argument("--write", action="store_true", help="put the tables and chart in docs/")
+    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(known)}")
+    parser.add_argument("--write", action="store_true", help="renew the tables that the manual has")
     parser.add_argument("--label", default="", help="with --write: a suffix for the tables' names")
     parser.add_argument("--no-build", action="store_true", help="take our programs from the PATH")
     arguments = parser.parse_args()
-    known = sections(ROOT / "docs" if arguments.write else None)
     if unknown := set(arguments.names) - set(known):
         parser.error(f"there is no benchmark named {', '.join(unknown)}")
 
     if not arguments.no_build:
         build()
+    failed = []
     for name in arguments.names or known:
         try:
             text = known[name]()
         except Unavailable as reason:
             print(f"{name}: skipped, as {reason}\n", flush=True)
             continue
+        except Exception:  # The others can still be measured.
+            traceback.print_exc()
+            failed.append(name)
+            continue
         print(f"{name}:\n{text}", flush=True)
-        if arguments.write and name not in WITHOUT_TABLES:
+        if arguments.write:
             write_block(name + arguments.label, text)
+    if failed:
+        print(f"FAILED: {', '.join(failed)}", file=sys.stderr)
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
