@@ -4,7 +4,7 @@
 // offset: the number of steps from the chunk's first index in that class.
 //
 // The near primes are stored, and are gone through for each chunk. Most far primes would miss a
-// chunk. So they are made afresh for a whole window of chunks, and only their roots are kept.
+// chunk. So they are made afresh for a whole sweep of chunks, and only their roots are kept.
 #pragma once
 
 #include "kernels/sieve/list_hits.hpp"
@@ -53,7 +53,7 @@ struct RootListing {
   u32 length = 0;  // of a segment
 };
 
-/// The far roots of a window. A list holds the low words of 2^shift neighbouring offsets.
+/// The far roots of a sweep. A list holds the low words of 2^shift neighbouring offsets.
 struct FarRoots {
   static constexpr u32 kMostLists = 256;
 
@@ -72,11 +72,11 @@ u32 most_root_segments(const DeviceLimits& limits);
 void list_roots(const RootListing& listing, const LargePrimes& primes, const Hits& hits,
                 const DeviceLimits& limits, StreamHandle stream);
 
-/// Appends the roots of some far primes in a window, and adds the number of those to `*count`.
-void list_far_roots(const RootListing& window, const PrimeBits& primes, const FarRoots& far,
+/// Appends the roots of some far primes in a sweep, and adds the number of those to `*count`.
+void list_far_roots(const RootListing& sweep, const PrimeBits& primes, const FarRoots& far,
                     u64* count, const DeviceLimits& limits, StreamHandle stream);
 
-/// Appends the far roots of a chunk to its hits. The chunk starts at this offset of the window.
+/// Appends the far roots of a chunk to its hits. The chunk starts at this offset of the sweep.
 void take_far_roots(const RootListing& chunk, u64 first_offset, const FarRoots& far,
                     const Hits& hits, const DeviceLimits& limits, StreamHandle stream);
 

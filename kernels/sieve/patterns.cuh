@@ -84,7 +84,7 @@ using SmallPrimePatterns = Patterns<Wheel::kModulus, Segment, 5, 7, 11, 13, 17, 
 template <class Wheel>
 __device__ void mark_patterns(const Target<BitSegment>& target, u32* tickets) {
   constexpr u32 kTicketWords = 64 * kWarpSize;
-  constexpr u32 kRowsAtOnce = 16;
+  constexpr u32 kRowsAtOnce = 8;
   const u32 words = target.length / 32;
   const u32 spare = target.segment.address() + 4 * (words + lane_index());
   for (u32 first; (first = warp_take_ticket(tickets) * kTicketWords) < words;) {

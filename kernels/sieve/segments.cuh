@@ -30,7 +30,7 @@ class BitSegment {
   __device__ void mark_word(u32 word, u32 bits) const { shared_or(address_ + 4 * word, bits); }
 
   __device__ u32 take_marks(u32 word) const {
-    return atomicExch(reinterpret_cast<u32*>(bytes_) + word, 0U);
+    return std::exchange(reinterpret_cast<u32*>(bytes_)[word], 0);
   }
 
  private:

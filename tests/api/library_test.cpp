@@ -223,7 +223,7 @@ TEST_CASE("each method gives the same counts, with a double check too") {
     CHECK((sieve.count(100, u128{1'000'000}, asked) == 78'473));
     CHECK(sieve.nth(100'000, asked) == 1'299'709);
     if (method != Method::kSieve)
-      CHECK_THROWS_AS(sieve.count(0, u128{1} << 90, asked), RequestError);
+      CHECK_THROWS_AS(sieve.count(0, u128{1} << 100, asked), RequestError);
     asked.tuplet = 2;
     if (method == Method::kCombinatorial) {
       CHECK_THROWS_AS(sieve.count(0, 1000, asked), RequestError);

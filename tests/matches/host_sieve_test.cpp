@@ -66,7 +66,7 @@ TEST_CASE("a bitmap of listed roots serves any pattern, wheel and chunks, in any
               .chunk_width = 10'000 + random() % 20'000,
               .batch_segments = 1 + random() % 40,
               .seconds = 1};
-    plan.window_width = plan.chunk_width * (1 + random() % 4);
+    plan.sweep_width = plan.chunk_width * (1 + random() % 4);
     CAPTURE(to_text(pattern), start, round);
     const auto sieve = make_wheel_sieve(engine, {{}, all, indexing.members}, plan);
 
@@ -110,7 +110,7 @@ TEST_CASE("a CPU sieves completely far out if the range repays it, and keeps to 
     const Plan plan = plan_for(primes, 1'000'000'000'000, cap);
     const PatternWheel wheel(primes, plan.wheel_limit);
     const u64 bits =
-        wheel.residues.size() * round_up(divide_up(plan.window_width, wheel.modulus), 64U);
+        wheel.residues.size() * round_up(divide_up(plan.sweep_width, wheel.modulus), 64U);
     CAPTURE(cap);
     CHECK((bits > 0 && bits <= kMaxU32));
     CHECK(cpu::LargePrimes::bytes_needed(1, bits / 8, plan.workers, {}) < cap);

@@ -193,8 +193,8 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
           .listed_depth = static_cast<u32>(
               wide_square_root(indexing.members.greatest_at(indexing.indices.stop))),
           .hit_bytes = gpu::Hits::bytes_for(0, machine.listed_segments, machine.workers),
-          // Some windows are too wide for their room.
-          .window_width = 4'000'000,
+          // Some sweeps are too wide for their room.
+          .sweep_width = 4'000'000,
           .far =
               (round + round / patterns.size()) % 2 != 0
                   ? FarPlan{100'000, 100'000,

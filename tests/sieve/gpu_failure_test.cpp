@@ -264,7 +264,7 @@ TEST_CASE("a wide range far out is planned as a complete sieve, within any memor
     machine.usable_bytes = gibibytes * kGiB;
     const Plan plan = plan_for(u128{1} << 76, 1'000'000'000'000);
     CHECK(plan.listed_depth == u64{1} << 38);
-    CHECK(plan.window_width % plan.chunk_width == 0);
+    CHECK(plan.sweep_width % plan.chunk_width == 0);
     CHECK(plan.far.root_bytes + plan.far.sieve_bytes + plan.hit_bytes +
               prime_store_bytes(plan.stored_depth()) <
           machine.usable_bytes);
@@ -274,7 +274,7 @@ TEST_CASE("a wide range far out is planned as a complete sieve, within any memor
   CHECK(plan_for(kFirstUnproved, 1'000'000'000'000'000).listed_depth == 0);
 }
 
-TEST_CASE("far primes that differ from those of the window before stop the job") {
+TEST_CASE("far primes that differ from those of the sweep before stop the job") {
   using namespace patterns;
   const Pretending pretending({});
   const Engine engine = make_gpu_engine(1);
@@ -286,7 +286,7 @@ TEST_CASE("far primes that differ from those of the window before stop the job")
                   .depth = kSeedLimit,
                   .listed_depth = square_root(range.stop),
                   .hit_bytes = 4 * kMiB,
-                  .window_width = 500'000,
+                  .sweep_width = 500'000,
                   .far = {100'000, 0, kMiB, 64 * kMiB},
                   .workers = machine.workers,
                   .longest_segment = 8192,

@@ -54,7 +54,7 @@ std::optional<Plan> Planner::bitmap_plan(WheelSize wheel, std::span<const u32> s
   Plan plan = plan_for(wheel, costs, static_cast<double>(width));
   const u64 chunks = divide_up(width - kWordWidth, plan.chunk_width);
   plan.chunk_width = divide_up(round_up(width, kWordWidth), chunks);
-  plan.window_width = chunks * plan.chunk_width;
+  plan.sweep_width = chunks * plan.chunk_width;
   plan.listed_depth = root_;
   const double step = static_cast<double>(wheel.step);
   plan.seconds += 1e-9 * bitmaps / machine_.workers *

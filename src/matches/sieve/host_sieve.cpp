@@ -11,7 +11,7 @@ namespace {
 
 // The bitmap has a plane for each class, with a bit for each turn of the wheel.
 u64 listed_plane_bits(const Plan& plan, const PatternWheel& wheel) {
-  return round_up(divide_up(plan.window_width, wheel.modulus), 64U);
+  return round_up(divide_up(plan.sweep_width, wheel.modulus), 64U);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void HostSieve::make_roots(u32 threads) {
 // An offset is a number of steps from the first index that is on the wheel modulo the step.
 void HostSieve::mark_listed_roots(u64 first_index) {
   const PatternWheel& wheel = tables_.wheel;
-  const Range indices = Range{first_index, kMaxU64}.first(plan_.window_width);
+  const Range indices = Range{first_index, kMaxU64}.first(plan_.sweep_width);
   const u64 plane_bits = listed_plane_bits(plan_, wheel);
   const auto distance_to = [&](u64 residue) {
     return (residue + wheel.modulus - first_index % wheel.modulus) % wheel.modulus;

@@ -8,7 +8,7 @@ namespace warpsieve::patterns {
 
 /// Crosses off the roots of all primes that a plan names.
 ///
-/// Those of the listed primes are marked in a bitmap, for the plan's `window_width` of indices from
+/// Those of the listed primes are marked in a bitmap, for the plan's `sweep_width` of indices from
 /// the start of a chunk. It is kept for the chunks that follow, so these can be far narrower.
 class HostSieve {
  public:

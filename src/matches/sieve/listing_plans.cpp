@@ -64,17 +64,17 @@ std::optional<Plan> Planner::far_plan(WheelSize wheel, u32 stored) const {
        std::max(chunk, making / kLeastShareOfFarPrimes / plan->seconds * indices_.width())});
   if (widest < chunk) return std::nullopt;
 
-  // Windows are whole chunks, and all about as wide.
+  // Sweeps are whole chunks, and all about as wide.
   const double most =
       std::min(std::floor(widest / chunk) * chunk, std::ceil(usage_.widest_stretch));
-  const double windows = std::ceil(indices_.width() / most);
-  const double width = std::min(std::ceil(indices_.width() / windows / chunk) * chunk, most);
+  const double sweeps = std::ceil(indices_.width() / most);
+  const double width = std::min(std::ceil(indices_.width() / sweeps / chunk) * chunk, most);
   const double testing = 1e-9 * costs_at(plan->depth, false).per_index / machine_.workers;
   plan->listed_depth = root_;
-  plan->window_width = static_cast<u64>(width);
+  plan->sweep_width = static_cast<u64>(width);
   plan->far = {stored, static_cast<u64>(std::min(making / testing, width / 2)),
                static_cast<u64>(bytes * width) + slack, sieve_bytes};
-  plan->seconds += windows * making;
+  plan->seconds += sweeps * making;
   return plan;
 }
 

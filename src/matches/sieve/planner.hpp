@@ -41,9 +41,9 @@ struct Machine {
 Machine cpu_machine(const Engine& engine);
 Machine gpu_machine(const Engine& engine);
 
-/// A GPU's windows. Its far primes are those beyond `stored_depth`, and it has none if that is 0.
+/// A GPU's sweeps. Its far primes are those beyond `stored_depth`, and it has none if that is 0.
 struct FarPlan {
-  /// A window is listed with one part in so many more.
+  /// A sweep is listed with one part in so many more.
   static constexpr u64 kMarginParts = 64;
 
   u32 stored_depth = 0;
@@ -61,9 +61,9 @@ struct Plan {
   u32 depth = kLeastDepth;
   u64 listed_depth = 0;
   u64 hit_bytes = 0;
-  /// The primes that are never stored are made afresh for each window of so many indices, which are
+  /// The primes that are never stored are made afresh for each sweep of so many indices, which are
   /// whole chunks. It is 0 if there are none.
-  u64 window_width = 0;
+  u64 sweep_width = 0;
   FarPlan far;
   /// Small primes share a table while their product stays within this.
   u32 longest_period = 1;
@@ -82,7 +82,7 @@ struct Plan {
   u64 stored_depth() const { return far.stored_depth != 0 ? far.stored_depth : deepest(); }
 
   /// The fewest indices that it takes at full speed.
-  u64 efficient_width() const { return std::max(chunk_width, window_width); }
+  u64 efficient_width() const { return std::max(chunk_width, sweep_width); }
 
   /// A smaller member could be a sieving prime. A GPU takes in a few beyond the depth.
   u64 least_member() const { return u64{2} * deepest() + 1; }

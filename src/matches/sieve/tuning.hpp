@@ -99,15 +99,15 @@ inline constexpr u64 kLeastFarSieveBytes = 64 * kMiB;
 inline constexpr u64 kMostFarSieveBytes = kGiB;
 inline constexpr u64 kMostFarRootBytes = 63 * kGiB;
 
-/// A window takes no more memory than brings the far primes down to this share of the time.
+/// A sweep takes no more memory than brings the far primes down to this share of the time.
 inline constexpr double kLeastShareOfFarPrimes = 0.15;
 
 /// In nanoseconds of one multiprocessor.
 inline constexpr double kListedHitCost = 0.75;   // listing and marking
 inline constexpr double kListedPrimeCost = 1.4;  // a prime, for each member and chunk
 inline constexpr double kFarHitCost = 1.05;
-inline constexpr double kFarPrimeCost = 1.5;      // a prime, for each member and window
-inline constexpr double kFarMakingCost = 0.015;   // a number, for each window
+inline constexpr double kFarPrimeCost = 1.5;      // a prime, for each member and sweep
+inline constexpr double kFarMakingCost = 0.015;   // a number, for each sweep
 inline constexpr double kListingStartCost = 2e6;  // making the primes and the room for their roots
 
 /// A CPU keeps the planes of the wheel with the primes up to here, whose classes fit a word.

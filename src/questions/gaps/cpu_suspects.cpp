@@ -235,7 +235,7 @@ SuspectSearch sieving_a_class(const Engine& engine, WideRange range, const Searc
         [&](Range rest) { return rest.first(chunk_width); }, walk_chunk);
     return std::move(walks.suspects);
   };
-  return {find, std::max(chunk_width, plan.sieve.window_width * plan.modulus)};
+  return {find, std::max(chunk_width, plan.sieve.sweep_width * plan.modulus)};
 }
 
 }  // namespace

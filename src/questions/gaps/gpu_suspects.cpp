@@ -60,7 +60,7 @@ class ClassSieve {
 
   u64 chunk_width() const { return plan_.sieve.chunk_width * plan_.modulus; }
 
-  u64 window_width() const { return plan_.sieve.window_width * plan_.modulus; }
+  u64 sweep_width() const { return plan_.sieve.sweep_width * plan_.modulus; }
 
   // Queues the search for the long intervals in a chunk, which lies within `wanted`. It fails if
   // that has no number of the class, or too few to repay the far primes.
@@ -133,7 +133,7 @@ class GpuSearch {
                                                0.5 * capacity / intervals, 1, kMostChunksPerPiece));
   }
 
-  u64 piece_width() const { return std::max(piece_width_, class_ ? class_->window_width() : 0); }
+  u64 piece_width() const { return std::max(piece_width_, class_ ? class_->sweep_width() : 0); }
 
   std::vector<u128> find(WideRange piece) {
     context_.select();

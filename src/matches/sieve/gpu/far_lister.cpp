@@ -29,9 +29,9 @@ FarLister::FarLister(Context& context, const Plan& plan)
       sieve_(context, primes_, Need::kBits, bytes_beside(context, plan.far.sieve_bytes)),
       lists_(plan.far.root_bytes) {}
 
-bool FarLister::list(const RootListing& window) {
+bool FarLister::list(const RootListing& sweep) {
   const u32 most_lists = std::min(FarRoots::kMostLists, most_root_segments(context_.limits));
-  const u64 last = std::max<u64>(window.offsets, 1) - 1;
+  const u64 last = std::max<u64>(sweep.offsets, 1) - 1;
   roots_.shift = std::bit_width(last / most_lists);
   roots_.hits = Hits::within(lists_.span(), static_cast<u32>(last >> roots_.shift) + 1, nullptr);
   zero_bytes(roots_.hits.sizes, roots_.hits.lists * sizeof(u32), sieve_.stream());
@@ -42,13 +42,13 @@ bool FarLister::list(const RootListing& window) {
     // Under a third of a prime's roots pass the filter.
     const auto prime = static_cast<double>(rest.start);
     const double items =
-        window.size * (1 + static_cast<double>(window.offsets) / prime / 3) / std::log(prime);
+        sweep.size * (1 + static_cast<double>(sweep.offsets) / prime / 3) / std::log(prime);
     return rest.first(static_cast<u64>(kMostLaunchedItems * context_.limits.strength() / items) +
                       kWordWidth);
   };
   const u64 splits = context_.split_chunks;
   const auto use = [&](const ChunkBits& chunk) {
-    list_far_roots(window, chunk.bits, roots_, count_.data(), context_.limits, chunk.stream);
+    list_far_roots(sweep, chunk.bits, roots_, count_.data(), context_.limits, chunk.stream);
     return [] { Heartbeat::beat_if_due(); };
   };
   for_each_chunk(sieve_, {primes_}, Need::kBits, limit,

@@ -6,16 +6,16 @@
 
 namespace warpsieve::patterns {
 
-/// Makes the primes beyond a plan's stored depth for one window after another, and keeps their
+/// Makes the primes beyond a plan's stored depth for one sweep after another, and keeps their
 /// roots.
 class FarLister {
  public:
   /// The context must outlive this.
   FarLister(gpu::Context& context, const Plan& plan);
 
-  /// Lists the roots of a window, and waits for that. Returns false if they had no room. Throws
-  /// WrongResult if the primes are not those of the window before.
-  bool list(const gpu::RootListing& window);
+  /// Lists the roots of a sweep, and waits for that. Returns false if they had no room. Throws
+  /// WrongResult if the primes are not those of the sweep before.
+  bool list(const gpu::RootListing& sweep);
 
   const gpu::FarRoots& roots() const { return roots_; }
 

@@ -20,7 +20,7 @@ RootLister::RootLister(Context& context, const PrimeStore& store, const SieveTab
       first_listed_(store.count_up_to(plan.depth) - kPrimeBatch),
       step_(tables.wheel.modulus),
       hit_lists_(plan.hit_bytes),
-      window_width_(plan.window_width),
+      sweep_width_(plan.sweep_width),
       far_plan_(plan.far) {
   if (plan.far.stored_depth != 0) far_.emplace(context, plan);
   for (const u64 residue : tables.wheel.residues)
@@ -108,27 +108,27 @@ RootListing RootLister::listing_for(Range indices) const {
   return listing;
 }
 
-// A window reaches a little further than is wanted, so that the short units of the checks which
+// A sweep reaches a little further than is wanted, so that the short units of the checks which
 // follow it are sieved too.
 bool RootLister::reach(Range chunk, Range wanted, const Stream& stream) {
-  if (!far_ || (window_ && window_->overlap(chunk) == chunk)) return true;
+  if (!far_ || (sweep_ && sweep_->overlap(chunk) == chunk)) return true;
   context_.drop_checksum();
   const Range rest{chunk.start, std::max(wanted.stop, chunk.stop)};
   if (rest.width() < static_cast<double>(far_plan_.least_width)) return false;
 
   stream.synchronize();
-  window_.reset();
-  for (Range window = rest.first(window_width_);; window = window.first(window_width_)) {
-    window.stop = std::max(window.stop, chunk.stop);
-    window.stop +=
-        std::min((window.stop - window.start) / FarPlan::kMarginParts, kMaxU64 - window.stop);
-    if (far_->list(listing_for(window))) {
-      window_ = window;
+  sweep_.reset();
+  for (Range sweep = rest.first(sweep_width_);; sweep = sweep.first(sweep_width_)) {
+    sweep.stop = std::max(sweep.stop, chunk.stop);
+    sweep.stop +=
+        std::min((sweep.stop - sweep.start) / FarPlan::kMarginParts, kMaxU64 - sweep.stop);
+    if (far_->list(listing_for(sweep))) {
+      sweep_ = sweep;
       return true;
     }
     ++context_.split_chunks;
-    if (window_width_ <= chunk.stop - chunk.start + 1) return false;
-    window_width_ = divide_up(window_width_, 2U);
+    if (sweep_width_ <= chunk.stop - chunk.start + 1) return false;
+    sweep_width_ = divide_up(sweep_width_, 2U);
   }
 }
 
@@ -142,8 +142,8 @@ Hits RootLister::list(const Batch& batch, u32* have_overflowed, const Stream& st
       Hits::within(hit_lists_.span(), static_cast<u32>(batch.grid.segments()), have_overflowed);
   list_roots(listing, primes, hits, limits_, stream.handle());
   if (far_) {
-    take_far_roots(listing, step_from(chunk.start) - step_from(window_.value().start),
-                   far_->roots(), hits, limits_, stream.handle());
+    take_far_roots(listing, step_from(chunk.start) - step_from(sweep_.value().start), far_->roots(),
+                   hits, limits_, stream.handle());
   }
   return hits;
 }

@@ -45,10 +45,10 @@ class RootLister {
   gpu::DeviceBuffer<u16> inverses_;
   gpu::DeviceBuffer<u8> hit_lists_;
 
-  u64 window_width_;
+  u64 sweep_width_;
   FarPlan far_plan_;
   std::optional<FarLister> far_;
-  std::optional<Range> window_;  // whose far roots are listed
+  std::optional<Range> sweep_;  // whose far roots are listed
 };
 
 }  // namespace warpsieve::patterns
