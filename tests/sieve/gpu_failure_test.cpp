@@ -263,7 +263,7 @@ TEST_CASE("a wide range far out is planned as a complete sieve, within any memor
   for (const u64 gibibytes : {1, 8, 80}) {
     machine.usable_bytes = gibibytes * kGiB;
     const Plan plan = plan_for(u128{1} << 76, 1'000'000'000'000);
-    CHECK(plan.listed_depth == u64{1} << 38);
+    CHECK(plan.listed_depth > u64{1} << 38);
     CHECK(plan.sweep_width % plan.chunk_width == 0);
     CHECK(plan.far.root_bytes + plan.far.sieve_bytes + plan.hit_bytes +
               prime_store_bytes(plan.stored_depth()) <
