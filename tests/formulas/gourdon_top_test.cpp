@@ -115,7 +115,7 @@ TEST_CASE_IF(!on_whole_gpu(), "at 1e30, no phase has 2^62 leaves, so their weigh
 
 // The tables take 25 GB on each side.
 TEST_CASE_IF(on_whole_gpu(), "at 1e30, a GPU's units of each phase are those of the CPU") {
-  const Engine gpu = make_gpu_engine(1);
+  const Engine gpu = make_gpu_engine(1, 32 * kGiB);
   if (std::min(usable_gpu_bytes(*gpu.gpu, 0), free_host_bytes()) < 32 * kGiB) {
     WARN("this machine has too little memory for the comparison");
     return;

@@ -45,10 +45,10 @@ inline Room divide_room(const TermWork& work, gpu::Context& context) {
   const Tuning& tuning = work.tuning;
   const auto taken = [&](u32 lists) { return gpu_needs(parameters, work.weight(), lists).hard; };
   const u64 usable = usable_gpu_bytes(context, taken(1));
-  const u64 for_lists = usable - std::min(gpu_task_bytes(parameters, work.weight(), context),
-                                          usable / kMostShareOfTasks);
+  const u64 for_tasks =
+      std::min(gpu_task_bytes(parameters, work.weight(), context), usable / kMostShareOfTasks);
   u32 lists = tuning.composite_lists.value_or(kMostCompositeLists);
-  while (lists > 1 && taken(lists) > for_lists) --lists;
+  while (lists > 1 && taken(lists) > usable - for_tasks) --lists;
 
   const u32 multiprocessors = context.limits.multiprocessors;
   const double launch_weight =
@@ -58,7 +58,8 @@ inline Room divide_room(const TermWork& work, gpu::Context& context) {
       static_cast<u64>(launch_weight / tuning.most_hard_task +
                        std::min<double>(6 * gpu::kHardTasksPerMultiprocessor * multiprocessors,
                                         2 * launch_weight / tuning.least_hard_task));
-  const u64 more = std::min(wanted * task_bytes, (usable - taken(lists)) / 2);
+  const u64 spare = std::min(usable - taken(lists), for_tasks + usable / 10);
+  const u64 more = std::min(wanted * task_bytes, spare / 2);
   if (taken(lists) + 2 * more + context.kept_bytes() > usable) context.free_kept_memory();
   return {lists, (kLeastTasksPerLaunch + kSpareTasks) * task_bytes + more,
           wanted + kLeastTasksPerLaunch};
