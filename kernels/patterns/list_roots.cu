@@ -185,11 +185,11 @@ void list_roots(const RootListing& listing, const LargePrimes& primes, const Hit
   });
 }
 
-void list_far_roots(const RootListing& window, const PrimeBits& primes, const FarRoots& far,
+void list_far_roots(const RootListing& sweep, const PrimeBits& primes, const FarRoots& far,
                     u64* count, const DeviceLimits& limits, StreamHandle stream) {
   const Bucketing bucketing(far.hits, bucket_bytes(limits));
-  launch(window.size == 1 ? list_far<1> : list_far<kMostListedMembers>, grid_for(bucketing, limits),
-         stream, window, primes, count, bucketing, far.shift);
+  launch(sweep.size == 1 ? list_far<1> : list_far<kMostListedMembers>, grid_for(bucketing, limits),
+         stream, sweep, primes, count, bucketing, far.shift);
 }
 
 void take_far_roots(const RootListing& chunk, u64 first_offset, const FarRoots& far,

@@ -34,8 +34,8 @@ class RootSequence {
       : primes_(primes), phases_(phases), reciprocal_((u64{1} << 32) / members + 1) {}
 
   /// The quotient is exact for up to 32 members and 2^27 roots.
-  constexpr patterns::Root operator[](u64 root) const {
-    return {primes_[static_cast<u32>(root) * reciprocal_ >> 32], phases_[root]};
+  constexpr patterns::Root operator[](u32 root) const {
+    return {primes_[root * reciprocal_ >> 32], phases_[root]};
   }
 
  private:

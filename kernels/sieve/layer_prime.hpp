@@ -41,9 +41,7 @@ class alignas(8) LayerPrime {
     high_ = least + ((prime >> 16) - least) % 256;
   }
 
-  constexpr u32 value() const {
-    return static_cast<u32>((u64{high_} << 32 | low_) >> 16) & 0xff'ffff;
-  }
+  constexpr u32 value() const { return (high_ << 16 | low_ >> 16) & 0xff'ffff; }
 
   constexpr u32 first_hit(Class wheel_class) const {
     const u32 inverse = low_ & 0xffff;

@@ -86,7 +86,7 @@ __device__ void mark_sparse_primes(const Target<Segment>& target, const Visits& 
        (first = tiers.medium_end + warp_take_ticket(tickets) * kPrimeBatch) < tiers.sparse_end;) {
     HeldVisits held;
 #pragma unroll
-    for (u32 i = 0; i < kCursors; ++i) held[i] = visits[first + lane_index() + u64{i} * kWarpSize];
+    for (u32 i = 0; i < kCursors; ++i) held[i] = visits[first + i * kWarpSize + lane_index()];
 
     // The last prime is the first that can leave the segment, and the first is the last to.
     const u32 marked = mark_by_bank(target, held);
@@ -122,7 +122,7 @@ __device__ void mark_single_hits(const Target<Segment>& target, const Visits& vi
       std::array<u32, Visits::kInFlight> hits;
 #pragma unroll
       for (u32 i = 0; i < hits.size(); ++i)
-        hits[i] = visits[first + lane_index() + u64{i} * kWarpSize].hit;
+        hits[i] = visits[first + i * kWarpSize + lane_index()].hit;
 #pragma unroll
       for (const u32 hit : hits) target.mark_if_within(hit);
     }

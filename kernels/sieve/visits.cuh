@@ -1,6 +1,5 @@
 // How a block finds each sieving prime's first multiple in its segment. Both ways offer:
-//   visits[index]  a prime of the list, and that multiple's position. An index of 64 bits lets
-//                  neighbouring reads share one address
+//   visits[index]  a prime of the list, and that multiple's position
 //   kInFlight      how many primes a thread should read at once
 #pragma once
 
@@ -22,7 +21,7 @@ struct ListVisits {
   const List& list;
   u64 first_number;
 
-  __device__ Visit operator[](u64 index) const {
+  __device__ Visit operator[](u32 index) const {
     const auto held = list[index];
     return {held.value(), held.first_hit(first_number)};
   }
@@ -35,7 +34,7 @@ struct LayerVisits {
   const LayerPrime* list;
   LayerPrime::Class wheel_class;
 
-  __device__ Visit operator[](u64 index) const {
+  __device__ Visit operator[](u32 index) const {
     const LayerPrime held = list[index];
     return {held.value(), held.first_hit(wheel_class)};
   }

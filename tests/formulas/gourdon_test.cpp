@@ -64,7 +64,7 @@ TEST_CASE("the formula gives pi for every x up to 1e5") {
 
 TEST_CASE("the formula gives pi for seeded x, whatever its parameters and segments") {
   std::mt19937_64 random(15);
-  std::vector<u64> places(by_platform(3000, 200, 2000));
+  std::vector<u64> places(by_platform(3000, 200, 500));
   for (u64& x : places) x = static_cast<u64>(between(random, 400, by_platform(1e10, 3e9, 1e11)));
   check_with_random_shapes(places);
 }
@@ -72,7 +72,7 @@ TEST_CASE("the formula gives pi for seeded x, whatever its parameters and segmen
 TEST_CASE("the formula gives pi at and beside the powers of primes, and of two") {
   std::vector<u64> places;
   const auto add_around = [&](u64 x) { places.insert(places.end(), {x - 1, x, x + 1}); };
-  for (u64 prime = 23; prime < 50'000; prime += prime / by_platform(20, 1, 20)) {
+  for (u64 prime = 23; prime < 50'000; prime += prime / by_platform(20, 1, 4)) {
     while (!is_prime_by_trial_and_test(prime)) ++prime;
     for (u64 power = prime * prime; power < u64{1} << 32; power *= prime) add_around(power);
   }

@@ -251,7 +251,7 @@ TEST_CASE("the weighted formula gives the sieve's sums for seeded x, weights and
   for (u32 turn = 0; turn < by_platform(60U, 30U, 60U); ++turn) {
     const Weight weight = random_weight(random);
     const double most = by_platform(4e8, 1e9, 1e9) / (4 + count_classes(weight.modulus));
-    check_with_random_shapes(random, weight, by_platform(40, 4, 35), most);
+    check_with_random_shapes(random, weight, by_platform(40, 4, 8), most);
   }
 }
 

@@ -198,7 +198,7 @@ TEST_CASE_IF(!on_cpu(), "listed roots leave the same matches, even if they overf
           .far =
               (round + round / patterns.size()) % 2 != 0
                   ? FarPlan{100'000, 100'000,
-                            16 * kKiB + machine.workers * 8 * kKiB + random() % 2 * kMiB, 64 * kMiB}
+                            16 * kKiB + 8 * kKiB * machine.workers + random() % 2 * kMiB, 64 * kMiB}
                   : FarPlan{},
           .workers = machine.workers,
           .longest_segment = 8192,
