@@ -19,7 +19,8 @@ __device__ i128 note_stage(ShortRecord& record, const HardTask& task, u32 surviv
   const ShortRecord earlier = record;
   record = {earlier.count + (task.slice == task.slices - 1 ? survivors : 0),
             earlier.weight + signs};
-  return i64{signs} * earlier.count;
+  const i64 taken = i64{signs} * earlier.count;
+  return taken;
 }
 
 __device__ i128 note_last_stage(ShortRecord* records, const HardTask& task, u32 survivors,
