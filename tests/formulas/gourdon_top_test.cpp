@@ -4,6 +4,7 @@
 #include "math/seed_primes.hpp"
 #include "platform/limits.hpp"
 #include "sieve/gpu_access.hpp"
+#include "support/answers.hpp"
 #include "support/engines.hpp"
 
 namespace warpsieve::test {
@@ -100,6 +101,15 @@ TEST_CASE("at 1e30, the first places of P2 are those of their definition") {
   shortened.p2_indices.stop = high - 1;
   CHECK((run_unit(engines_under_test().front().engine, Term::kP2, shortened, {low, high - 1}) ==
          expected));
+}
+
+TEST_CASE_IF(on_cpu(), "at 1e30, no memory is so short that a place could pass 2^60") {
+  CHECK_FALSE(are_valid({kMostX, 800'000'000'000, 800'000'000'000}));
+  const auto within = [](u64 cap) { return choose_parameters(kMostX, cpu::make_engine(1, cap)); };
+  const u64 least = named_mebibytes(message_of<MachineError>([&] { within(kMiB); }));
+  CHECK(least > 14'000);  // for the easy primes alone
+  CHECK(least < 24'000);
+  if (spare_host_bytes() > least * kMiB) CHECK(are_valid(within(least * kMiB)));
 }
 
 TEST_CASE_IF(!on_whole_gpu(), "at 1e30, no phase has 2^62 leaves, so their weights fit") {

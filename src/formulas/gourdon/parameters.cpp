@@ -27,12 +27,22 @@ double best_alpha(u128 x, bool is_gpu) {
 }
 
 Parameters with_y(u128 x, double wanted) {
-  const u64 least = std::max<u64>(integer_root(x, 3), 19);
+  const u64 least = least_y(x);
   Parameters parameters{x};
   for (auto y = std::min({static_cast<u64>(wanted), integer_root(x, 2), kMostZ});; y -= y / 16) {
     parameters.y = parameters.z = std::max(y, least);
     if (y <= least || are_valid(parameters)) return parameters;
   }
+}
+
+// Up to 1e27, the least y has short lists anyway.
+Parameters smallest_parameters(u128 x) {
+  Parameters least = with_y(x, 0);
+  if (const u64 cube_root = integer_root(x, 3); least.y > 2 * cube_root + 19) {
+    least.hard_slab_width = round_up(least.y / most_slabs(least.y), 2U);
+    least.easy_slab_width = round_up(cube_root, 2U);
+  }
+  return least;
 }
 
 u64 usable_host_bytes(const Engine& engine, u64 least, u64 wanted) {
@@ -91,13 +101,14 @@ Parameters choose_parameters(u128 x, const Engine& engine, const Weight& asked, 
   const auto bytes = [&](const Parameters& parameters, u32 lists) {
     return engine_needs(engine, parameters, weight, lists).most();
   };
-  const Parameters least = with_y(x, 0);
+  const Parameters least = smallest_parameters(x);
   const double wanted = best_alpha(x, engine.gpu != nullptr) * std::cbrt(static_cast<double>(x));
   Parameters best =
       with_y(x, std::min<double>(wanted, weight == Weight{} ? kMostZ : kMostWeightedY));
   const u64 usable = usable_bytes(engine, bytes(least, 1), bytes(best, good_lists(engine)));
   while (best.y > least.y && !fit_slabs(best, engine, weight, usable))
     best = with_y(x, 0.95 * best.y);
+  if (best.y == least.y) best = least;
   if (share == 1) return best;
   // Where y cannot fall, a larger one is still another route.
   best.y = best.z = with_y(x, best.y > least.y ? share * best.y : best.y + 1.0).y;

@@ -44,9 +44,13 @@ u64 count_run_slabs(const Parameters& parameters) {
   return Slabs{std::min(most, parameters.y), parameters.easy_slab_width}.size();
 }
 
+u64 least_y(u128 x) {
+  return std::max<u64>({19, integer_root(x, 3), static_cast<u64>(x >> 60) + 1});
+}
+
 bool are_valid(const Parameters& parameters) {
   const auto [x, y, z, hard_width, easy_width] = parameters;
-  if (x > kMostX || y < 19 || y < integer_root(x, 3)) return false;
+  if (x > kMostX || y < least_y(x)) return false;
   if (z < y || z > kFirstLeafPrime * y || z > kMostZ || u128{z} * z > x) return false;
   for (const u64 width : {hard_width, easy_width}) {
     if (width < 19 || width > kWidestSlab || width % 2 != 0) return false;

@@ -95,6 +95,9 @@ struct Plan {
   u64 least_easy_prime_;
 };
 
+/// It is at least x^(1/3), and keeps the places below 2^60.
+u64 least_y(u128 x);
+
 bool are_valid(const Parameters& parameters);
 
 /// The words that a CoprimeTable reads.
