@@ -1,6 +1,7 @@
 // The two divisions that the leaves make by the billion. Both are exact.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <type_traits>
 
