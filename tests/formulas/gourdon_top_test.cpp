@@ -61,17 +61,18 @@ TEST_CASE("at 1e30, the hard leaves of the last slab are those of their definiti
     i64 signs = 0;
     for (u64 i = 0; i < slab.width(); ++i) {
       const u128 place = kMostX / p / (slab.after + 1 + i);
-      const bool is_hard = m.least[i] == 0 ? place >= p * p : m.least[i] > p;
+      const bool is_hard = m.least[i] == 0 ? place >= u128{p} * p : m.least[i] > p;
       if (place <= low || place > high || !is_hard) continue;
       signs += m.signs[i];
-      sum += m.signs[i] * std::count(places.least.begin(), places.least.begin() + (place - low), 0);
+      sum += i128{m.signs[i]} *
+             std::count(places.least.begin(), places.least.begin() + (place - low), 0);
     }
     // A prime without a stage takes what the others like it cross off before the unit.
     for (u32 i = kTinyPrimes + stage; i < index; ++i) {
       const u64 cofactor = low / primes[i];
       const i64 through = std::ranges::upper_bound(primes, cofactor) - primes.begin();
       REQUIRE(cofactor < primes.back());
-      sum -= signs * (1 + std::max<i64>(through - i, 0));
+      sum -= i128{signs} * (1 + std::max<i64>(through - i, 0));
     }
     const LeafSum found =
         run_unit(engines_under_test().front().engine, Term::kHard, plan, {low, high - 1});
