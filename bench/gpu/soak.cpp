@@ -10,58 +10,58 @@
 #include "bench/gpu/random_jobs.hpp"
 #include "kernels/runtime/device.hpp"
 #include "platform/limits.hpp"
-#include "sieve/chunks.hpp"
-#include "sieve/cpu/cpu_engine.hpp"
-#include "sieve/cpu/vector_path.hpp"
 
 namespace warpsieve::bench {
 namespace {
 
 constexpr u32 kRegions = 24;
 constexpr u32 kRegionBits = 32;
+constexpr u32 kPointBits = 16;
 constexpr u32 kThreads = 10;
 constexpr u32 kJobsPerEngine = 100;
 constexpr u32 kRounds = 20;
 
-// A stretch whose primes the CPU has found.
+// A stretch in which the CPU has counted the primes up to many random points.
 class Region {
  public:
-  Region(const Engine& cpu, Range range) : range_(range) {
-    read_bits(cpu, {range}, [&](const PrimeBits& bits) {
-      words_.insert(words_.end(), bits.words, bits.words + bits.size());
+  Region(Solver& cpu, u128 start, std::mt19937_64& random) : edges_{{start, 0}} {
+    const WideRange range(start, start + (u64{1} << kRegionBits) - 1);
+    std::vector<u128> points{range.stop};
+    while (points.size() < 1U << kPointBits)
+      points.push_back(start + (random() >> (64 - kRegionBits)));
+    std::ranges::sort(points);
+    cpu.tally({.range = range, .at = points, .method = Method::kSieve}, {}, [&](const Row& row) {
+      edges_.push_back({row.x + 1, row.total(0).low});
     });
   }
 
-  // All magnitudes of width are as likely.
-  Range random_part(std::mt19937_64& random) const {
-    const u64 width = 1 + (random() >> (64 - kRegionBits + random() % 24));
-    return Range{range_.start + random() % (range_.stop - range_.start + 2 - width), kMaxU64}.first(
-        width);
-  }
-
-  u64 count(Range part) const {
-    const PrimeBits bits = PrimeBits{range_, words_.data()}.within(part);
-    u64 total = count_primes_without_bits(part);
-    for (const u64 word : std::span(bits.words, bits.size())) total += count_ones(word);
-    return total - count_ones(bits.words[0] & bits_below(part.start % kWordWidth)) -
-           count_ones(bits.words[bits.size() - 1] & ~bits_below(part.stop % kWordWidth + 1));
+  // A range and its count. All magnitudes of width are as likely.
+  std::pair<WideRange, u128> random_part(std::mt19937_64& random) const {
+    const u64 steps = 1 + (random() >> (64 - kPointBits + random() % kPointBits));
+    const u64 first = random() % (edges_.size() - steps);
+    const Edge low = edges_.at(first);
+    const Edge high = edges_.at(first + steps);
+    return {{low.number, high.number - 1}, high.primes_below - low.primes_below};
   }
 
  private:
-  Range range_;
-  std::vector<u64> words_;
+  struct Edge {
+    u128 number;
+    u128 primes_below;
+  };
+  std::vector<Edge> edges_;
 };
 
-// From 0 to the very top, evenly by magnitude.
+// From 0 to 2^64, evenly by magnitude. In those beyond, a wide part repays a complete sieve.
 std::vector<Region> make_regions() {
   std::mt19937_64 random(1);
-  const Engine cpu = cpu::make_engine(usable_threads());
+  Solver cpu({.engine = EngineChoice::kCpu});
   std::vector<Region> regions;
-  const u64 last_start = kMaxU64 << kRegionBits;
-  for (u32 index = 0; index < kRegions; ++index) {
-    const u64 start = index == 0 ? 0 : index == 1 ? last_start : random() >> (index - 1) * 4 / 3;
-    regions.emplace_back(cpu, Range{start, kMaxU64}.first(u64{1} << kRegionBits));
-  }
+  for (const u128 start : {u128{0}, u128{kMaxU64 << kRegionBits}, u128{kMaxU64 - kMaxU32 / 2},
+                           u128{3} << 64, u128{1} << 67})
+    regions.emplace_back(cpu, start, random);
+  for (u32 index = 1; regions.size() < kRegions; ++index)
+    regions.emplace_back(cpu, random() >> index * 3 / 2, random);
   return regions;
 }
 
@@ -77,11 +77,10 @@ u32 count_wrong(const std::vector<Region>& regions, u32 seed) {
     ++wrong;
   };
   for (u32 index = 0; index < kJobsPerEngine; ++index) {
-    if (index % 4 == 0) {
-      // The regions let counts be far wider than the CPU could check one by one.
-      const Region& region = regions[random() % regions.size()];
-      const Range part = region.random_part(random);
-      check(gpu.count({.range = part, .method = Method::kSieve}) == region.count(part),
+    // The regions let counts be far wider than the CPU could check one by one.
+    const auto [part, count] = regions[random() % regions.size()].random_part(random);
+    if (index % 4 == 0 && (kernel == KernelChoice::kAuto || part.narrow())) {
+      check(gpu.count({.range = part, .method = Method::kSieve}) == count,
             fmt::format("count {} {}", part.start, part.stop));
     } else {
       const RandomJob job = random_job(random, kernel);
