@@ -98,7 +98,9 @@ void Plan::set_slab(Slab own) {
   easy_indices = indices_up_to(last_easy_place);
   hard_indices = hard_indices_of(parameters, slab);
   sieving_primes.resize(round_up(primes_up_to(last_prime_), kBatch));
-  last_stage = round_up(primes_up_to(Stages(parameters, slab).last_prime), kBatch);
+  const Stages stages(parameters, slab);
+  last_stage = round_up(primes_up_to(stages.last_prime), kBatch);
+  last_cofactor = stages.last_cofactor;
 }
 
 Range Plan::indices_of(Term term) const {

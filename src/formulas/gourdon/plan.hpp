@@ -59,6 +59,9 @@ struct Plan {
   /// The first so many of them have a stage each. The rest count from the stage with this number.
   u32 last_stage = 0;
 
+  /// What the rest cross off takes π up to here.
+  u64 last_cofactor = 0;
+
   /// How many stages the leaves above `low` may need.
   u32 stages_above(u64 low) const { return std::min(primes_above(low), last_stage + 1); }
 

@@ -24,8 +24,7 @@ template <class Add>
 void for_each_constant(const Plan& plan, const PrimeList& primes, u64 low, u64 high, Add add) {
   const u32 cube_root_primes = primes.rank_of_any(plan.cube_root);
   const u32 end = primes.rank_of_any(high);
-  for (u32 i = std::max(primes.rank_of_any(low), primes.first()); i < end; ++i)
-    add(i, cube_root_primes);
+  for (u32 i = primes.first_above(low); i < end; ++i) add(i, cube_root_primes);
 }
 
 }  // namespace
@@ -64,7 +63,7 @@ HardLists::HardLists(const TermWork& work, const Engine& engine, u32 threads)
     : floors(floors_within_cap(work, engine)),
       lists(work.lists<HostLists>(nullptr, work.plan.slab, floors, threads)),
       primes(work.plan.hard_primes(floors)) {
-  const u64 limit = Stages(work.plan.parameters, work.plan.slab).last_cofactor;
+  const u64 limit = work.plan.last_cofactor;
   cofactors = work.plan.slab.after == 0 ? HostPrimes(work, lists, limit)
                                         : HostPrimes(work, {0, limit}, threads);
 }

@@ -1,65 +1,10 @@
 #pragma once
 
 #include "formulas/gourdon/gpu/chunks.hpp"
-#include "formulas/gourdon/tiles.hpp"
+#include "formulas/gourdon/gpu/easy_primes.hpp"
 #include "math/seed_primes.hpp"
 
 namespace warpsieve::gourdon::on_gpu {
-
-template <class Sum>
-DevicePrimes make_primes(const TermWork& work, const gpu::Context& context,
-                         const Launcher<Sum>& launcher, Slab slab, gpu::StreamHandle stream) {
-  return launcher.primes_of(
-      work.lists<DeviceLists>(context.first_route, slab, {}, context.limits, stream), slab.last,
-      context.limits, stream);
-}
-
-/// Cuts the primes in (low, high] into launches. Those up to the cube root each take some
-/// divisions.
-template <class Launch>
-void for_each_prime_launch(const TermWork& work, const gpu::DeviceLimits& limits, u64 low, u64 high,
-                           Launch launch) {
-  const auto most = static_cast<u64>(1e7 * limits.strength() / relative_cost(work.weight())) + 1;
-  for (u64 end = 0; low < high; low = end) {
-    end = std::min(high, low + (low < work.plan.cube_root ? most : 100 * most));
-    launch(low, end);
-  }
-}
-
-template <class Sum>
-class DeviceTiles {
- public:
-  using Primes = DevicePrimes;
-
-  DeviceTiles(const TermWork& work, gpu::Context& context)
-      : work_(work), context_(context), launcher_(work, context.limits, stream_.handle()) {
-    const u64 bytes = easy_list_bytes(work.plan.parameters, work.weight());
-    if (bytes + context.kept_bytes() > usable_gpu_bytes(context, bytes)) context.free_kept_memory();
-  }
-
-  DevicePrimes make(Slab slab) const {
-    return make_primes(work_, context_, launcher_, slab, stream_.handle());
-  }
-
-  Sum sum(const EasyTile& tile) const {
-    const gpu::EasyTables tables{work_.plan.parameters, work_.plan.cube_root, tile};
-    const gpu::Records records = launcher_.start(sums_.data(), 0, 0, stream_.handle());
-    const Slab slab = tile.primes.slab;
-    for_each_prime_launch(work_, context_.limits, slab.after, slab.last, [&](u64 low, u64 high) {
-      launcher_.constants(tables, low, high, records, context_.limits, stream_.handle());
-    });
-    return launcher_.download(records, stream_.handle());
-  }
-
-  auto total_of(const PrimeList& list) const { return launcher_.total_of(list, stream_.handle()); }
-
- private:
-  TermWork work_;
-  const gpu::Context& context_;
-  gpu::Stream stream_;
-  Launcher<Sum> launcher_;
-  gpu::DeviceBuffer<u8> sums_{kMostClasses * sizeof(WideSum)};
-};
 
 template <class Sum>
 class EasyTerm {

@@ -84,7 +84,7 @@ class HardTerm {
                                        stream(0))),
         launcher_(work, limits_, stream(0)) {
     const Plan& plan = work.plan;
-    const Slab cofactors{0, Stages(plan.parameters, plan.slab).last_cofactor};
+    const Slab cofactors{0, plan.last_cofactor};
     cofactors_ = launcher_.primes_of(
         plan.slab.after == 0 ? lists_
                              : work.lists<DeviceLists>(&context, cofactors, {}, limits_, stream(0)),

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "formulas/gourdon/gpu/device_tiles.hpp"
 #include "formulas/gourdon/gpu/easy_term.hpp"
 #include "formulas/gourdon/gpu/hard_term.hpp"
 #include "formulas/gourdon/gpu/p2_term.hpp"
@@ -34,20 +35,23 @@ Tuning tuning_for(const TermWork& work, const gpu::Context& context) {
   return tuning;
 }
 
-// A worker that keeps `term`, and calls its sum() for each unit.
+// A worker that keeps `term`, and calls its sum() for each unit. An efficient unit is one launch,
+// or one tile.
 template <class Sum, class Leaves>
 Worker<Sum> worker_for(const TermWork& work, gpu::Context& context) {
   context.select();
   const auto tuning = std::make_shared<const Tuning>(tuning_for(work, context));
   const TermWork own{work.term,    work.plan,     work.profile, *tuning,
                      work.workers, work.weighted, work.shared};
+  const double launch = tuning->launch_weight * context.limits.multiprocessors;
+  const double efficient = work.term == Term::kTiles ? work.profile.weight({1, 1}) : launch;
   return {[tuning, term = std::make_shared<Leaves>(own, context), &context](const WorkUnit& unit) {
             context.select();
             return term->sum(unit);
           },
-          tuning->launch_weight * context.limits.multiprocessors,
+          efficient,
           {},
-          kLaunchSeconds * std::sqrt(relative_cost(work.weight()))};
+          kLaunchSeconds * std::sqrt(relative_cost(work.weight())) * (efficient / launch)};
 }
 
 }  // namespace
@@ -55,13 +59,8 @@ Worker<Sum> worker_for(const TermWork& work, gpu::Context& context) {
 template <class Sum>
 Worker<Sum> start_on_gpu(const TermWork& work, gpu::Context& context) {
   if (work.term == Term::kEasy) return worker_for<Sum, EasyTerm<Sum>>(work, context);
-  if (work.term == Term::kTiles) {
-    Worker<Sum> worker = worker_for<Sum, TileTerm<Sum, DeviceTiles<Sum>>>(work, context);
-    const double weight = work.profile.weight({1, 1});
-    worker.efficient_seconds *= weight / worker.efficient_weight;
-    worker.efficient_weight = weight;
-    return worker;
-  }
+  if (work.term == Term::kTiles)
+    return worker_for<Sum, TileTerm<Sum, DeviceTiles<Sum>>>(work, context);
   if (work.term == Term::kHard) return worker_for<Sum, HardTerm<Sum>>(work, context);
   return worker_for<Sum, P2Term<Sum>>(work, context);
 }

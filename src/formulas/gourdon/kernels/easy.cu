@@ -153,8 +153,7 @@ __global__ void __launch_bounds__(kEasyThreads, 2)
 __global__ void make_primes(EasyTables tables, u64 low, u64 high) {
   const PrimeList& primes = tables.tile.primes;
   const u32 end = primes.rank(high);
-  for (u64 i = max(primes.rank(low), primes.first()) + thread_index_in_grid(); i < end;
-       i += threads_in_grid())
+  for (u64 i = primes.first_above(low) + thread_index_in_grid(); i < end; i += threads_in_grid())
     tables.easy_primes[i] = easy_prime_of(i, tables.parameters, tables.tile);
 }
 
@@ -163,8 +162,7 @@ __global__ void sum_prime_constants(EasyTables tables, u64 low, u64 high, Record
   const u32 cube_root_primes = primes.rank_of_any(tables.cube_root);
   const u32 end = primes.rank_of_any(high);
   i128 sum = 0;
-  for (u64 i = max(primes.rank_of_any(low), primes.first()) + thread_index_in_grid(); i < end;
-       i += threads_in_grid())
+  for (u64 i = primes.first_above(low) + thread_index_in_grid(); i < end; i += threads_in_grid())
     sum += constant_of(i, tables.parameters, tables.tile, cube_root_primes);
   warp_add_leaves(records, sum);
 }

@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kTermThreads)
   const u32 end = primes.rank_of_any(high);
   add_over_slots<W>(classes, records, [&](u32 target, u64 first, u64 stride) {
     typename W::Total sum{};
-    for (u64 i = max(primes.rank_of_any(low), primes.first()) + first; i < end; i += stride)
+    for (u64 i = primes.first_above(low) + first; i < end; i += stride)
       sum += weighted_constant<W>(i, tables.parameters, tables.tile, cube_root_primes, classes,
                                   target);
     return sum;

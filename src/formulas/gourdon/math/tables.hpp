@@ -52,8 +52,10 @@ struct NumberList {
 struct PrimeList : NumberList {
   void* running = nullptr;  // the rows of the RunningWeights, where a weight needs them
 
-  /// The index of the first prime that can have leaves.
-  constexpr u32 first() const { return slab.after == 0 ? kTinyPrimes : 0; }
+  /// The index of the first prime above `low` that can have leaves.
+  WARPSIEVE_PORTABLE u32 first_above(u64 low) const {
+    return std::max(rank_of_any(low), slab.after == 0 ? u32{kTinyPrimes} : 0);
+  }
 };
 
 /// What a leaf needs to know of a square-free composite m: whether μ(m) is -1, and how many primes
