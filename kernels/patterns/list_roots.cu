@@ -54,10 +54,9 @@ struct MemberRoots {
     Place place;
     if constexpr (Members == 1) {
       // A far prime lies above 2^25, unless its members are small.
+      constexpr u32 kDigits = sizeof(Word) == sizeof(u64) ? 4 : 5;
       place.of_members[0] =
-          RootFilter::place < sizeof(Word) == sizeof(u64)
-              ? 4
-              : 5 > (quotient + (remainder != 0 ? 1 : 0) + primes, listing.weights);
+          RootFilter::place<kDigits>(quotient + (remainder != 0 ? 1 : 0) + primes, listing.weights);
     } else {
       RootFilter::Residues inverses;
       for (u32 i = 0; i < inverses.size(); ++i)

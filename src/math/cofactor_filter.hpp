@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "math/bits.hpp"
+#include "math/estimates.hpp"
 
 namespace warpsieve {
 
@@ -55,8 +56,7 @@ class CofactorFilter {
   /// numbers.
   static double expected_hits(double width, u32 least, u32 greatest) {
     constexpr double kDensity = 0.13871;  // the product of 1 - 1/p up to 47
-    // By Mertens' theorem, this logarithm is the sum of the primes' reciprocals.
-    return width * kDensity * std::log(std::log(greatest) / std::log(least));
+    return width * kDensity * sum_of_reciprocals(least, greatest);
   }
 
   /// An odd cofactor, kept as its position in each table.

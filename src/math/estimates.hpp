@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "math/range.hpp"
 
 namespace warpsieve {
@@ -14,6 +16,11 @@ double expected_primes(WideRange range);
 /// The same without the prime powers, which li(x) also counts. These are the first terms of
 /// Riemann's R(x), and err in either direction.
 double likeliest_primes(WideRange range);
+
+/// About the sum of 1/p over the primes between two limits, by Mertens' theorem.
+inline double sum_of_reciprocals(double low, double high) {
+  return high > low ? std::log(std::log(high) / std::log(low)) : 0;
+}
 
 /// Room for a random count with this mean, which it all but never outgrows.
 double with_headroom(double expected);

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "formulas/gourdon/math/formula.hpp"
+#include "math/estimates.hpp"
 #include "sieve/functions/host_sieve.hpp"
 
 namespace warpsieve::mertens {
@@ -25,7 +26,7 @@ double work_per_place(double last) {
   const double root = std::sqrt(last / 2) + 2;
   const double visited = std::min(root, kLastVisited);
   return kWorkPerPlace + 3e-6 * std::max(visited / std::log(visited) - 1.2e5, 0.0) +
-         30 * std::log(std::log(root) / std::log(visited));
+         30 * sum_of_reciprocals(visited, root);
 }
 
 // g is μ on the divisors d of 30, convolved with what makes f out of μ.

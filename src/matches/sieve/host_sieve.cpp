@@ -7,14 +7,6 @@
 #include "sieve/cpu/cpu_engine.hpp"
 
 namespace warpsieve::patterns {
-namespace {
-
-// The bitmap has a plane for each class, with a bit for each turn of the wheel.
-u64 listed_plane_bits(const Plan& plan, const PatternWheel& wheel) {
-  return round_up(divide_up(plan.sweep_width, wheel.modulus), 64U);
-}
-
-}  // namespace
 
 HostSieve::HostSieve(const Engine& engine, const SieveTables& tables, const Plan& plan)
     : tables_(tables), plan_(plan) {
@@ -30,11 +22,11 @@ HostSieve::HostSieve(const Engine& engine, const SieveTables& tables, const Plan
 
   step_ = wheel.modulus;
   for (const u64 residue : wheel.residues) step_ = std::gcd(step_, residue - wheel.residues[0]);
+  plane_bits_ = round_up(divide_up(plan.sweep_width, wheel.modulus), 64U);
   std::vector<u32> strides;
   for (const Member member : tables.members)
     strides.push_back(static_cast<u32>(member.stride * step_));
-  large_primes_.emplace(strides, wheel.residues.size() * listed_plane_bits(plan, wheel) / 8,
-                        threads(), path, tuning);
+  large_primes_.emplace(strides, wheel.residues.size() * plane_bits_ / 8, threads(), path, tuning);
 }
 
 void HostSieve::make_roots(u32 threads) {
@@ -57,7 +49,6 @@ void HostSieve::make_roots(u32 threads) {
 void HostSieve::mark_listed_roots(u64 first_index) {
   const PatternWheel& wheel = tables_.wheel;
   const Range indices = Range{first_index, kMaxU64}.first(plan_.sweep_width);
-  const u64 plane_bits = listed_plane_bits(plan_, wheel);
   const auto distance_to = [&](u64 residue) {
     return (residue + wheel.modulus - first_index % wheel.modulus) % wheel.modulus;
   };
@@ -66,13 +57,13 @@ void HostSieve::mark_listed_roots(u64 first_index) {
   cpu::BitmapLayout layout{
       .plane_starts = std::vector(wheel.modulus / step_, cpu::BitmapLayout::kNoPlane),
       .offsets = (indices.stop - indices.start + step_ - skipped) / step_,
-      .bits = wheel.residues.size() * plane_bits};
+      .bits = wheel.residues.size() * plane_bits_};
   for (const Member member : tables_.members)
     layout.members.push_back(
         {member.at(first_index) + member.stride * skipped, member.stride * step_});
   for (u64 plane = 0; plane < wheel.residues.size(); ++plane)
     layout.plane_starts[distance_to(wheel.residues[plane]) / step_] =
-        static_cast<u32>(plane * plane_bits);
+        static_cast<u32>(plane * plane_bits_);
 
   const u64 root = wide_square_root(tables_.members.greatest_at(indices.stop));
   listed_.reset();  // in case the marking is cancelled
@@ -82,8 +73,7 @@ void HostSieve::mark_listed_roots(u64 first_index) {
 }
 
 u64 HostSieve::listed_bit_of(u64 index, u64 wheel_class) const {
-  return wheel_class * listed_plane_bits(plan_, tables_.wheel) +
-         (index - listed_->start) / tables_.wheel.modulus;
+  return wheel_class * plane_bits_ + (index - listed_->start) / tables_.wheel.modulus;
 }
 
 void HostSieve::sieve(const Batch& batch, const Use& use) {

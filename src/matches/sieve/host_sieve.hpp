@@ -34,7 +34,8 @@ class HostSieve {
   std::vector<u32> phases_;             // of each prime, for each member
   std::vector<cpu::Segment> segments_;  // one for each thread
 
-  u64 step_ = 1;  // all indices on the wheel are equal modulo this
+  u64 step_ = 1;        // all indices on the wheel are equal modulo this
+  u64 plane_bits_ = 0;  // the bitmap has a plane for each class, with a bit for each turn
   std::optional<cpu::LargePrimes> large_primes_;
   std::optional<Range> listed_;  // the indices in their bitmap
 };

@@ -1,6 +1,7 @@
 // A GPU's plans for a complete sieve.
 #include "kernels/patterns/list_roots.hpp"
 #include "matches/sieve/planning.hpp"
+#include "math/estimates.hpp"
 #include "math/seed_primes.hpp"
 
 namespace warpsieve::patterns {
@@ -26,7 +27,7 @@ std::optional<Plan> Planner::listing_plan(WheelSize wheel, u64 most_depth) const
 
 double Planner::listed_hits(u64 after, u64 last) const {
   return size_ * density_.surviving(RootFilter::kLargestPrime) *
-         reciprocals(static_cast<double>(after), static_cast<double>(last));
+         sum_of_reciprocals(static_cast<double>(after), static_cast<double>(last));
 }
 
 std::optional<Plan> Planner::far_plan(WheelSize wheel, u32 stored) const {

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "matches/sieve/planning.hpp"
+#include "math/estimates.hpp"
 #include "math/primality/is_prime.hpp"
 #include "math/seed_primes.hpp"
 #include "math/sieving_prime.hpp"
@@ -100,8 +101,8 @@ DepthCosts Planner::costs_at(u32 depth, bool is_complete) const {
   const auto tabled = static_cast<double>(prime_count_bound(table_limit));
   const auto primes = static_cast<double>(prime_count_bound(depth));
   const double dense_limit = std::clamp(machine_.dense_limit, table_limit, depth);
-  const double marking = costs.dense_mark * reciprocals(table_limit, dense_limit) +
-                         costs.sparse_mark * reciprocals(dense_limit, depth);
+  const double marking = costs.dense_mark * sum_of_reciprocals(table_limit, dense_limit) +
+                         costs.sparse_mark * sum_of_reciprocals(dense_limit, depth);
 
   const double logarithm = std::log(static_cast<double>(greatest_));
   const double prime_share = std::exp(std::numbers::egamma) * std::log(depth) / logarithm;

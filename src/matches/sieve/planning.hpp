@@ -19,11 +19,6 @@ struct WheelSize {
   double share() const { return static_cast<double>(classes) / static_cast<double>(modulus); }
 };
 
-/// The sum of 1/p over the primes between two limits.
-inline double reciprocals(double low, double high) {
-  return high > low ? std::log(std::log(high) / std::log(low)) : 0;
-}
-
 /// What one depth costs, with any wheel.
 struct DepthCosts {
   u32 depth;

@@ -44,10 +44,9 @@ class HostClassSieve {
   // There are none if the chunk has no number of the class.
   const Planes* planes_of(WideRange chunk) {
     const patterns::Member all = tables_.members.front();
-    const u128 first = class_from(chunk.start, plan_.modulus).first;
-    if (first > chunk.stop) return nullptr;
-    const Range indices{static_cast<u64>((first - all.first) / all.stride),
-                        static_cast<u64>((chunk.stop - all.first) / all.stride)};
+    const std::optional<Range> found = indices_in(chunk, all);
+    if (!found) return nullptr;
+    const Range indices = *found;
     const patterns::PatternWheel& wheel = tables_.wheel;
     const auto grid = patterns::ClassGrid::covering(indices, wheel.modulus, wheel.residues.size(),
                                                     plan_.sieve.longest_segment, sieve_.threads());
@@ -62,7 +61,7 @@ class HostClassSieve {
     planes_.residues.resize(grid.classes);
     for (u64 i = 0; i < grid.classes; ++i) {
       const u64 steps = (wheel.residues[i] + wheel.modulus - start) % wheel.modulus;
-      planes_.residues[plane_of(i)] = static_cast<u32>(first - chunk.start + all.stride * steps);
+      planes_.residues[plane_of(i)] = static_cast<u32>(all.at(indices.start + steps) - chunk.start);
     }
     planes_.plane_words = grid.layers * grid.length / 64;
     if (grid.classes * planes_.plane_words > planes_.words.size()) {

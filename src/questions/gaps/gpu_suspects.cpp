@@ -67,11 +67,11 @@ class ClassSieve {
   std::optional<PatternLaunch> start(WideRange chunk, WideRange wanted, const WalkFrame& frame,
                                      IntervalList list, DeviceSieve::Counters* counters) {
     const Member all = tables_.members.front();
-    const u128 first = class_from(chunk.start, plan_.modulus).first;
-    if (first > chunk.stop || run_ == 0) return std::nullopt;
-    const auto index_up_to = [&](u128 n) { return static_cast<u64>((n - all.first) / all.stride); };
-    const Range indices{index_up_to(first), index_up_to(chunk.stop)};
-    if (!sieve_.reach(indices, {indices.start, index_up_to(wanted.stop)})) return std::nullopt;
+    const std::optional<Range> found = indices_in(chunk, all);
+    if (!found || run_ == 0) return std::nullopt;
+    const Range indices = *found;
+    if (!sieve_.reach(indices, indices_in({chunk.start, wanted.stop}, all).value()))
+      return std::nullopt;
     const ClassGrid grid = grid_for(indices);
     const PatternLaunch launch = sieve_.start(
         {grid, {0, grid.segments() - 1}, wide_square_root(all.at(indices.stop))}, counters);
@@ -83,7 +83,7 @@ class ClassSieve {
                      .residues = launch.residues,
                      .first_class = static_cast<u32>(earlier % grid.classes),
                      .positions = positions_below(tables_.wheel, indices.stop + 1) - earlier,
-                     .first_offset = frame.offset_of(first),
+                     .first_offset = frame.offset_of(all.at(indices.start)),
                      .step = plan_.modulus,
                      .run = run_,
                      .starts = {frame.offset_of(chunk.start), frame.offset_of(chunk.stop)}},

@@ -95,6 +95,13 @@ Member class_from(u128 start, u32 modulus) {
   return {start + (1 + modulus - start % modulus) % modulus, modulus};
 }
 
+std::optional<Range> indices_in(WideRange chunk, Member all) {
+  const u128 first = class_from(chunk.start, static_cast<u32>(all.stride)).first;
+  if (first > chunk.stop) return std::nullopt;
+  return Range{static_cast<u64>((first - all.first) / all.stride),
+               static_cast<u64>((chunk.stop - all.first) / all.stride)};
+}
+
 double long_interval_density(WideRange range, u32 least, u32 modulus) {
   const double mean = mean_gap(range) * class_count(modulus);
   return std::exp(-(least / mean)) / mean;

@@ -32,6 +32,9 @@ std::optional<SearchPlan> plan_search(const Engine& engine, WideRange range, u64
 /// The numbers that are 1 modulo `modulus`, from the first in a range.
 patterns::Member class_from(u128 start, u32 modulus);
 
+/// The indices of a class's numbers in a chunk of its range, if there are any.
+std::optional<Range> indices_in(WideRange chunk, patterns::Member all);
+
 /// About how many intervals between that class's primes are long enough, for each number.
 double long_interval_density(WideRange range, u32 least, u32 modulus);
 

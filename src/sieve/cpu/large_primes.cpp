@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "math/estimates.hpp"
 #include "math/patterns/class_grid.hpp"
 #include "math/seed_primes.hpp"
 #include "platform/threads.hpp"
@@ -288,20 +289,17 @@ double LargePrimes::cost(std::span<const u32> strides, double offsets, double sh
   const auto least = static_cast<double>(primes.start);
   const auto greatest = static_cast<double>(primes.stop);
   const double middle = std::clamp(filtered_limit(offsets, tuning), least, greatest);
-  // By Mertens' theorem, this logarithm is the sum of the primes' reciprocals.
-  const auto multiples = [&](double low, double high) {
-    return offsets * std::log(std::log(high) / std::log(low));
-  };
+  const double filtered = offsets * sum_of_reciprocals(least, middle);
+  const double unfiltered = offsets * sum_of_reciprocals(middle, greatest);
   const auto count = [](double limit) { return prime_count_bound(static_cast<u64>(limit)); };
   const auto filtered_primes = static_cast<double>(count(middle) - count(least));
 
   double cost = tuning.source_cost * primes.width() + tuning.cleared_bit_cost * offsets * share;
   for (const u32 stride : strides) {
-    const double hits = StrideFilter::passing_share(stride) * multiples(least, middle) +
-                        share * multiples(middle, greatest);
+    const double hits = StrideFilter::passing_share(stride) * filtered + share * unfiltered;
     cost += tuning.filtered_prime_cost * filtered_primes +
-            tuning.unfiltered_cost * (greatest - middle) +
-            tuning.multiple_cost * multiples(middle, greatest) + tuning.bucketed_hit_cost * hits;
+            tuning.unfiltered_cost * (greatest - middle) + tuning.multiple_cost * unfiltered +
+            tuning.bucketed_hit_cost * hits;
   }
   return cost;
 }

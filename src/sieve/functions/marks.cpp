@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "math/estimates.hpp"
 #include "math/seed_primes.hpp"
 
 namespace warpsieve::functions {
@@ -56,10 +57,9 @@ u32 Marks::primes_up_to(u64 limit) const {
   return std::ranges::upper_bound(primes, limit, {}, &Modulus::value) - primes.begin();
 }
 
-// By Mertens' theorem for the primes. Their squares add less than the second term.
+// The squares of the primes add less than the second term.
 double Marks::hits_per_cell() const {
-  const double of_primes = std::log(std::log(root) / std::log(reach.visited_primes));
-  return (reach.powers.start == 1 ? std::max(of_primes, 0.0) : 0) +
+  return (reach.powers.start == 1 ? sum_of_reciprocals(reach.visited_primes, root) : 0) +
          1 / std::sqrt(reach.visited_powers);
 }
 
