@@ -24,7 +24,7 @@ REPEATS = 3
 @dataclass(frozen=True)
 class Job:
     arguments: str
-    answer: str | None  # from a peer, a published table or a second route
+    answer: str  # from a peer, a published table or a second route
     peer: str | None = None
 
 
@@ -94,8 +94,8 @@ FAR_OUT = [
     FAR_WINDOW,
     Job("count 1e24 -d 1e12", "18095715858"),
     Job("count 1e30 -d 1e10", "144758509"),
-    Job("gaps 2e19 -d 1e13 --min 1200", None),
-    Job("gaps 1e22 -d 1e13 --min 1200", None),
+    Job("gaps 2e19 -d 1e13 --min 1200", "gaps: 0"),
+    Job("gaps 1e22 -d 1e13 --min 1200", "gaps: 1"),
 ]
 
 QUESTIONS = [
@@ -138,7 +138,7 @@ def measured(job: Job) -> Result:
         done = run(f"warpsieve {job.arguments} --engine gpu --json")
         report = json.loads(done.output)
         runs.append(Result(answer_of(report), report["seconds"], done.seconds))
-        require_same(runs[-1].answer, job.answer or runs[0].answer)
+        require_same(runs[-1].answer, job.answer)
     return Result(
         runs[0].answer,
         statistics.median(own.seconds for own in runs),
