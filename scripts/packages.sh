@@ -28,6 +28,12 @@ has_library() {
   echo 'int main() {}' | "${CXX:-c++}" "${flags[@]}" "-l$2"
 }
 
+# Whether the Clang named $1 has the runtime library $2. Another Clang's copy does not serve.
+has_runtime() {
+  local resources
+  resources=$("$1" -print-resource-dir) && [[ -n $(find "$resources/" -name "libclang_rt.$2*") ]]
+}
+
 # Takes Debian's name for a package, but looks for its files, so that any other copy serves too.
 has_package() {
   case $1 in
@@ -49,10 +55,10 @@ has_package() {
     man-db) command -v man ;;
     libopenmpi-dev) command -v mpicxx ;;
     openmpi-bin) command -v mpirun ;;
-    libclang-rt-dev) [[ -n $(find "$(clang++ -print-resource-dir)/" -name 'libclang_rt.fuzzer*') ]] ;;
+    libclang-rt-dev) has_runtime clang++ fuzzer ;;
     libc++-19-dev) [[ -d /usr/lib/llvm-19/include/c++/v1 ]] ;;
     libc++abi-19-dev) [[ -f /usr/lib/llvm-19/lib/libc++abi.a ]] ;;
-    libclang-rt-19-dev) [[ -n $(find "$(clang++-19 -print-resource-dir)/" -name 'libclang_rt.asan*') ]] ;;
+    libclang-rt-19-dev) has_runtime clang++-19 asan ;;
     llvm-19) command -v llvm-nm-19 ;;
     libomp-dev) compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' ||
       CXX=clang++ has_header omp.h ;;
