@@ -83,14 +83,15 @@ using SmallPrimePatterns = Patterns<Wheel::kModulus, Segment, 5, 7, 11, 13, 17, 
 /// Marks whole words. This is mostly arithmetic, so it runs beside the other phases.
 template <class Wheel>
 __device__ void mark_patterns(const Target<BitSegment>& target, u32* tickets) {
-  constexpr u32 kTicketWords = 64 * kWarpSize;
   constexpr u32 kRowsAtOnce = 8;
   const u32 words = target.length / 32;
+  // Each ticket sets its patterns up afresh, so a long segment has only a dozen.
+  const u32 ticket_words = round_up(max(words / 12, 64 * kWarpSize), kRowsAtOnce * kWarpSize);
   const u32 spare = target.segment.address() + 4 * (words + lane_index());
-  for (u32 first; (first = warp_take_ticket(tickets) * kTicketWords) < words;) {
+  for (u32 first; (first = warp_take_ticket(tickets) * ticket_words) < words;) {
     SmallPrimePatterns<Wheel, BitSegment> patterns(
         target.template first_number_of<Wheel>(first + lane_index()));
-    const u32 end = min(first + kTicketWords, words);
+    const u32 end = min(first + ticket_words, words);
 #pragma unroll 1
     for (; first < end; first += kRowsAtOnce * kWarpSize, patterns.skip(kRowsAtOnce)) {
       const u32 address = target.segment.address() + 4 * (first + lane_index());

@@ -13,8 +13,9 @@ struct Tuning {
   /// A prime walks the banks if it hits a segment this often: the walk takes 32 marks at least.
   u32 medium_hits = 48;
 
-  /// The share of a block's warps that begin with the small primes.
+  /// The share of a block's warps that begin with the small primes. Listed hits need more warps.
   double dense_share = 0.63;
+  double dense_share_beside_lists = 0.4;
 
   /// Primes above this many segment lengths have their hits listed, as most visits would miss.
   double listed_above_lengths_in_bits = 3;

@@ -15,7 +15,7 @@ inline constexpr u64 kMostSegmentsPerTask = 64;
 inline constexpr u64 kOrdinaryWidth = 1U << 30;  // of one launch
 
 /// What is left of a unit is always cut into at least so many tasks for each warp.
-inline constexpr double kLastWaves = 2.5;
+inline constexpr double kLastWaves = 1.5;
 
 /// The least weight of a slice's leaves, as a multiple of its sieving.
 inline constexpr double kLeavesPerSieving = 2;

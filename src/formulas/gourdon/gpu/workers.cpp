@@ -15,6 +15,12 @@ using namespace on_gpu;
 
 constexpr double kLaunchSeconds = 0.02;  // of the plain count
 
+// Small tasks repeat their set-up, and large ones keep a phase waiting for its slowest. The best
+// size therefore grows with the root of the work.
+double balanced_hard_task(const TermWork& work, const gpu::DeviceLimits& limits) {
+  return 92 * std::sqrt(work.profile.total() / limits.multiprocessors);
+}
+
 // A weighted launch is longer than a plain one, except on a small GPU, which may drive a display.
 // A second route has narrower segments, divides in 128 bits, and takes no batch all at once.
 Tuning tuning_for(const TermWork& work, const gpu::Context& context) {
@@ -24,7 +30,9 @@ Tuning tuning_for(const TermWork& work, const gpu::Context& context) {
                                               1 / std::sqrt(relative_cost(work.weight())), 1.0);
   tuning.launch_weight *= shortened;
   tuning.most_easy_task *= speed;
-  tuning.most_hard_task *= shortened;
+  tuning.most_hard_task =
+      std::min(tuning.most_hard_task * shortened,
+               std::max(balanced_hard_task(work, context.limits), tuning.least_hard_task));
   tuning.least_easy_task *= speed;
   tuning.least_hard_task = std::min(tuning.least_hard_task, tuning.most_hard_task);
   if (!context.is_second_route) return tuning;
