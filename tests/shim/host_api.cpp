@@ -122,6 +122,7 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const std::lock_guard lock(shim::mutex);
   *total = machine().memory_bytes;
   *free = *total - machine().allocated_bytes;
+  machine().memory_bytes -= std::min(machine().rival_bytes, *free);
   return cudaSuccess;
 }
 

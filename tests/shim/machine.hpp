@@ -17,6 +17,7 @@ struct Machine {
   bool is_taken = false;  // so that no context can be made
   bool is_integrated = false;
   std::size_t memory_bytes = std::size_t{4} << 30;
+  std::size_t rival_bytes = 0;  // another process takes so many more each time that we have asked
 
   /// Each counts down, and the call that takes it to 0 fails.
   std::size_t failing_launch = 0;

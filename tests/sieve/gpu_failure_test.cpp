@@ -274,29 +274,42 @@ TEST_CASE("a wide range far out is planned as a complete sieve, within any memor
   CHECK(plan_for(kFirstUnproved, 1'000'000'000'000'000).listed_depth == 0);
 }
 
-TEST_CASE("far primes that differ from those of the sweep before stop the job") {
+constexpr Range kFarJob{u64{1} << 38, (u64{1} << 38) + 999'999};
+
+// It makes the primes beyond 100,000 afresh for each half of the job.
+std::unique_ptr<patterns::IndexSieve> make_far_sieve(const Engine& engine) {
   using namespace patterns;
+  const Machine machine = gpu_machine(engine);
+  return make_wheel_sieve(engine, index_patterns(Window::of({}, kFarJob)).at(0),
+                          {.wheel_limit = 7,
+                           .table_limit = kLeastTableLimit,
+                           .depth = kSeedLimit,
+                           .listed_depth = square_root(kFarJob.stop),
+                           .hit_bytes = 4 * kMiB,
+                           .sweep_width = 500'000,
+                           .far = {100'000, 0, kMiB, 64 * kMiB},
+                           .workers = machine.workers,
+                           .longest_segment = 8192,
+                           .chunk_width = 500'000,
+                           .batch_segments = machine.listed_segments});
+}
+
+TEST_CASE("far primes need only their own memory, while another process takes more and more") {
+  const Pretending pretending({.rival_bytes = 200 * kMiB});
+  const Range indices = patterns::index_patterns(Window::of({}, kFarJob)).at(0).indices;
+  const Engine engine = make_gpu_engine(1);
+  CHECK(make_far_sieve(engine)->count({indices}) == expected_count(kFarJob));
+}
+
+TEST_CASE("far primes that differ from those of the sweep before stop the job") {
   const Pretending pretending({});
   const Engine engine = make_gpu_engine(1);
-  const Machine machine = gpu_machine(engine);
-  const Range range{u64{1} << 38, (u64{1} << 38) + 999'999};
-  const Indexing indexing = index_patterns(Window::of({}, range)).at(0);
-  const Plan plan{.wheel_limit = 7,
-                  .table_limit = kLeastTableLimit,
-                  .depth = kSeedLimit,
-                  .listed_depth = square_root(range.stop),
-                  .hit_bytes = 4 * kMiB,
-                  .sweep_width = 500'000,
-                  .far = {100'000, 0, kMiB, 64 * kMiB},
-                  .workers = machine.workers,
-                  .longest_segment = 8192,
-                  .chunk_width = 500'000,
-                  .batch_segments = machine.listed_segments};
-  const std::unique_ptr<IndexSieve> sieve = make_wheel_sieve(engine, indexing, plan);
-  const Range first = indexing.indices.first(500'000);
+  const Range indices = patterns::index_patterns(Window::of({}, kFarJob)).at(0).indices;
+  const auto sieve = make_far_sieve(engine);
+  const Range first = indices.first(500'000);
   sieve->count({first});
   const std::size_t before = shim::machine().launches;
-  sieve->count({indexing.indices.after(first).value()});
+  sieve->count({indices.after(first).value()});
   // The near roots, the far ones of the chunk, and the segments follow the last far primes.
   shim::machine().lost_launch = shim::machine().launches - before - 3;
   CHECK(contains(message_of<WrongResult>([&] { sieve->count({first}); }), "other primes"));

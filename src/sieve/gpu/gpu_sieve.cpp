@@ -7,7 +7,7 @@
 
 namespace warpsieve::gpu {
 
-GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
+GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes, u64 most_bytes)
     : context_(context),
       workspace_(context.workspace()),
       planner_(range, need, context.kernel, context.limits, context.tuning,
@@ -17,7 +17,8 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
   if (need == Need::kCount) workspace_->kept_downloader.reset();
   const SlotRoom room = slot_room(
       reserved_bytes +
-      (need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0));
+          (need == Need::kBits ? Downloader::device_bytes_for(workspace_->staging_bytes) : 0),
+      most_bytes);
   planner_.limit_slot_bytes(room.needed);
 
   // Buffers are shrunk before any is grown, so the memory cap holds at every moment.
@@ -33,7 +34,7 @@ GpuSieve::GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes)
   for (StreamSlot& slot : used) slot.resize(std::max(slot.bytes(), room.needed));
 }
 
-GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes) const {
+GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes, u64 most_bytes) const {
   const PrimeStore& primes = workspace_->primes;
   const u64 kept = primes.bytes_for(planner_.prime_needs()) + other_bytes +
                    kChunksInFlight * StreamSlot::fixed_bytes();
@@ -46,7 +47,8 @@ GpuSieve::SlotRoom GpuSieve::slot_room(u64 other_bytes) const {
   if (!context_.memory_cap && other_bytes == 0 && wanted <= kSmallSlotBytes)
     return {wanted, kSmallSlotBytes};
 
-  const u64 spare = context_.usable_bytes(least, workspace_->bytes()) - kept;
+  const u64 usable = context_.usable_bytes(least, workspace_->bytes());
+  const u64 spare = std::clamp(most_bytes, least, usable) - kept;
   const bool is_short = spare < kChunksInFlight * wanted;
   const u32 slots = is_short && planner_.prefers_one_slot(spare) ? 1 : kChunksInFlight;
   return {std::min(wanted, spare / slots), (spare - working) / slots, slots};

@@ -8,8 +8,10 @@ namespace warpsieve::gpu {
 /// The GPU's sieve for one range. Chunks take the workspace's stream slots in turn.
 class GpuSieve final : public PreparedSieve {
  public:
-  /// `reserved_bytes` are left for what the caller is about to allocate.
-  GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes = 0);
+  /// `reserved_bytes` are left for what the caller is about to allocate. With them, the sieve
+  /// takes no more than `most_bytes`, unless it cannot work in so few.
+  GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes = 0,
+           u64 most_bytes = kMaxU64);
 
   /// For the caller's own work between chunks.
   StreamHandle stream() const { return workspace_->slots.front().stream().handle(); }
@@ -43,7 +45,7 @@ class GpuSieve final : public PreparedSieve {
     u64 harmless = 0;
     u32 slots = kChunksInFlight;
   };
-  SlotRoom slot_room(u64 other_bytes) const;
+  SlotRoom slot_room(u64 other_bytes, u64 most_bytes) const;
 
   Context& context_;
   std::shared_ptr<Workspace> workspace_;

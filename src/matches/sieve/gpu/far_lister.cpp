@@ -16,17 +16,12 @@ using namespace gpu;
 // For each multiprocessor, a launch takes about 20 ms with so many primes and roots together.
 constexpr double kMostLaunchedItems = 1.2e7;
 
-// The sieve takes what it is not told to leave.
-u64 bytes_beside(const Context& context, u64 own_bytes) {
-  return context.usable_bytes(own_bytes, 0) - own_bytes;
-}
-
 }  // namespace
 
 FarLister::FarLister(Context& context, const Plan& plan)
     : context_(context),
       primes_{plan.far.stored_depth + u64{1}, plan.listed_depth},
-      sieve_(context, primes_, Need::kBits, bytes_beside(context, plan.far.sieve_bytes)),
+      sieve_(context, primes_, Need::kBits, 0, plan.far.sieve_bytes),
       lists_(plan.far.root_bytes) {}
 
 bool FarLister::list(const RootListing& sweep) {
