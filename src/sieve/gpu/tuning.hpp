@@ -13,7 +13,8 @@ struct Tuning {
   /// A prime walks the banks if it hits a segment this often: the walk takes 32 marks at least.
   u32 medium_hits = 48;
 
-  /// The share of a block's warps that begin with the small primes. Listed hits need more warps.
+  /// The share of a block's warps that begin with the small primes. In a segment of bits, listed
+  /// hits need more of the warps.
   double dense_share = 0.63;
   double dense_share_beside_lists = 0.4;
 
