@@ -8,8 +8,8 @@ namespace warpsieve::gpu {
 /// The GPU's sieve for one range. Chunks take the workspace's stream slots in turn.
 class GpuSieve final : public PreparedSieve {
  public:
-  /// `reserved_bytes` are left for what the caller is about to allocate. With them, the sieve
-  /// takes no more than `most_bytes`, unless it cannot work in so few.
+  /// `reserved_bytes` are left for what the caller is about to allocate. `most_bytes` limits those
+  /// and the sieve's own together, unless the sieve cannot work in so few.
   GpuSieve(Context& context, Range range, Need need, u64 reserved_bytes = 0,
            u64 most_bytes = kMaxU64);
 

@@ -46,18 +46,20 @@ u32 room_for_primes(u64 limit) {
 }
 
 Tiers plan_tiers(Kernel kernel, u32 length, u32 end, const std::function<u32(u32 limit)>& end_at,
-                 const DeviceLimits& limits, const Tuning& tuning) {
+                 const DeviceLimits& limits, const Tuning& tuning, bool favours_listed_hits) {
   const bool bytes = positions_per_byte(kernel) == 1;
   const auto end_for_hits = [&](u32 hits) { return std::min(end_at(length / hits), end); };
   const u32 dense_end =
       end_for_hits(bytes ? tuning.dense_hits_in_bytes : tuning.dense_hits_in_bits);
   const u32 single_hits = round_down(end - end_for_hits(1), kSingleHitBatch);
   const u32 warps = limits.threads_per_block / kWarpSize;
+  const double dense_share =
+      favours_listed_hits && !bytes ? tuning.dense_share_beside_lists : tuning.dense_share;
   return {.dense_end = dense_end,
           .medium_end = bytes ? dense_end : end_for_hits(tuning.medium_hits),
           .sparse_end = end - single_hits,
           .end = end,
-          .dense_warps = std::max(static_cast<u32>(tuning.dense_share * warps), 1U)};
+          .dense_warps = std::max(static_cast<u32>(dense_share * warps), 1U)};
 }
 
 u64 bytes_for_layer_primes(const ChunkPlan& plan) {

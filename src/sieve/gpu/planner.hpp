@@ -42,9 +42,10 @@ u32 longest_segment(Kernel kernel, const DeviceLimits& limits);
 u32 room_for_primes(u64 limit);
 
 /// The tiers of a list that ends at `end`. `end_at` gives the end of the batches that hold its
-/// primes up to a limit.
+/// primes up to a limit. `favours_listed_hits` moves warps from the small primes to those hits.
 Tiers plan_tiers(Kernel kernel, u32 length, u32 end, const std::function<u32(u32 limit)>& end_at,
-                 const DeviceLimits& limits, const Tuning& tuning);
+                 const DeviceLimits& limits, const Tuning& tuning,
+                 bool favours_listed_hits = false);
 
 /// What a slot needs for a plan's LayerPrimes.
 u64 bytes_for_layer_primes(const ChunkPlan& plan);

@@ -108,12 +108,9 @@ u32 PrimeStore::count_up_to(u64 limit) const { return std::min(room_for_primes(l
 
 SieveLaunch PrimeStore::launch_for(const ChunkPlan& plan, const SievingPrime* primes) const {
   const Kernel kernel = plan.grid.kernel;
-  Tuning tuning = tuning_;
-  if (plan.lists_hits() && kernel != Kernel::kMod6Bytes)
-    tuning.dense_share = tuning.dense_share_beside_lists;
   Tiers tiers = plan_tiers(
       kernel, plan.grid.length, count_up_to(plan.visited_limit),
-      [&](u32 limit) { return count_up_to(limit); }, limits_, tuning);
+      [&](u32 limit) { return count_up_to(limit); }, limits_, tuning_, plan.lists_hits());
   tiers.begin =
       static_cast<u32>(seed_primes({0, largest_pattern_prime(positions_per_byte(kernel))}).size() -
                        seed_primes({0, kLargestPatternPrime}).size());
