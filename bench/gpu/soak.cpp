@@ -1,5 +1,6 @@
 // Many random jobs, each checked against the CPU. Run it while the GPU is shared.
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -90,7 +91,9 @@ u32 count_wrong(const std::vector<Region>& regions, u32 seed) {
   return wrong;
 }
 
+// Freed memory goes back to the system first, so that only a leak makes this grow.
 u64 resident_mib() {
+  malloc_trim(0);
   u64 pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * sysconf(_SC_PAGESIZE) / kMiB;
