@@ -143,6 +143,22 @@ TEST_CASE("pi resumes from any of its phases, on another engine too") {
   CHECK(resumed > 0.5);
 }
 
+TEST_CASE("a launch of hard leaves keeps to its weight, even where one segment is heavier") {
+  using namespace gourdon;
+  const Plan plan({1'000'000'000'000, 100'000, 100'000});
+  const WorkProfile profile = profile_of(Term::kHard, plan);
+  const Tuning tuning{.launch_weight = 1e5};
+  const Phase<LeafSum> phase = phase_for({Term::kHard, plan, profile, tuning});
+  const Engine engine = engines_under_test().front().engine;
+  const Range unit{0, 479'999};
+  const Worker<LeafSum> worker = phase.start(engine, unit);
+  const auto check_launch = [&](Range places) {
+    if (engine.gpu && places.width() > kWordWidth)
+      CHECK(profile.weight(places) <= 1.01 * worker.efficient_weight);
+  };
+  CHECK((worker.run({unit, check_launch}) == phase.start(cpu_engine(), unit).run({unit})));
+}
+
 TEST_CASE("a memory cap makes slabs before it lowers y, and one too small names one that will do") {
   const u128 x = u128{1} << 70;
   Engine engine = engines_under_test().front().engine;

@@ -164,18 +164,29 @@ class HardTerm {
     while (low < launch_end) {
       // The work changes slowly, so one shape serves many tasks.
       const u64 shape_end = std::min(launch_end, low + std::min(low, end - low) / 32 + 1);
-      const TaskShape shape = shape_at(low, shape_end, end, most_tasks);
+      const TaskShape shape =
+          shape_at(low, shape_end, launch_end, task_weight(low, end), most_tasks);
       const u32 primes = work_.plan.primes_within(low, shape_end + shape.width);
-      for (; low < shape_end; low = std::min(low + shape.width, end)) {
+      while (low < shape_end) {
         if (tasks.size() + shape.slices > most_tasks) return tasks;
+        // One segment can outweigh a slow card's launch, so the last is cut short.
+        const u64 high = std::min(low + shape.width, launch_end);
         for (u32 slice = 0; slice < shape.slices; ++slice)
-          tasks.push_back({low, std::min(low + shape.width, end), primes, slice, shape.slices});
+          tasks.push_back({low, high, primes, slice, shape.slices});
+        low = high;
       }
     }
     return tasks;
   }
 
-  TaskShape shape_at(u64 low, u64 shape_end, u64 end, u64 most_tasks) const {
+  // Tasks shrink towards a unit's end, so that all warps finish together.
+  double task_weight(u64 low, u64 end) const {
+    const double fair = work_.profile.weight(low, end) /
+                        (kLastWaves * gpu::kHardTasksPerMultiprocessor * limits_.multiprocessors);
+    return std::clamp(fair, work_.tuning.least_hard_task, work_.tuning.most_hard_task);
+  }
+
+  TaskShape shape_at(u64 low, u64 shape_end, u64 end, double wanted, u64 most_tasks) const {
     const Tuning& tuning = work_.tuning;
     const u64 width = tables_.segment_width;
     const u64 high = std::min(low + width, end);
@@ -183,11 +194,6 @@ class HardTerm {
     const u64 beyond = std::min(shape_end + width, end);
     const double segment = std::max(work_.profile.weight(low, high),
                                     work_.profile.weight(beyond - (high - low), beyond));
-
-    // Tasks shrink towards the end, so that all warps finish together.
-    const double fair = work_.profile.weight(low, end) /
-                        (kLastWaves * gpu::kHardTasksPerMultiprocessor * limits_.multiprocessors);
-    const double wanted = std::clamp(fair, tuning.least_hard_task, tuning.most_hard_task);
     if (segment < wanted)
       return {std::min({static_cast<u64>(wanted / segment), kMostSegmentsPerTask,
                         (beyond - low - 1) / width + 1}) *

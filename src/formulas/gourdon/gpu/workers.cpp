@@ -26,7 +26,7 @@ double balanced_hard_task(const TermWork& work, const gpu::DeviceLimits& limits)
 Tuning tuning_for(const TermWork& work, const gpu::Context& context) {
   Tuning tuning = work.tuning;
   const double speed = context.limits.multiprocessor_speed;
-  const double shortened = speed * std::clamp(3 * context.limits.speed(),
+  const double shortened = speed * std::clamp(2 * context.limits.speed(),
                                               1 / std::sqrt(relative_cost(work.weight())), 1.0);
   tuning.launch_weight *= shortened;
   tuning.most_easy_task *= speed;
