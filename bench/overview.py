@@ -94,8 +94,9 @@ FAR_OUT = [
     FAR_WINDOW,
     Job("count 1e24 -d 1e12", "18095715858"),
     Job("count 1e30 -d 1e10", "144758509"),
-    # These two answers are the GPU's own, so they only show that a result has changed.
+    # This answer has no second route, so it only shows that a result has changed.
     Job("gaps 2e19 -d 1e13 --min 1200", "gaps: 0"),
+    # Walks through the whole range find the same gap, of 1218.
     Job("gaps 1e22 -d 1e13 --min 1200", "gaps: 1"),
 ]
 
