@@ -91,7 +91,7 @@ u32 count_wrong(const std::vector<Region>& regions, u32 seed) {
   return wrong;
 }
 
-// Freed memory goes back to the system first, so that only a leak makes this grow.
+// The allocator first returns what it can of the freed memory, which would look like a leak.
 u64 resident_mib() {
   malloc_trim(0);
   u64 pages = 0;
